@@ -1,0 +1,1 @@
+"""Linux: AT-SPI for elements, X11 for windows, pictures and real input."""

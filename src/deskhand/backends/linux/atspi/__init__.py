@@ -1,0 +1,1 @@
+"""Elements, through the accessibility bus."""

@@ -1,0 +1,147 @@
+"""AT-SPI's names and numbers. Roles go by number, since toolkits disagree on their names."""
+
+from enum import IntEnum
+
+ROOT = "/org/a11y/atspi/accessible/root"
+NULL = "/org/a11y/atspi/null"
+
+ACCESSIBLE = "org.a11y.atspi.Accessible"
+ACTION = "org.a11y.atspi.Action"
+APPLICATION = "org.a11y.atspi.Application"
+CACHE = "org.a11y.atspi.Cache"
+COMPONENT = "org.a11y.atspi.Component"
+EDITABLE_TEXT = "org.a11y.atspi.EditableText"
+SELECTION = "org.a11y.atspi.Selection"
+TABLE = "org.a11y.atspi.Table"
+TABLE_CELL = "org.a11y.atspi.TableCell"
+TEXT = "org.a11y.atspi.Text"
+VALUE = "org.a11y.atspi.Value"
+
+SCREEN_COORDINATES = 0
+WINDOW_COORDINATES = 1
+LABELLED_BY = 2
+BY_LINE = 3
+# Stands in a parent's text for each child.
+EMBEDDED = "\ufffc"
+
+
+class State:
+    """Bit masks. Plain numbers, because enum flags are too slow for tens of thousands of nodes."""
+
+    ACTIVE = 1 << 1
+    BUSY = 1 << 3
+    CHECKED = 1 << 4
+    DEFUNCT = 1 << 6
+    EDITABLE = 1 << 7
+    ENABLED = 1 << 8
+    EXPANDABLE = 1 << 9
+    EXPANDED = 1 << 10
+    FOCUSABLE = 1 << 11
+    FOCUSED = 1 << 12
+    MODAL = 1 << 16
+    MULTI_LINE = 1 << 17
+    MULTISELECTABLE = 1 << 18
+    PRESSED = 1 << 20
+    SELECTABLE = 1 << 22
+    SELECTED = 1 << 23
+    SENSITIVE = 1 << 24
+    SHOWING = 1 << 25
+    VERTICAL = 1 << 29
+    VISIBLE = 1 << 30
+    INDETERMINATE = 1 << 32
+    REQUIRED = 1 << 33
+    INVALID_ENTRY = 1 << 36
+    HAS_POPUP = 1 << 42
+    READ_ONLY = 1 << 43
+
+
+def state_bits(words: list[int]) -> int:
+    return words[0] | words[1] << 32
+
+
+class Role(IntEnum):
+    """Those that need more than a look-up in ROLE_NAMES."""
+
+    CHECK_BOX = 7
+    LABEL = 29
+    LIST = 31
+    LIST_ITEM = 32
+    PASSWORD_TEXT = 40
+    PUSH_BUTTON = 43
+    TABLE_ROW = 90
+    TERMINAL = 60
+    TEXT = 61
+    TOGGLE_BUTTON = 62
+    LIST_BOX = 98
+    LANDMARK = 110
+
+
+_NUMBERS = {
+    "alert": (2, 101, 102),
+    "application": (75,),
+    "article": (109,),
+    "button": (43,),
+    "cell": (10, 47, 56, 57, 58),
+    "checkbox": (7,),
+    "colorwell": (9,),
+    "combobox": (11,),
+    "datefield": (5, 12),
+    "definition": (108, 123),
+    "dialog": (16, 19, 22),
+    "document": (61, 82, 92, 93, 94, 96),
+    "form": (87,),
+    "group": (6, 14, 18, 20, 21, 24, 25, 28, 30, 36, 39, 46, 68, 71, 72, 78, 84, 85, 99, 105),
+    "heading": (83,),
+    "image": (3, 26, 27, 80, 100),
+    "incrementor": (52,),
+    "levelindicator": (103,),
+    "link": (88,),
+    "list": (31, 121),
+    "listbox": (98,),
+    "log": (111,),
+    "marquee": (112,),
+    "math": (113,),
+    "menu": (33, 34, 41),
+    "menubutton": (129,),
+    "menuitem": (8, 35, 45, 59),
+    "note": (97, 124),
+    "outline": (65, 66),
+    "paragraph": (73,),
+    "progressbar": (42,),
+    "radiobutton": (44,),
+    "region": (110,),
+    "row": (32, 90),
+    "ruler": (74,),
+    "scrollarea": (49,),
+    "scrollbar": (48,),
+    "separator": (50,),
+    "slider": (15, 51),
+    "splitter": (53,),
+    "statictext": (1, 29, 81, 116),
+    "status": (54,),
+    "switch": (62, 130),
+    "tab": (37,),
+    "table": (55,),
+    "tablist": (38,),
+    "term": (122,),
+    "textfield": (40, 60, 76, 77, 79),
+    "timer": (115,),
+    "toolbar": (63,),
+    "tooltip": (64,),
+    "treeitem": (91,),
+    "webarea": (95,),
+    "window": (23, 69),
+}
+ROLE_NAMES = {number: name for name, numbers in _NUMBERS.items() for number in numbers}
+MENU_BAR = 34
+
+# Toolkits' action names, lower-cased, by what they do. Any other name is never invoked:
+# action 0 of a GTK4 text view deletes a line.
+VERBS = {
+    "Click": ("click", "press", "activate", "open", "jump", "check", "uncheck", "toggle", "switch"),
+    "RightClick": ("showcontextmenu", "menu", "menu.popup"),
+    "Toggle": ("toggle", "switch", "check", "uncheck"),
+    "Select": ("select",),
+    "Expand": ("expand or contract", "expand", "collapse", "showmenu"),
+    "Activate": ("activate",),
+}

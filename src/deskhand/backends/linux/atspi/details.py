@@ -1,0 +1,138 @@
+"""What the bulk read leaves out: actions, text, values, labels and ids."""
+
+from deskhand.backends.linux.atspi import constants as at
+from deskhand.backends.linux.atspi.constants import ROLE_NAMES, Role, State
+from deskhand.backends.linux.atspi.objects import Accessible, path_of
+from deskhand.backends.linux.atspi.peer import Peer, expect
+from deskhand.backends.linux.atspi.pipeline import Routine
+from deskhand.backends.linux.atspi.quirks import GTK3, GTK4, Toolkit
+from deskhand.backends.linux.dbus import Call, get
+from deskhand.core.vocabulary import BUTTONS, CONTROLS, FIELDS
+
+VALUE_CHARS = 4096
+_MEMO_ENTRIES = 200_000
+_MAX_VERBS = 12
+
+_TEXTUAL = frozenset({"textfield", "document", "incrementor"})
+_NUMERIC = frozenset({"slider", "incrementor", "progressbar", "levelindicator", "scrollbar"})
+_INERT = frozenset({"statictext", "separator", "window", "dialog", "scrollbar", "webarea"})
+
+
+def fetch(item: Accessible, peer: Peer, *, every_id: bool) -> Routine[None]:
+    toolkit = peer.toolkit
+    role = ROLE_NAMES.get(item.role or 0, "unknown")
+    if at.ACTION in item.interfaces and role not in _INERT:
+        yield from _verbs(item, role, peer)
+    if item.role == Role.PASSWORD_TEXT:
+        item.secure = True
+    elif at.TEXT in item.interfaces and _has_own_text(item, role, toolkit):
+        yield from _text(item, toolkit)
+    if at.VALUE in item.interfaces and role in _NUMERIC:
+        [number] = yield [get(item.path, at.VALUE, "CurrentValue")]
+        item.number = number if isinstance(number, float) else None
+    if role == "combobox" and toolkit is GTK3:
+        item.text = yield from _chosen(item.path)
+    if role in FIELDS | {"menuitem"} and not toolkit.web and (role == "combobox" or not item.name):
+        item.label = yield from _label(item.path)
+    wants_id = role in CONTROLS or (every_id and not (toolkit.web and role == "statictext"))
+    if role == "textfield" or item.role == Role.LANDMARK or (toolkit.web and wants_id):
+        yield from _attributes(item)
+    if wants_id and not toolkit.web:
+        yield from _accessible_id(item, peer)
+
+
+def verbs_of(path: str) -> Routine[tuple[str, ...]]:
+    # Not GetActions: its names are translated, and it aborts apps on some bridges.
+    [count] = yield [get(path, at.ACTION, "NActions")]
+    indices = range(min(expect(count, 0), _MAX_VERBS))
+    names = yield [Call(path, at.ACTION, "GetName", "i", (index,)) for index in indices]
+    return tuple(expect(name, "").lower() for name in names)
+
+
+def text_of(path: str, span: slice) -> Routine[tuple[str, int]]:
+    # An end of -1, or one past the text, gives nothing on GTK 4.8 and LibreOffice.
+    [count] = yield [get(path, at.TEXT, "CharacterCount")]
+    length = max(0, expect(count, 0))
+    start, end, _ = span.indices(length)
+    if start >= end:
+        return "", length
+    [text] = yield [Call(path, at.TEXT, "GetText", "ii", (start, end))]
+    return expect(text, ""), length
+
+
+def _verbs(item: Accessible, role: str, peer: Peer) -> Routine[None]:
+    toolkit = peer.toolkit
+    if toolkit.name == GTK4.name and role not in CONTROLS:
+        # Containers there list their window's commands, which are not theirs to offer.
+        return
+    if toolkit.web and role not in BUTTONS:
+        # A script may give any element a click handler at any time.
+        [first] = yield [Call(item.path, at.ACTION, "GetName", "i", (0,))]
+        item.verbs = (expect(first, "").lower(),)
+        return
+    key = ("verbs", item.path, item.role, item.states & (State.SENSITIVE | State.VISIBLE))
+    if key not in peer.memo:
+        _remember(peer, key, (yield from verbs_of(item.path)))
+    item.verbs = peer.memo.get(key, ())
+
+
+def _has_own_text(item: Accessible, role: str, toolkit: Toolkit) -> bool:
+    if role in _TEXTUAL:
+        return role != "document" or item.role == Role.TEXT
+    if toolkit.web:
+        return toolkit.inline_text and role not in CONTROLS and role != "statictext"
+    if role == "cell":
+        # A spreadsheet's cells are named by position, and only they have a Value.
+        return not item.name or at.VALUE in item.interfaces
+    return role in ("paragraph", "heading") or (role == "statictext" and not item.name)
+
+
+def _text(item: Accessible, toolkit: Toolkit) -> Routine[None]:
+    text, length = yield from text_of(item.path, slice(VALUE_CHARS))
+    if text and toolkit.leaks_masked_text and not item.states & State.MULTI_LINE:
+        # Asked by line, the entry gives what it draws. Mask characters there betray a secret.
+        [line] = yield [Call(item.path, at.TEXT, "GetStringAtOffset", "iu", (0, at.BY_LINE))]
+        drawn = expect(line, [text])[0]
+        if len(set(drawn)) == 1 and len(drawn) >= len(text) and not drawn.startswith(text):
+            item.secure = True
+            return
+    item.text, item.clipped = text, length > VALUE_CHARS
+
+
+def _chosen(path: str) -> Routine[str | None]:
+    [reference] = yield [Call(path, at.SELECTION, "GetSelectedChild", "i", (0,))]
+    if chosen := path_of(reference):
+        [name] = yield [get(chosen, at.ACCESSIBLE, "Name")]
+        return str(expect(name, "")) or None
+    return None
+
+
+def _label(path: str) -> Routine[str]:
+    [relations] = yield [Call(path, at.ACCESSIBLE, "GetRelationSet")]
+    labels = [
+        target
+        for kind, targets in expect(relations, [])
+        if kind == at.LABELLED_BY
+        for _, target in targets
+    ]
+    names = yield [get(label, at.ACCESSIBLE, "Name") for label in labels]
+    return " ".join(filter(None, (expect(name, "") for name in names)))
+
+
+def _attributes(item: Accessible) -> Routine[None]:
+    [attributes] = yield [Call(item.path, at.ACCESSIBLE, "GetAttributes")]
+    item.attributes = expect(attributes, {})
+
+
+def _accessible_id(item: Accessible, peer: Peer) -> Routine[None]:
+    key = ("id", item.path, item.role)
+    if key not in peer.memo:
+        [identifier] = yield [get(item.path, at.ACCESSIBLE, "AccessibleId")]
+        _remember(peer, key, expect(identifier, ""))
+    item.attributes["id"] = peer.memo.get(key, "")
+
+
+def _remember(peer: Peer, key: tuple[object, ...], fact: object) -> None:
+    if len(peer.memo) >= _MEMO_ENTRIES:
+        peer.memo.clear()
+    peer.memo[key] = fact

@@ -1,0 +1,105 @@
+"""Accessible objects as an app reports them, and the addresses that name them."""
+
+import re
+from typing import NamedTuple
+
+from msgspec import Struct, field
+
+from deskhand.backends.linux.atspi.constants import ACCESSIBLE, NULL, TABLE, state_bits
+from deskhand.backends.linux.atspi.peer import expect
+from deskhand.backends.linux.atspi.pipeline import Routine
+from deskhand.backends.linux.dbus import Call, Refusal, get
+from deskhand.core.tree import Grid
+
+
+class Accessible(Struct, eq=False):
+    """Filled in as a read goes on."""
+
+    address: str
+    path: str
+    # None until the object has answered.
+    role: int | None = None
+    name: str = ""
+    description: str = ""
+    states: int = 0
+    interfaces: list[str] = field(default_factory=list)
+    child_count: int = -1
+    children: list["Accessible"] = field(default_factory=list)
+    verbs: tuple[str, ...] = ()
+    text: str | None = None
+    clipped: bool = False
+    secure: bool = False
+    number: float | None = None
+    label: str = ""
+    attributes: dict[str, str] = field(default_factory=dict)
+    grid: Grid | None = None
+    finished: bool = False
+    vanished: bool = False
+
+
+def load(item: Accessible) -> Routine[None]:
+    """Ask for what the bulk read would have given."""
+    path = item.path
+    role, name, description, states, interfaces, count = yield [
+        Call(path, ACCESSIBLE, "GetRole"),
+        get(path, ACCESSIBLE, "Name"),
+        get(path, ACCESSIBLE, "Description"),
+        Call(path, ACCESSIBLE, "GetState"),
+        Call(path, ACCESSIBLE, "GetInterfaces"),
+        get(path, ACCESSIBLE, "ChildCount"),
+    ]
+    if isinstance(role, Refusal) or isinstance(states, Refusal):
+        item.vanished = True
+        return
+    item.role, item.states = role, state_bits(states)
+    item.name, item.description = expect(name, ""), expect(description, "")
+    item.interfaces, item.child_count = expect(interfaces, []), expect(count, 0)
+
+
+def path_of(reference: object) -> str | None:
+    """The path in a reply that names an object, unless it names none."""
+    if isinstance(reference, Refusal) or not isinstance(reference, tuple):
+        return None
+    return None if reference[1] == NULL else str(reference[1])
+
+
+class Cells(NamedTuple):
+    """A row or a cell of a flat table. Their objects come and go, so they go by position."""
+
+    table: str
+    row: int
+    columns: range
+    whole_row: bool
+
+    def __str__(self) -> str:
+        if self.whole_row:
+            return f"{self.table}#r{self.row}:{self.columns.start}-{self.columns.stop}"
+        return f"{self.table}#c{self.row}:{self.columns.start}"
+
+    @classmethod
+    def parse(cls, address: str) -> "Cells | None":
+        found = re.fullmatch(r"(.+)#([rc])(\d+):(\d+)(?:-(\d+))?", address)
+        if not found:
+            return None
+        first = int(found[4])
+        columns = range(first, int(found[5] or first + 1))
+        return cls(found[1], int(found[3]), columns, found[2] == "r")
+
+    def cell(self, column: int) -> "Cells":
+        return Cells(self.table, self.row, range(column, column + 1), whole_row=False)
+
+    def lookup(self, column: int) -> Call:
+        return Call(self.table, TABLE, "GetAccessibleAt", "ii", (self.row, column))
+
+
+def is_real(address: str) -> bool:
+    """Whether the address is an object path, not a place in a table or in a run of text."""
+    return "#" not in address
+
+
+def resolve(address: str) -> Routine[str | None]:
+    """The object behind an address. For a row it is the first cell."""
+    if cells := Cells.parse(address):
+        [reference] = yield [cells.lookup(cells.columns.start)]
+        return path_of(reference)
+    return address.partition("#")[0]

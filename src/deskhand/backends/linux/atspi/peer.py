@@ -1,0 +1,143 @@
+"""One app on the accessibility bus."""
+
+import contextlib
+from collections.abc import Sequence
+from typing import Any
+
+from deskhand.backends.linux.atspi import quirks
+from deskhand.backends.linux.atspi.constants import ACCESSIBLE, APPLICATION, ROOT
+from deskhand.backends.linux.dbus import Call, Connection, Refusal, Silence, get
+from deskhand.backends.protocol import Reply
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.process import Process
+from deskhand.core.windows import unresponsive
+from deskhand.host import processes
+
+# No app is called unresponsive for a silence shorter than this, however late in a command.
+PATIENCE_MS = 400
+# A handler that runs longer, or opens a modal loop, is reported as sent and not waited for.
+ACKNOWLEDGE_MS = 1000
+
+PING = Call(ROOT, ACCESSIBLE, "GetRole")
+_DEPARTURES = frozenset(
+    f"org.freedesktop.DBus.Error.{name}" for name in ("NoReply", "ServiceUnknown", "NameHasNoOwner")
+)
+
+
+class Peer:
+    def __init__(self, bus: Connection, bus_name: str, process: Process, program: str) -> None:
+        self.bus_name = bus_name
+        self.process = process
+        self.program = program
+        self.title = ""
+        self.toolkit = quirks.UNKNOWN
+        # Facts that cannot change, kept between reads.
+        self.memo: dict[tuple[object, ...], Any] = {}
+        self._bus = self._reading = bus
+        self._own_address: str | None = None
+        self._sending: Connection | None = None
+
+    @property
+    def closed(self) -> bool:
+        return self._reading.closed or self._bus.closed
+
+    async def introduce(self, deadline: Deadline) -> None:
+        title, name, version, address = await self.ask(
+            [
+                get(ROOT, ACCESSIBLE, "Name"),
+                get(ROOT, APPLICATION, "ToolkitName"),
+                get(ROOT, APPLICATION, "Version"),
+                Call(ROOT, APPLICATION, "GetApplicationBusAddress"),
+            ],
+            deadline,
+        )
+        self.title = expect(title, "")
+        self.toolkit = quirks.recognise(expect(name, ""), expect(version, ""))
+        # The app's own socket is twice as fast, where it has one that we can reach.
+        with contextlib.suppress(OSError):
+            patience = deadline.at_least(PATIENCE_MS)
+            self._reading = await Connection.to_peer(expect(address, ""), patience)
+            self._own_address = address
+
+    async def gather(self, calls: Sequence[Call], deadline: Deadline) -> list[Any]:
+        """Raises Silence at the deadline, for callers that can use part of the replies."""
+        return await self._gather(self._reading, calls, deadline)
+
+    async def ask(self, calls: Sequence[Call], deadline: Deadline) -> list[Any]:
+        try:
+            return await self.gather(calls, deadline.at_least(PATIENCE_MS))
+        except Silence:
+            raise self.unresponsive() from None
+
+    async def one(self, call: Call, deadline: Deadline) -> Any:
+        return (await self.ask([call], deadline))[0]
+
+    async def prepare_to_send(self, deadline: Deadline) -> None:
+        """Changes go over a connection of their own.
+
+        A GTK3 handler that runs a modal dialog blocks the connection that it was called on
+        until the dialog closes. Such a connection is dropped, and reads are none the worse.
+        """
+        if self._own_address is None:
+            return
+        if self._sending:
+            with contextlib.suppress(Silence, ConnectionError):
+                await self._sending.gather(None, [PING], Deadline(50))
+                return
+            self._sending.close()
+        try:
+            patience = deadline.at_least(PATIENCE_MS)
+            self._sending = await Connection.to_peer(self._own_address, patience)
+        except OSError:
+            raise self.unresponsive() from None
+
+    async def send(self, call: Call) -> Reply:
+        try:
+            [reply] = await self._gather(
+                self._sending or self._bus, [call], Deadline(ACKNOWLEDGE_MS)
+            )
+        except Silence:
+            return Reply.SILENT
+        return Reply.REFUSED if reply is False or isinstance(reply, Refusal) else Reply.ACCEPTED
+
+    async def catch_up(self) -> None:
+        """Return once the app has run what was due, or has shown that it is busy or gone."""
+        with contextlib.suppress(Silence, DeskhandError):
+            await self.gather([PING], Deadline(ACKNOWLEDGE_MS))
+
+    def unresponsive(self) -> DeskhandError:
+        found = processes.status(self.process.pid)
+        if found is None:
+            return self.departed()
+        return unresponsive(self.program, self.process, stopped=found.stopped)
+
+    def departed(self) -> DeskhandError:
+        return DeskhandError(
+            Code.WINDOW_NOT_FOUND,
+            f"{self.program} (pid {self.process.pid}) has ended",
+            "`list-apps` shows what is running; `launch` starts it again.",
+            process_state="exited",
+        )
+
+    def close(self) -> None:
+        for connection in (self._reading, self._sending):
+            if connection and connection is not self._bus:
+                connection.close()
+
+    async def _gather(
+        self, connection: Connection, calls: Sequence[Call], deadline: Deadline
+    ) -> list[Any]:
+        destination = self.bus_name if connection is self._bus else None
+        try:
+            replies = await connection.gather(destination, calls, deadline)
+        except ConnectionError:
+            raise self.departed() from None
+        if replies and isinstance(replies[-1], Refusal) and replies[-1].name in _DEPARTURES:
+            raise self.departed()
+        return replies
+
+
+def expect(reply: Any, fallback: Any) -> Any:
+    """The reply if it has the fallback's type. Refusals do not, nor do some toolkits' answers."""
+    return reply if type(reply) is type(fallback) else fallback

@@ -1,0 +1,81 @@
+"""How toolkits differ, with the versions each difference was seen on.
+
+tests/desktop/test_toolkits.py holds each of these to a real app.
+"""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+
+class Toolkit(Struct, frozen=True):
+    name: str
+    # Cache.GetItems gives most of the tree. Qt 5.15 and 6.4 answer with an empty list.
+    bulk_read: bool = True
+    # A table's children are its cells, up to 2^31 of them (LibreOffice 7.4), with no rows between.
+    flat_tables: bool = False
+    # A web engine: actions follow the page's scripts, and ids are attributes.
+    web: bool = False
+    # A button acts this long after its reply, and loses a second press until then.
+    press_delay_ms: int = 0
+    # The tree may trail the page by this much.
+    lag_ms: int = 0
+    # What offsets into text, and the length given to InsertText, count.
+    offset_unit: str = "utf-32-le"
+    length_unit: str = "utf-8"
+    # EditableText writes take effect. Firefox 140 acknowledges and ignores them.
+    writes_text: bool = True
+    # SHOWING means on screen. GTK 4.8 sets it on the window alone, 4.18 on everything.
+    reports_showing: bool = True
+    # Items of a closed menu or list are not VISIBLE, though they work.
+    hides_closed_items: bool = False
+    # Unnamed widgets are named after their class, and labels are said twice ("7 7").
+    class_names: bool = False
+    # Masked entries give their text in clear, under the role of a plain entry.
+    leaks_masked_text: bool = False
+    # Extents count from the window's content, whichever origin is asked for.
+    window_extents: bool = False
+    # Text is held by its container, not by child nodes.
+    inline_text: bool = False
+
+
+# GTK 3.24, and LibreOffice 7.4 and 25.2 through it.
+GTK3 = Toolkit("gtk3", flat_tables=True)
+# GTK 4.8 and 4.18.
+GTK4 = Toolkit(
+    "gtk4",
+    press_delay_ms=250,
+    reports_showing=False,
+    leaks_masked_text=True,
+    window_extents=True,
+)
+# GTK 4.8.
+EARLY_GTK4 = replace(GTK4, class_names=True)
+# Qt 5.15, 6.4 and 6.8. The press is animated for 100 ms, on a timer that may run 5% late.
+QT = Toolkit(
+    "qt",
+    bulk_read=False,
+    flat_tables=True,
+    press_delay_ms=110,
+    offset_unit="utf-16-le",
+    length_unit="utf-16-le",
+    hides_closed_items=True,
+)
+# Chromium 156. The renderer batches changes to the tree.
+CHROMIUM = Toolkit("chromium", web=True, lag_ms=250, hides_closed_items=True)
+# Firefox 140.
+FIREFOX = Toolkit(
+    "firefox", web=True, lag_ms=100, writes_text=False, hides_closed_items=True, inline_text=True
+)
+UNKNOWN = Toolkit("unknown", flat_tables=True)
+
+
+def recognise(name: str, version: str) -> Toolkit:
+    major, minor = [*(int(part) for part in version.split(".") if part.isdecimal()), 0, 0][:2]
+    if name.lower() == "gtk" and major >= 4:
+        return EARLY_GTK4 if (major, minor) < (4, 12) else GTK4
+    known = {"gtk": GTK3, "qt": QT, "chromium": CHROMIUM, "gecko": FIREFOX}
+    return known.get(name.lower(), UNKNOWN)
+
+
+def length_in(unit: str, text: str) -> int:
+    return len(text.encode(unit)) // len(" ".encode(unit))

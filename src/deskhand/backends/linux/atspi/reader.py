@@ -1,0 +1,143 @@
+"""Reading trees, text and extents."""
+
+from collections.abc import Sequence
+
+from deskhand.backends.linux.atspi import constants as at
+from deskhand.backends.linux.atspi.details import text_of
+from deskhand.backends.linux.atspi.objects import Cells, is_real, resolve
+from deskhand.backends.linux.atspi.peer import Peer, expect
+from deskhand.backends.linux.atspi.pipeline import Pipeline, Routine, converse, drain
+from deskhand.backends.linux.atspi.registry import Registry
+from deskhand.backends.linux.atspi.translation import Translation
+from deskhand.backends.linux.atspi.walk import Walk
+from deskhand.backends.linux.dbus import Call
+from deskhand.backends.linux.x11.server import XServer
+from deskhand.backends.linux.x11.toplevels import content_area
+from deskhand.backends.protocol import Detail, Element
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.geometry import Point, Rect
+from deskhand.core.tree import Tree
+from deskhand.core.windows import Window, unresponsive, window_gone
+
+_READS_OF_A_CHANGING_TREE = 3
+# GTK3 places what is scrolled out of view at the smallest 32-bit number.
+_NOWHERE = -(2**30)
+
+
+class AtspiReader:
+    def __init__(self, registry: Registry, server: XServer) -> None:
+        self._registry = registry
+        self._server = server
+
+    async def read(self, window: Window, deadline: Deadline, detail: Detail = Detail()) -> Tree:
+        if window.address is None:
+            raise _no_tree(window)
+        peer = await self._registry.owner(window, deadline)
+        if peer.toolkit.web:
+            # Chromium builds a page's tree only once someone shows this much interest.
+            await peer.one(Call(window.address, at.ACCESSIBLE, "GetAttributes"), deadline)
+        for _ in range(_READS_OF_A_CHANGING_TREE):
+            walk = Walk(peer, detail)
+            root = await walk.window(window.address, deadline)
+            if walk.broken or root.vanished:
+                raise window_gone(window)
+            if not walk.disturbed or deadline.expired:
+                break
+        translation = Translation(peer.toolkit)
+        return Tree(translation.window(root), translation.complete and not walk.disturbed)
+
+    async def read_branch(
+        self, window: Window, path: Sequence[str], whole_from: int, deadline: Deadline
+    ) -> Tree | None:
+        peer = await self._registry.owner(window, deadline)
+        spine: list[str] = []
+        for address in path[: whole_from + 1]:
+            if is_real(address) or Cells.parse(address):
+                spine.append(address)
+            if not is_real(address):
+                break
+        walk = Walk(peer, Detail())
+        root = await walk.branch(spine, deadline)
+        if walk.broken:
+            return None
+        translation = Translation(peer.toolkit)
+        return Tree(translation.window(root), translation.complete and not walk.disturbed)
+
+    async def bounds(
+        self, window: Window, addresses: Sequence[str], deadline: Deadline
+    ) -> dict[str, Rect]:
+        peer = await self._registry.owner(window, deadline)
+        origin = await self._origin(peer, window, deadline)
+        if origin is None:
+            return {}
+        space = at.WINDOW_COORDINATES if peer.toolkit.window_extents else at.SCREEN_COORDINATES
+        found: dict[str, Rect] = {}
+
+        def measure(address: str) -> Routine[None]:
+            rect = yield from _extents(address, space)
+            if rect and rect.width > 0 and rect.height > 0 and min(rect.x, rect.y) > _NOWHERE:
+                found[address] = rect._replace(x=rect.x + origin.x, y=rect.y + origin.y)
+
+        pipeline = Pipeline(peer)
+        for address in addresses:
+            pipeline.add(measure(address))
+        await drain(pipeline, peer, deadline)
+        return found
+
+    async def text(self, element: Element, span: slice, deadline: Deadline) -> tuple[str, int]:
+        if "secure" in element.node.states:
+            return "", 0
+        peer = await self._registry.owner(element.window, deadline)
+        path = await converse(peer, resolve(element.node.address), deadline)
+        return await converse(peer, text_of(path or at.NULL, span), deadline)
+
+    async def lag_ms(self, window: Window, deadline: Deadline) -> int:
+        return (await self._registry.owner(window, deadline)).toolkit.lag_ms
+
+    async def _origin(self, peer: Peer, window: Window, deadline: Deadline) -> Point | None:
+        """Where on the screen the toolkit's (0, 0) is."""
+        if not peer.toolkit.window_extents:
+            return Point(0, 0)
+        handle = window.handle
+        if handle is None:
+            return None
+        area = await self._server.run(deadline, lambda x: content_area(x, handle))
+        root = await converse(peer, _extents(window.address or "", at.WINDOW_COORDINATES), deadline)
+        if area is None or root is None:
+            return None
+        # Without a compositor GTK4 draws an even border that neither side reports.
+        return Point(
+            area.x + max(0, area.width - root.width) // 2 - root.x,
+            area.y + max(0, area.height - root.height) // 2 - root.y,
+        )
+
+
+def _extents(address: str, space: int) -> Routine[Rect | None]:
+    cells = Cells.parse(address)
+    ends = [address]
+    if cells and cells.whole_row:
+        ends = [str(cells.cell(column)) for column in (cells.columns[0], cells.columns[-1])]
+    rects = []
+    for end in ends:
+        if path := (yield from resolve(end)):
+            [extents] = yield [Call(path, at.COMPONENT, "GetExtents", "u", (space,))]
+            rects.append(Rect(*expect(extents, (0, 0, 0, 0))))
+    if not rects:
+        return None
+    first, last = rects[0], rects[-1]
+    return first._replace(width=max(first.width, last.x + last.width - first.x))
+
+
+def _no_tree(window: Window) -> DeskhandError:
+    if window.unresponsive:
+        return unresponsive(window.app, window.process, stopped=False)
+    return DeskhandError(
+        Code.ACTION_NOT_SUPPORTED,
+        f"The window {window.title!r} of {window.app} has no accessibility tree",
+        "Start the app with `deskhand launch`, which turns accessibility on (Chromium and Electron "
+        "need --force-renderer-accessibility). If it has none to give, take "
+        f"`screenshot --window-id {window.id}` and use the mouse commands.",
+        kind="window_without_accessibility_element",
+        window=window.to_json(),
+    )

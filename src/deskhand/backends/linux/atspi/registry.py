@@ -1,0 +1,146 @@
+"""Finding the accessibility bus, and the apps on it."""
+
+import asyncio
+import contextlib
+from collections.abc import Mapping
+
+from deskhand.backends.linux.atspi.constants import ACCESSIBLE, ROOT
+from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Peer, expect
+from deskhand.backends.linux.dbus import BUS, Call, Connection, Refusal, Silence, bus_call, get
+from deskhand.backends.linux.session import SessionBus
+from deskhand.backends.linux.x11.server import XServer
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.process import Process
+from deskhand.core.windows import Window, unresponsive, window_gone
+from deskhand.host import processes
+
+_INSTALL = "Run `sudo apt-get install at-spi2-core`, then restart your apps."
+# Starting the bus on demand takes a moment, however short the command's own timeout.
+_CONNECT_MS = 900
+
+
+class Registry:
+    def __init__(self, env: Mapping[str, str], session: SessionBus, server: XServer) -> None:
+        self._fixed_address = env.get("AT_SPI_BUS_ADDRESS")
+        self._session = session
+        self._server = server
+        self._bus: Connection | None = None
+        self._connecting = asyncio.Lock()
+        # A bus never gives a name out twice.
+        self._owners: dict[str, Process] = {}
+        self._peers: dict[Process, Peer] = {}
+
+    async def members(self, deadline: Deadline) -> dict[Process, list[str]]:
+        """The processes on the bus, and their names there. No app is asked anything."""
+        bus = await self._connected(deadline)
+        deadline = deadline.at_least(_CONNECT_MS)
+        try:
+            call = Call(ROOT, ACCESSIBLE, "GetChildren")
+            [children] = await bus.gather("org.a11y.atspi.Registry", [call], deadline)
+            if isinstance(children, Refusal):
+                raise _missing(f"its registry does not start ({children.text})", _INSTALL)
+            names = [name for name, _ in children]
+            new = [name for name in names if name not in self._owners]
+            calls = [bus_call("GetConnectionUnixProcessID", name) for name in new]
+            pids = await bus.gather(BUS, calls, deadline)
+        except Silence:
+            raise DeskhandError(
+                Code.TIMEOUT,
+                "The accessibility registry (at-spi2-registryd) does not answer",
+                "Resume or end that process; it restarts on demand.",
+                kind="deadline",
+                layer="AT-SPI",
+            ) from None
+        except ConnectionError:
+            raise _missing("it closed the connection", "Try again.") from None
+        for name, pid in zip(new, pids, strict=True):
+            if process := processes.identify(expect(pid, 0)):
+                self._owners[name] = process
+        self._owners = {name: self._owners[name] for name in names if name in self._owners}
+        members: dict[Process, list[str]] = {}
+        for name, process in self._owners.items():
+            members.setdefault(process, []).append(name)
+        for process in self._peers.keys() - members.keys():
+            self._peers.pop(process).close()
+        return members
+
+    async def peer(self, process: Process, deadline: Deadline) -> Peer | None:
+        """None for a process that has ended or is not on the bus."""
+        found = processes.status(process.pid)
+        if found is None or found.process != process:
+            return None
+        if found.stopped:
+            raise unresponsive(processes.program_name(found), process, stopped=True)
+        if (known := self._peers.get(process)) and not known.closed:
+            return known
+        names = (await self.members(deadline)).get(process, [])
+        bus = await self._connected(deadline)
+        peers = [Peer(bus, name, process, processes.program_name(found)) for name in names]
+        # Qt with a GTK theme joins twice, and only one of the two has windows.
+        count = get(ROOT, ACCESSIBLE, "ChildCount")
+        if len(peers) > 1:
+            peers = [peer for peer in peers if expect(await peer.one(count, deadline), 0)]
+        if not peers:
+            return None
+        await peers[0].introduce(deadline)
+        if (known := self._peers.get(process)) and not known.closed:
+            peers[0].close()
+            return known
+        if known:
+            known.close()
+        self._peers[process] = peers[0]
+        return peers[0]
+
+    async def owner(self, window: Window, deadline: Deadline) -> Peer:
+        peer = await self.peer(window.process, deadline)
+        if peer is None:
+            raise window_gone(window)
+        return peer
+
+    def forget(self, peer: Peer) -> None:
+        """Choose among the process's connections afresh next time."""
+        if list(self._owners.values()).count(peer.process) > 1:
+            self._peers.pop(peer.process, peer).close()
+
+    def close(self) -> None:
+        while self._peers:
+            self._peers.popitem()[1].close()
+        self._owners.clear()
+        if self._bus:
+            self._bus.close()
+
+    async def _connected(self, deadline: Deadline) -> Connection:
+        async with self._connecting:
+            if self._bus is None or self._bus.closed:
+                self.close()
+                deadline = deadline.at_least(_CONNECT_MS)
+                address = self._fixed_address or await self._address(deadline)
+                try:
+                    self._bus = await Connection.to_bus(address, deadline.at_least(PATIENCE_MS))
+                except (OSError, Silence) as failure:
+                    raise _missing(f"{address} cannot be reached ({failure})", _INSTALL) from None
+        return self._bus
+
+    async def _address(self, deadline: Deadline) -> str:
+        try:
+            session = await self._session.shared(deadline)
+        except DeskhandError as no_session:
+            with contextlib.suppress(DeskhandError):
+                published = await self._server.run(deadline, lambda x: x.text(x.root, "AT_SPI_BUS"))
+                if published:
+                    return published
+            no_session.code = Code.PERM_DENIED
+            raise no_session from None
+        try:
+            call = Call("/org/a11y/bus", "org.a11y.Bus", "GetAddress")
+            [address] = await session.gather("org.a11y.Bus", [call], deadline)
+        except (Silence, ConnectionError):
+            raise _missing("at-spi-bus-launcher does not answer", "End that process.") from None
+        if isinstance(address, Refusal):
+            raise _missing(address.text, _INSTALL)
+        return str(address)
+
+
+def _missing(reason: str, fix: str) -> DeskhandError:
+    return DeskhandError(Code.PERM_DENIED, f"There is no AT-SPI bus: {reason}", fix, layer="AT-SPI")

@@ -1,0 +1,82 @@
+"""Which part of a flat table to read. Its children are never listed: Calc has 2^31."""
+
+from deskhand.backends.linux.atspi import constants as at
+from deskhand.backends.linux.atspi.objects import path_of
+from deskhand.backends.linux.atspi.peer import expect
+from deskhand.backends.linux.atspi.pipeline import Routine
+from deskhand.backends.linux.dbus import Call, get
+from deskhand.core.cells import parse_cell
+from deskhand.core.tree import Grid
+
+# A table with no more cells than this is read whole; of a larger one, the drawn part.
+SMALL_CELLS = 300
+SEARCHABLE_CELLS = 20_000
+DRAWN_ROWS = 60
+DRAWN_COLUMNS = 30
+# Corners are probed at growing insets, to get past borders, headers and scroll bars.
+_INSETS = (2, 12, 24, 40)
+
+
+def size_of(path: str) -> Routine[tuple[int, int]]:
+    rows, columns = yield [get(path, at.TABLE, "NRows"), get(path, at.TABLE, "NColumns")]
+    return max(0, expect(rows, 0)), max(0, expect(columns, 0))
+
+
+def survey(path: str, *, undrawn_cells: bool) -> Routine[Grid]:
+    rows, columns = yield from size_of(path)
+    if rows * columns <= (SEARCHABLE_CELLS if undrawn_cells else SMALL_CELLS):
+        return Grid(rows, columns, range(rows), range(columns))
+    corners = yield from _drawn_corners(path)
+    top, left = min(corners, default=(0, 0))
+    bottom, right = (max(axis) for axis in zip(*corners, (top, left), strict=True))
+    if bottom == top:
+        bottom = top + DRAWN_ROWS // 2
+    if columns <= DRAWN_COLUMNS:
+        left, right = 0, columns - 1
+    return Grid(
+        rows,
+        columns,
+        range(top, min(bottom + 1, top + DRAWN_ROWS, rows)),
+        range(left, min(right + 1, left + DRAWN_COLUMNS, columns)),
+    )
+
+
+def _drawn_corners(path: str) -> Routine[list[tuple[int, int]]]:
+    [extents] = yield [Call(path, at.COMPONENT, "GetExtents", "u", (at.SCREEN_COORDINATES,))]
+    x, y, width, height = expect(extents, (0, 0, 0, 0))
+    if width <= 0 or height <= 0 or x < -width:
+        return []
+    points = [
+        point
+        for inset in _INSETS
+        for point in (
+            (x + inset, y + inset),
+            (x + inset, y + height - inset),
+            (x + width - inset, y + inset),
+        )
+    ]
+    hits = yield [
+        Call(path, at.COMPONENT, "GetAccessibleAtPoint", "iiu", (*point, at.SCREEN_COORDINATES))
+        for point in points
+    ]
+    corners = []
+    for cell in dict.fromkeys(filter(None, map(path_of, hits))):
+        if position := (yield from _position(path, cell)):
+            corners.append(position)
+    return corners
+
+
+def _position(table: str, cell: str) -> Routine[tuple[int, int] | None]:
+    name, index = yield [
+        get(cell, at.ACCESSIBLE, "Name"),
+        Call(cell, at.ACCESSIBLE, "GetIndexInParent"),
+    ]
+    by_index = [
+        Call(table, at.TABLE, member, "i", (max(0, expect(index, 0)),))
+        for member in ("GetRowAtIndex", "GetColumnAtIndex")
+    ]
+    row, column, columns = yield [*by_index, get(table, at.TABLE, "NColumns")]
+    # A sheet's indices overflow 32 bits further down, but its cells are named by position.
+    if expect(columns, 0) > 256 and (named := parse_cell(expect(name, ""))):
+        return named
+    return (row, column) if min(expect(row, -1), expect(column, -1)) >= 0 else None

@@ -1,0 +1,281 @@
+"""From what a toolkit reports to what a person would say: roles, names, states and actions."""
+
+import functools
+import re
+
+from msgspec.structs import replace
+
+from deskhand.backends.linux.atspi import constants as at
+from deskhand.backends.linux.atspi.constants import ROLE_NAMES, VERBS, Role, State
+from deskhand.backends.linux.atspi.objects import Accessible, is_real
+from deskhand.backends.linux.atspi.quirks import GTK4, Toolkit
+from deskhand.core.tree import Node, descend
+from deskhand.core.vocabulary import BUTTONS, CHECKABLE, CONTROLS, ROLES, ROWS
+
+_PLAIN_STATES = {
+    "busy": State.BUSY,
+    "checked": State.CHECKED,
+    "expanded": State.EXPANDED,
+    "focused": State.FOCUSED,
+    "haspopup": State.HAS_POPUP,
+    "indeterminate": State.INDETERMINATE,
+    "invalid": State.INVALID_ENTRY,
+    "modal": State.MODAL,
+    "multiselectable": State.MULTISELECTABLE,
+    "required": State.REQUIRED,
+    "selected": State.SELECTED,
+}
+_LIBRARY_CLASS = re.compile(r"(?:Gtk|Adw|Hdy)[A-Z]\w*")
+_ANY_CLASS = re.compile(r"(?:[A-Z][a-z0-9]+){2,}")
+_NAMED_BY_CONTENT = BUTTONS | CHECKABLE | {"tab", "option", "cell"}
+_CLOSABLE = frozenset({"menu", "menuitem", "option", "list", "listbox", "separator"})
+_NOTHING: frozenset[str] = frozenset()
+
+
+class Translation:
+    def __init__(self, toolkit: Toolkit) -> None:
+        self._toolkit = toolkit
+        self._gtk4 = toolkit.name == GTK4.name
+        self.complete = True
+
+    def window(self, item: Accessible) -> Node:
+        node = self._node(item, _NOTHING, in_popup=False, is_root=True)
+        return node if node.role in ("dialog", "alert", "menu") else replace(node, role="window")
+
+    def _node(
+        self, item: Accessible, inherited: frozenset[str], *, in_popup: bool, is_root: bool = False
+    ) -> Node:
+        role = self._role(item)
+        in_popup = in_popup or role in ("menu", "menuitem", "combobox")
+        states = self._states(item, role, in_popup, is_root) | inherited
+        passed_on = self._passed_on(item, role, states)
+        children = tuple(
+            [
+                self._node(child, passed_on, in_popup=in_popup)
+                for child in item.children
+                if child.role is not None and not child.vanished
+            ]
+        )
+        cut = not item.finished or any(c.role is None and not c.vanished for c in item.children)
+        self.complete &= not cut
+        if item.role == Role.TABLE_ROW and not is_real(item.address):
+            return _row_of(item.address, children)
+        value = _value(item)
+        if self._toolkit.inline_text and value and role not in ("textfield", "incrementor"):
+            children, value = _with_text_runs(item, value, children, states), None
+        name = self._name(item, role, children)
+        if role == "statictext":
+            name, value = name or " ".join((value or "").split()), None
+            # A web label is a box around its text and its field.
+            role = "group" if children and not name else role
+        elif role == "combobox":
+            name, value = self._combobox(item, name, children)
+        elif role in ("cell", "heading") and value and at.VALUE not in item.interfaces:
+            name, value = (name, value) if at.EDITABLE_TEXT in item.interfaces else (value, None)
+        node = Node(
+            item.address,
+            role,
+            name,
+            value,
+            "" if item.description == name else item.description,
+            item.attributes.get("id", ""),
+            states,
+            self._actions(item, role),
+            children,
+            item.grid,
+            item.clipped,
+            cut,
+        )
+        return _unwrap_menu_button(node) if self._gtk4 and role == "button" else node
+
+    def _role(self, item: Accessible) -> str:
+        states = item.states
+        match item.role:
+            case Role.TEXT if states & State.EDITABLE:
+                return "textfield"
+            case Role.TERMINAL if not states & State.FOCUSABLE or states & State.READ_ONLY:
+                return "document"
+            case Role.PUSH_BUTTON | Role.TOGGLE_BUTTON if states & State.HAS_POPUP:
+                return "menubutton"
+            case Role.TOGGLE_BUTTON if states & State.EXPANDABLE:
+                return "button"
+            case Role.CHECK_BOX if self._gtk4 and "toggle" in item.verbs:
+                return "switch"
+            case Role.LIST if at.SELECTION in item.interfaces or at.TABLE in item.interfaces:
+                return "listbox"
+            case Role.LIST_ITEM if states & State.SELECTABLE and item.name and not self._gtk4:
+                return "option"
+            case Role.LANDMARK if item.attributes.get("xml-roles") in ROLES:
+                return item.attributes["xml-roles"]
+        role = ROLE_NAMES.get(item.role or 0, "unknown")
+        # GTK3 makes one object of a submenu and the item that opens it.
+        return "menuitem" if role == "menu" and "click" in item.verbs else role
+
+    def _states(self, item: Accessible, role: str, in_popup: bool, is_root: bool) -> frozenset[str]:
+        bits = item.states
+        extra = []
+        # GTK4 never sets ENABLED, and Chromium's read-only inputs set neither.
+        usable = bits & (State.ENABLED | State.SENSITIVE | State.READ_ONLY)
+        if not usable and (role in CONTROLS or role in ROWS or self._gtk4) and item.path:
+            extra.append("disabled")
+        if bits & State.PRESSED:
+            extra.append("checked" if role == "switch" or self._gtk4 else "pressed")
+        if bits & State.READ_ONLY and role in ("textfield", "document", "incrementor", "cell"):
+            extra.append("readonly")
+        if item.secure:
+            extra.append("secure")
+        if is_root or not item.path:
+            pass
+        elif not bits & State.VISIBLE and not bits & State.DEFUNCT:
+            closed = in_popup and role in _CLOSABLE
+            closed &= self._toolkit.hides_closed_items or role == "menu"
+            extra.append("offscreen" if closed or not is_real(item.address) else "hidden")
+        elif not bits & State.SHOWING and self._toolkit.reports_showing:
+            extra.append("offscreen")
+        return _state_set(bits, tuple(extra))
+
+    def _passed_on(self, item: Accessible, role: str, states: frozenset[str]) -> frozenset[str]:
+        # LibreOffice marks some panels invisible while it shows what is in them.
+        hides = "hidden" in states and not any(c.states & State.SHOWING for c in item.children)
+        closed_page = role == "tab" and self._toolkit.flat_tables and "selected" not in states
+        passed = frozenset({"hidden"}) if hides or closed_page else _NOTHING
+        return passed | {"disabled"} if self._gtk4 and "disabled" in states else passed
+
+    def _name(self, item: Accessible, role: str, children: tuple[Node, ...]) -> str:
+        name = " ".join(item.name.replace(at.EMBEDDED, "").split())
+        if self._toolkit.class_names and role not in ("statictext", "window", "dialog"):
+            name = _without_class_name(name, role, children)
+        if name:
+            return name
+        if role in _NAMED_BY_CONTENT or (role == "group" and "click" in item.verbs):
+            name = _inner_text(children, role)
+        if role in CONTROLS:
+            hint = item.attributes.get("placeholder-text") or item.attributes.get("placeholder")
+            return name or item.label or hint or item.description or _inner_hint(children)
+        return name
+
+    def _combobox(
+        self, item: Accessible, name: str, children: tuple[Node, ...]
+    ) -> tuple[str, str | None]:
+        """Toolkits name a combo box after its choice. That is its value, and it changes."""
+        inside = [node for child in children for node in descend(child)]
+        if self._toolkit.web:
+            chosen = (node.name for node in inside if "selected" in node.states)
+            return name, next(chosen, None)
+        if self._gtk4:
+            face = (node for child in children[:1] for node in descend(child))
+            value = next((n.name for n in list(face)[::-1] if n.role == "statictext"), None)
+        else:
+            value = item.text or item.name
+        value = next((node.value for node in inside if node.role == "textfield"), value)
+        return item.label or ("" if name == value else name), value
+
+    def _actions(self, item: Accessible, role: str) -> tuple[str, ...]:
+        bits = item.states
+        writable = at.EDITABLE_TEXT in item.interfaces or role == "textfield"
+        return _action_names(
+            role,
+            item.verbs,
+            editable=writable
+            and not bits & State.READ_ONLY
+            and bool(bits & State.EDITABLE or role == "paragraph" or item.role == Role.TERMINAL)
+            and (role in ("textfield", "incrementor", "combobox") or not self._toolkit.web),
+            numeric=at.VALUE in item.interfaces and role in ("slider", "incrementor", "cell"),
+            selectable=bool(bits & State.SELECTABLE) and role in ROWS | {"tab", "cell"},
+            expandable=bool(bits & State.EXPANDABLE),
+            focusable=bool(bits & State.FOCUSABLE) and role in CONTROLS and not self._gtk4,
+        )
+
+
+@functools.lru_cache(maxsize=4096)
+def _state_set(bits: int, extra: tuple[str, ...]) -> frozenset[str]:
+    return frozenset([*(name for name, bit in _PLAIN_STATES.items() if bits & bit), *extra])
+
+
+@functools.lru_cache(maxsize=4096)
+def _action_names(role: str, verbs: tuple[str, ...], **facts: bool) -> tuple[str, ...]:
+    def offers(action: str) -> bool:
+        return any(verb in verbs for verb in VERBS[action])
+
+    clickable = offers("Click") or facts["selectable"] or (role == "menuitem" and bool(verbs))
+    offered = {
+        "Click": clickable,
+        "SetValue": facts["editable"] or facts["numeric"],
+        "TypeText": facts["editable"],
+        "SetFocus": facts["focusable"],
+        "Select": role in ("combobox", "listbox", "tablist", "table", "outline"),
+        "Toggle": clickable and role in CHECKABLE,
+        "Expand": clickable and facts["expandable"],
+        "Collapse": clickable and facts["expandable"],
+    }
+    return tuple(name for name, present in offered.items() if present)
+
+
+def _value(item: Accessible) -> str | None:
+    if item.secure:
+        return None
+    if item.number is not None and not item.text:
+        return f"{item.number:.12g}"
+    return item.text
+
+
+def _row_of(address: str, cells: tuple[Node, ...]) -> Node:
+    states = frozenset.intersection(*(cell.states for cell in cells)) if cells else _NOTHING
+    shared = states & {"selected", "offscreen", "hidden", "disabled"}
+    return Node(address, "row", states=shared, actions=("Click",), children=cells)
+
+
+def _without_class_name(name: str, role: str, children: tuple[Node, ...]) -> str:
+    if role in ("tab", "tablist") and name in ("Tab", "Tab list"):
+        return ""
+    if _LIBRARY_CLASS.fullmatch(name):
+        return ""
+    if role not in CONTROLS:
+        return "" if _ANY_CLASS.fullmatch(name) else name
+    label = _inner_text(children, role)
+    return label if label and (name == f"{label} {label}" or _ANY_CLASS.fullmatch(name)) else name
+
+
+def _inner_text(children: tuple[Node, ...], role: str) -> str:
+    if role == "tab" and any(child.interactive for child in children):
+        children = tuple(child for child in children if not child.interactive)
+    texts = []
+    pending = list(children[::-1])
+    while pending:
+        node = pending.pop()
+        if node.role in ("statictext", "cell") and node.name:
+            texts.append(node.name)
+        elif node.role in ("group", "unknown"):
+            pending += node.children[::-1]
+    return " ".join(texts)
+
+
+def _inner_hint(children: tuple[Node, ...]) -> str:
+    images = (node for child in children for node in descend(child) if node.role == "image")
+    return next((hint for image in images if (hint := image.name or image.description)), "")
+
+
+def _unwrap_menu_button(outer: Node) -> Node:
+    """A GTK4 menu button is a button with no action around the toggle that has one."""
+    if outer.actions or not outer.children or not outer.children[0].actions:
+        return outer
+    toggle, *rest = outer.children
+    states = toggle.states - {"checked"} | ({"expanded"} if "checked" in toggle.states else set())
+    name = toggle.name or outer.name
+    actions = ("Click", "Expand", "Collapse")
+    toggle = replace(toggle, role="menubutton", name=name, states=states, actions=actions)
+    return Node(outer.address, "group", children=(toggle, *rest), cut=outer.cut)
+
+
+def _with_text_runs(
+    item: Accessible, text: str, children: tuple[Node, ...], states: frozenset[str]
+) -> tuple[Node, ...]:
+    """Give each stretch of a container's text a node, in its place among the children."""
+    merged: list[Node] = []
+    runs = text.split(at.EMBEDDED)
+    for index, run in enumerate(runs):
+        if words := " ".join(run.split()):
+            shown = states & {"hidden", "offscreen"}
+            merged.append(Node(f"{item.address}#t{index}", "statictext", words, states=shown))
+        merged += children[index : index + 1 if index < len(runs) - 1 else None]
+    return tuple(merged)

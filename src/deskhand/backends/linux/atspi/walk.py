@@ -1,0 +1,206 @@
+"""One descent through an app's objects.
+
+The bulk read is only a hint. It may lack objects, hold unreachable ones and misplace children,
+so the descent starts at a root and asks the app wherever the hint does not add up.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+from deskhand.backends.linux.atspi import constants as at
+from deskhand.backends.linux.atspi import details, tables
+from deskhand.backends.linux.atspi.constants import Role, State, state_bits
+from deskhand.backends.linux.atspi.objects import Accessible, Cells, load, path_of
+from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Peer, expect
+from deskhand.backends.linux.atspi.pipeline import Pipeline, Routine
+from deskhand.backends.linux.atspi.quirks import CHROMIUM
+from deskhand.backends.linux.dbus import Call, Refusal, Silence, get
+from deskhand.backends.protocol import Detail
+from deskhand.core.deadline import Deadline
+from deskhand.core.tree import Grid
+
+MAX_DEPTH = 150
+MAX_CHILDREN = 65_536
+MAX_NODES = 250_000
+# The bulk read covers the whole app, so a branch is walked without it until it proves this wide.
+_WORTH_A_BULK_READ = 150
+_ITEM_FIELDS = 10
+
+
+class Walk:
+    def __init__(self, peer: Peer, detail: Detail) -> None:
+        self._peer = peer
+        self._detail = detail
+        self._pipeline = Pipeline(peer)
+        self._seen: set[str] = set()
+        self._items: dict[str, tuple[Any, ...]] = {}
+        self._placed: dict[str, list[tuple[int, str]]] = {}
+        self._bulk_wanted = peer.toolkit.bulk_read
+        # An object went away while it was being read.
+        self.disturbed = False
+        # The path given to `branch` no longer holds.
+        self.broken = False
+
+    async def window(self, path: str, deadline: Deadline) -> Accessible:
+        root = Accessible(path, path)
+        # The root is asked first: a hung app is then told from a large one.
+        self._pipeline.add(load(root))
+        self._pipeline.add(self._check_link(at.ROOT, path))
+        await self._finish(deadline.at_least(PATIENCE_MS), patient=True)
+        if root.vanished or self.broken:
+            self.broken = True
+            return root
+        if await self._bulk_read(deadline):
+            self._pipeline.add(self._visit(root, 0))
+            await self._finish(deadline)
+        return root
+
+    async def branch(self, spine: Sequence[str], deadline: Deadline) -> Accessible:
+        """The objects on the spine, and everything below its last."""
+        items = [Accessible(address, address) for address in spine]
+        for parent, child in pairwise(items):
+            parent.children.append(child)
+            self._pipeline.add(self._visit(parent, None))
+        for parent_path, path in pairwise([at.ROOT, *spine]):
+            if not Cells.parse(path):
+                self._pipeline.add(self._check_link(parent_path, path))
+        if cells := Cells.parse(spine[-1]):
+            self._pipeline.add(self._visit_cells(items[-1], cells, len(spine)))
+        else:
+            self._pipeline.add(self._visit(items[-1], len(spine)))
+        await self._finish(deadline.at_least(PATIENCE_MS))
+        if items[0].role is None and not items[0].vanished:
+            raise self._peer.unresponsive()
+        self.broken |= any(item.vanished for item in items)
+        return items[0]
+
+    async def _finish(self, deadline: Deadline, *, patient: bool = False) -> None:
+        try:
+            while self._pipeline:
+                await self._pipeline.round(deadline)
+                if len(self._pipeline) > _WORTH_A_BULK_READ and not await self._bulk_read(deadline):
+                    return
+        except Silence:
+            if patient:
+                raise self._peer.unresponsive() from None
+
+    async def _bulk_read(self, deadline: Deadline) -> bool:
+        """False if the time ran out."""
+        if not self._bulk_wanted:
+            return True
+        self._bulk_wanted = False
+        try:
+            call = Call("/org/a11y/atspi/cache", at.CACHE, "GetItems")
+            [items] = await self._peer.gather([call], deadline)
+        except Silence:
+            return False
+        for item in expect(items, []):
+            if len(item) == _ITEM_FIELDS:
+                self._items[item[0][1]] = item
+                self._placed.setdefault(item[2][1], []).append((item[3], item[0][1]))
+        return True
+
+    def _visit(self, item: Accessible, depth: int | None) -> Routine[None]:
+        """Read an object, and what is below it unless `depth` is None."""
+        if known := self._items.get(item.path):
+            item.child_count, item.interfaces, item.name, item.role, item.description = known[4:9]
+            item.states = state_bits(known[9])
+        elif item.role is None:
+            yield from load(item)
+        if item.vanished:
+            self.disturbed = True
+            return
+        if depth is not None and self._is_dormant_chrome(item, depth):
+            item.vanished = True
+            return
+        whole = depth is None or (yield from self._descend(item, depth))
+        yield from details.fetch(item, self._peer, every_id=self._detail.every_id)
+        item.finished = whole
+
+    def _is_dormant_chrome(self, item: Accessible, depth: int) -> bool:
+        """Chromium lists every part of its own interface that it might one day show."""
+        return (
+            self._peer.toolkit is CHROMIUM
+            and depth > 0
+            and not item.states & State.VISIBLE
+            and at.ROLE_NAMES.get(item.role or 0) not in ("menu", "menuitem", "row", "webarea")
+        )
+
+    def _descend(self, item: Accessible, depth: int) -> Routine[bool]:
+        """Whether all the children could be listed."""
+        if depth >= MAX_DEPTH or len(self._seen) >= MAX_NODES:
+            return item.child_count == 0
+        if at.TABLE in item.interfaces and self._peer.toolkit.flat_tables:
+            grid = yield from tables.survey(item.path, undrawn_cells=self._detail.undrawn_cells)
+            yield from self._read_grid(item, grid, depth)
+            return True
+        count = item.child_count
+        if count < 0:
+            [reply] = yield [get(item.path, at.ACCESSIBLE, "ChildCount")]
+            count = expect(reply, 0)
+        if count > MAX_CHILDREN:
+            return False
+        placed = sorted(self._placed.get(item.path, ())) if count else []
+        if [index for index, _ in placed] == list(range(count)):
+            paths = [path for _, path in placed]
+        else:
+            [references] = yield [Call(item.path, at.ACCESSIBLE, "GetChildren")]
+            self.disturbed |= isinstance(references, Refusal)
+            paths = list(filter(None, map(path_of, expect(references, []))))
+        self._adopt(item, paths, depth)
+        return True
+
+    def _adopt(self, parent: Accessible, paths: Sequence[str], depth: int) -> None:
+        for path in paths:
+            # Some trees have cycles, or one object under two parents.
+            if path not in self._seen:
+                self._seen.add(path)
+                child = Accessible(path, path)
+                parent.children.append(child)
+                self._pipeline.add(self._visit(child, depth + 1))
+
+    def _read_grid(self, table: Accessible, grid: Grid, depth: int) -> Routine[None]:
+        table.grid = grid
+        is_list = table.role == Role.LIST
+        if not is_list and grid.columns <= tables.DRAWN_COLUMNS:
+            headers = yield [
+                Call(table.path, at.TABLE, "GetColumnHeader", "i", (column,))
+                for column in grid.columns_read
+            ]
+            self._adopt(table, list(filter(None, map(path_of, headers))), depth)
+        for row in grid.rows_read if grid.columns else ():
+            cells = Cells(table.path, row, grid.columns_read, whole_row=not is_list)
+            child = Accessible(str(cells), "")
+            table.children.append(child)
+            self._pipeline.add(self._visit_cells(child, cells, depth + 1))
+
+    def _visit_cells(self, item: Accessible, cells: Cells, depth: int) -> Routine[None]:
+        references = yield [cells.lookup(column) for column in cells.columns]
+        paths = [path_of(reference) for reference in references]
+        if not any(paths):
+            item.vanished = True
+        elif not cells.whole_row:
+            item.path = paths[0] or ""
+            yield from self._visit(item, depth)
+        else:
+            item.role, item.finished = Role.TABLE_ROW, True
+            for column, path in zip(cells.columns, paths, strict=True):
+                if path:
+                    item.children.append(Accessible(str(cells.cell(column)), path))
+                    self._pipeline.add(self._visit(item.children[-1], depth + 1))
+
+    def _check_link(self, parent: str, child: str) -> Routine[None]:
+        """Whether the parent lists the child. A child's own Parent may outlive the link."""
+        index, count = yield [
+            Call(child, at.ACCESSIBLE, "GetIndexInParent"),
+            get(parent, at.ACCESSIBLE, "ChildCount"),
+        ]
+        if 0 <= expect(index, -1) < expect(count, 0):
+            [found] = yield [Call(parent, at.ACCESSIBLE, "GetChildAtIndex", "i", (index,))]
+            if path_of(found) == child:
+                return
+        children = []
+        if not isinstance(index, Refusal) and expect(count, 0) <= tables.SMALL_CELLS:
+            [children] = yield [Call(parent, at.ACCESSIBLE, "GetChildren")]
+        self.broken |= child not in map(path_of, expect(children, []))

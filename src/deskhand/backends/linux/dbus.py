@@ -1,0 +1,254 @@
+"""A D-Bus connection built for thousands of small calls.
+
+dbus-fast encodes and decodes. Its own bus class is not used, because it writes each call
+separately, drops the connection when the socket is full, and cannot talk to an app directly.
+"""
+
+import asyncio
+import contextlib
+import os
+import socket
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from dbus_fast import Message, MessageType, Variant
+from dbus_fast._private.unmarshaller import Unmarshaller
+
+from deskhand.core.deadline import Deadline
+
+# Enough to keep the peer busy; few enough that an abandoned read leaves it little to do.
+WINDOW = 128
+
+
+class Call(NamedTuple):
+    path: str
+    interface: str
+    member: str
+    signature: str = ""
+    body: Sequence[Any] = ()
+
+
+class Refusal(NamedTuple):
+    """An error reply."""
+
+    name: str
+    text: str
+
+
+class Silence(Exception):
+    """The deadline passed with calls unanswered. `replies` holds None for those."""
+
+    def __init__(self, replies: list[Any]) -> None:
+        super().__init__()
+        self.replies = replies
+
+    def __str__(self) -> str:
+        return "no answer in time"
+
+
+class _Batch:
+    def __init__(self, destination: str | None, calls: Sequence[Call]) -> None:
+        self.destination = destination
+        self.calls = calls
+        self.replies: list[Any] = [None] * len(calls)
+        self.serials: list[int] = []
+        self.answered = 0
+        self.done: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+
+
+class Connection:
+    """Raises ConnectionError once the other end has gone."""
+
+    def __init__(self, link: socket.socket) -> None:
+        self._link = link
+        self._loop = asyncio.get_running_loop()
+        self._decoder = Unmarshaller(None, link, False)
+        self._serial = 0
+        self._awaited: dict[int, tuple[_Batch, int]] = {}
+        self._unsent = bytearray()
+        self.closed = False
+        self.on_message: Callable[[Message], None] | None = None
+        self.on_close: Callable[[], None] | None = None
+        self._loop.add_reader(link, self._receive)
+
+    @classmethod
+    async def to_peer(cls, address: str, deadline: Deadline) -> "Connection":
+        link = socket.socket(socket.AF_UNIX)
+        link.setblocking(False)
+        try:
+            async with asyncio.timeout(deadline.remaining):
+                await _authenticate(link, _socket_path(address))
+        except BaseException:
+            link.close()
+            raise
+        return cls(link)
+
+    @classmethod
+    async def to_bus(cls, address: str, deadline: Deadline) -> "Connection":
+        connection = await cls.to_peer(address, deadline)
+        try:
+            await connection.ask_bus("Hello", deadline)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    async def ask_bus(self, member: str, deadline: Deadline, *arguments: str) -> Any:
+        call = bus_call(member, *arguments)
+        return (await self.gather(BUS, [call], deadline))[0]
+
+    async def gather(
+        self, destination: str | None, calls: Sequence[Call], deadline: Deadline
+    ) -> list[Any]:
+        """Pipeline the calls. Each reply is a Refusal, the one value returned, or all of them."""
+        if self.closed:
+            raise ConnectionResetError
+        if not calls:
+            return []
+        batch = _Batch(destination, calls)
+        try:
+            self._top_up(batch)
+            self._flush()
+            async with asyncio.timeout(deadline.remaining):
+                await batch.done
+        except TimeoutError:
+            raise Silence(batch.replies) from None
+        finally:
+            if batch.answered < len(calls):
+                for serial in batch.serials:
+                    self._awaited.pop(serial, None)
+        return batch.replies
+
+    def post(self, message: Message) -> None:
+        """Send a reply or a signal."""
+        self._queue(message)
+        self._flush()
+
+    def close(self) -> None:
+        if self.closed:
+            return
+        self.closed = True
+        self._loop.remove_reader(self._link)
+        self._loop.remove_writer(self._link)
+        self._link.close()
+        for batch, _ in self._awaited.values():
+            if not batch.done.done():
+                batch.done.set_exception(ConnectionResetError())
+        if self.on_close:
+            self.on_close()
+
+    def _top_up(self, batch: _Batch) -> None:
+        for index in range(len(batch.serials), min(len(batch.calls), batch.answered + WINDOW)):
+            path, interface, member, signature, body = batch.calls[index]
+            self._queue(
+                Message(
+                    batch.destination,
+                    path,
+                    interface,
+                    member,
+                    signature=signature,
+                    body=list(body),
+                    validate=False,
+                )
+            )
+            self._awaited[self._serial] = (batch, index)
+            batch.serials.append(self._serial)
+
+    def _queue(self, message: Message) -> None:
+        message.serial = self._serial = self._serial % 0xFFFFFFFF + 1
+        self._unsent += message._marshall(False)
+
+    def _flush(self) -> None:
+        if self.closed or not self._unsent:
+            return
+        try:
+            with contextlib.suppress(BlockingIOError):
+                del self._unsent[: self._link.send(self._unsent)]
+        except OSError:
+            self.close()
+            return
+        if self._unsent:
+            self._loop.add_writer(self._link, self._resume)
+
+    def _resume(self) -> None:
+        self._loop.remove_writer(self._link)
+        self._flush()
+
+    def _receive(self) -> None:
+        if self.closed:
+            return
+        try:
+            # Bounded, so that one talkative peer cannot starve other requests or a deadline.
+            for _ in range(WINDOW // 2):
+                message = self._decoder.unmarshall()
+                if message is None:
+                    break
+                self._deliver(message)
+            else:
+                self._loop.call_soon(self._receive)
+        except Exception:
+            # End of stream or bytes that are not D-Bus: nothing after them can be trusted.
+            self.close()
+        self._flush()
+
+    def _deliver(self, message: Message) -> None:
+        awaited = self._awaited.pop(message.reply_serial, None)
+        if awaited is None:
+            if self.on_message and not message.reply_serial:
+                self._loop.call_soon(self.on_message, message)
+            return
+        batch, index = awaited
+        body = message.body
+        if message.message_type is MessageType.ERROR:
+            batch.replies[index] = Refusal(message.error_name or "", str(body[0]) if body else "")
+        elif message.signature == "v":
+            batch.replies[index] = body[0].value
+        else:
+            batch.replies[index] = body[0] if len(body) == 1 else body
+        batch.answered += 1
+        if batch.answered < len(batch.calls):
+            self._top_up(batch)
+        elif not batch.done.done():
+            batch.done.set_result(None)
+
+
+BUS = "org.freedesktop.DBus"
+
+
+def bus_call(member: str, *arguments: str) -> Call:
+    return Call("/org/freedesktop/DBus", BUS, member, "s" * len(arguments), arguments)
+
+
+def get(path: str, interface: str, name: str) -> Call:
+    # One property at a time: GetAll crashes Qt.
+    return Call(path, "org.freedesktop.DBus.Properties", "Get", "ss", (interface, name))
+
+
+def put(path: str, interface: str, name: str, signature: str, value: object) -> Call:
+    body = (interface, name, Variant(signature, value))
+    return Call(path, "org.freedesktop.DBus.Properties", "Set", "ssv", body)
+
+
+def _socket_path(address: str) -> str:
+    """Only local sockets: an app names its own address, and must not send us elsewhere."""
+    for choice in address.split(";"):
+        transport, _, options = choice.partition(":")
+        for option in options.split(","):
+            key, _, value = option.partition("=")
+            if transport == "unix" and key in ("path", "abstract"):
+                return ("\0" if key == "abstract" else "") + unquote(value)
+    raise ConnectionError(f"not a local D-Bus address: {address!r}")
+
+
+async def _authenticate(link: socket.socket, path: str) -> None:
+    loop = asyncio.get_running_loop()
+    await loop.sock_connect(link, path)
+    uid = str(os.geteuid()).encode().hex()
+    await loop.sock_sendall(link, f"\0AUTH EXTERNAL {uid}\r\n".encode())
+    answer = b""
+    while not answer.endswith(b"\n") and (more := await loop.sock_recv(link, 256)):
+        answer += more
+    if not answer.startswith(b"OK"):
+        raise ConnectionRefusedError("the bus did not accept this user")
+    await loop.sock_sendall(link, b"BEGIN\r\n")

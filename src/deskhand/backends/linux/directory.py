@@ -1,0 +1,186 @@
+"""What is running and what is open. Only the apps that are asked about are contacted."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from deskhand.backends.linux import entries, frames
+from deskhand.backends.linux.atspi.pipeline import converse
+from deskhand.backends.linux.atspi.registry import Registry
+from deskhand.backends.linux.session import SessionBus
+from deskhand.backends.linux.x11 import toplevels
+from deskhand.backends.linux.x11.link import Link
+from deskhand.backends.linux.x11.server import XServer
+from deskhand.backends.protocol import Layer
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.process import Process
+from deskhand.core.windows import App, Window, unresponsive, window_gone
+from deskhand.host import processes
+
+T = TypeVar("T")
+# What one hung app may cost a command that is about several.
+_BYSTANDER_MS = 500
+
+
+class LinuxDirectory:
+    def __init__(
+        self, env: Mapping[str, str], session: SessionBus, registry: Registry, server: XServer
+    ) -> None:
+        self._env = env
+        self._session = session
+        self._registry = registry
+        self._server = server
+
+    async def layers(self, deadline: Deadline) -> list[Layer]:
+        async def display() -> str:
+            await self._server.run(deadline, Link.sync)
+            return self._env["DISPLAY"]
+
+        async def session_bus() -> str:
+            await self._session.shared(deadline)
+            return self._session.address or ""
+
+        async def accessibility() -> str:
+            return f"{len(await self._registry.members(deadline))} apps on the bus"
+
+        async def window_manager() -> str:
+            if name := await self._server.run(deadline, toplevels.manager_name):
+                return name
+            raise DeskhandError(
+                Code.PLATFORM_NOT_SUPPORTED,
+                f"No window manager runs on {self._env['DISPLAY']}",
+                "Run `sudo apt-get install openbox`, then `openbox &`.",
+            )
+
+        checks = {
+            "display": display,
+            "session bus": session_bus,
+            "AT-SPI": accessibility,
+            "window manager": window_manager,
+        }
+        return await asyncio.gather(*(_layer(name, check()) for name, check in checks.items()))
+
+    async def apps(self, deadline: Deadline, name: str | None = None) -> list[App]:
+        owners = await self._on_display(deadline, toplevels.owners) or []
+        apps = await self._running(owners, deadline)
+        if not apps and not self._server.attached and not self._env.get("WAYLAND_DISPLAY"):
+            # Nothing to list must not be confused with nowhere to look.
+            await self._server.run(deadline, Link.sync)
+        return apps if name is None else await self._named(name, apps, owners, deadline)
+
+    async def focused_app(self, deadline: Deadline) -> list[App]:
+        def focused_pid(x: Link) -> int:
+            handle = toplevels.active(x)
+            return next((each.pid for each in toplevels.owners(x) if each.handle == handle), 0)
+
+        pid = await self._on_display(deadline, focused_pid)
+        apps = await self.apps(deadline)
+        return [app for app in apps if app.process.pid == pid] or apps
+
+    async def windows(self, apps: Sequence[App], deadline: Deadline) -> list[Window]:
+        budget = deadline if len(apps) == 1 else deadline.at_most(_BYSTANDER_MS)
+        pids = {app.process.pid for app in apps}
+        # The tree is asked last: an X window is mapped after its frame exists, never before.
+        natives, managed = await self._on_display(
+            deadline, lambda x: (toplevels.toplevels(x, pids), bool(toplevels.stacking(x)))
+        ) or ([], False)
+        read = await asyncio.gather(*(self._frames(app, budget) for app in apps))
+        windows = []
+        for app, found in zip(apps, read, strict=True):
+            own = [native for native in natives if native.pid == app.process.pid]
+            app = replace(app, stopped=found is None)
+            windows += frames.join(app, found or [], own, managed=managed)
+        return sorted(windows, key=lambda window: not window.focused)
+
+    async def refresh(self, window: Window, deadline: Deadline) -> Window:
+        if not processes.is_running(window.process):
+            raise window_gone(window)
+        app = App(window.app, window.process, window.address is not None, foreground=True)
+        found = await self.windows([app], deadline)
+        for each in found:
+            if each.id == window.id or (not window.address and each.handle == window.handle):
+                return each
+        if any(each.unresponsive for each in found) or (not found and _is_stopped(window.process)):
+            raise unresponsive(window.app, window.process, stopped=_is_stopped(window.process))
+        raise window_gone(window)
+
+    async def _running(self, owners: Sequence[toplevels.Owner], deadline: Deadline) -> list[App]:
+        accessible = {process.pid for process in await self._registry.members(deadline)}
+        drawing = {owner.pid for owner in owners}
+        return [
+            App(
+                processes.program_name(found),
+                found.process,
+                accessible=pid in accessible,
+                foreground=pid in drawing or not self._server.attached,
+                stopped=found.stopped,
+            )
+            for pid in sorted(accessible | drawing)
+            if (found := processes.status(pid))
+        ]
+
+    async def _named(
+        self, name: str, apps: list[App], owners: Sequence[toplevels.Owner], deadline: Deadline
+    ) -> list[App]:
+        """By process name, window class or pid; then by desktop entry; then by its own word."""
+
+        def known_as(*names: str) -> list[App]:
+            wanted = {each.casefold() for each in names if each}
+            pids = {o.pid for o in owners if wanted & {each.casefold() for each in o.classes}}
+            return [app for app in apps if app.name.casefold() in wanted or app.process.pid in pids]
+
+        async def calls_itself_so(app: App) -> bool:
+            with contextlib.suppress(DeskhandError):
+                peer = await self._registry.peer(app.process, deadline.at_most(_BYSTANDER_MS))
+                return peer is not None and peer.title.casefold() == name.casefold()
+            return False
+
+        if found := known_as(name) or [app for app in apps if str(app.process.pid) == name]:
+            return found
+        for entry in entries.named(name, self._env):
+            # An entry that runs a script or a sandbox would match everything run that way.
+            program = entry.program if len(entry.command) == 1 else ""
+            if found := known_as(entry.window_class, entry.id, program):
+                return found
+        verdicts = await asyncio.gather(*map(calls_itself_so, apps))
+        return [app for app, verdict in zip(apps, verdicts, strict=True) if verdict]
+
+    async def _frames(self, app: App, deadline: Deadline) -> list[frames.Frame] | None:
+        """None if the app does not answer."""
+        try:
+            peer = await self._registry.peer(app.process, deadline) if app.accessible else None
+            if peer is None:
+                return None if app.stopped else []
+            found = await converse(peer, frames.read_frames(), deadline)
+        except DeskhandError as error:
+            if error.code not in (Code.APP_UNRESPONSIVE, Code.WINDOW_NOT_FOUND):
+                raise
+            return None if error.code is Code.APP_UNRESPONSIVE else []
+        if not found:
+            self._registry.forget(peer)
+        return found
+
+    async def _on_display(self, deadline: Deadline, job: Callable[[Link], T]) -> T | None:
+        """The accessibility bus alone is enough to read and act."""
+        try:
+            return await self._server.run(deadline, job)
+        except DeskhandError as error:
+            if error.code is not Code.PLATFORM_NOT_SUPPORTED:
+                raise
+            return None
+
+
+def _is_stopped(process: Process) -> bool:
+    found = processes.status(process.pid)
+    return found is not None and found.stopped
+
+
+async def _layer(name: str, check: Awaitable[str]) -> Layer:
+    try:
+        return Layer(name, True, await check)
+    except DeskhandError as error:
+        return Layer(name, False, error.message, error.suggestion)

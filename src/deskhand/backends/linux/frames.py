@@ -1,0 +1,132 @@
+"""Joining an app's accessible windows with its X11 windows. Neither side names the other."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+
+from deskhand.backends.linux.atspi import constants as at
+from deskhand.backends.linux.atspi.constants import ROLE_NAMES, State, state_bits
+from deskhand.backends.linux.atspi.objects import path_of
+from deskhand.backends.linux.atspi.peer import expect
+from deskhand.backends.linux.atspi.pipeline import Routine
+from deskhand.backends.linux.dbus import Call, Refusal, get
+from deskhand.backends.linux.x11.toplevels import Toplevel
+from deskhand.core.geometry import Rect
+from deskhand.core.windows import App, Window
+
+_MAX_WINDOWS = 256
+
+
+class Frame(NamedTuple):
+    path: str
+    role: str
+    title: str
+    states: int
+    extents: Rect
+
+
+def read_frames() -> Routine[list[Frame]]:
+    [children] = yield [Call(at.ROOT, at.ACCESSIBLE, "GetChildren")]
+    paths = list(filter(None, map(path_of, expect(children, []))))[-_MAX_WINDOWS:]
+    replies = yield [
+        call
+        for path in paths
+        for call in (
+            Call(path, at.ACCESSIBLE, "GetRole"),
+            get(path, at.ACCESSIBLE, "Name"),
+            Call(path, at.ACCESSIBLE, "GetState"),
+            Call(path, at.COMPONENT, "GetExtents", "u", (at.SCREEN_COORDINATES,)),
+        )
+    ]
+    frames = []
+    for index, path in enumerate(paths):
+        role, title, states, extents = replies[4 * index : 4 * index + 4]
+        if not any(isinstance(reply, Refusal) for reply in (role, states, extents)):
+            name = ROLE_NAMES.get(role, "window")
+            frames.append(Frame(path, name, expect(title, ""), state_bits(states), Rect(*extents)))
+    return [frame for frame in frames if frame.role != "tooltip"]
+
+
+def join(
+    app: App, frames: Sequence[Frame], natives: Sequence[Toplevel], *, managed: bool
+) -> list[Window]:
+    """`managed` says that a window manager's list is at hand, so what it lacks is a popup."""
+    pairs = _pair(frames, natives)
+    spare = [native for native in natives if native not in pairs.values()]
+    windows = []
+    for frame in frames:
+        native = pairs.get(frame)
+        # Closed Qt dialogs linger; minimized windows of some toolkits are not SHOWING either.
+        if native or frame.states & State.SHOWING:
+            popup = frame.role == "menu" or (not frame.title and managed and not (native or spare))
+            windows.append(_window(app, frame, native, natives, popup=popup))
+    unmatched = {frame.title for frame in frames if frame not in pairs}
+    windows += [_window(app, None, each, natives) for each in spare if each.title not in unmatched]
+    return windows
+
+
+def _pair(frames: Sequence[Frame], natives: Sequence[Toplevel]) -> dict[Frame, Toplevel]:
+    """Only where a trait singles out one of each: real input must not go to a guess."""
+    traits: list[tuple[Callable[[Frame], Hashable], Callable[[Toplevel], Hashable]]] = [
+        (lambda f: (f.title, bool(f.states & State.SHOWING)), lambda n: (n.title, not n.minimized)),
+        (lambda f: (f.title, f.extents), lambda n: (n.title, n.bounds)),
+        (lambda f: (f.title, bool(f.states & State.ACTIVE)), lambda n: (n.title, n.focused)),
+        (lambda f: f.extents, lambda n: n.bounds),
+        (lambda f: bool(f.title and f.states & State.SHOWING), lambda n: True),
+        (lambda f: f.role != "menu" and bool(f.states & State.SHOWING), lambda n: True),
+    ]
+    pairs: dict[Frame, Toplevel] = {}
+    # A second pass pairs what the first left alone with its partner.
+    for of_frame, of_native in traits * 2:
+        left = [frame for frame in frames if frame not in pairs]
+        spare = [native for native in natives if native not in pairs.values()]
+        counts = Counter(map(of_frame, left))
+        for frame in left:
+            alike = [native for native in spare if of_native(native) == of_frame(frame)]
+            if len(alike) == 1 and counts[of_frame(frame)] == 1:
+                pairs[frame] = alike[0]
+    return pairs
+
+
+def _window(
+    app: App,
+    frame: Frame | None,
+    native: Toplevel | None,
+    natives: Sequence[Toplevel],
+    *,
+    popup: bool = False,
+) -> Window:
+    states = frame.states if frame else 0
+    role = frame.role if frame else "window"
+    if popup or role in ("menu", "alert"):
+        kind = "alert" if role == "alert" else "menu"
+    elif states & State.MODAL or (native and native.modal):
+        kind = "sheet"
+    else:
+        kind = "dialog" if role == "dialog" else "window"
+    tail = frame.path.rpartition("/")[2] if frame else f"x{native.handle if native else 0}"
+    return Window(
+        id=f"w-{app.process.pid}-{tail}",
+        title=(native.title if native else "") or (frame.title if frame else ""),
+        app=app.name,
+        process=app.process,
+        address=frame.path if frame else None,
+        handle=native.handle if native else None,
+        kind=kind,
+        bounds=native.bounds if native else frame.extents if frame and popup else None,
+        focused=native.focused if native else bool(states & State.ACTIVE),
+        minimized=bool(native and native.minimized),
+        unresponsive=app.stopped,
+        blocked_by=_blocker(native, natives) if native else None,
+    )
+
+
+def _blocker(window: Toplevel, stack: Sequence[Toplevel]) -> str | None:
+    handles = {each.handle for each in stack}
+    for position, other in enumerate(stack):
+        if other.modal and other is not window and not other.minimized:
+            orphan = other.parent not in handles and window.parent != other.handle
+            on_top = not window.modal or position > stack.index(window)
+            if other.parent == window.handle or (orphan and on_top):
+                return other.title
+    return None

@@ -1,0 +1,1 @@
+"""Windows, pictures and real input, through the X server."""

@@ -1,0 +1,118 @@
+"""Displays, pictures, and requests to the window manager."""
+
+import contextlib
+
+import xcffib
+import xcffib.randr
+import xcffib.xproto as xproto
+from xcffib.ffi import ffi
+
+from deskhand.backends.linux.x11 import toplevels
+from deskhand.backends.linux.x11.link import Link
+from deskhand.backends.linux.x11.server import XServer
+from deskhand.backends.protocol import Display, Picture
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.geometry import Rect
+from deskhand.core.windows import Window
+
+# Requests that claim to come from a pager are obeyed as a person's would be.
+_FROM_PAGER = 2
+_REPLY_HEADER = 32
+_CAPTURE_MS = 5000
+
+
+class X11Screen:
+    def __init__(self, server: XServer) -> None:
+        self._server = server
+
+    async def displays(self, deadline: Deadline) -> list[Display]:
+        return await self._server.run(deadline, _displays)
+
+    async def capture(self, subject: Window | Rect, deadline: Deadline) -> Picture:
+        deadline = deadline.at_least(_CAPTURE_MS)
+        if isinstance(subject, Rect):
+            return await self._server.run(deadline, lambda x: _grab(x, x.root, subject))
+        if subject.minimized:
+            raise DeskhandError(
+                Code.ACTION_FAILED,
+                f"The window {subject.title!r} is minimized, so it has no pixels",
+                "Restore it first.",
+            )
+        handle = handle_of(subject)
+        return await self._server.run(deadline, lambda x: _grab_window(x, handle))
+
+    async def close(self, window: Window, deadline: Deadline) -> None:
+        handle = handle_of(window)
+        await self._server.run(
+            deadline, lambda x: x.ask_manager(handle, "_NET_CLOSE_WINDOW", 0, _FROM_PAGER)
+        )
+
+
+def handle_of(window: Window) -> int:
+    if window.handle is None:
+        raise DeskhandError(
+            Code.ACTION_NOT_SUPPORTED,
+            f"No X11 window is proven to be {window.title!r}",
+            "It may be a Wayland window, or have a twin with the same title and size; "
+            "`deskhand doctor` checks the display and the window manager.",
+            kind="native_window_unproven",
+        )
+    return window.handle
+
+
+def whole_screen(x: Link) -> Rect:
+    return toplevels.client_area(x, x.root)
+
+
+def _displays(x: Link) -> list[Display]:
+    found = []
+    if randr := x.extension(xcffib.randr.key):
+        with contextlib.suppress(xcffib.Error):
+            for monitor in randr.GetMonitors(x.root, True).reply().monitors:
+                name = x.core.GetAtomName(monitor.name).reply().name.to_string()
+                bounds = Rect(monitor.x, monitor.y, monitor.width, monitor.height)
+                found.append(Display(name, bounds, bool(monitor.primary)))
+    found.sort(key=lambda display: not display.primary)
+    first = found[0] if found else Display("screen", whole_screen(x), True)
+    return [first._replace(primary=True), *found[1:]]
+
+
+def _grab_window(x: Link, handle: int) -> Picture:
+    bounds = toplevels.outer_bounds(x, handle)
+    order = toplevels.stacking(x)
+    above = order[order.index(handle) + 1 :] if handle in order else ()
+    covers = (toplevels.describe(x, other) for other in above)
+    covered = any(not cover.minimized and cover.bounds.overlap(bounds) for cover in covers)
+    selection = x.atom(f"_NET_WM_CM_S{x.connection.pref_screen}")
+    if x.core.GetSelectionOwner(selection).reply().owner:
+        # A compositor keeps each window's own pixels, covered or not.
+        return _grab(x, handle, bounds)
+    return _grab(x, x.root, bounds)._replace(occluded=covered)
+
+
+def _grab(x: Link, drawable: int, wanted: Rect) -> Picture:
+    from PIL import Image
+
+    extent = toplevels.client_area(x, drawable)
+    area = wanted.overlap(extent)
+    area = area and area.overlap(whole_screen(x))
+    if area is None:
+        raise DeskhandError(Code.ACTION_FAILED, "It is off the screen", "Move it into view first.")
+    cookie = x.core.GetImage(
+        xproto.ImageFormat.ZPixmap,
+        drawable,
+        *(area.x - extent.x, area.y - extent.y, area.width, area.height),
+        0xFFFFFFFF,
+    )
+    # The generated reply would turn every byte into a Python number.
+    size = 4 * area.width * area.height
+    reply = x.connection.wait_for_reply(cookie.sequence)
+    if x.screen.root_depth not in (24, 32) or reply.known_max < _REPLY_HEADER + size:
+        raise DeskhandError(
+            Code.PLATFORM_NOT_SUPPORTED,
+            f"Pictures need a 24-bit display, and this one has {x.screen.root_depth} bits",
+            "Start the X server with depth 24.",
+        )
+    pixels = ffi.buffer(reply.cdata, _REPLY_HEADER + size)[_REPLY_HEADER:]
+    return Picture(Image.frombytes("RGB", (area.width, area.height), pixels, "raw", "BGRX"), area)

@@ -1,0 +1,118 @@
+"""The windows that the window manager lists."""
+
+import contextlib
+from collections.abc import Collection
+from typing import NamedTuple
+
+import xcffib
+import xcffib.res
+
+from deskhand.backends.linux.x11.link import Link
+from deskhand.core.geometry import Rect
+
+_PID_MASK = 2
+
+
+class Owner(NamedTuple):
+    handle: int
+    pid: int
+    classes: tuple[str, ...]
+
+
+class Toplevel(NamedTuple):
+    handle: int
+    pid: int
+    title: str
+    # What a person sees: with the title bar and borders, without the shadow.
+    bounds: Rect
+    focused: bool
+    minimized: bool
+    maximized: bool
+    modal: bool
+    parent: int | None
+
+
+def manager_name(x: Link) -> str | None:
+    with contextlib.suppress(xcffib.Error):
+        for check in x.numbers(x.root, "_NET_SUPPORTING_WM_CHECK"):
+            return x.text(check, "_NET_WM_NAME") or "unnamed"
+    return None
+
+
+def active(x: Link) -> int:
+    return next(iter(x.numbers(x.root, "_NET_ACTIVE_WINDOW")), 0)
+
+
+def stacking(x: Link) -> tuple[int, ...]:
+    """Bottom first."""
+    return x.numbers(x.root, "_NET_CLIENT_LIST_STACKING") or x.numbers(x.root, "_NET_CLIENT_LIST")
+
+
+def owners(x: Link) -> list[Owner]:
+    found = []
+    for handle in stacking(x):
+        # A window may close between the list and the question.
+        with contextlib.suppress(xcffib.Error):
+            classes = tuple(filter(None, x.text(handle, "WM_CLASS").split("\0")))
+            found.append(Owner(handle, pid_of(x, handle), classes))
+    return found
+
+
+def toplevels(x: Link, pids: Collection[int]) -> list[Toplevel]:
+    """Bottom first."""
+    found = []
+    focused = active(x)
+    for handle in stacking(x):
+        with contextlib.suppress(xcffib.Error):
+            if (pid := pid_of(x, handle)) in pids and not _is_splash(x, handle):
+                found.append(describe(x, handle, pid, focused=handle == focused))
+    return found
+
+
+def pid_of(x: Link, handle: int) -> int:
+    """The server knows even when the window does not say, or says it from another namespace."""
+    if resources := x.extension(xcffib.res.key):
+        spec = xcffib.res.ClientIdSpec.synthetic(handle, _PID_MASK)
+        for client in resources.QueryClientIds(1, [spec]).reply().ids:
+            return int(client.value[0])
+    return next(iter(x.numbers(handle, "_NET_WM_PID")), 0)
+
+
+def describe(x: Link, handle: int, pid: int = 0, *, focused: bool = False) -> Toplevel:
+    state = set(x.numbers(handle, "_NET_WM_STATE"))
+    return Toplevel(
+        handle,
+        pid,
+        x.text(handle, "_NET_WM_NAME") or x.raw(handle, "WM_NAME").decode("latin-1"),
+        outer_bounds(x, handle),
+        focused,
+        minimized=x.atom("_NET_WM_STATE_HIDDEN") in state,
+        maximized=x.atom("_NET_WM_STATE_MAXIMIZED_VERT") in state
+        and x.atom("_NET_WM_STATE_MAXIMIZED_HORZ") in state,
+        modal=x.atom("_NET_WM_STATE_MODAL") in state,
+        parent=next((each for each in x.numbers(handle, "WM_TRANSIENT_FOR") if each), None),
+    )
+
+
+def outer_bounds(x: Link, handle: int) -> Rect:
+    return _grow(content_area(x, handle), x.numbers(handle, "_NET_FRAME_EXTENTS"), 1)
+
+
+def content_area(x: Link, handle: int) -> Rect:
+    """The part that the app draws, without its shadow."""
+    return _grow(client_area(x, handle), x.numbers(handle, "_GTK_FRAME_EXTENTS"), -1)
+
+
+def client_area(x: Link, handle: int) -> Rect:
+    size = x.core.GetGeometry(handle).reply()
+    origin = x.core.TranslateCoordinates(handle, x.root, 0, 0).reply()
+    return Rect(origin.dst_x, origin.dst_y, size.width, size.height)
+
+
+def _is_splash(x: Link, handle: int) -> bool:
+    return x.atom("_NET_WM_WINDOW_TYPE_SPLASH") in x.numbers(handle, "_NET_WM_WINDOW_TYPE")
+
+
+def _grow(rect: Rect, margins: tuple[int, ...], sign: int) -> Rect:
+    left, right, top, bottom = (sign * margin for margin in (*margins, 0, 0, 0, 0)[:4])
+    return Rect(rect.x - left, rect.y - top, rect.width + left + right, rect.height + top + bottom)

@@ -1,0 +1,1 @@
+"""The command line: arguments in, one line of JSON out."""

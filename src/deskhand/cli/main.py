@@ -1,0 +1,70 @@
+"""The `deskhand` command."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Sequence
+
+from deskhand import __version__
+from deskhand.cli.parsing import CommandLine
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import DeskhandError, Json
+from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.running import failure, run, success
+from deskhand.spec.validation import UsageError
+
+# JSON leaves these raw, and a terminal would obey them: C1 controls, separators, bidi overrides.
+_ACTIVE_CHARACTERS = "[\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    line = CommandLine()
+    clock = Deadline(0)
+    try:
+        line.parse(sys.argv[1:] if argv is None else argv)
+        if line.options.get("version"):
+            return _print(f"deskhand {__version__}", 0)
+        if line.command is None or line.options.get("help"):
+            from deskhand.cli.help import command_help, overview
+
+            return _print(command_help(line.command) if line.command else overview(line.word), 0)
+        data = run(Caller(line.options, os.environ), line.command, line.args)
+        return _print(
+            data if isinstance(data, str) else render(success(line.command.word, data)), 0
+        )
+    except DeskhandError as error:
+        code = 2 if isinstance(error, UsageError) else 1
+        return _print(render(failure(line.word or "unknown", error)), code)
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    finally:
+        if line.options.get("verbose"):
+            print(f"deskhand: {line.word} took {clock.elapsed_ms} ms", file=sys.stderr)
+
+
+def render(envelope: Json) -> str:
+    """One compact line. The envelope keeps its order; keys inside `data` are sorted."""
+    fields = (
+        f'"{key}":'
+        + json.dumps(value, ensure_ascii=False, separators=(",", ":"), sort_keys=key == "data")
+        for key, value in envelope.items()
+    )
+    text = "{" + ",".join(fields) + "}"
+    if text.isascii() and "\x7f" not in text:
+        return text
+    return re.sub(_ACTIVE_CHARACTERS, lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def _print(text: str, exit_code: int) -> int:
+    try:
+        sys.stdout.buffer.write(text.encode(errors="backslashreplace") + b"\n")
+        sys.stdout.buffer.flush()
+    except OSError as failure:
+        # Python would try to flush again on the way out, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(failure, BrokenPipeError):
+            print(f"deskhand: cannot write the result: {failure.strerror}", file=sys.stderr)
+            return 1
+    return exit_code

@@ -1,0 +1,35 @@
+"""Whether an element is ready to be acted on."""
+
+from deskhand.core.errors import Json
+from deskhand.core.tree import Place
+from deskhand.core.windows import Window
+
+_NEEDS = {"click": "Click", "type": "TypeText", "set-value": "SetValue", "clear": "SetValue"}
+
+
+def obstacles(window: Window, place: Place) -> dict[str, str | None]:
+    """Each check that waiting may mend, with the reason it fails, if it does."""
+    states = place.node.states
+    blocker = window.blocked_by
+    return {
+        "visible": "it is hidden" if "hidden" in states else None,
+        "enabled": "it is disabled" if "disabled" in states else None,
+        "unblocked": None if blocker is None else f"the modal dialog {blocker!r} is open",
+    }
+
+
+def support(place: Place, action: str) -> dict[str, str | None]:
+    offered = _NEEDS[action] in place.node.actions
+    return {"supported_action": None if offered else f"it offers no {_NEEDS[action]}"}
+
+
+def report(checks: dict[str, str | None]) -> Json:
+    return {
+        "actionable": not any(checks.values()),
+        "checks": [
+            {"check": name, "status": "fail", "reason": reason}
+            if reason
+            else {"check": name, "status": "pass"}
+            for name, reason in checks.items()
+        ],
+    }

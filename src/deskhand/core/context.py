@@ -1,0 +1,316 @@
+"""The text that says what an element acts on: its row, its label, its tab, its dialog.
+
+`Context.clues` chooses the evidence when a ref is made. `Context.holds` reads one clue again,
+by the rule chosen then, and needs only the clue's anchor to have been read.
+"""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+from itertools import islice, takewhile
+
+from msgspec import Struct
+
+from deskhand.core.tree import Node, Place, descend
+from deskhand.core.vocabulary import BUTTONS, CONTROLS, DIALOGS, FIELDS, ROWS
+
+# Anything with more nodes is a region of the window, not one record or one message.
+ROW_NODES = 200
+GROUP_NODES = 64
+CLUE_CHARS = 120
+
+_SELF_UPDATING = frozenset({"marquee", "progressbar", "scrollbar", "status", "timer", "log"})
+_TITLED = frozenset({"tab", "tabpanel", "group", "form", "region", "article"})
+_CLOCKS_AND_COUNTERS = re.compile(
+    r"""\b\d{1,2}(?::\d\d){1,2}(?:\.\d+)?\b
+      | \b\d[\d.,]*\s?(?:%|(?:ms|s|secs?|seconds?|mins?|minutes?|times?|clicks?|ticks?|unread)\b)
+      | \b\d+\s?[a-z]+\sago\b
+      | \b(?:count(?:er)?|click(?:s|ed)|press(?:es|ed)|ticks?|unread|elapsed)\W{1,3}\d+""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_LETTER = re.compile(r"[^\W\d_]")
+_UNSAVED_MARKS = "*•● "
+
+
+class Rule(StrEnum):
+    ROW = "row"  # all of the anchor's text
+    BEFORE = "before"  # the text since the previous twin
+    AROUND = "around"  # that, and the text up to the next twin
+    LIST = "list"  # all of the anchor's text, and where in it the element stands
+    DIALOG = "dialog"  # its title and message
+    TITLE = "title"  # the anchor's name
+    PAGE = "page"  # the document or open tab; an element that lives has not left it
+
+    @property
+    def reads_subtree(self) -> bool:
+        return self not in (Rule.TITLE, Rule.PAGE)
+
+
+class Clue(Struct, frozen=True, array_like=True, gc=False):
+    rule: Rule
+    anchor: str
+    text: str
+    # Clocks, counters and other fields' values count too, since nothing else tells rows apart.
+    exact: bool = False
+
+
+class _Gaps(Struct):
+    """An anchor's text, cut at each twin of an element. `texts[i]` comes before twin `i`."""
+
+    texts: list[str]
+    index: dict[Node, int]
+    whole: str
+    # Each twin has text between it and the next.
+    interleaved: bool
+    distinct: bool
+
+
+class Context:
+    """Clues for the elements of one tree. It remembers what they share."""
+
+    def __init__(self, root: Node) -> None:
+        self._root = root
+        self._sizes: dict[Node, int] = {}
+        self._rows: dict[Node, list[str]] = {}
+        self._keys: dict[Node, Counter[str]] = {}
+        self._gaps: dict[tuple[Node, str, str, bool], _Gaps] = {}
+        self._enclosing: dict[Node, tuple[Clue, ...]] = {}
+        self._row_clues: dict[Node, Clue] = {}
+        self._twins: dict[tuple[str, str], Counter[Node]] = {}
+        self._places: dict[tuple[str, str], list[Place]] = {}
+        for place in Place(root).walk():
+            self._places.setdefault((place.node.role, place.node.name), []).append(place)
+
+    def twins(self, role: str, name: str) -> list[Place]:
+        """Every element with this role and name."""
+        return self._places.get((role, name), [])
+
+    def clues(self, place: Place) -> tuple[Clue, ...]:
+        target = place.node
+        if place.parent is None:
+            return ()
+        rows = [each for each in (place, *place.ancestors()) if self._is_row(each.node)]
+        own = [self._row_clue(row, target) for row in rows]
+        if not own and (implied := self._repeated(place) or self._lone(place)):
+            own = [implied]
+        return (*own, *self._enclosing_clues(place.parent))
+
+    def holds(self, clue: Clue, place: Place) -> bool:
+        if clue.rule is Rule.PAGE:
+            return True
+        return any(
+            self._clue(clue.rule, each.node, place.node, clue.exact) == clue
+            for each in (place, *place.ancestors())
+            if each.node.address == clue.anchor
+        )
+
+    def _clue(self, rule: Rule, anchor: Node, target: Node, exact: bool = False) -> Clue:
+        match rule:
+            case Rule.ROW if exact:
+                values = (each.value for each in _fields(anchor) if each is not target)
+                text = _join([*self._row_texts(anchor), *filter(None, values)])
+            case Rule.ROW:
+                text = _steady(_join(self._row_texts(anchor)))
+            case Rule.DIALOG if self._size(anchor) <= ROW_NODES:
+                message = takewhile(lambda each: each.role not in FIELDS, _prose(anchor))
+                texts = (each.name for each in message if each.role not in CONTROLS)
+                text = _steady(_join([anchor.name, *texts]))
+            case Rule.DIALOG | Rule.TITLE:
+                text = _steady(anchor.name.strip(_UNSAVED_MARKS))
+            case _:
+                text = self._between_twins(rule, anchor, target, exact)
+        return Clue(rule, anchor.address, _shorten(text), exact)
+
+    def _between_twins(self, rule: Rule, anchor: Node, target: Node, exact: bool) -> str:
+        gaps = self._gaps_of(anchor, target, exact)
+        index = gaps.index.get(target)
+        if index is None:
+            return ""
+        if rule is Rule.BEFORE:
+            return gaps.texts[index]
+        if rule is Rule.AROUND:
+            return f"{gaps.texts[index]} ^ {gaps.texts[index + 1]}"
+        return f"{gaps.whole} ^ {sum(map(len, gaps.texts[: index + 1]))}"
+
+    def _row_clue(self, row: Place, target: Node) -> Clue:
+        if shared := self._row_clues.get(row.node):
+            return shared
+        siblings = row.parent.node if row.parent else row.node
+        if siblings not in self._keys:
+            self._keys[siblings] = Counter(map(self._key, siblings.children))
+        keys, key = self._keys[siblings], self._key(row.node)
+        # With no other row to compare, "Name:" passes for a key; the field beside it may be one.
+        unproven = keys.total() - keys[""] < 2 and any(_fields(row.node))
+        if not key or keys[key] > 1 or unproven:
+            return self._clue(Rule.ROW, row.node, target, exact=True)
+        return self._row_clues.setdefault(row.node, self._clue(Rule.ROW, row.node, target))
+
+    def _repeated(self, place: Place) -> Clue | None:
+        """Rows that the toolkit does not mark: the part that repeats, once for each twin."""
+        target = place.node
+        if len(self.twins(target.role, target.name)) < 2:
+            return None
+        counts = self._twin_counts(target)
+        part = place
+        for whole in place.ancestors():
+            if self._size(part.node) > ROW_NODES:
+                break
+            if counts[whole.node] > counts[part.node]:
+                if part is not place and any(self._gaps_of(part.node, target, True).texts):
+                    return self._row_clue(part, target)
+                if any(self._gaps_of(whole.node, target, True).texts):
+                    return self._flat(whole.node, target)
+            part = whole
+        return None
+
+    def _flat(self, anchor: Node, target: Node) -> Clue:
+        """Twins and their labels share one parent, and nothing says which label is whose."""
+        gaps = self._gaps_of(anchor, target, False)
+        if not gaps.interleaved:
+            return self._clue(Rule.LIST, anchor, target, exact=True)
+        labelled = target.role == "textfield" and gaps.texts[0]
+        rule = Rule.BEFORE if labelled else Rule.AROUND
+        return self._clue(rule, anchor, target, exact=not gaps.distinct)
+
+    def _lone(self, place: Place) -> Clue | None:
+        """An element with no twin may still be the last row of a list."""
+        target = place.node
+        for group in place.ancestors():
+            if self._size(group.node) > GROUP_NODES:
+                break
+            gaps = self._gaps_of(group.node, target, False)
+            if target not in gaps.index or not any(gaps.texts):
+                continue
+            if not _is_page(group):
+                rule = Rule.BEFORE if gaps.texts[gaps.index[target]] else Rule.AROUND
+                return self._clue(rule, group.node, target)
+            # Across a whole page, later text is a status line, and a named field explains itself.
+            if target.role in BUTTONS or not target.name:
+                return self._clue(Rule.BEFORE, group.node, target)
+            break
+        return None
+
+    def _enclosing_clues(self, place: Place) -> tuple[Clue, ...]:
+        node = place.node
+        if node not in self._enclosing:
+            own = []
+            if node.role in DIALOGS or (node.role == "alert" and place.parent is None):
+                own.append(self._clue(Rule.DIALOG, node, node))
+            elif node.role in _TITLED and node.name:
+                own.append(self._clue(Rule.TITLE, node, node))
+            elif node.role == "webarea":
+                own.append(Clue(Rule.PAGE, node.address, node.address))
+            if tab := _open_tab(node):
+                own.append(Clue(Rule.PAGE, node.address, _shorten(tab.strip(_UNSAVED_MARKS))))
+            outer = self._enclosing_clues(place.parent) if place.parent else ()
+            self._enclosing[node] = (*own, *outer)
+        return self._enclosing[node]
+
+    def _is_row(self, node: Node) -> bool:
+        return node.role in ROWS and len(self._row_texts(node)) <= ROW_NODES
+
+    def _row_texts(self, row: Node) -> list[str]:
+        if row not in self._rows:
+            self._rows[row] = row_texts(row)
+        return self._rows[row]
+
+    def _key(self, row: Node) -> str:
+        """A row's words. Bare numbers are left out: they may be only its position."""
+        words = (_steady(each.name) for each in _prose(row) if each.role not in BUTTONS)
+        return _join(text for text in (_steady(row.name), *words) if _LETTER.search(text))
+
+    def _gaps_of(self, anchor: Node, target: Node, exact: bool) -> _Gaps:
+        key = (anchor, target.role, target.name, exact)
+        if key not in self._gaps:
+            runs: list[list[str]] = [[]]
+            index: dict[Node, int] = {}
+            for node in _prose(anchor):
+                if (node.role, node.name) == (target.role, target.name):
+                    index[node] = len(index)
+                    runs.append([])
+                elif self._labels(node) and node.name != self._root.name:
+                    runs[-1].append(node.name if exact else _steady(node.name))
+            texts = [_join(run) for run in runs]
+            inner = texts[1:-1]
+            distinct = len(set(texts)) == len(texts)
+            self._gaps[key] = _Gaps(texts, index, _shorten(_join(texts)), all(inner), distinct)
+        return self._gaps[key]
+
+    @staticmethod
+    def _labels(node: Node) -> bool:
+        # A check box or link often carries the row's name: "[x] Bob  Delete".
+        return node.role not in CONTROLS or node.role in ("checkbox", "link", "radiobutton")
+
+    def _twin_counts(self, target: Node) -> Counter[Node]:
+        key = (target.role, target.name)
+        if key not in self._twins:
+            self._twins[key] = Counter(
+                each.node for twin in self.twins(*key) for each in (twin, *twin.ancestors())
+            )
+        return self._twins[key]
+
+    def _size(self, node: Node) -> int:
+        """The number of nodes, counted only as far as any rule cares."""
+        if node not in self._sizes:
+            self._sizes[node] = sum(1 for _ in islice(descend(node), ROW_NODES + 1))
+        return self._sizes[node]
+
+
+def row_texts(row: Node) -> list[str]:
+    """The names in a row, without those of rows nested in it."""
+    return list(dict.fromkeys(each.name for each in (row, *_prose(row)) if each.name))
+
+
+def _prose(anchor: Node) -> Iterator[Node]:
+    """What is below the anchor, leaving out nested rows and the insides of controls."""
+    pending = list(anchor.children[::-1])
+    while pending:
+        node = pending.pop()
+        if node.role in ROWS or node.role in _SELF_UPDATING or node.role == "menu":
+            continue
+        yield node
+        if node.role not in CONTROLS or node.role == "tab":
+            pending += node.children[::-1]
+
+
+def _fields(row: Node) -> Iterator[Node]:
+    return (node for node in _prose(row) if node.role in ("textfield", "combobox"))
+
+
+def _is_page(group: Place) -> bool:
+    """Whether the group is all that its window or document holds."""
+    while group.parent and group.node.role != "webarea":
+        if len(group.parent.node.children) > 1 and group.parent.parent:
+            return False
+        if group.parent.node.role == "group" and len(group.parent.node.children) == 1:
+            # The one child of a box is what the last row of a list looks like.
+            return False
+        group = group.parent
+    return True
+
+
+def _open_tab(node: Node) -> str:
+    """For toolkits that keep a notebook's tabs beside its pages, not around them."""
+    for child in node.children[:3]:
+        for tabs in (child, *child.children[:1]):
+            if tabs.role == "tablist" and not any(tab.role != "tab" for tab in tabs.children[:1]):
+                chosen = (tab.name for tab in tabs.children if "selected" in tab.states)
+                return next(chosen, tabs.name)
+    return ""
+
+
+def _join(texts: Iterable[str]) -> str:
+    return " | ".join(filter(None, texts))
+
+
+def _steady(text: str) -> str:
+    return _CLOCKS_AND_COUNTERS.sub("#", text)
+
+
+def _shorten(text: str) -> str:
+    if len(text) <= CLUE_CHARS:
+        return text
+    digest = hashlib.blake2b(text.encode(), digest_size=12).hexdigest()
+    return f"{text[: CLUE_CHARS - len(digest)]}…{digest}"

@@ -1,0 +1,36 @@
+"""Points and rectangles, in screen pixels from the top left corner of the desktop."""
+
+from typing import NamedTuple
+
+from deskhand.core.errors import Json
+
+
+class Point(NamedTuple):
+    x: int
+    y: int
+
+    def to_json(self) -> Json:
+        return {"x": float(self.x), "y": float(self.y)}
+
+
+class Rect(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @property
+    def centre(self) -> Point:
+        return Point(self.x + self.width // 2, self.y + self.height // 2)
+
+    def contains(self, point: Point) -> bool:
+        return 0 <= point.x - self.x < self.width and 0 <= point.y - self.y < self.height
+
+    def overlap(self, other: "Rect") -> "Rect | None":
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        width = min(self.x + self.width, other.x + other.width) - x
+        height = min(self.y + self.height, other.y + other.height) - y
+        return Rect(x, y, width, height) if width > 0 and height > 0 else None
+
+    def to_json(self) -> Json:
+        return {key: float(value) for key, value in self._asdict().items()}

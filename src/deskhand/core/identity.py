@@ -1,0 +1,123 @@
+"""Whether an element seen earlier is one that is there now. Position is never evidence."""
+
+from collections import Counter
+
+from msgspec import Struct
+
+from deskhand.core.context import Clue, Context, Rule
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.tree import Place, Tree
+from deskhand.core.vocabulary import CONTROLS
+from deskhand.core.windows import MAX_CANDIDATES
+
+_Likeness = tuple[str, tuple[tuple[Rule, str], ...]]
+
+
+class Evidence(Struct, frozen=True, array_like=True, gc=False):
+    address: str
+    role: str
+    name: str
+    native_id: str
+    clues: tuple[Clue, ...]
+    # No other element of the window had the same evidence when this one was seen.
+    unique: bool
+
+
+class Witness:
+    """Takes evidence from one read of a window."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._complete = tree.complete
+        self.context = Context(tree.root)
+        self._clues: dict[str, tuple[Clue, ...]] = {}
+        self._counts: dict[tuple[str, str], Counter[_Likeness]] = {}
+
+    def evidence(self, place: Place) -> Evidence:
+        node = place.node
+        kind = (node.role, node.name)
+        if kind not in self._counts:
+            self._counts[kind] = Counter(map(self.likeness, self.context.twins(*kind)))
+        unique = self._counts[kind][self.likeness(place)] == 1 and self.saw_all_beside(place)
+        return Evidence(node.address, *kind, _native_id(place), self._clues_of(place), unique)
+
+    def likeness(self, place: Place) -> _Likeness:
+        return _likeness(_native_id(place), self._clues_of(place))
+
+    def saw_all_beside(self, place: Place) -> bool:
+        grids = (each.node.grid for each in place.ancestors())
+        return self._complete and not any(grid and grid.partial for grid in grids)
+
+    def _clues_of(self, place: Place) -> tuple[Clue, ...]:
+        address = place.node.address
+        if address not in self._clues:
+            self._clues[address] = self.context.clues(place)
+        return self._clues[address]
+
+
+def confirms(seen: Evidence, place: Place, context: Context) -> bool:
+    """Whether this is the very element that was seen, with its evidence unchanged."""
+    node = place.node
+    now = (node.address, node.role, node.name, _native_id(place))
+    return now == (seen.address, seen.role, seen.name, seen.native_id) and all(
+        context.holds(clue, place) for clue in seen.clues
+    )
+
+
+def identify(seen: Evidence, tree: Tree) -> Place:
+    """The element to act on, or the reason why there is none."""
+    witness = Witness(tree)
+    wanted = _likeness(seen.native_id, seen.clues)
+    twins = witness.context.twins(seen.role, seen.name)
+    alive = Place(tree.root).find(seen.address)
+    if alive and tree.complete and confirms(seen, alive, witness.context):
+        return alive
+    if not tree.complete:
+        raise DeskhandError(
+            Code.TIMEOUT,
+            "The window could not be read in time to prove which element the ref means",
+            "Try again with a longer --timeout-ms.",
+            kind="resolution_identity_unknown",
+        )
+    alike = [place for place in twins if witness.likeness(place) == wanted]
+    if alive:
+        # Moved to another parent, but with the same text around it.
+        if any(place.node is alive.node for place in alike):
+            return alive
+        now = witness.evidence(alive)
+        raise _stale(f"{describe(seen)} is now {describe(now)}", "retained_object_stale")
+    if not alike:
+        raise _stale(f"{describe(seen)} is gone", "resolve_no_candidate")
+    if len(alike) == 1 and seen.unique and witness.saw_all_beside(alike[0]):
+        return alike[0]
+    raise DeskhandError(
+        Code.AMBIGUOUS_TARGET,
+        f"{describe(seen)} is gone, and nothing proves that a look-alike replaces it",
+        "Take a new snapshot and use its refs.",
+        kind="saved_ref_ambiguous" if seen.unique else "identity_not_unique",
+        retryable=False,
+        candidates=[describe(witness.evidence(place)) for place in alike[:MAX_CANDIDATES]],
+    )
+
+
+def describe(evidence: Evidence) -> str:
+    beside = (clue.text for clue in evidence.clues if clue.text and clue.rule is not Rule.PAGE)
+    name = f" {evidence.name!r}" if evidence.name else ""
+    return f"{evidence.role}{name}" + "".join(f" in {text!r}" for text in beside)
+
+
+def _native_id(place: Place) -> str:
+    # Only controls have theirs read every time.
+    return place.node.native_id if place.node.role in CONTROLS else ""
+
+
+def _likeness(native_id: str, clues: tuple[Clue, ...]) -> _Likeness:
+    return native_id, tuple((clue.rule, clue.text) for clue in clues)
+
+
+def _stale(change: str, kind: str) -> DeskhandError:
+    return DeskhandError(
+        Code.STALE_REF,
+        f"The ref is stale: {change}",
+        "Take a new snapshot and use its refs, or name the element with a locator.",
+        kind=kind,
+    )

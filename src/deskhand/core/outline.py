@@ -1,0 +1,64 @@
+"""Which nodes a snapshot shows, and which of them get refs."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from deskhand.core.tree import Node, Place
+
+SKELETON_DEPTH = 3
+
+
+class Shape(Struct, frozen=True):
+    max_depth: int = 10
+    interactive_only: bool = False
+    compact: bool = False
+    skeleton: bool = False
+
+
+class Shown(Struct, eq=False):
+    place: Place
+    children: list["Shown"]
+    has_ref: bool
+    # Children that exist but are not shown, because of the depth limit.
+    folded: int = 0
+
+    def walk(self) -> Iterator["Shown"]:
+        pending = [self]
+        while pending:
+            shown = pending.pop()
+            yield shown
+            pending += shown.children[::-1]
+
+
+def outline(root: Place, shape: Shape) -> Shown:
+    limit = min(shape.max_depth, SKELETON_DEPTH) if shape.skeleton else shape.max_depth
+    children, folded = _below(root, limit, shape)
+    return Shown(root, children, root.parent is not None and root.node.interactive, folded)
+
+
+def is_wrapper(node: Node) -> bool:
+    """It says nothing and does nothing, so it costs no depth."""
+    return node.role in ("group", "scrollarea", "unknown") and not (
+        node.name or node.value or node.description or node.interactive
+    )
+
+
+def _below(place: Place, depth_left: int, shape: Shape) -> tuple[list[Shown], int]:
+    if depth_left <= 0:
+        return [], len(place.node.children)
+    shown = (_show(child, depth_left, shape) for child in place.children())
+    return [each for each in shown if each], 0
+
+
+def _show(place: Place, depth_left: int, shape: Shape) -> Shown | None:
+    node = place.node
+    wrapper = is_wrapper(node)
+    children, folded = _below(place, depth_left if wrapper else depth_left - 1, shape)
+    # Whatever is not shown whole gets a ref, so that there is always a way to read on.
+    has_ref = node.interactive or folded > 0 or node.cut or bool(node.grid and node.grid.partial)
+    if shape.interactive_only and not has_ref and not children:
+        return None
+    if shape.compact and wrapper and len(children) == 1 and not has_ref:
+        return Shown(place, children, False) if node.states or node.native_id else children[0]
+    return Shown(place, children, has_ref, folded)

@@ -1,0 +1,17 @@
+"""Menus and dialogs, whether they are windows of their own or part of one."""
+
+from deskhand.core.errors import invalid
+
+SURFACES = ("window", "sheet", "alert", "menu")
+
+
+def surface_named(text: str) -> str:
+    kind = text.replace("_", "-")
+    if kind not in SURFACES:
+        raise invalid(
+            f"This desktop has no surface {text!r}",
+            f"Surfaces: {', '.join(SURFACES)}.",
+            supported_surfaces=list(SURFACES),
+            requested_surface=kind,
+        )
+    return kind

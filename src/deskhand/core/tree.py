@@ -1,0 +1,101 @@
+"""Elements as one read saw them."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from deskhand.core.vocabulary import INTERACTIVE, PASSIVE_ACTIONS, VALUE_FIRST
+
+
+class Grid(Struct, frozen=True):
+    """A table's whole size, and the part of it that was read."""
+
+    rows: int
+    columns: int
+    rows_read: range
+    columns_read: range
+
+    @property
+    def partial(self) -> bool:
+        return (len(self.rows_read), len(self.columns_read)) != (self.rows, self.columns)
+
+
+class Node(Struct, frozen=True, eq=False):
+    address: str
+    role: str
+    name: str = ""
+    value: str | None = None
+    description: str = ""
+    native_id: str = ""
+    states: frozenset[str] = frozenset()
+    actions: tuple[str, ...] = ()
+    children: tuple["Node", ...] = ()
+    grid: Grid | None = None
+    # `value` holds only the start of a long text.
+    clipped: bool = False
+    # The read ended before it was done with this node.
+    cut: bool = False
+
+    @property
+    def interactive(self) -> bool:
+        return self.role in INTERACTIVE or not PASSIVE_ACTIONS.issuperset(self.actions)
+
+    @property
+    def text(self) -> str | None:
+        if self.role in VALUE_FIRST and (self.value is not None or "secure" in self.states):
+            return self.value
+        return self.name or self.value
+
+
+class Tree(Struct, frozen=True):
+    root: Node
+    complete: bool = True
+
+
+class Place(Struct, frozen=True, eq=False):
+    """A node with the way back to its root."""
+
+    node: Node
+    parent: "Place | None" = None
+
+    def ancestors(self) -> Iterator["Place"]:
+        """Nearest first."""
+        place = self.parent
+        while place:
+            yield place
+            place = place.parent
+
+    def lineage(self) -> list["Place"]:
+        """From the root down to this place."""
+        return [self, *self.ancestors()][::-1]
+
+    def path(self) -> list[str]:
+        return [place.node.address for place in self.lineage()]
+
+    def children(self) -> list["Place"]:
+        return [Place(child, self) for child in self.node.children]
+
+    def walk(self) -> Iterator["Place"]:
+        """This place and all below it, in reading order."""
+        pending = [self]
+        while pending:
+            place = pending.pop()
+            yield place
+            if children := place.node.children:
+                pending += [Place(child, place) for child in reversed(children)]
+
+    def find(self, address: str) -> "Place | None":
+        return next((place for place in self.walk() if place.node.address == address), None)
+
+
+def descend(node: Node) -> Iterator[Node]:
+    """The node and all below it, in reading order."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending += node.children[::-1]
+
+
+def has_unread_cells(node: Node) -> bool:
+    return any(each.grid and each.grid.partial for each in descend(node))

@@ -1,0 +1,118 @@
+"""Apps and windows, and the choice of one window where a command names an app."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct
+
+from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.core.geometry import Rect
+from deskhand.core.process import Process
+
+MAX_CANDIDATES = 10
+
+
+class App(Struct, frozen=True):
+    name: str
+    process: Process
+    accessible: bool
+    foreground: bool
+    stopped: bool = False
+
+    def to_json(self) -> Json:
+        fields: Json = {
+            "name": self.name,
+            "pid": self.process.pid,
+            "process_instance": self.process.instance,
+            "presentation": "foreground" if self.foreground else "background",
+            "accessible": self.accessible,
+        }
+        return fields | {"unresponsive": True} if self.stopped else fields
+
+
+class Window(Struct, frozen=True, omit_defaults=True):
+    id: str
+    title: str
+    app: str
+    process: Process
+    # Its root element, if it has a tree; and the window system's handle, if that is proven.
+    address: str | None = None
+    handle: int | None = None
+    # window, dialog, sheet (a modal dialog), alert or menu.
+    kind: str = "window"
+    bounds: Rect | None = None
+    focused: bool = False
+    minimized: bool = False
+    unresponsive: bool = False
+    # The title of the modal dialog that keeps input from it.
+    blocked_by: str | None = None
+
+    def to_json(self) -> Json:
+        fields: Json = {
+            "id": self.id,
+            "title": self.title,
+            "app_name": self.app,
+            "pid": self.process.pid,
+            "process_instance": self.process.instance,
+            "is_focused": self.focused,
+            "minimized": self.minimized,
+            "visible": not self.minimized,
+            "accessible": self.address is not None,
+        }
+        if self.bounds:
+            fields["bounds"] = self.bounds.to_json()
+        return fields | {"unresponsive": True} if self.unresponsive else fields
+
+
+def narrow(windows: Sequence[Window], *tests: Callable[[Window], object]) -> list[Window]:
+    """Apply each preference in turn, passing over one that no window meets."""
+    left = list(windows)
+    for test in tests:
+        left = [window for window in left if test(window)] or left
+    return left
+
+
+def choose(windows: Sequence[Window], subject: str) -> Window:
+    left = narrow(
+        [window for window in windows if window.kind != "menu"],
+        lambda window: not window.minimized,
+        lambda window: window.blocked_by is None,
+        lambda window: window.focused,
+        lambda window: window.address,
+    )
+    if not left:
+        raise no_window(subject)
+    if len(left) > 1:
+        raise DeskhandError(
+            Code.AMBIGUOUS_TARGET,
+            f"{len(left)} windows match {subject}",
+            "Pass one of the candidates' ids as --window-id.",
+            candidates=[window.to_json() for window in left[:MAX_CANDIDATES]],
+        )
+    return left[0]
+
+
+def no_window(subject: str) -> DeskhandError:
+    return DeskhandError(
+        Code.WINDOW_NOT_FOUND,
+        f"No window matches {subject}",
+        "`list-windows` shows the open ones; name one with --app or --window-id.",
+    )
+
+
+def window_gone(window: Window) -> DeskhandError:
+    return DeskhandError(
+        Code.WINDOW_NOT_FOUND,
+        f"The window {window.title!r} of {window.app} (pid {window.process.pid}) is gone",
+        "It was closed, or its app ended or restarted. Take a new snapshot.",
+    )
+
+
+def unresponsive(app: str, process: Process, *, stopped: bool) -> DeskhandError:
+    return DeskhandError(
+        Code.APP_UNRESPONSIVE,
+        f"{app} (pid {process.pid}) {'is stopped' if stopped else 'does not answer'}",
+        f"Resume it with: kill -CONT {process.pid}"
+        if stopped
+        else "It may be busy: try again, with a longer timeout if need be.",
+        pid=process.pid,
+    )

@@ -1,0 +1,62 @@
+"""The variables that put a program inside a private desktop and keep it from the user's own."""
+
+import os
+from collections.abc import Mapping
+
+# Each of these would lead an app back to the user's session.
+LEAKS = (
+    "AT_SPI_BUS_ADDRESS",
+    "DBUS_STARTER_ADDRESS",
+    "DBUS_STARTER_BUS_TYPE",
+    "DESKTOP_STARTUP_ID",
+    "GNOME_TERMINAL_SCREEN",
+    "GNOME_TERMINAL_SERVICE",
+    "GTK_IM_MODULE",
+    "NO_AT_BRIDGE",
+    "QT_IM_MODULE",
+    "SESSION_MANAGER",
+    "SWAYSOCK",
+    "WAYLAND_DISPLAY",
+    "XMODIFIERS",
+)
+
+# Browsers and office suites find their running instance through these folders, not the bus.
+FOLDERS = {
+    "XDG_RUNTIME_DIR": "run",
+    "XDG_CONFIG_HOME": "config",
+    "XDG_DATA_HOME": "data",
+    "XDG_STATE_HOME": "state",
+    "XDG_CACHE_HOME": "cache",
+    "TMPDIR": "tmp",
+}
+
+
+def user_data_folder(env: Mapping[str, str]) -> str:
+    home = env.get("HOME") or os.path.expanduser("~")
+    return env.get("XDG_DATA_HOME") or os.path.join(home, ".local", "share")
+
+
+def variables(name: str, folder: str, env: Mapping[str, str]) -> dict[str, str]:
+    """Everything but DISPLAY, which is known only once the X server is up."""
+    shared_data = env.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share"
+    return {
+        "DESKHAND_DESKTOP": name,
+        "XAUTHORITY": f"{folder}/xauthority",
+        "DBUS_SESSION_BUS_ADDRESS": f"unix:path={folder}/run/bus",
+        **{variable: f"{folder}/{child}" for variable, child in FOLDERS.items()},
+        # The user's own apps, fonts and icons stay visible.
+        "XDG_DATA_DIRS": f"{user_data_folder(env)}:{shared_data}",
+        "XDG_SESSION_TYPE": "x11",
+        "XDG_CURRENT_DESKTOP": "Openbox",
+        "GDK_BACKEND": "x11",
+        "QT_QPA_PLATFORM": "xcb",
+        "MOZ_ENABLE_WAYLAND": "0",
+        # Xvfb has no GPU, and software GL costs GTK4 more than drawing directly.
+        "GSK_RENDERER": "cairo",
+        "GTK_A11Y": "atspi",
+        "GTK_USE_PORTAL": "0",
+        "GIO_USE_VFS": "local",
+        "GVFS_DISABLE_FUSE": "1",
+        # dbus-broker, the other choice, needs a systemd journal.
+        "ATSPI_DBUS_IMPLEMENTATION": "dbus-daemon",
+    }

@@ -1,0 +1,145 @@
+"""Starting, listing and stopping private desktops, and clearing away crashed ones."""
+
+import contextlib
+import os
+import re
+import secrets
+import socket
+import stat
+from collections.abc import Mapping
+
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, Delivery, DeskhandError, invalid
+from deskhand.core.process import Process
+from deskhand.desktops import environment, record, services
+from deskhand.desktops.record import Desktop
+from deskhand.host import processes
+from deskhand.host.folders import private_folder, remove_file, remove_tree
+from deskhand.host.locks import FileLock, locked
+
+DEFAULT_SIZE = "1280x800"
+START_MS = 60_000
+# Programs may start others while they are being ended.
+_SWEEPS = 5
+
+
+def start(name: str, size: str, env: Mapping[str, str]) -> tuple[Desktop, bool]:
+    """The running desktop of that name, and whether this call started it."""
+    if not re.fullmatch(r"[1-9]\d{2,3}x[1-9]\d{2,3}", size):
+        raise invalid(f"Invalid size {size!r}", "Give WIDTHxHEIGHT, each from 100 to 9999.")
+    folder = record.folder_of(name, env)
+    deadline = Deadline(START_MS)
+    running(env)
+    with locked(f"{folder}.lock", deadline, f"desktop {name!r}"):
+        desktop = record.load(name, env)
+        if desktop and desktop.running:
+            return desktop, False
+        _dismantle(name, env)
+        services.require_programs(env.get("PATH"))
+        desktop = _prepare(name, folder, env)
+        try:
+            services.Startup(desktop, dict(env), deadline).run(size)
+        except BaseException:
+            _dismantle(name, env)
+            raise
+        desktop = desktop._replace(ready=True)
+        desktop.save()
+        return desktop, True
+
+
+def stop(name: str, env: Mapping[str, str]) -> bool:
+    """Whether there was anything to stop."""
+    with locked(f"{record.folder_of(name, env)}.lock", Deadline(START_MS), f"desktop {name!r}"):
+        return _dismantle(name, env)
+
+
+def running(env: Mapping[str, str]) -> list[Desktop]:
+    """The running desktops. Those that have crashed are cleared away."""
+    found = []
+    for entry in sorted(os.scandir(record.root(env)), key=lambda entry: entry.name):
+        if not entry.is_dir(follow_symlinks=False):
+            continue
+        lock = FileLock(f"{entry.path}.lock")
+        # Only the lock tells a desktop that crashed from one that is starting or stopping.
+        at_rest = lock.try_acquire()
+        try:
+            desktop = record.load(entry.name, env)
+            if desktop and desktop.running:
+                found.append(desktop)
+            elif at_rest:
+                _dismantle(entry.name, env)
+        finally:
+            lock.release()
+    return found
+
+
+def _prepare(name: str, folder: str, env: Mapping[str, str]) -> Desktop:
+    private_folder(folder)
+    for child in environment.FOLDERS.values():
+        private_folder(f"{folder}/{child}")
+    # What an app moves to the trash must outlive the desktop.
+    trash = os.path.realpath(f"{environment.user_data_folder(env)}/Trash")
+    os.symlink(trash, f"{folder}/data/Trash")
+    variables = environment.variables(name, folder, env)
+    desktop = Desktop(name, folder, secrets.token_hex(16), variables, {}, ready=False)
+    desktop.save()
+    return desktop
+
+
+def _dismantle(name: str, env: Mapping[str, str]) -> bool:
+    desktop = record.load(name, env)
+    if desktop:
+        _end_processes(desktop)
+    remove_tree(record.folder_of(name, env))
+    return desktop is not None
+
+
+def _end_processes(desktop: Desktop) -> None:
+    sockets = {services.display_socket(desktop.display)} if desktop.display else set()
+    for _ in range(_SWEEPS):
+        members = _members(desktop)
+        if not members:
+            break
+        sockets |= processes.listening_paths(members)
+        # Apps go first, while they still have a display and a bus to shut down with.
+        processes.end(members - set(desktop.services.values()))
+        processes.end(members)
+    if survivors := sorted(process.pid for process in _members(desktop)):
+        raise DeskhandError(
+            Code.ACTION_FAILED,
+            f"Processes {survivors} of desktop {desktop.name!r} survived SIGKILL",
+            f"End them, then run: deskhand desktop stop {desktop.name}",
+            delivery=Delivery.UNVERIFIED,
+        )
+    for path in sockets:
+        _remove_if_abandoned(path)
+
+
+def _members(desktop: Desktop) -> set[Process]:
+    """The processes that deskhand started on this desktop, and those that they started."""
+    mark = f"{record.MARK}={desktop.token}"
+    known = desktop.adopted() | set(desktop.services.values())
+    # `stop` may be run from inside the desktop, and must live to finish and report.
+    spared = {each.process for each in processes.ancestry(os.getpid())}
+    others = [each for each in processes.everyone() if each.process not in spared]
+    members = {
+        each.process
+        for each in others
+        if each.process in known or mark in processes.environment(each.process.pid)
+    }
+    while True:
+        pids = {process.pid for process in members}
+        kin = {each.process for each in others if each.parent in pids or each.session in pids}
+        if kin <= members:
+            return members
+        members |= kin
+
+
+def _remove_if_abandoned(path: str) -> None:
+    with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as probe:
+        if stat.S_ISSOCK(os.lstat(path).st_mode):
+            probe.setblocking(False)
+            try:
+                probe.connect(path)
+            except ConnectionRefusedError:
+                remove_file(path)

@@ -1,0 +1,144 @@
+"""Bringing up a private desktop's layers, each confirmed before the next one starts."""
+
+import os
+import secrets
+import select
+import shlex
+import shutil
+import struct
+import subprocess
+from collections.abc import Sequence
+
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.desktops.record import Desktop
+from deskhand.host import processes
+from deskhand.host.folders import replace_file
+from deskhand.host.spawning import spawn
+
+PACKAGES = {
+    "Xvfb": "xvfb",
+    "dbus-daemon": "dbus",
+    "dbus-send": "dbus",
+    "xprop": "x11-utils",
+    "openbox": "openbox",
+}
+_FAMILY_WILD = 0xFFFF
+_DISPLAY_ATTEMPTS = 5
+
+
+def require_programs(search_path: str | None) -> None:
+    missing = [program for program in PACKAGES if not shutil.which(program, path=search_path)]
+    if missing:
+        packages = " ".join(sorted({PACKAGES[program] for program in missing}))
+        raise DeskhandError(
+            Code.PLATFORM_NOT_SUPPORTED,
+            f"A private desktop needs {', '.join(missing)}",
+            f"Run: sudo apt-get install {packages}",
+        )
+
+
+class Startup:
+    def __init__(self, desktop: Desktop, env: dict[str, str], deadline: Deadline) -> None:
+        self._desktop = desktop
+        self._env = env
+        self._deadline = deadline
+        self._log = f"{desktop.folder}/log"
+
+    def run(self, size: str) -> None:
+        self._start_display(size)
+        address = self._desktop.variables["DBUS_SESSION_BUS_ADDRESS"]
+        bus = ["dbus-daemon", "--session", "--nofork", f"--address={address}", "--print-address=1"]
+        self._require("session bus", self._serve("bus", bus))
+        self._start_accessibility()
+        # Openbox claims the screen before it manages windows; its startup hook runs after.
+        openbox = ["openbox", "--sm-disable", "--startup", shlex.join(["echo", "ready"])]
+        self._require("window manager", self._serve("window_manager", openbox))
+
+    def _start_display(self, size: str) -> None:
+        cookie = self._desktop.variables["XAUTHORITY"]
+        fields = (b"", b"", b"MIT-MAGIC-COOKIE-1", secrets.token_bytes(16))
+        entry = b"".join(struct.pack(">H", len(field)) + field for field in fields)
+        replace_file(cookie, struct.pack(">H", _FAMILY_WILD) + entry)
+        # Without -noreset the server forgets root properties whenever its last client leaves.
+        options = ["-screen", "0", f"{size}x24", "-auth", cookie, "-nolisten", "tcp", "-noreset"]
+        for _ in range(_DISPLAY_ATTEMPTS):
+            # High and random: never a person's :0, and never a display that just ended.
+            display = self._desktop.variables["DISPLAY"] = f":{1000 + secrets.randbelow(50_000)}"
+            if os.path.lexists(display_socket(display)):
+                continue
+            if self._serve("display", ["Xvfb", display, "-displayfd", "1", *options]):
+                return
+        self._require("display", started=False)
+
+    def _start_accessibility(self) -> None:
+        launcher = ["--session", "--dest=org.a11y.Bus", "/org/a11y/bus"]
+        address = self._call(*launcher, "org.a11y.Bus.GetAddress").strip()
+        self._call(
+            *launcher,
+            "org.freedesktop.DBus.Properties.Set",
+            *("string:org.a11y.Status", "string:IsEnabled", "variant:boolean:true"),
+        )
+        # Qt 6 publishes one empty node unless the registry is already up when it starts.
+        self._call(
+            f"--bus={address}",
+            "--dest=org.a11y.atspi.Registry",
+            "/org/a11y/atspi/accessible/root",
+            "org.a11y.atspi.Accessible.GetChildren",
+        )
+        # Qt 5 finds the bus through this root property alone.
+        self._run(["xprop", "-root", "-f", "AT_SPI_BUS", "8s", "-set", "AT_SPI_BUS", address])
+
+    def _call(self, *arguments: str) -> str:
+        return self._run(["dbus-send", "--print-reply=literal", *arguments])
+
+    def _run(self, command: Sequence[str]) -> str:
+        try:
+            return subprocess.run(
+                command,
+                env=self._desktop.enter(self._env),
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                timeout=self._deadline.remaining,
+                check=True,
+            ).stdout
+        except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as failure:
+            raise DeskhandError(
+                Code.PLATFORM_NOT_SUPPORTED,
+                f"The private desktop's AT-SPI bus did not start: {failure.stderr or failure!s}",
+                "Run: sudo apt-get install at-spi2-core",
+            ) from failure
+
+    def _serve(self, service: str, command: Sequence[str]) -> bool:
+        """Start a service, and report whether it printed the line that says it is ready."""
+        listen, speak = os.pipe()
+        with open(listen, "rb", buffering=0) as output, open(self._log, "ab") as log:
+            try:
+                env = self._desktop.enter(self._env)
+                child = spawn(command, env, cwd="/", stdout=speak, stderr=log.fileno())
+            finally:
+                os.close(speak)
+            if process := processes.identify(child.pid):
+                self._desktop.services[service] = process
+                self._desktop.save()
+            # Xvfb writes the line in two parts, and dies if the pipe closes between them.
+            while select.select([output], [], [], self._deadline.remaining)[0]:
+                chunk = output.read(4096)
+                if not chunk or chunk.endswith(b"\n"):
+                    return bool(chunk)
+            return False
+
+    def _require(self, layer: str, started: bool) -> None:
+        if not started:
+            with open(self._log, errors="replace") as log:
+                said = " ".join(log.read().split())[-400:]
+            raise DeskhandError(
+                Code.PLATFORM_NOT_SUPPORTED,
+                f"The private desktop's {layer} did not start: {said or 'it printed nothing'}",
+                "Fix the cause that it names, then run `deskhand desktop start` again.",
+            )
+
+
+def display_socket(display: str) -> str:
+    return f"/tmp/.X11-unix/X{display.removeprefix(':')}"

@@ -1,0 +1,1 @@
+"""Running a command, in the caller or in the engine, for any front end."""

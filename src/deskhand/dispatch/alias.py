@@ -1,0 +1,40 @@
+"""Scripts that let programs written for agent-desktop run unchanged."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+from deskhand.core.errors import Json, invalid
+from deskhand.dispatch.caller import ALIAS, Caller
+from deskhand.host.folders import replace_file
+
+_HEADER = b"#!/bin/sh\n# Written by `deskhand alias`.\n"
+_SCRIPTS = {"agent-desktop": "plain", "agent-desktop-run": "run"}
+
+
+def alias(caller: Caller, args: Json) -> Json:
+    folder = Path(args["folder"]).absolute()
+    if folder.exists() and not folder.is_dir():
+        raise invalid(f"{folder} is not a folder", "Name a folder on your PATH.")
+    for name in _SCRIPTS:
+        if os.path.lexists(folder / name) and not _is_ours(folder / name):
+            raise invalid(
+                f"{folder / name} exists and was not written by deskhand",
+                "Move it away, or choose a folder that comes earlier on your PATH.",
+            )
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, mode in _SCRIPTS.items():
+        line = f'{ALIAS}={mode} exec {shlex.quote(sys.executable)} -P -m deskhand "$@"\n'
+        replace_file(str(folder / name), _HEADER + os.fsencode(line), mode=0o755)
+    return {"written": [str(folder / name) for name in _SCRIPTS]}
+
+
+def _is_ours(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_HEADER)) == _HEADER
+
+
+HANDLERS = {"alias": alias}

@@ -1,0 +1,129 @@
+"""Who is calling: their state folder, their desktop and what they allow."""
+
+import os
+import re
+import zlib
+from collections.abc import Mapping
+from functools import cached_property
+
+from deskhand import __version__
+from deskhand.client import Client
+from deskhand.core.errors import Json, invalid
+from deskhand.desktops import record
+from deskhand.desktops.record import Desktop
+from deskhand.host.folders import private_folder, runtime_folder
+from deskhand.spec.shared import OPTIONS
+from deskhand.spec.validation import UsageError, values
+
+# Set by the scripts that `alias` writes.
+ALIAS = "DESKHAND_ALIAS"
+ALIAS_DESKTOP = "agent-desktop"
+
+# These say which desktop an environment means.
+_DESKTOP_VARIABLES = (
+    "DISPLAY",
+    "WAYLAND_DISPLAY",
+    "DBUS_SESSION_BUS_ADDRESS",
+    "AT_SPI_BUS_ADDRESS",
+)
+_ENGINE_VARIABLES = frozenset({*_DESKTOP_VARIABLES, "XAUTHORITY", "HOME", "PATH", "LANG"})
+_ENGINE_PREFIXES = ("XDG_", "PYTHON", "LD_", "LC_")
+
+
+class Caller:
+    def __init__(self, options: Mapping[str, object], env: Mapping[str, str]) -> None:
+        self.options: Json = values(OPTIONS, options)
+        self.own_env = env
+        self.alias = env.get(ALIAS)
+        if self.options["headed"] and self.options["headless"]:
+            raise UsageError("--headed and --headless cannot be used together", None)
+        self.session = self._identifier("session", "SESSION")
+        self.agent_id = self._identifier("agent_id", "AGENT_ID")
+
+    @cached_property
+    def home(self) -> str:
+        path = self._setting("HOME")
+        if path is None:
+            user_home = self.own_env.get("HOME") or os.path.expanduser("~")
+            path = os.path.join(user_home, ".agent-desktop" if self.alias else ".deskhand")
+        if not os.path.isabs(path):
+            raise invalid(f"DESKHAND_HOME must be an absolute path, not {path!r}")
+        return private_folder(os.path.normpath(path))
+
+    @property
+    def desktop_name(self) -> str | None:
+        name = self.options["desktop"] or self.own_env.get("DESKHAND_DESKTOP")
+        return name or (ALIAS_DESKTOP if self.alias == "run" else None)
+
+    @cached_property
+    def desktop(self) -> Desktop | None:
+        """The private desktop that commands act on, if they do."""
+        name = self.desktop_name
+        if name is None:
+            return None
+        if self.alias == "run":
+            found = record.load(name, self.own_env)
+            if not found or not found.running:
+                from deskhand.desktops import lifecycle
+
+                lifecycle.start(name, lifecycle.DEFAULT_SIZE, self.own_env)
+        desktop = record.require(name, self.own_env)
+        # A program inside a private desktop that points DISPLAY elsewhere has left it.
+        left = self._is_inside(desktop) and self.own_env.get("DISPLAY") != desktop.display
+        return None if left else desktop
+
+    @cached_property
+    def env(self) -> dict[str, str]:
+        """The environment of the desktop that commands act on."""
+        if self.desktop is None:
+            return dict(self.own_env)
+        if self._is_inside(self.desktop):
+            return {**self.own_env, record.MARK: self.desktop.token}
+        return self.desktop.enter(self.own_env)
+
+    @property
+    def real_input(self) -> str:
+        if self.options["headed"]:
+            return "preferred"
+        no_person = self.desktop is not None and not self.alias
+        return "allowed" if no_person and not self.options["headless"] else "forbidden"
+
+    @cached_property
+    def lock_path(self) -> str:
+        """One for each screen, whichever version of deskhand asks."""
+        screen = self.env.get("WAYLAND_DISPLAY") or self.env.get("DISPLAY", "")
+        key = _digest(re.sub(r"\.\d+$", "", screen))
+        return os.path.join(runtime_folder(self.own_env), f"desktop-{key}.lock")
+
+    @cached_property
+    def client(self) -> Client:
+        folder = self.desktop.folder if self.desktop else runtime_folder(self.own_env)
+        key = _digest(*(self.env.get(name, "") for name in (*_DESKTOP_VARIABLES, "XAUTHORITY")))
+        # The engine outlives this call, and has no business with the caller's secrets.
+        engine_env = {
+            name: value
+            for name, value in self.env.items()
+            if name in _ENGINE_VARIABLES or name == record.MARK or name.startswith(_ENGINE_PREFIXES)
+        }
+        return Client(f"{folder}/engine-{__version__}-{key}", self.lock_path, engine_env)
+
+    def _is_inside(self, desktop: Desktop) -> bool:
+        """Whether the desktop was inherited with its variables, which then stand as they are."""
+        inherited = not self.options["desktop"] and self.alias != "run"
+        return inherited and self.own_env.get("XAUTHORITY") == desktop.variables["XAUTHORITY"]
+
+    def _setting(self, name: str) -> str | None:
+        return self.own_env.get(f"DESKHAND_{name}", self.own_env.get(f"AGENT_DESKTOP_{name}"))
+
+    def _identifier(self, option: str, variable: str) -> str | None:
+        value: str | None = self.options[option] or self._setting(variable)
+        if value is not None and not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", value):
+            raise invalid(
+                f"Invalid {option.replace('_', ' ')} {value!r}",
+                f"Use 1 to 64 letters, digits, '-' or '_', or unset DESKHAND_{variable}.",
+            )
+        return value
+
+
+def _digest(*texts: str) -> str:
+    return f"{zlib.crc32(os.fsencode(chr(0).join(texts))):08x}"

@@ -1,0 +1,67 @@
+"""The `desktop` commands."""
+
+import os
+import shlex
+import signal
+from typing import NoReturn
+
+from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.desktops import lifecycle, record
+from deskhand.desktops.environment import LEAKS
+from deskhand.dispatch.caller import Caller
+from deskhand.host import processes
+
+
+def start(caller: Caller, args: Json) -> Json:
+    size = args["size"] or lifecycle.DEFAULT_SIZE
+    desktop, started = lifecycle.start(_name(caller, args), size, caller.own_env)
+    next_step = f"export DESKHAND_DESKTOP={desktop.name}"
+    return desktop.to_json() | {"started": started, "next": next_step}
+
+
+def stop(caller: Caller, args: Json) -> Json:
+    name = _name(caller, args)
+    return {"name": name, "stopped": lifecycle.stop(name, caller.own_env)}
+
+
+def list_(caller: Caller, args: Json) -> Json:
+    return {"desktops": [each.to_json() for each in lifecycle.running(caller.own_env)]}
+
+
+def env(caller: Caller, args: Json) -> Json | str:
+    desktop = record.require(_name(caller, args), caller.own_env)
+    if not args["shell"]:
+        return {"name": desktop.name, "env": desktop.variables, "unset": list(LEAKS)}
+    exports = (f"export {name}={shlex.quote(value)}" for name, value in desktop.variables.items())
+    return "\n".join([f"unset {' '.join(LEAKS)}", *exports])
+
+
+def exec_(caller: Caller, args: Json) -> NoReturn:
+    desktop = record.require(args["name"], caller.own_env)
+    if process := processes.identify(os.getpid()):
+        desktop.adopt(process)
+    # Python ignores these, and the program would inherit that.
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(number, signal.SIG_DFL)
+    program = args["command"][0]
+    try:
+        os.execvpe(program, args["command"], desktop.enter(caller.own_env))
+    except (OSError, ValueError) as failure:
+        raise DeskhandError(
+            Code.APP_NOT_FOUND,
+            f"Cannot run {program!r}: {getattr(failure, 'strerror', failure)}",
+            "Give a command on PATH, or the path of an executable.",
+        ) from None
+
+
+def _name(caller: Caller, args: Json) -> str:
+    return args["name"] or caller.desktop_name or "default"
+
+
+HANDLERS = {
+    "desktop start": start,
+    "desktop stop": stop,
+    "desktop list": list_,
+    "desktop env": env,
+    "desktop exec": exec_,
+}

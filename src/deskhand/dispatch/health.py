@@ -1,0 +1,111 @@
+"""version, status, doctor and `engine stop`. None of them starts an engine."""
+
+import contextlib
+import json
+import os
+import sys
+from pathlib import Path
+
+from deskhand import __version__
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.core.surfaces import SURFACES
+from deskhand.dispatch.caller import Caller
+from deskhand.host import state
+
+_CHECK_MS = 3000
+
+
+def version(caller: Caller, args: Json) -> Json:
+    return {"os": sys.platform, "target": os.uname().machine, "version": __version__}
+
+
+def status(caller: Caller, args: Json) -> Json:
+    layers = _layers(caller)
+    missing = _first_missing(layers)
+    engine = None
+    with contextlib.suppress(DeskhandError):
+        engine = caller.client.engine()
+    return {
+        "platform": sys.platform,
+        "version": __version__,
+        "desktop": caller.desktop_name,
+        "engine": {"pid": engine.pid} if engine else None,
+        "missing": missing and {key: missing[key] for key in ("layer", "detail", "fix")},
+        "permissions": _permissions(layers),
+        "supported_surfaces": list(SURFACES),
+        "session_id": caller.session,
+        "tracing": False,
+        "state_root": caller.home,
+    } | _latest_snapshot(state.namespace(caller.home, caller.session))
+
+
+def doctor(caller: Caller, args: Json) -> Json:
+    layers = _layers(caller)
+    if missing := _first_missing(layers):
+        raise DeskhandError(
+            Code.PLATFORM_NOT_SUPPORTED,
+            f"The first missing layer is the {missing['layer']}. {missing['detail']}",
+            missing["fix"],
+            missing=missing["layer"],
+            layers=layers,
+        )
+    return {"layers": layers, "state_root": caller.home}
+
+
+def stop_engine(caller: Caller, args: Json) -> Json:
+    process = caller.client.stop()
+    return {"stopped": process is not None, "pid": process.pid if process else None}
+
+
+def _layers(caller: Caller) -> list[Json]:
+    import asyncio
+
+    from deskhand import backends
+
+    async def check() -> list[Json]:
+        backend = backends.connect(caller.env)
+        try:
+            layers = await backend.directory.layers(Deadline(_CHECK_MS))
+        finally:
+            await backend.close()
+        return [
+            {"layer": name, "ok": ok, "detail": why, "fix": fix} for name, ok, why, fix in layers
+        ]
+
+    try:
+        return asyncio.run(check())
+    except DeskhandError as error:
+        if error.code is not Code.PLATFORM_NOT_SUPPORTED:
+            raise
+        return [{"layer": "display", "ok": False, "detail": error.message, "fix": error.suggestion}]
+
+
+def _first_missing(layers: list[Json]) -> Json | None:
+    return next((layer for layer in layers if not layer["ok"]), None)
+
+
+def _permissions(layers: list[Json]) -> Json:
+    def verdict(name: str) -> Json:
+        layer = next((each for each in layers if each["layer"] == name), layers[0])
+        return (
+            {"state": "granted"} if layer["ok"] else {"state": "denied", "suggestion": layer["fix"]}
+        )
+
+    return {
+        "accessibility": verdict("AT-SPI"),
+        "automation": {"state": "not_required"},
+        "screen_recording": verdict("display"),
+    }
+
+
+def _latest_snapshot(folder: str) -> Json:
+    try:
+        snapshot_id = Path(folder, state.LATEST_SNAPSHOT).read_text()
+        refs = json.loads(Path(state.refmap_path(folder, snapshot_id)).read_bytes())["refs"]
+    except (OSError, ValueError, KeyError):
+        return {"snapshot_id": None, "ref_count": None}
+    return {"snapshot_id": snapshot_id, "ref_count": len(refs)}
+
+
+HANDLERS = {"version": version, "status": status, "doctor": doctor, "engine stop": stop_engine}

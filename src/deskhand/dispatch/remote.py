@@ -1,0 +1,64 @@
+"""Handing a command to the engine."""
+
+import sys
+from typing import Any
+
+from deskhand.client import Frozen, Lost, NoSocket
+from deskhand.core.errors import Code, Delivery, DeskhandError, Json, invalid
+from deskhand.dispatch.caller import Caller
+from deskhand.spec import COMMANDS
+
+_TIMES = ("timeout_ms", "timeout", "ms", "wait_timeout")
+# On top of the command's own timeouts, before an engine counts as frozen.
+_SLACK_MS = 45_000
+_RESTART = "Run `deskhand engine stop`; the next command starts a new one."
+
+
+def ask_engine(caller: Caller, name: str, args: Json) -> Any:
+    request = {
+        "command": name,
+        "args": args,
+        "home": caller.home,
+        "session": caller.session,
+        "real_input": caller.real_input,
+    }
+    reply = _send(caller, request, mutates=COMMANDS[name].mutates)
+    if "error" not in reply:
+        return reply["data"]
+    if caller.options["verbose"]:
+        sys.stderr.write(reply.get("traceback", ""))
+    raise DeskhandError.from_json(reply["error"])
+
+
+def _send(caller: Caller, request: Json, *, mutates: bool) -> Json:
+    mode = caller.own_env.get("DESKHAND_ENGINE")
+    if mode not in (None, "", "inline"):
+        raise invalid(f"DESKHAND_ENGINE may be `inline` or unset, not {mode!r}")
+    patience = (sum(request["args"].get(name) or 0 for name in _TIMES) + _SLACK_MS) / 1000
+    try:
+        if mode != "inline":
+            return caller.client.call(request, patience)
+    except NoSocket:
+        pass
+    except Frozen:
+        raise DeskhandError(
+            Code.TIMEOUT, "The engine does not answer", _RESTART, kind="deadline"
+        ) from None
+    except Lost:
+        if mutates:
+            raise DeskhandError(
+                Code.ACTION_FAILED,
+                "The engine ended or froze during the command, which may have taken effect",
+                "It was not sent again. Look at the app before you repeat it.",
+                delivery=Delivery.UNCERTAIN,
+                kind="engine_lost",
+            ) from None
+        raise DeskhandError(
+            Code.INTERNAL,
+            "The engine ended or froze during the command",
+            "Nothing was changed; run it again.",
+            kind="engine_lost",
+        ) from None
+    from deskhand.engine.service import run_inline
+
+    return run_inline(request, caller.lock_path, caller.env)

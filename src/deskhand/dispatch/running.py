@@ -1,0 +1,57 @@
+"""From a command and its arguments to an envelope."""
+
+import importlib
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from deskhand.core.errors import Delivery, DeskhandError, Json, explain
+from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.remote import ask_engine
+from deskhand.spec.model import Command
+from deskhand.spec.validation import validate
+
+ENVELOPE_VERSION = "2.6"
+
+# Commands with work to do in the caller, by first word. Each module loads only when needed.
+LOCAL = {
+    "alias": "alias",
+    "desktop": "desktops",
+    "doctor": "health",
+    "engine": "health",
+    "launch": "launching",
+    "screenshot": "files",
+    "status": "health",
+    "version": "health",
+}
+
+
+def run(caller: Caller, command: Command, given: Mapping[str, Any]) -> Any:
+    """The command's data. Raises nothing but DeskhandError."""
+    args = validate(command, given)
+    try:
+        if args.get("stdin"):
+            from deskhand.dispatch.files import ask_with_stdin
+
+            return ask_with_stdin(caller, command, args)
+        if command.word not in LOCAL:
+            return ask_engine(caller, command.name, args)
+        module = importlib.import_module(f"deskhand.dispatch.{LOCAL[command.word]}")
+        return module.HANDLERS[command.name](caller, args)
+    except DeskhandError:
+        raise
+    except Exception as fault:
+        if caller.options["verbose"]:
+            import traceback
+
+            traceback.print_exc(file=sys.stderr)
+        delivery = Delivery.UNKNOWN if command.mutates else Delivery.NOT_DELIVERED
+        raise explain(fault, delivery) from fault
+
+
+def success(word: str, data: Any) -> Json:
+    return {"version": ENVELOPE_VERSION, "ok": True, "command": word, "data": data}
+
+
+def failure(word: str, error: DeskhandError) -> Json:
+    return {"version": ENVELOPE_VERSION, "ok": False, "command": word, "error": error.to_json()}

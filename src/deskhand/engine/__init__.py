@@ -1,0 +1,1 @@
+"""The resident process that reads, waits and acts on one desktop."""

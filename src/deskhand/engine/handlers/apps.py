@@ -1,0 +1,106 @@
+"""Listing and closing apps."""
+
+import asyncio
+
+from deskhand.core.errors import Code, DeskhandError, Json, invalid
+from deskhand.core.windows import MAX_CANDIDATES, App, Window, unresponsive
+from deskhand.engine.job import Handler, Job, polling
+from deskhand.engine.outcome import Outcome
+from deskhand.engine.scope import apps_named
+from deskhand.host import processes
+
+# Ending one of these ends the person's session.
+PROTECTED = frozenset(
+    """at-spi-bus-launcher at-spi2-registryd cinnamon dbus-daemon gnome-session-binary gnome-shell
+    kwin_wayland kwin_x11 ksmserver marco mutter openbox plasmashell sway xfce4-session xfwm4 xorg
+    xvfb xwayland""".split()
+)
+
+
+async def list_apps(job: Job) -> Json:
+    try:
+        apps = await job.backend.directory.apps(job.deadline)
+    except DeskhandError as error:
+        # agent-desktop's code for a missing bus differs for this one command.
+        error.code = Code.PLATFORM_NOT_SUPPORTED if error.code is Code.PERM_DENIED else error.code
+        raise
+    part = (job.args["app"] or "").casefold()
+    return {"apps": [app.to_json() for app in apps if part in app.name.casefold()]}
+
+
+async def list_windows(job: Job) -> list[Json]:
+    apps = await job.backend.directory.apps(job.deadline, job.args["app"])
+    return [window.to_json() for window in await _windows(job, apps)]
+
+
+async def close_app(job: Job) -> Json:
+    app = await _closable(job)
+    outcome = Outcome(job)
+    outcome.more = {
+        "app": app.name,
+        "method": "force" if job.args["force"] else "graceful",
+        "target": {"kind": "app", "name": app.name, "process": app.process._asdict()},
+    }
+    if job.args["force"]:
+        with outcome.sending():
+            await asyncio.to_thread(processes.end, [app.process])
+    else:
+        await _ask_to_close(job, app, outcome)
+    outcome.step("terminate_request")
+    async for _ in polling(job.deadline):
+        if not processes.is_running(app.process):
+            outcome.step("process_exit")
+            outcome.verified("process_exit")
+            outcome.details["evidence"] = "process_instance_exited"
+            return outcome.to_json()
+    raise DeskhandError(
+        Code.TIMEOUT,
+        f"{app.name} was asked to close and is still running",
+        "It may be asking about unsaved work: take a snapshot and answer, or use --force.",
+        kind="deadline",
+        windows=[window.to_json() for window in await _windows(job, [app])],
+    )
+
+
+async def _closable(job: Job) -> App:
+    name = job.args["app"]
+    apps = [] if name.casefold() in PROTECTED else await apps_named(job, name, job.deadline)
+    if not apps or any(app.name.casefold() in PROTECTED for app in apps):
+        raise invalid(f"{name} is part of the desktop itself", "Close one of its apps instead.")
+    if len(apps) > 1:
+        raise DeskhandError(
+            Code.AMBIGUOUS_TARGET,
+            f"{len(apps)} running apps are called {name!r}",
+            "Give the pid of one instead of the name.",
+            candidates=[app.to_json() for app in apps[:MAX_CANDIDATES]],
+        )
+    return apps[0]
+
+
+async def _ask_to_close(job: Job, app: App, outcome: Outcome) -> None:
+    if app.stopped:
+        raise unresponsive(app.name, app.process, stopped=True)
+    windows = [window for window in await _windows(job, [app]) if window.handle]
+    if not windows:
+        raise DeskhandError(
+            Code.ACTION_NOT_SUPPORTED,
+            f"{app.name} has no window that could be asked to close",
+            "--force ends it with a signal.",
+        )
+    async with job.lease.held(job.deadline):
+        with outcome.sending():
+            # Dialogs first: a window ignores the request while its modal dialog is up.
+            for window in sorted(windows, key=lambda window: window.blocked_by is not None):
+                await job.backend.screen.close(window, job.deadline)
+
+
+async def _windows(job: Job, apps: list[App]) -> list[Window]:
+    windows = await job.backend.directory.windows(apps, job.deadline)
+    return [window for window in windows if window.kind != "menu"]
+
+
+HANDLERS: dict[str, Handler] = {
+    "list-apps": list_apps,
+    "list-windows": list_windows,
+    "close-app": close_app,
+}

@@ -1,0 +1,145 @@
+"""snapshot, find, get and is."""
+
+from typing import NamedTuple
+
+from deskhand.backends.protocol import Detail, Element
+from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.core.matching import Query, parse_state
+from deskhand.core.shapes import match_json
+from deskhand.core.surfaces import surface_named
+from deskhand.core.targets import Locator, Ref
+from deskhand.core.tree import Node, Place, Tree, has_unread_cells
+from deskhand.core.vocabulary import CHECKABLE, ROWS, role_named
+from deskhand.core.windows import Window
+from deskhand.engine.job import Handler, Job
+from deskhand.engine.presenting import caveats, snapshot_data
+from deskhand.engine.resolution import Target, detail_for
+from deskhand.engine.scope import window_in_scope
+from deskhand.engine.sight import is_visible
+from deskhand.engine.texts import whole_value
+
+_DEFAULT_LIMIT = 50
+_FILTERS = ("name", "value", "description", "native_id", "text", "exact")
+
+
+class _Reading(NamedTuple):
+    window: Window
+    tree: Tree
+    root: Place
+    drilled: Ref | None = None
+
+
+async def snapshot(job: Job) -> Json:
+    return await snapshot_data(job, *await _read(job, Detail()))
+
+
+async def find(job: Job) -> Json:
+    args = job.args
+    query = Query(
+        role_named(args["role"]) if args["role"] else None,
+        states=tuple(map(parse_state, args["states"])),
+        **{key: args[key] for key in _FILTERS},
+    )
+    detail = detail_for(Locator(query.role, None))._replace(every_id=bool(query.native_id))
+    window, tree, root, _ = await _read(job, detail)
+    found = query.search(root)
+    if not tree.complete:
+        # "None", "the first" and "how many" could all be wrong.
+        raise DeskhandError(
+            Code.TIMEOUT,
+            "The window could not be read whole in time",
+            "Try again with a longer --timeout-ms.",
+            kind="locator_incomplete",
+            matches_so_far=len(found),
+        )
+    notes: Json = {}
+    if detail.undrawn_cells and has_unread_cells(root.node):
+        notes = caveats(tree, root) | {"complete": False}
+    if query.role and not found:
+        notes["roles_present"] = sorted({place.node.role for place in root.walk()})
+    if args["count"]:
+        return {"count": len(found)} | notes
+
+    index = 0 if args["first"] else len(found) - 1 if args["last"] else args["nth"]
+    limit = _DEFAULT_LIMIT if args["limit"] is None else args["limit"] or len(found)
+    chosen = found[:limit] if index is None else found[index : index + 1]
+    saved = job.snapshots.save(window, tree, [each for each in chosen if each.node.interactive])
+    plain = [each.node.address for each in chosen if not each.node.interactive]
+    bounds = await job.backend.reader.bounds(window, plain, job.deadline) if plain else {}
+    matches = [
+        match_json(each, saved.refs.get(each.node.address), bounds.get(each.node.address))
+        for each in chosen
+    ]
+    notes["snapshot_id"] = saved.snapshot_id
+    if index is not None:
+        return {"match": matches[0] if matches else None} | notes
+    truncated = len(chosen) < len(found)
+    return {"matches": matches, "total_matches": len(found), "truncated": truncated} | notes
+
+
+async def get(job: Job) -> Json:
+    element = await Target(job, job.args["ref_id"]).awaited(job.deadline)
+    node, wanted = element.node, job.args["property"]
+    reply: Json = {"property": wanted, "ref": job.args["ref_id"]}
+    if wanted == "bounds":
+        found = await job.backend.reader.bounds(element.window, [node.address], job.deadline)
+        rect = found.get(node.address)
+        return reply | {"value": rect.to_json() if rect else None, "live": True}
+    if wanted == "value" or (wanted == "text" and node.text == node.value):
+        return reply | await _value(job, element)
+    known = {"text": node.text, "title": node.name or None, "role": node.role}
+    return reply | {"value": sorted(node.states) if wanted == "states" else known[wanted]}
+
+
+async def is_(job: Job) -> Json:
+    element = await Target(job, job.args["ref_id"]).awaited(job.deadline)
+    node, wanted = element.node, job.args["property"]
+    if wanted == "visible":
+        result = await is_visible(job, element, job.deadline)
+    else:
+        result = "disabled" not in node.states if wanted == "enabled" else wanted in node.states
+    return {
+        "property": wanted,
+        "ref": job.args["ref_id"],
+        "result": result,
+        "applicable": result or _applies(wanted, node),
+    }
+
+
+def _applies(state: str, node: Node) -> bool:
+    return {
+        "checked": node.role in CHECKABLE or node.role == "menuitem",
+        "expanded": "Expand" in node.actions or node.role in ("combobox", "treeitem"),
+        "selected": node.role in ROWS or node.role in ("tab", "cell", "menuitem"),
+    }.get(state, True)
+
+
+async def _value(job: Job, element: Element) -> Json:
+    value, whole = await whole_value(job, element, job.deadline)
+    return {"value": value} if whole else {"value": value, "truncated": True}
+
+
+async def _read(job: Job, detail: Detail) -> _Reading:
+    surface_named(job.args["surface"] or "window")
+    if not job.args["root"]:
+        window = await window_in_scope(job, job.deadline)
+        tree = await job.backend.reader.read(window, job.deadline, detail)
+        return _Reading(window, tree, Place(tree.root))
+    target = Target(job, job.args["root"])
+    element = await target.awaited(job.deadline)
+    # The whole window is read even so: a ref is known to be unique only against all of it.
+    tree = await job.backend.reader.read(element.window, job.deadline, detail)
+    root = Place(tree.root).find(element.node.address)
+    if root is None or not tree.complete:
+        raise DeskhandError(
+            Code.TIMEOUT,
+            "The window changed, or was too large to read in time, so nothing was saved",
+            "Try again, with a longer --timeout-ms if need be.",
+            kind="deadline",
+        )
+    return _Reading(
+        element.window, tree, root, target.name if isinstance(target.name, Ref) else None
+    )
+
+
+HANDLERS: dict[str, Handler] = {"snapshot": snapshot, "find": find, "get": get, "is": is_}

@@ -1,0 +1,128 @@
+"""wait, in each of its modes."""
+
+import asyncio
+
+from deskhand.backends.protocol import Detail, Element
+from deskhand.core import actionability
+from deskhand.core.errors import Json, invalid
+from deskhand.core.matching import distinct, fold, matches
+from deskhand.core.targets import Locator
+from deskhand.core.tree import Place
+from deskhand.engine.job import Handler, Job
+from deskhand.engine.resolution import LAST_LOOK_MS, Target
+from deskhand.engine.scope import window_in_scope
+from deskhand.engine.sight import is_visible
+from deskhand.engine.texts import whole_value
+from deskhand.engine.waiting import NotYet, until
+
+
+async def wait(job: Job) -> Json:
+    given = {name for name, value in job.args.items() if value is not None and value is not False}
+    modes = [mode for mode in _MODES if mode in given]
+    if len(modes) != 1:
+        names = ", ".join("MS" if mode == "ms" else _flag(mode) for mode in _MODES)
+        raise invalid(f"wait takes exactly one of: {names}")
+    handler, companions = _MODES[modes[0]]
+    if stray := sorted(given - {modes[0], "app", "timeout", *companions}):
+        raise invalid(f"{_flag(stray[0])} has no meaning in this kind of wait")
+    found: Json = await handler(job)
+    return found
+
+
+async def _pause(job: Job) -> Json:
+    await asyncio.sleep(job.args["ms"] / 1000)
+    return {"waited_ms": job.args["ms"]}
+
+
+async def _element(job: Job) -> Json:
+    name, predicate = job.args["element"], job.args["predicate"] or "exists"
+    if (predicate == "value") != (job.args["value"] is not None):
+        raise invalid("--predicate value and --value go together")
+    if job.args["action"] and predicate != "actionable":
+        raise invalid("--action goes with --predicate actionable")
+    target = Target(job, name)
+
+    async def look() -> Json:
+        holds, observed = await _observe(job, await target.for_reading(job.deadline), predicate)
+        if not holds:
+            raise NotYet(observed)
+        return {"found": True, "ref": name, "predicate": predicate, "observed": observed}
+
+    return await until(look, job.deadline, f"{name!r} ({predicate})", predicate=predicate, ref=name)
+
+
+async def _observe(job: Job, element: Element, predicate: str) -> tuple[bool, Json]:
+    if predicate == "value":
+        if "secure" in element.node.states:
+            raise invalid("A secure field's value is never read, so it cannot be waited for")
+        value, _ = await whole_value(job, element, job.deadline)
+        wanted = job.args["value"]
+        return value == wanted, {
+            "matched": value == wanted,
+            "value_present": value is not None,
+            "value_chars": len(value or ""),
+            "expected_chars": len(wanted),
+        }
+    if predicate == "actionable":
+        report = actionability.report(
+            actionability.obstacles(element.window, element.place)
+            | actionability.support(element.place, job.args["action"] or "click")
+        )
+        return report["actionable"], report
+    if predicate == "exists":
+        return True, {"exists": True}
+    if predicate == "visible":
+        holds = await is_visible(job, element, job.deadline)
+    else:
+        holds = "disabled" not in element.node.states
+    return holds, {predicate: holds, "applicable": True}
+
+
+async def _window(job: Job) -> Json:
+    title, directory = job.args["window"], job.backend.directory
+
+    async def look() -> Json:
+        apps = await directory.apps(job.deadline, job.args["app"])
+        for window in await directory.windows(apps, job.deadline):
+            if window.kind != "menu" and fold(title) in fold(window.title):
+                return {"found": True, "window": window.to_json()}
+        raise NotYet
+
+    return await until(look, job.deadline, f"a window {title!r}", predicate="window", title=title)
+
+
+async def _text(job: Job) -> Json:
+    text, count = job.args["text"], job.args["count"]
+
+    async def look() -> Json:
+        window = await window_in_scope(job, job.deadline)
+        deadline = job.deadline.at_least(LAST_LOOK_MS)
+        tree = await job.backend.reader.read(window, deadline, Detail(undrawn_cells=True))
+        found = distinct(matches(Locator(None, text), Place(tree.root)))
+        found = [place for place in found if "hidden" not in place.node.states]
+        if not found if count is None else len(found) != count or not tree.complete:
+            raise NotYet({"count": len(found)})
+        first = found[0].node if found else None
+        saved = job.snapshots.save(window, tree, [p for p in found[:1] if p.node.interactive])
+        return {
+            "found": True,
+            "text": text,
+            "ref": saved.refs.get(first.address) if first else None,
+            "role": first.role if first else None,
+            "snapshot_id": saved.snapshot_id,
+        } | ({} if count is None else {"count": count})
+
+    return await until(look, job.deadline, "the text", predicate="text", text_chars=len(text))
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+_MODES: dict[str, tuple[Handler, tuple[str, ...]]] = {
+    "ms": (_pause, ()),
+    "element": (_element, ("predicate", "value", "action", "within", "window_id")),
+    "window": (_window, ()),
+    "text": (_text, ("count", "window_id")),
+}
+HANDLERS: dict[str, Handler] = {"wait": wait}

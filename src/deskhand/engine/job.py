@@ -1,0 +1,67 @@
+"""One request while it runs."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from deskhand.backends.protocol import Backend
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Delivery, Json
+from deskhand.core.windows import Window
+from deskhand.engine.lease import Lease
+from deskhand.engine.snapshots import RefMapCache, Snapshots
+
+_TIMEOUTS = ("timeout_ms", "timeout")
+_DEFAULT_MS = 5000
+_FIRST_PAUSE = 0.01
+_LONGEST_PAUSE = 0.1
+
+
+class Request(Struct, frozen=True, forbid_unknown_fields=True):
+    """All that the caller knows and the engine must not take from its own environment."""
+
+    command: str
+    args: Json
+    home: str
+    session: str | None = None
+    real_input: Literal["forbidden", "allowed", "preferred"] = "forbidden"
+
+
+class Job:
+    def __init__(
+        self, request: Request, args: Json, backend: Backend, lease: Lease, cache: RefMapCache
+    ) -> None:
+        self.request = request
+        self.args = args
+        self.backend = backend
+        self.lease = lease
+        self.snapshots = Snapshots(request.home, request.session, cache)
+        self.started = time.monotonic()
+        self.deadline = Deadline(next((args[key] for key in _TIMEOUTS if key in args), _DEFAULT_MS))
+        self.delivery = Delivery.NOT_DELIVERED
+        # The window that was read or acted on, for what comes afterwards.
+        self.window: Window | None = None
+        # Clear while something is being sent.
+        self.at_rest = asyncio.Event()
+        self.at_rest.set()
+
+
+Handler = Callable[[Job], Awaitable[Any]]
+
+
+async def polling(deadline: Deadline) -> AsyncIterator[None]:
+    """Yield at once, then at growing intervals, and a last time at the deadline.
+
+    A slow look earns a pause as long as itself, so that waiting never takes over the app.
+    """
+    pause = _FIRST_PAUSE
+    while True:
+        began = time.monotonic()
+        yield
+        if deadline.expired:
+            return
+        await asyncio.sleep(min(max(pause, time.monotonic() - began), deadline.remaining))
+        pause = min(pause * 1.5, _LONGEST_PAUSE)

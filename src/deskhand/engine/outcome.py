@@ -1,0 +1,72 @@
+"""What a command sent, by which route, and what it read back."""
+
+import contextlib
+from collections.abc import Iterator
+
+from deskhand.backends.protocol import Reply, Route
+from deskhand.core.errors import Code, Delivery, DeskhandError, Json
+from deskhand.engine.job import Job
+
+
+class Outcome:
+    def __init__(self, job: Job, action: str | None = None) -> None:
+        self.job = job
+        self._action = action or job.request.command
+        self.steps: list[Json] = []
+        self.details: Json = {}
+        self.more: Json = {}
+
+    async def send(self, route: Route) -> bool:
+        """False if the app refused, in which case nothing happened."""
+        before = self.job.delivery
+        with self.sending():
+            reply = await route.send()
+        self.job.delivery = before if reply is Reply.REFUSED else Delivery.UNVERIFIED
+        outcome = "succeeded" if reply is Reply.ACCEPTED else "attempted"
+        self.step(route.label, outcome, physical=route.physical)
+        if reply is Reply.SILENT:
+            self.details["acknowledged"] = False
+        return reply is not Reply.REFUSED
+
+    @contextlib.contextmanager
+    def sending(self) -> Iterator[None]:
+        self.job.delivery = Delivery.UNCERTAIN
+        self.job.at_rest.clear()
+        try:
+            yield
+        finally:
+            self.job.at_rest.set()
+        self.job.delivery = Delivery.UNVERIFIED
+
+    def step(self, label: str, outcome: str = "succeeded", *, physical: bool = False) -> None:
+        mechanism = "physical_synthetic" if physical else "semantic_api"
+        self.steps.append({"label": label, "outcome": outcome, "mechanism": mechanism})
+
+    def verified(self, scope: str) -> None:
+        self.job.delivery = Delivery.VERIFIED
+        self.steps[-1]["verified"] = True
+        self.details["verification_scope"] = scope
+
+    def unverifiable(self, reason: str) -> None:
+        self.details |= {"verification_scope": "unavailable", "verification_reason": reason}
+
+    def contradicted(self, message: str, suggestion: str, **seen: object) -> DeskhandError:
+        self.steps[-1]["verified"] = False
+        return DeskhandError(
+            Code.ACTION_FAILED,
+            message,
+            suggestion,
+            delivery=self.job.delivery,
+            kind="post_action_verification",
+            after_action=self.to_json(),
+            **seen,
+        )
+
+    def to_json(self) -> Json:
+        fields = {
+            "action": self._action,
+            "disposition": self.job.delivery.to_json(),
+            "steps": self.steps,
+            "details": self.details,
+        }
+        return {key: value for key, value in fields.items() if value} | self.more

@@ -1,0 +1,62 @@
+"""Which app and which windows a command's --app and --window-id mean."""
+
+import re
+
+from deskhand.core import windows
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.windows import App, Window, no_window, unresponsive
+from deskhand.engine.job import Job
+
+
+async def apps_named(job: Job, name: str, deadline: Deadline) -> list[App]:
+    found = await job.backend.directory.apps(deadline, name)
+    if not found:
+        running = sorted({app.name for app in await job.backend.directory.apps(deadline)})
+        raise DeskhandError(
+            Code.APP_NOT_FOUND,
+            f"No running app is called {name!r}",
+            "Start it with `launch`, or use one of the running names.",
+            running=running,
+        )
+    return found
+
+
+async def windows_in_scope(job: Job, deadline: Deadline) -> list[Window]:
+    """One window, or all of the named app's, or all of the focused window's app's."""
+    directory = job.backend.directory
+    name, window_id = job.args.get("app"), job.args.get("window_id")
+    if name:
+        apps = await apps_named(job, name, deadline)
+    elif window_id:
+        pid = re.match(r"w-(\d+)-", window_id)
+        apps = [app for app in await directory.apps(deadline) if pid and pid[1] == _pid(app)]
+    else:
+        apps = await directory.focused_app(deadline)
+    found = await directory.windows(apps, deadline)
+    if window_id:
+        found = [window for window in found if window.id == window_id]
+    elif not name:
+        owners = {window.process for window in found if window.focused}
+        found = [window for window in found if window.process in owners]
+    if not found:
+        for app in apps if name or window_id else ():
+            if app.stopped:
+                raise unresponsive(app.name, app.process, stopped=True)
+        raise no_window(subject(job))
+    return found
+
+
+async def window_in_scope(job: Job, deadline: Deadline) -> Window:
+    found = await windows_in_scope(job, deadline)
+    return found[0] if job.args.get("window_id") else windows.choose(found, subject(job))
+
+
+def subject(job: Job) -> str:
+    if window_id := job.args.get("window_id"):
+        return f"--window-id {window_id!r}"
+    return f"--app {job.args['app']!r}" if job.args.get("app") else "the focus"
+
+
+def _pid(app: App) -> str:
+    return str(app.process.pid)

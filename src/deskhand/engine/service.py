@@ -1,0 +1,85 @@
+"""Running one request, whether it came over the socket or from this very process."""
+
+import asyncio
+import traceback
+from collections.abc import Coroutine, Mapping
+from typing import Any
+
+import msgspec
+
+from deskhand import backends
+from deskhand.backends.protocol import Backend
+from deskhand.core.errors import Delivery, DeskhandError, Json, explain, invalid
+from deskhand.engine.afterwards import run_then_wait
+from deskhand.engine.handlers import HANDLERS
+from deskhand.engine.job import Job, Request
+from deskhand.engine.lease import Lease
+from deskhand.engine.snapshots import RefMapCache
+from deskhand.spec import COMMANDS
+from deskhand.spec.validation import validate
+
+
+class Engine:
+    def __init__(self, backend: Backend, lock_path: str) -> None:
+        self.backend = backend
+        self._lease = Lease(lock_path)
+        self._cache = RefMapCache()
+
+    async def execute(
+        self, fields: object, abandoned: Coroutine[Any, Any, None] | None = None
+    ) -> Json:
+        """`{"data": ...}` or `{"error": ...}`. `abandoned` returns when the caller has left."""
+        watch = asyncio.create_task(abandoned) if abandoned else None
+        job = None
+        try:
+            job = self._admit(fields)
+            work = asyncio.create_task(run_then_wait(job, HANDLERS[job.request.command]))
+            if watch:
+                await asyncio.wait([work, watch], return_when=asyncio.FIRST_COMPLETED)
+                # What is being sent is seen through, so that no key stays down and no press is
+                # cut off from its pause. Anything else, a queued action above all, is dropped.
+                await job.at_rest.wait()
+                if work.cancel():
+                    await asyncio.wait([work])
+                    return {"error": invalid("The caller left").to_json()}
+            return {"data": await work}
+        except Exception as fault:
+            return _failure(fault, job.delivery if job else Delivery.NOT_DELIVERED)
+        finally:
+            if watch:
+                watch.cancel()
+
+    async def close(self) -> None:
+        await self.backend.close()
+
+    def _admit(self, fields: object) -> Job:
+        try:
+            request = msgspec.convert(fields, Request)
+        except msgspec.ValidationError as failure:
+            raise invalid(f"The request is malformed: {failure}") from None
+        if request.command not in HANDLERS:
+            raise invalid(f"The engine has no command {request.command!r}")
+        args = validate(COMMANDS[request.command], request.args)
+        return Job(request, args, self.backend, self._lease, self._cache)
+
+
+def _failure(fault: Exception, delivery: Delivery) -> Json:
+    error = explain(fault, delivery)
+    # Whatever failed, and however late, a command that sent something is not safe to repeat.
+    if error.delivery is Delivery.NOT_DELIVERED:
+        error.delivery = delivery
+    if isinstance(fault, DeskhandError):
+        return {"error": error.to_json()}
+    return {"error": error.to_json(), "traceback": "".join(traceback.format_exception(fault))}
+
+
+def run_inline(request: Json, lock_path: str, env: Mapping[str, str]) -> Json:
+    async def run() -> Json:
+        engine = Engine(backends.connect(env), lock_path)
+        try:
+            reply: Json = msgspec.to_builtins(await engine.execute(request))
+        finally:
+            await engine.close()
+        return reply
+
+    return asyncio.run(run())

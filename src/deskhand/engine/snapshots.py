@@ -1,0 +1,184 @@
+"""Ref maps on disk, so that refs outlive the engine."""
+
+import contextlib
+import os
+import secrets
+from collections import OrderedDict
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.identity import Evidence, Witness
+from deskhand.core.targets import Ref
+from deskhand.core.tree import Place, Tree
+from deskhand.core.windows import Window
+from deskhand.host import state
+from deskhand.host.folders import private_folder, remove_tree, replace_file
+from deskhand.host.locks import locked
+
+FORMAT_VERSION = 1
+KEPT = 128
+_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+_CACHED_MAPS = 8
+
+
+class Pin(Struct, frozen=True):
+    """An element as it was seen, and where."""
+
+    window: Window
+    evidence: Evidence
+    path: list[str]
+
+
+class RefMap(Struct):
+    version: int
+    window: Window
+    issued: int = 0
+    refs: dict[int, Evidence] = {}
+    # From each address that a ref needs, to its parent's.
+    parents: dict[str, str] = {}
+
+    def add(self, places: Sequence[Place], witness: Witness) -> dict[str, int]:
+        numbers = {}
+        linked = set()
+        for place in places:
+            self.issued += 1
+            self.refs[self.issued] = witness.evidence(place)
+            numbers[place.node.address] = self.issued
+            while place.parent and place.node not in linked:
+                linked.add(place.node)
+                self.parents[place.node.address] = place.parent.node.address
+                place = place.parent
+        return numbers
+
+    def path_to(self, address: str) -> list[str]:
+        path = [address]
+        # After a drill, links from two reads could form a loop.
+        while (parent := self.parents.get(path[-1])) and parent not in path:
+            path.append(parent)
+        return path[::-1]
+
+
+class Saved(Struct, frozen=True):
+    snapshot_id: str
+    ref_count: int
+    # By address.
+    refs: dict[str, str]
+
+
+class RefMapCache:
+    """Spares an action the cost of decoding a large window's map."""
+
+    def __init__(self) -> None:
+        self._maps: OrderedDict[tuple[str, int, int], RefMap] = OrderedDict()
+
+    def load(self, path: str) -> RefMap:
+        found = os.stat(path)
+        key = (path, found.st_ino, found.st_mtime_ns)
+        if key not in self._maps:
+            self._maps[key] = _decode(path)
+            if len(self._maps) > _CACHED_MAPS:
+                self._maps.popitem(last=False)
+        self._maps.move_to_end(key)
+        return self._maps[key]
+
+
+class Snapshots:
+    def __init__(self, home: str, session: str | None, cache: RefMapCache) -> None:
+        self._home = home
+        self._folder = state.namespace(home, session)
+        self._cache = cache
+
+    def save(self, window: Window, tree: Tree, places: Sequence[Place]) -> Saved:
+        refmap = RefMap(FORMAT_VERSION, window)
+        numbers = refmap.add(places, Witness(tree)) if places else {}
+        with self._locked():
+            snapshot_id = self._next_id()
+            self._write(snapshot_id, refmap)
+            self._prune()
+        return _saved(snapshot_id, refmap, numbers)
+
+    def drill(self, root: Ref, tree: Tree, at: Place, places: Sequence[Place]) -> Saved:
+        """Replace the refs below a root. Their numbers are not used again."""
+        with self._locked():
+            self.pin(root)
+            refmap = _decode(state.refmap_path(self._folder, root.snapshot_id))
+            old_root = refmap.refs[root.number].address
+            refmap.refs = {
+                number: evidence
+                for number, evidence in refmap.refs.items()
+                if old_root not in refmap.path_to(evidence.address)[:-1]
+            }
+            below = [place for place in places if place.node is not at.node]
+            numbers = refmap.add(below, Witness(tree)) | {at.node.address: root.number}
+            self._write(root.snapshot_id, refmap)
+        return _saved(root.snapshot_id, refmap, numbers)
+
+    def pin(self, ref: Ref) -> Pin:
+        try:
+            refmap = self._cache.load(state.refmap_path(self._folder, ref.snapshot_id))
+        except (FileNotFoundError, msgspec.DecodeError):
+            raise DeskhandError(
+                Code.SNAPSHOT_NOT_FOUND,
+                f"There is no readable snapshot {ref.snapshot_id}",
+                f"Only the newest {KEPT} are kept, each in its own session. Take a new one.",
+            ) from None
+        evidence = refmap.refs.get(ref.number)
+        if evidence is None:
+            raise DeskhandError(
+                Code.STALE_REF,
+                f"Snapshot {ref.snapshot_id} has no ref e{ref.number}",
+                "A drill may have replaced it. Take a new snapshot.",
+                kind="saved_ref_absent",
+            )
+        return Pin(refmap.window, evidence, refmap.path_to(evidence.address))
+
+    def _locked(self) -> AbstractContextManager[None]:
+        path = os.path.join(private_folder(self._home), "snapshots.lock")
+        return locked(path, Deadline(2000), "the state folder")
+
+    def _next_id(self) -> str:
+        """A counter keeps ids short and never repeats one.
+
+        It starts at random, so that a ref from another state folder is unlikely to fit.
+        """
+        path = Path(self._home, "snapshot_counter")
+        number = 36**3 + secrets.randbelow(30 * 36**3)
+        with contextlib.suppress(FileNotFoundError, ValueError):
+            number = int(path.read_text()) + 1
+        replace_file(str(path), str(number).encode())
+        digits = ""
+        while number:
+            number, digit = divmod(number, 36)
+            digits = _DIGITS[digit] + digits
+        return f"s{digits}"
+
+    def _write(self, snapshot_id: str, refmap: RefMap) -> None:
+        path = state.refmap_path(self._folder, snapshot_id)
+        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+        replace_file(path, msgspec.json.encode(refmap))
+        replace_file(os.path.join(self._folder, state.LATEST_SNAPSHOT), snapshot_id.encode())
+
+    def _prune(self) -> None:
+        entries = list(Path(self._folder, "snapshots").iterdir())
+        if len(entries) > KEPT:
+            entries.sort(key=lambda entry: (entry.stat().st_mtime_ns, entry.name))
+            for entry in entries[:-KEPT]:
+                remove_tree(str(entry))
+
+
+def _decode(path: str) -> RefMap:
+    refmap = msgspec.json.decode(Path(path).read_bytes(), type=RefMap)
+    if refmap.version > FORMAT_VERSION:
+        raise msgspec.DecodeError(f"format {refmap.version} is newer than this deskhand")
+    return refmap
+
+
+def _saved(snapshot_id: str, refmap: RefMap, numbers: dict[str, int]) -> Saved:
+    refs = {address: str(Ref(snapshot_id, number)) for address, number in numbers.items()}
+    return Saved(snapshot_id, len(refmap.refs), refs)

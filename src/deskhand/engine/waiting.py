@@ -1,0 +1,56 @@
+"""Looking again and again until something holds."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.engine.job import polling
+
+# Waiting may mend these; it cannot mend a bad argument or a missing bus.
+_PASSING = frozenset(
+    {
+        Code.AMBIGUOUS_TARGET,
+        Code.APP_NOT_FOUND,
+        Code.APP_UNRESPONSIVE,
+        Code.ACTION_NOT_SUPPORTED,
+        Code.ELEMENT_NOT_FOUND,
+        Code.STALE_REF,
+        Code.TIMEOUT,
+        Code.WINDOW_NOT_FOUND,
+    }
+)
+
+
+class NotYet(Exception):
+    """Raised by a look, with what it saw instead."""
+
+    def __init__(self, observed: Json | None = None) -> None:
+        super().__init__()
+        self.observed = observed
+
+
+async def until(
+    look: Callable[[], Awaitable[Json]], deadline: Deadline, awaited: str, **details: Any
+) -> Json:
+    """The first look's result that does not raise, with the time it took."""
+    observed = failure = None
+    async for _ in polling(deadline):
+        try:
+            return await look() | {"elapsed_ms": deadline.elapsed_ms}
+        except NotYet as pending:
+            observed, failure = pending.observed, None
+        except DeskhandError as error:
+            if error.code not in _PASSING:
+                raise
+            failure = error
+    raise DeskhandError(
+        Code.TIMEOUT,
+        f"Waited {deadline.budget_ms} ms for {awaited}" + (f": {failure}" if failure else ""),
+        failure.suggestion if failure else "Take a snapshot to see what is there.",
+        kind="wait_timeout",
+        timeout_ms=deadline.budget_ms,
+        last_observed=observed,
+        last_error=failure and {"code": failure.code.value, "message": failure.message},
+        **details,
+    )

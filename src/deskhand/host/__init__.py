@@ -1,0 +1,1 @@
+"""What this machine offers to every layer: processes, private folders and file locks."""

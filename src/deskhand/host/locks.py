@@ -1,0 +1,61 @@
+"""Locks between processes, which the kernel releases when their holder dies."""
+
+import contextlib
+import fcntl
+import os
+import time
+from collections.abc import Iterator
+
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.host.folders import remove_file
+
+RETRY_SECONDS = 0.005
+
+
+class FileLock:
+    """An exclusive lock whose file exists only while it is held."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._descriptor: int | None = None
+
+    def try_acquire(self) -> bool:
+        descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
+        with contextlib.suppress(BlockingIOError, FileNotFoundError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            # The last holder may have unlinked the file between our open and our lock.
+            if os.path.samestat(os.fstat(descriptor), os.stat(self._path)):
+                self._descriptor = descriptor
+                return True
+        os.close(descriptor)
+        return False
+
+    def release(self) -> None:
+        if self._descriptor is not None:
+            remove_file(self._path)
+            os.close(self._descriptor)
+            self._descriptor = None
+
+
+@contextlib.contextmanager
+def locked(path: str, deadline: Deadline, subject: str) -> Iterator[None]:
+    lock = FileLock(path)
+    while not lock.try_acquire():
+        if deadline.expired:
+            raise busy(subject)
+        time.sleep(RETRY_SECONDS)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def busy(subject: str) -> DeskhandError:
+    return DeskhandError(
+        Code.TIMEOUT,
+        f"Another command is still changing {subject}",
+        "Nothing was done; try again.",
+        kind="lock_timeout",
+        lease="not_acquired",
+    )

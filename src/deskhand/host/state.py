@@ -1,0 +1,13 @@
+"""The layout of the state folder."""
+
+import os
+
+LATEST_SNAPSHOT = "latest_snapshot_id"
+
+
+def namespace(home: str, session: str | None) -> str:
+    return os.path.join(home, "sessions", session) if session else home
+
+
+def refmap_path(folder: str, snapshot_id: str) -> str:
+    return os.path.join(folder, "snapshots", snapshot_id, "refmap.json")

@@ -1,0 +1,125 @@
+"""Commands that look."""
+
+from deskhand.spec.model import DAY_MS, Arg, Command
+from deskhand.spec.shared import APP, SCOPE, TARGET, WINDOW_ID, WITHIN, timeout_ms
+
+_ROOT = Arg("root", "text", "Start at this ref or locator, not at the window.")
+_SURFACE = Arg("surface", "text", "window, or the open menu, sheet (modal dialog) or alert.")
+
+COMMANDS = (
+    Command(
+        "snapshot",
+        "Read a window's tree, with a ref for each element that can be acted on.",
+        (
+            *SCOPE,
+            Arg("interactive_only", "flag", "Leave out what has no ref.", short="-i"),
+            Arg("compact", "flag", "Leave out empty wrappers around one child."),
+            Arg("include_bounds", "flag", "Add each element's rectangle."),
+            Arg("skeleton", "flag", "Show three levels, with refs to drill into."),
+            _ROOT,
+            WITHIN,
+            _SURFACE,
+            Arg("max_depth", "int", "Levels to show; empty wrappers are free.", 10, maximum=50),
+            timeout_ms(3000),
+            Arg("force_electron_a11y", "flag", "Accepted and unneeded: web trees are woken."),
+        ),
+        waits=True,
+    ),
+    Command(
+        "find",
+        "List the elements that pass every filter.",
+        (
+            *SCOPE,
+            Arg("role", "text", "The role, such as button or textfield."),
+            Arg("name", "text", "Part of the name, in any case.", literal=True),
+            Arg("value", "text", "Part of the value.", literal=True),
+            Arg("text", "text", "Part of any text, in the element or below it."),
+            Arg("description", "text", "Part of the description."),
+            Arg("native_id", "text", "The toolkit's or the page's id."),
+            Arg("exact", "flag", "Match whole texts, not parts."),
+            Arg("states", "text", "STATE, or STATE=false.", repeats=True, spelling="state"),
+            _ROOT,
+            WITHIN,
+            _SURFACE,
+            timeout_ms(5000),
+            Arg("count", "flag", "Return only the number of matches."),
+            Arg("first", "flag", "Return the first match."),
+            Arg("last", "flag", "Return the last match."),
+            Arg("nth", "int", "Return this match, counting from 0."),
+            Arg("limit", "int", "Return at most this many (50); 0 is all."),
+        ),
+        exclusive=(("count", "first", "last", "nth", "limit"),),
+    ),
+    Command(
+        "get",
+        "Read one property of an element.",
+        (
+            *TARGET,
+            Arg(
+                "property",
+                "text",
+                "What to read.",
+                "text",
+                choices=("text", "value", "title", "bounds", "role", "states"),
+            ),
+        ),
+    ),
+    Command(
+        "is",
+        "Test one state of an element.",
+        (
+            *TARGET,
+            Arg(
+                "property",
+                "text",
+                "What to test.",
+                "visible",
+                choices=("visible", "enabled", "checked", "focused", "expanded", "selected"),
+            ),
+        ),
+    ),
+    Command(
+        "screenshot",
+        "Take a PNG of a display or a window.",
+        (
+            Arg(
+                "output_path",
+                "path",
+                "Where to save it. Without one it is returned as base64.",
+                positional=True,
+                spelling="path",
+            ),
+            *SCOPE,
+            Arg("screen", "int", "The display, counting from 0."),
+        ),
+        exclusive=(("screen", "app"), ("screen", "window_id")),
+    ),
+    Command(
+        "wait",
+        "Wait for a time, or for an element, a text or a window.",
+        (
+            Arg("ms", "int", "Milliseconds to wait.", positional=True, maximum=DAY_MS),
+            Arg("element", "text", "A ref or locator to wait on."),
+            Arg(
+                "predicate",
+                "text",
+                "What must hold of the element (exists).",
+                choices=("exists", "enabled", "visible", "actionable", "value"),
+            ),
+            Arg("value", "text", "The whole value, for the predicate value.", literal=True),
+            Arg(
+                "action",
+                "text",
+                "The action, for the predicate actionable (click).",
+                choices=("click", "type", "set-value", "clear"),
+            ),
+            Arg("window", "text", "Part of a window's title."),
+            Arg("text", "text", "Part of a text in the window."),
+            Arg("count", "int", "Wait until exactly this many elements have the text."),
+            APP,
+            WINDOW_ID,
+            WITHIN,
+            timeout_ms(30_000, "timeout"),
+        ),
+    ),
+)
