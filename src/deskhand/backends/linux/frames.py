@@ -9,6 +9,7 @@ from deskhand.backends.linux.atspi.constants import ROLE_NAMES, State, state_bit
 from deskhand.backends.linux.atspi.objects import path_of
 from deskhand.backends.linux.atspi.peer import expect
 from deskhand.backends.linux.atspi.pipeline import Routine
+from deskhand.backends.linux.atspi.quirks import Toolkit
 from deskhand.backends.linux.dbus import Call, Refusal, get
 from deskhand.backends.linux.x11.toplevels import Toplevel
 from deskhand.core.geometry import Rect
@@ -25,7 +26,7 @@ class Frame(NamedTuple):
     extents: Rect
 
 
-def read_frames() -> Routine[list[Frame]]:
+def read_frames(toolkit: Toolkit) -> Routine[list[Frame]]:
     [children] = yield [Call(at.ROOT, at.ACCESSIBLE, "GetChildren")]
     paths = list(filter(None, map(path_of, expect(children, []))))[-_MAX_WINDOWS:]
     replies = yield [
@@ -43,7 +44,10 @@ def read_frames() -> Routine[list[Frame]]:
         role, title, states, extents = replies[4 * index : 4 * index + 4]
         if not any(isinstance(reply, Refusal) for reply in (role, states, extents)):
             name = ROLE_NAMES.get(role, "window")
-            frames.append(Frame(path, name, expect(title, ""), state_bits(states), Rect(*extents)))
+            bits = state_bits(states)
+            if bits & State.VISIBLE and not toolkit.reports_showing:
+                bits |= State.SHOWING
+            frames.append(Frame(path, name, expect(title, ""), bits, Rect(*extents)))
     return [frame for frame in frames if frame.role != "tooltip"]
 
 
@@ -60,7 +64,7 @@ def join(
         if native or frame.states & State.SHOWING:
             popup = frame.role == "menu" or (not frame.title and managed and not (native or spare))
             windows.append(_window(app, frame, native, natives, popup=popup))
-    unmatched = {frame.title for frame in frames if frame not in pairs}
+    unmatched = {window.title for window in windows if window.handle is None}
     windows += [_window(app, None, each, natives) for each in spare if each.title not in unmatched]
     return windows
 
@@ -69,6 +73,7 @@ def _pair(frames: Sequence[Frame], natives: Sequence[Toplevel]) -> dict[Frame, T
     """Only where a trait singles out one of each: real input must not go to a guess."""
     traits: list[tuple[Callable[[Frame], Hashable], Callable[[Toplevel], Hashable]]] = [
         (lambda f: (f.title, bool(f.states & State.SHOWING)), lambda n: (n.title, not n.minimized)),
+        (lambda f: f.title or f, lambda n: n.title),
         (lambda f: (f.title, f.extents), lambda n: (n.title, n.bounds)),
         (lambda f: (f.title, bool(f.states & State.ACTIVE)), lambda n: (n.title, n.focused)),
         (lambda f: f.extents, lambda n: n.bounds),

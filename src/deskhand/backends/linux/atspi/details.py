@@ -13,7 +13,7 @@ VALUE_CHARS = 4096
 _MEMO_ENTRIES = 200_000
 _MAX_VERBS = 12
 
-_TEXTUAL = frozenset({"textfield", "document", "incrementor"})
+_TEXTUAL = frozenset({"textfield", "incrementor"})
 _NUMERIC = frozenset({"slider", "incrementor", "progressbar", "levelindicator", "scrollbar"})
 _INERT = frozenset({"statictext", "separator", "window", "dialog", "scrollbar", "webarea"})
 
@@ -78,7 +78,7 @@ def _verbs(item: Accessible, role: str, peer: Peer) -> Routine[None]:
 
 def _has_own_text(item: Accessible, role: str, toolkit: Toolkit) -> bool:
     if role in _TEXTUAL:
-        return role != "document" or item.role == Role.TEXT
+        return True
     if toolkit.web:
         return toolkit.inline_text and role not in CONTROLS and role != "statictext"
     if role == "cell":

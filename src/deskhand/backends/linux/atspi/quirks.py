@@ -24,7 +24,7 @@ class Toolkit(Struct, frozen=True):
     length_unit: str = "utf-8"
     # EditableText writes take effect. Firefox 140 acknowledges and ignores them.
     writes_text: bool = True
-    # SHOWING means on screen. GTK 4.8 sets it on the window alone, 4.18 on everything.
+    # SHOWING means on screen. GTK 4.8 sets it on main windows alone, 4.18 on everything.
     reports_showing: bool = True
     # Items of a closed menu or list are not VISIBLE, though they work.
     hides_closed_items: bool = False

@@ -29,6 +29,7 @@ _LIBRARY_CLASS = re.compile(r"(?:Gtk|Adw|Hdy)[A-Z]\w*")
 _ANY_CLASS = re.compile(r"(?:[A-Z][a-z0-9]+){2,}")
 _NAMED_BY_CONTENT = BUTTONS | CHECKABLE | {"tab", "option", "cell"}
 _CLOSABLE = frozenset({"menu", "menuitem", "option", "list", "listbox", "separator"})
+_HOLD_A_VALUE = frozenset({"textfield", "incrementor", "slider", "progressbar", "combobox"})
 _NOTHING: frozenset[str] = frozenset()
 
 
@@ -61,7 +62,7 @@ class Translation:
         if item.role == Role.TABLE_ROW and not is_real(item.address):
             return _row_of(item.address, children)
         value = _value(item)
-        if self._toolkit.inline_text and value and role not in ("textfield", "incrementor"):
+        if self._toolkit.inline_text and value and role not in _HOLD_A_VALUE:
             children, value = _with_text_runs(item, value, children, states), None
         name = self._name(item, role, children)
         if role == "statictext":
@@ -70,6 +71,7 @@ class Translation:
             role = "group" if children and not name else role
         elif role == "combobox":
             name, value = self._combobox(item, name, children)
+            children = tuple(map(_without_choice, children)) if self._gtk4 else children
         elif role in ("cell", "heading") and value and at.VALUE not in item.interfaces:
             name, value = (name, value) if at.EDITABLE_TEXT in item.interfaces else (value, None)
         node = Node(
@@ -77,7 +79,7 @@ class Translation:
             role,
             name,
             value,
-            "" if item.description == name else item.description,
+            "" if item.description in (name, value) else item.description,
             item.attributes.get("id", ""),
             states,
             self._actions(item, role),
@@ -91,8 +93,8 @@ class Translation:
     def _role(self, item: Accessible) -> str:
         states = item.states
         match item.role:
-            case Role.TEXT if states & State.EDITABLE:
-                return "textfield"
+            case Role.TEXT if not states & State.EDITABLE:
+                return "document"
             case Role.TERMINAL if not states & State.FOCUSABLE or states & State.READ_ONLY:
                 return "document"
             case Role.PUSH_BUTTON | Role.TOGGLE_BUTTON if states & State.HAS_POPUP:
@@ -151,7 +153,9 @@ class Translation:
             name = _inner_text(children, role)
         if role in CONTROLS:
             hint = item.attributes.get("placeholder-text") or item.attributes.get("placeholder")
-            return name or item.label or hint or item.description or _inner_hint(children)
+            # A GTK3 slider's description is its value.
+            tooltip = item.description if item.number is None else ""
+            return name or item.label or hint or tooltip or _inner_hint(children)
         return name
 
     def _combobox(
@@ -182,6 +186,7 @@ class Translation:
             and (role in ("textfield", "incrementor", "combobox") or not self._toolkit.web),
             numeric=at.VALUE in item.interfaces and role in ("slider", "incrementor", "cell"),
             selectable=bool(bits & State.SELECTABLE) and role in ROWS | {"tab", "cell"},
+            chooses=role in ("combobox", "listbox", "tablist") or item.grid is not None,
             expandable=bool(bits & State.EXPANDABLE),
             focusable=bool(bits & State.FOCUSABLE) and role in CONTROLS and not self._gtk4,
         )
@@ -203,7 +208,7 @@ def _action_names(role: str, verbs: tuple[str, ...], **facts: bool) -> tuple[str
         "SetValue": facts["editable"] or facts["numeric"],
         "TypeText": facts["editable"],
         "SetFocus": facts["focusable"],
-        "Select": role in ("combobox", "listbox", "tablist", "table", "outline"),
+        "Select": facts["chooses"],
         "Toggle": clickable and role in CHECKABLE,
         "Expand": clickable and facts["expandable"],
         "Collapse": clickable and facts["expandable"],
@@ -226,7 +231,7 @@ def _row_of(address: str, cells: tuple[Node, ...]) -> Node:
 
 
 def _without_class_name(name: str, role: str, children: tuple[Node, ...]) -> str:
-    if role in ("tab", "tablist") and name in ("Tab", "Tab list"):
+    if role in ("tab", "tablist", "group") and name in ("Tab", "Tab list"):
         return ""
     if _LIBRARY_CLASS.fullmatch(name):
         return ""
@@ -253,6 +258,15 @@ def _inner_text(children: tuple[Node, ...], role: str) -> str:
 def _inner_hint(children: tuple[Node, ...]) -> str:
     images = (node for child in children for node in descend(child) if node.role == "image")
     return next((hint for image in images if (hint := image.name or image.description)), "")
+
+
+def _without_choice(part: Node) -> Node:
+    """The button inside a GTK4 combo box shows the choice, which is no name for it."""
+    if part.role in ("button", "switch", "menubutton"):
+        return Node(part.address, "button", states=part.states, actions=("Click",))
+    if part.role == "group" and not part.name:
+        return replace(part, children=tuple(map(_without_choice, part.children)))
+    return part
 
 
 def _unwrap_menu_button(outer: Node) -> Node:

@@ -1,0 +1,199 @@
+"""A GTK3 or GTK4 app that takes orders on stdin and reports what happens to it on stdout.
+
+Usage: gtk_app.py 3|4 NAME. It runs on the system's Python, which has PyGObject.
+"""
+
+import json
+import sys
+import time
+
+import gi
+
+GTK4 = sys.argv[1] == "4"
+gi.require_version("Gtk", f"{sys.argv[1]}.0")
+from gi.repository import GLib  # noqa: E402
+
+GLib.set_prgname(sys.argv[2])
+from gi.repository import Gtk  # noqa: E402
+
+
+def report(event, value=None):
+    print(json.dumps([event, value]), flush=True)
+
+
+def add(parent, *children):
+    for child in children:
+        (parent.append if GTK4 else parent.add)(child)
+    return parent
+
+
+def wrap(parent, child):
+    (parent.set_child if GTK4 else parent.add)(child)
+    return parent
+
+
+def column(*children):
+    return add(Gtk.Box(orientation=Gtk.Orientation.VERTICAL), *children)
+
+
+def button(label, action=None, **properties):
+    widget = Gtk.Button(label=label, **properties)
+    widget.connect("clicked", lambda _: action() if action else report("clicked", label))
+    return widget
+
+
+def labelled(text, widget):
+    label = Gtk.Label(label=text)
+    label.set_mnemonic_widget(widget)
+    widget.set_hexpand(True)
+    return add(Gtk.Box(), label, widget)
+
+
+def watched(name, widget, field):
+    widget.connect(f"notify::{field}", lambda *_: report(name, widget.get_property(field)))
+    return widget
+
+
+class Row:
+    def __init__(self, name, on_delete):
+        self.label = Gtk.Label(label=name)
+        self.button = button("Delete", lambda: on_delete(self))
+
+
+class App:
+    def __init__(self):
+        self.window = Gtk.Window(title=sys.argv[2], default_width=420, default_height=300)
+        self.window.connect("destroy", lambda _: loop.quit())
+        self.content = None
+        self.show(Gtk.Label(label="Ready"))
+
+    def show(self, content):
+        if self.content and not GTK4:
+            self.content.destroy()
+        self.content = content
+        wrap(self.window, content)
+        self.refresh()
+
+    def refresh(self):
+        if not GTK4:
+            self.window.show_all()
+        elif not self.window.get_visible():
+            self.window.present()
+
+    def form(self):
+        secret = Gtk.PasswordEntry() if GTK4 else Gtk.Entry(visibility=False)
+        masked = Gtk.Entry(visibility=False, text="hunter2-masked")
+        secret.set_text("hunter2-secret")
+        notes = Gtk.TextView()
+        watched("notes", notes.get_buffer(), "text")
+        volume = Gtk.Scale.new_with_range(Gtk.Orientation.HORIZONTAL, 0, 100, 1)
+        watched("volume", volume.get_adjustment(), "value")
+        self.late = button("Late", sensitive=False)
+        play = button("Play", lambda: play.set_label("Pause"))
+        self.show(
+            column(
+                labelled("Name", watched("name", Gtk.Entry(), "text")),
+                labelled("Code", Gtk.Entry(max_length=3)),
+                labelled("Password", watched("password", secret, "text")),
+                labelled("PIN", masked),
+                labelled("Notes", notes),
+                labelled("Volume", volume),
+                labelled("Power", watched("power", Gtk.Switch(), "active")),
+                watched("agree", Gtk.CheckButton(label="Agree"), "active"),
+                add(Gtk.Box(), button("Count"), play, self.late),
+                add(Gtk.Box(), button("Ask", self.ask), button("Freeze", self.freeze)),
+            )
+        )
+
+    def ping(self):
+        """Answered once everything before it has been dealt with."""
+
+    def enable_late(self):
+        self.late.set_sensitive(True)
+
+    def freeze(self):
+        report("freezing")
+        time.sleep(3)
+        report("thawed")
+
+    def ask(self):
+        self.dialog = Gtk.MessageDialog(
+            transient_for=self.window,
+            modal=True,
+            title="Confirm",
+            text="Delete Bob?",
+            buttons=Gtk.ButtonsType.YES_NO,
+        )
+
+        def answered(response):
+            report("answer", "yes" if response == Gtk.ResponseType.YES else "no")
+            self.dialog.destroy()
+
+        if GTK4:
+            self.dialog.connect("response", lambda _, response: answered(response))
+            self.dialog.present()
+        else:
+            answered(self.dialog.run())
+
+    def reword(self, text):
+        self.dialog.props.text = text
+
+    def people(self, layout, names):
+        self.layout = layout
+        self.list = {"list": Gtk.ListBox, "boxes": column, "flat": Gtk.Grid}[layout]()
+        self.rows, self.placed = [], []
+        self.show(column(Gtk.Label(label="People"), self.list))
+        self.rebuild(names)
+
+    def rebuild(self, names):
+        self.arrange([Row(name, self.deleted) for name in names])
+
+    def keep(self, names):
+        """The same widgets, in this order."""
+        self.arrange([row for name in names for row in self.rows if row.label.get_text() == name])
+
+    def relabel(self, names):
+        for row, name in zip(self.rows, names, strict=False):
+            row.label.set_text(name)
+        if len(names) < len(self.rows):
+            self.arrange(self.rows[: len(names)])
+
+    def deleted(self, row):
+        """As a recycling list does: the rows stay, and the names move up."""
+        report("deleted", row.label.get_text())
+        self.relabel([each.label.get_text() for each in self.rows if each is not row])
+
+    def arrange(self, rows):
+        for widget in [part for row in self.rows for part in (row.label, row.button)] + self.placed:
+            widget.get_parent().remove(widget)
+        self.rows, self.placed = rows, []
+        for index, row in enumerate(rows):
+            if self.layout == "flat":
+                self.list.attach(row.label, 0, index, 1, 1)
+                self.list.attach(row.button, 1, index, 1, 1)
+                continue
+            line = add(Gtk.Box(), row.label, row.button)
+            self.placed.append(wrap(Gtk.ListBoxRow(), line) if self.layout == "list" else line)
+            add(self.list, self.placed[-1])
+        self.refresh()
+
+    def crowd(self, count):
+        buttons = column(*(button(f"Item {index}") for index in range(count)))
+        self.show(wrap(Gtk.ScrolledWindow(), buttons))
+
+
+def obey(channel, _condition):
+    line = channel.readline()
+    if not line:
+        loop.quit()
+        return False
+    order, *arguments = json.loads(line)
+    getattr(app, order)(*arguments)
+    GLib.idle_add(report, "done", priority=GLib.PRIORITY_LOW)
+    return True
+
+
+loop = GLib.MainLoop()
+app = App()
+GLib.io_add_watch(GLib.IOChannel.unix_new(0), 0, GLib.IOCondition.IN | GLib.IOCondition.HUP, obey)
+loop.run()

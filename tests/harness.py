@@ -1,0 +1,270 @@
+"""Driving deskhand from outside, on a private desktop, with apps that report what they saw."""
+
+import contextlib
+import itertools
+import json
+import os
+import queue
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from deskhand.core.process import Process
+from deskhand.host import processes
+
+ROOT = Path(__file__).parent.parent
+APPS = ROOT / "tests" / "apps"
+DESKHAND = str(Path(sys.executable).with_name("deskhand"))
+SYSTEM_PYTHON = "/usr/bin/python3"
+PATIENCE = 30
+CHROMIUM_OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--disable-gpu",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--test-type",
+]
+_serial = itertools.count()
+
+
+def eventually(probe, seconds=PATIENCE):
+    """The probe's first truthy result."""
+    end = time.monotonic() + seconds
+    while not (result := probe()):
+        assert time.monotonic() < end, "the condition never came true"
+        time.sleep(0.02)
+    return result
+
+
+def nodes(tree):
+    yield tree
+    for child in tree.get("children", ()):
+        yield from nodes(child)
+
+
+def arguments(*words):
+    return [f"--arg={word}" for word in words]
+
+
+class User:
+    """Someone with a home of their own, who shares nothing with whoever runs the tests."""
+
+    def __init__(self, folder):
+        self.folder = Path(folder)
+        self.home = self.folder / "home"
+        self.home.mkdir()
+        self.env = {
+            "PATH": f"{Path(DESKHAND).parent}:/usr/local/bin:/usr/bin:/bin",
+            "HOME": str(self.home),
+            "LANG": "C.UTF-8",
+            "DESKHAND_RUNTIME_DIR": str(self.folder / "run"),
+        }
+        self._children = []
+
+    def run(self, *argv, env=None, stdin=b"", program=DESKHAND, cwd=None):
+        return subprocess.run(
+            [program, *map(os.fspath, argv)],
+            env={k: v for k, v in (self.env | (env or {})).items() if v is not None},
+            input=stdin,
+            capture_output=True,
+            cwd=cwd or self.home,
+            timeout=170,
+        )
+
+    def call(self, *argv, **options):
+        done = self.run(*map(str, argv), **options)
+        assert done.stderr == b"", done.stderr.decode()
+        envelope = json.loads(done.stdout)
+        assert (done.returncode == 0) == envelope["ok"]
+        return envelope
+
+    def ok(self, *argv, **options):
+        envelope = self.call(*argv, **options)
+        assert envelope["ok"], envelope["error"]
+        return envelope["data"]
+
+    def fails(self, code, *argv, **options):
+        envelope = self.call(*argv, **options)
+        assert not envelope["ok"], envelope["data"]
+        assert envelope["error"]["code"] == code, envelope["error"]
+        return envelope["error"]
+
+    def ref(self, app, role, name=None, *more):
+        named = ["--name", name, "--exact"] if name else []
+        query = ["find", "--app", app, "--role", role, *named, *(more or ["--first"])]
+        return eventually(lambda: self.ok(*query)["match"])["ref_id"]
+
+    def background(self, *argv, **options):
+        child = subprocess.Popen(
+            [DESKHAND, *map(str, argv)],
+            env=self.env,
+            cwd=self.home,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            **options,
+        )
+        self._children.append(child)
+        return child
+
+    def start(self, *command, **options):
+        """Run a program on the desktop, and wait until its window can be read."""
+        name = self.env["DESKHAND_DESKTOP"]
+        child = self.background("desktop", "exec", name, "--", *command, **options)
+
+        def ready():
+            assert child.poll() is None, f"{command[0]} exited with {child.returncode}"
+            windows = self.ok("list-windows", "--app", child.pid)
+            return any(window["accessible"] and "bounds" in window for window in windows)
+
+        eventually(ready)
+        return child
+
+    def end_children(self):
+        while self._children:
+            with self._children.pop() as child:
+                child.kill()
+
+    def close(self):
+        self.end_children()
+        for desktop in self.ok("desktop", "list")["desktops"]:
+            self.ok("desktop", "stop", desktop["name"])
+        for record in (self.folder / "run").glob("*.pid"):
+            with contextlib.suppress(FileNotFoundError):
+                pid, instance = record.read_text().split()
+                processes.end([Process(int(pid), instance)])
+
+
+@contextlib.contextmanager
+def new_user(*, desktop):
+    # Short, because sockets live below it.
+    folder = tempfile.mkdtemp(prefix="dh-", dir="/tmp")
+    user = User(folder)
+    try:
+        if desktop:
+            user.ok("desktop", "start", "test")
+            user.env["DESKHAND_DESKTOP"] = "test"
+        yield user
+    finally:
+        user.close()
+        shutil.rmtree(folder)
+
+
+class Oracle:
+    """The app's side of the story."""
+
+    def __init__(self):
+        self._log = []
+
+    def record(self, line):
+        self._log.append(tuple(json.loads(line)))
+
+    def tell(self, *order):
+        done = len(self.events("done"))
+        self._send(json.dumps(order))
+        eventually(lambda: len(self.events("done")) > done)
+
+    def events(self, name):
+        return [value for event, value in self._log if event == name]
+
+    def saw(self, name, value):
+        return eventually(lambda: self.events(name)[-1:] == [value])
+
+    def settled(self, name):
+        """The events so far, once the app has dealt with everything before this call."""
+        self.tell("ping")
+        return self.events(name)
+
+    def forget(self):
+        self._log.clear()
+
+
+class NativeApp(Oracle):
+    def __init__(self, user, toolkit):
+        super().__init__()
+        self.toolkit = toolkit
+        script = APPS / f"{toolkit[:-1]}_app.py"
+        self.title = f"{toolkit}-{next(_serial)}"
+        self.process = user.start(
+            SYSTEM_PYTHON, script, toolkit[-1], self.title, stdin=subprocess.PIPE
+        )
+        self.name = str(self.process.pid)
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def _read(self):
+        for line in self.process.stdout:
+            self.record(line)
+
+    def _send(self, line):
+        self.process.stdin.write(line.encode() + b"\n")
+        self.process.stdin.flush()
+
+    def close(self):
+        self.process.kill()
+        self.process.wait()
+        self._reader.join()
+
+
+class WebApp(Oracle):
+    toolkit = "chromium"
+
+    def __init__(self, user):
+        super().__init__()
+        self._user = user
+        self._orders = queue.Queue()
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
+        threading.Thread(target=self._server.serve_forever, daemon=True).start()
+        self.name = str(self._launch(f"http://127.0.0.1:{self._server.server_port}/"))
+        self.tell("ping")
+
+    def _launch(self, url):
+        profile = f"--user-data-dir={self._user.folder}/chromium-{next(_serial)}"
+        words = arguments(*CHROMIUM_OFFLINE, profile, f"--app={url}")
+        return self._user.ok("launch", "chromium", *words, "--timeout", 60_000)["pid"]
+
+    def _send(self, line):
+        self._orders.put(line)
+
+    def _handler(self):
+        app = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                if self.path == "/orders":
+                    self.reply(app._orders.get().encode(), "application/json")
+                else:
+                    self.reply((APPS / "page.html").read_bytes(), "text/html")
+
+            def do_POST(self):
+                app.record(self.rfile.read(int(self.headers["Content-Length"])))
+                self.reply(b"", "text/plain")
+
+            def reply(self, body, kind):
+                with contextlib.suppress(ConnectionError):
+                    self.send_response(200)
+                    self.send_header("Content-Type", kind)
+                    self.end_headers()
+                    self.wfile.write(body)
+
+            def log_message(self, *_):
+                pass
+
+        return Handler
+
+    def close(self):
+        self._user.call("close-app", self.name, "--force")
+        self._orders.put("[]")
+        self._server.shutdown()
+        self._server.server_close()
+
+
+def open_app(user, toolkit):
+    return contextlib.closing(WebApp(user) if toolkit == "chromium" else NativeApp(user, toolkit))
