@@ -69,7 +69,7 @@ def test_a_read_that_runs_out_of_time_says_so(desk):
 
 
 @pytest.mark.parametrize("toolkit", ["gtk3", "gtk4", "qt6"])
-@pytest.mark.parametrize("exchange", [1, 2, 4])
+@pytest.mark.parametrize("exchange", [1, 2, 3])
 def test_an_app_killed_mid_read_never_gives_a_complete_tree(desk, monkeypatch, toolkit, exchange):
     async def read(app):
         backend = backends.connect(desk.env | desk.ok("desktop", "env")["env"])

@@ -22,12 +22,14 @@ GROUP_NODES = 64
 CLUE_CHARS = 120
 
 _SELF_UPDATING = frozenset({"marquee", "progressbar", "scrollbar", "status", "timer", "log"})
-_TITLED = frozenset({"tab", "tabpanel", "group", "form", "region", "article"})
+_NOT_PROSE = ROWS | _SELF_UPDATING | {"menu"}
+_TITLED = frozenset({"tab", "tabpanel", "group", "form", "region", "article", "menuitem"})
 _CLOCKS_AND_COUNTERS = re.compile(
-    r"""\b\d{1,2}(?::\d\d){1,2}(?:\.\d+)?\b
-      | \b\d[\d.,]*\s?(?:%|(?:ms|s|secs?|seconds?|mins?|minutes?|times?|clicks?|ticks?|unread)\b)
-      | \b\d+\s?[a-z]+\sago\b
-      | \b(?:count(?:er)?|click(?:s|ed)|press(?:es|ed)|ticks?|unread|elapsed)\W{1,3}\d+""",
+    r"""(?=[\dcptue])\b(?:
+        \d{1,2}(?::\d\d){1,2}(?:\.\d+)?\b
+      | \d[\d.,]*\s?(?:%|(?:ms|s|secs?|seconds?|mins?|minutes?|times?|clicks?|ticks?|unread)\b)
+      | \d+\s?[a-z]+\sago\b
+      | (?:count(?:er)?|click(?:s|ed)|press(?:es|ed)|ticks?|unread|elapsed)\W{1,3}\d+)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _LETTER = re.compile(r"[^\W\d_]")
@@ -74,9 +76,13 @@ class Context:
         self._root = root
         self._sizes: dict[Node, int] = {}
         self._rows: dict[Node, list[str]] = {}
+        self._row_keys: dict[Node, str] = {}
         self._keys: dict[Node, Counter[str]] = {}
         self._gaps: dict[tuple[Node, str, str, bool], _Gaps] = {}
         self._enclosing: dict[Node, tuple[Clue, ...]] = {}
+        self._around: dict[Node, tuple[Place, ...]] = {}
+        self._prose: dict[Node, list[Node]] = {}
+        self._labelled: dict[Node, bool] = {}
         self._row_clues: dict[Node, Clue] = {}
         self._twins: dict[tuple[str, str], Counter[Node]] = {}
         self._places: dict[tuple[str, str], list[Place]] = {}
@@ -91,10 +97,10 @@ class Context:
         target = place.node
         if place.parent is None:
             return ()
-        rows = [each for each in (place, *place.ancestors()) if self._is_row(each.node)]
-        own = [self._row_clue(row, target) for row in rows]
-        if not own and (implied := self._repeated(place) or self._lone(place)):
-            own = [implied]
+        own = [self._row_clue(row, target) for row in self._rows_around(place)]
+        # A menu item's neighbours are other commands. The items above it say what it is for.
+        if not own and target.role != "menuitem":
+            own = list(filter(None, [self._repeated(place) or self._lone(place)]))
         return (*own, *self._enclosing_clues(place.parent))
 
     def holds(self, clue: Clue, place: Place) -> bool:
@@ -180,6 +186,8 @@ class Context:
         for group in place.ancestors():
             if self._size(group.node) > GROUP_NODES:
                 break
+            if not self._has_label(group.node):
+                continue
             gaps = self._gaps_of(group.node, target, False)
             if target not in gaps.index or not any(gaps.texts):
                 continue
@@ -208,8 +216,24 @@ class Context:
             self._enclosing[node] = (*own, *outer)
         return self._enclosing[node]
 
-    def _is_row(self, node: Node) -> bool:
-        return node.role in ROWS and len(self._row_texts(node)) <= ROW_NODES
+    def _rows_around(self, place: Place) -> tuple[Place, ...]:
+        node = place.node
+        if (rows := self._around.get(node)) is None:
+            rows = self._rows_around(place.parent) if place.parent else ()
+            if node.role in ROWS and len(self._row_texts(node)) <= ROW_NODES:
+                rows = (place, *rows)
+            self._around[node] = rows
+        return rows
+
+    def _prose_of(self, anchor: Node) -> list[Node]:
+        if anchor not in self._prose:
+            self._prose[anchor] = _prose(anchor)
+        return self._prose[anchor]
+
+    def _has_label(self, anchor: Node) -> bool:
+        if anchor not in self._labelled:
+            self._labelled[anchor] = any(map(self._is_label, self._prose_of(anchor)))
+        return self._labelled[anchor]
 
     def _row_texts(self, row: Node) -> list[str]:
         if row not in self._rows:
@@ -218,19 +242,23 @@ class Context:
 
     def _key(self, row: Node) -> str:
         """A row's words. Bare numbers are left out: they may be only its position."""
-        words = (_steady(each.name) for each in _prose(row) if each.role not in BUTTONS)
-        return _join(text for text in (_steady(row.name), *words) if _LETTER.search(text))
+        if row not in self._row_keys:
+            prose = self._prose_of(row)
+            controls = {each.name for each in prose if each.role in BUTTONS}
+            names = dict.fromkeys(each.name for each in (row, *prose) if each.name not in controls)
+            self._row_keys[row] = _steady(_join(filter(_LETTER.search, names)))
+        return self._row_keys[row]
 
     def _gaps_of(self, anchor: Node, target: Node, exact: bool) -> _Gaps:
         key = (anchor, target.role, target.name, exact)
         if key not in self._gaps:
             runs: list[list[str]] = [[]]
             index: dict[Node, int] = {}
-            for node in _prose(anchor):
+            for node in self._prose_of(anchor):
                 if (node.role, node.name) == (target.role, target.name):
                     index[node] = len(index)
                     runs.append([])
-                elif self._labels(node) and node.name != self._root.name:
+                elif self._is_label(node):
                     runs[-1].append(node.name if exact else _steady(node.name))
             texts = [_join(run) for run in runs]
             inner = texts[1:-1]
@@ -238,8 +266,9 @@ class Context:
             self._gaps[key] = _Gaps(texts, index, _shorten(_join(texts)), all(inner), distinct)
         return self._gaps[key]
 
-    @staticmethod
-    def _labels(node: Node) -> bool:
+    def _is_label(self, node: Node) -> bool:
+        if node.name in ("", self._root.name):
+            return False
         # A check box or link often carries the row's name: "[x] Bob  Delete".
         return node.role not in CONTROLS or node.role in ("checkbox", "link", "radiobutton")
 
@@ -263,16 +292,15 @@ def row_texts(row: Node) -> list[str]:
     return list(dict.fromkeys(each.name for each in (row, *_prose(row)) if each.name))
 
 
-def _prose(anchor: Node) -> Iterator[Node]:
+def _prose(anchor: Node) -> list[Node]:
     """What is below the anchor, leaving out nested rows and the insides of controls."""
-    pending = list(anchor.children[::-1])
-    while pending:
-        node = pending.pop()
-        if node.role in ROWS or node.role in _SELF_UPDATING or node.role == "menu":
-            continue
-        yield node
-        if node.role not in CONTROLS or node.role == "tab":
-            pending += node.children[::-1]
+    found = []
+    for node in anchor.children:
+        if node.role not in _NOT_PROSE:
+            found.append(node)
+            if node.children and (node.role not in CONTROLS or node.role == "tab"):
+                found += _prose(node)
+    return found
 
 
 def _fields(row: Node) -> Iterator[Node]:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from deskhand.core.context import Clue, Context, Rule
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.core.tree import Place, Tree
+from deskhand.core.tree import Node, Place, Tree, descend
 from deskhand.core.vocabulary import CONTROLS
 from deskhand.core.windows import MAX_CANDIDATES
 
@@ -30,22 +30,34 @@ class Witness:
         self._complete = tree.complete
         self.context = Context(tree.root)
         self._clues: dict[str, tuple[Clue, ...]] = {}
-        self._counts: dict[tuple[str, str], Counter[_Likeness]] = {}
+        self._singular: dict[tuple[str, str], set[Node]] = {}
+        tables = (node for node in descend(tree.root) if node.grid and node.grid.partial)
+        self._in_partial_tables = {
+            node for table in tables for child in table.children for node in descend(child)
+        }
 
     def evidence(self, place: Place) -> Evidence:
         node = place.node
-        kind = (node.role, node.name)
-        if kind not in self._counts:
-            self._counts[kind] = Counter(map(self.likeness, self.context.twins(*kind)))
-        unique = self._counts[kind][self.likeness(place)] == 1 and self.saw_all_beside(place)
-        return Evidence(node.address, *kind, _native_id(place), self._clues_of(place), unique)
+        unique = self._is_singular(place) and self.saw_all_beside(place)
+        clues = self._clues_of(place)
+        return Evidence(node.address, node.role, node.name, _native_id(place), clues, unique)
 
     def likeness(self, place: Place) -> _Likeness:
         return _likeness(_native_id(place), self._clues_of(place))
 
     def saw_all_beside(self, place: Place) -> bool:
-        grids = (each.node.grid for each in place.ancestors())
-        return self._complete and not any(grid and grid.partial for grid in grids)
+        return self._complete and place.node not in self._in_partial_tables
+
+    def _is_singular(self, place: Place) -> bool:
+        kind = (place.node.role, place.node.name)
+        twins = self.context.twins(*kind)
+        if len(twins) == 1:
+            return True
+        if kind not in self._singular:
+            alike = {twin.node: self.likeness(twin) for twin in twins}
+            counts = Counter(alike.values())
+            self._singular[kind] = {node for node, each in alike.items() if counts[each] == 1}
+        return place.node in self._singular[kind]
 
     def _clues_of(self, place: Place) -> tuple[Clue, ...]:
         address = place.node.address
@@ -111,7 +123,7 @@ def _native_id(place: Place) -> str:
 
 
 def _likeness(native_id: str, clues: tuple[Clue, ...]) -> _Likeness:
-    return native_id, tuple((clue.rule, clue.text) for clue in clues)
+    return native_id, tuple([(clue.rule, clue.text) for clue in clues])
 
 
 def _stale(change: str, kind: str) -> DeskhandError:

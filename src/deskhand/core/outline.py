@@ -47,14 +47,16 @@ def is_wrapper(node: Node) -> bool:
 def _below(place: Place, depth_left: int, shape: Shape) -> tuple[list[Shown], int]:
     if depth_left <= 0:
         return [], len(place.node.children)
-    shown = (_show(child, depth_left, shape) for child in place.children())
+    shown = [_show(Place(child, place), depth_left, shape) for child in place.node.children]
     return [each for each in shown if each], 0
 
 
 def _show(place: Place, depth_left: int, shape: Shape) -> Shown | None:
     node = place.node
     wrapper = is_wrapper(node)
-    children, folded = _below(place, depth_left if wrapper else depth_left - 1, shape)
+    children, folded = (
+        _below(place, depth_left - (not wrapper), shape) if node.children else ([], 0)
+    )
     # Whatever is not shown whole gets a ref, so that there is always a way to read on.
     has_ref = node.interactive or folded > 0 or node.cut or bool(node.grid and node.grid.partial)
     if shape.interactive_only and not has_ref and not children:

@@ -72,9 +72,6 @@ class Place(Struct, frozen=True, eq=False):
     def path(self) -> list[str]:
         return [place.node.address for place in self.lineage()]
 
-    def children(self) -> list["Place"]:
-        return [Place(child, self) for child in self.node.children]
-
     def walk(self) -> Iterator["Place"]:
         """This place and all below it, in reading order."""
         pending = [self]

@@ -134,7 +134,9 @@ async def _ready(
         if target.is_ref or error.code not in (Code.ELEMENT_NOT_FOUND, Code.STALE_REF):
             raise
         return error
-    return _obstacle(job, seen[0]) or seen
+    obstacle = _obstacle(job, seen[0])
+    job.note("actionability.check.error" if obstacle else "actionability.check.ok")
+    return obstacle or seen
 
 
 async def _confirm(job: Job, pin: Pin) -> tuple[Element, Pin]:

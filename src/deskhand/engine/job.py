@@ -28,6 +28,7 @@ class Request(Struct, frozen=True, forbid_unknown_fields=True):
     home: str
     session: str | None = None
     real_input: Literal["forbidden", "allowed", "preferred"] = "forbidden"
+    agent_id: str | None = None
 
 
 class Job:
@@ -47,6 +48,11 @@ class Job:
         # Clear while something is being sent.
         self.at_rest = asyncio.Event()
         self.at_rest.set()
+        self.events: list[Json] = []
+
+    def note(self, event: str, **fields: object) -> None:
+        """Record a step for the caller's trace."""
+        self.events.append({"event": event, "ts_ms": time.time_ns() // 1_000_000, **fields})
 
 
 Handler = Callable[[Job], Awaitable[Any]]

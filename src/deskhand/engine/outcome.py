@@ -24,6 +24,8 @@ class Outcome:
         self.job.delivery = before if reply is Reply.REFUSED else Delivery.UNVERIFIED
         outcome = "succeeded" if reply is Reply.ACCEPTED else "attempted"
         self.step(route.label, outcome, physical=route.physical)
+        if reply is not Reply.REFUSED:
+            self.job.note("action.dispatch.ok", route=route.label)
         if reply is Reply.SILENT:
             self.details["acknowledged"] = False
         return reply is not Reply.REFUSED

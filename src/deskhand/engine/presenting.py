@@ -25,6 +25,8 @@ async def snapshot_data(
         saved = job.snapshots.drill(drilled, tree, shown.place, places)
     else:
         saved = job.snapshots.save(window, tree, places)
+    event = "snapshot.root.saved" if drilled else "snapshot.saved"
+    job.note(event, snapshot_id=saved.snapshot_id, ref_count=saved.ref_count, app=window.app)
     return {
         "app": window.app,
         "window": {"id": window.id, "title": window.title},

@@ -1,6 +1,7 @@
 """From a ref or a locator to the live element that it means."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 
 from deskhand.backends.protocol import Detail, Element
 from deskhand.core import identity
@@ -39,15 +40,28 @@ class Target:
 
     async def for_reading(self, deadline: Deadline) -> Element:
         if self._pin and self.is_ref:
-            return await reread(self._job, self._pin, deadline)
+            with self._noted():
+                return await reread(self._job, self._pin, deadline)
         return (await self.for_acting(deadline))[0]
 
     async def for_acting(self, deadline: Deadline) -> tuple[Element, Pin]:
         if isinstance(self.name, Locator):
-            return await self._search(self.name, deadline)
+            found = await self._search(self.name, deadline)
+            self._job.note("locator.resolve", selector=str(self.name))
+            return found
         assert self._pin
-        element, self._pin = await recheck(self._job, self._pin, deadline)
+        with self._noted():
+            element, self._pin = await recheck(self._job, self._pin, deadline)
         return element, self._pin
+
+    @contextlib.contextmanager
+    def _noted(self) -> Iterator[None]:
+        try:
+            yield
+        except DeskhandError as error:
+            self._job.note("ref.resolve.error", ref=str(self.name), code=error.code.value)
+            raise
+        self._job.note("ref.resolve.ok", ref=str(self.name))
 
     async def awaited(self, deadline: Deadline) -> Element:
         """For reading, once a locator matches."""

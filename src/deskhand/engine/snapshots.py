@@ -1,6 +1,5 @@
 """Ref maps on disk, so that refs outlive the engine."""
 
-import contextlib
 import os
 import secrets
 from collections import OrderedDict
@@ -18,7 +17,7 @@ from deskhand.core.targets import Ref
 from deskhand.core.tree import Place, Tree
 from deskhand.core.windows import Window
 from deskhand.host import state
-from deskhand.host.folders import private_folder, remove_tree, replace_file
+from deskhand.host.folders import overwrite, private_folder, remove_tree, replace_file
 from deskhand.host.locks import locked
 
 FORMAT_VERSION = 1
@@ -100,7 +99,7 @@ class Snapshots:
         with self._locked():
             snapshot_id = self._next_id()
             self._write(snapshot_id, refmap)
-            self._prune()
+            self._prune(snapshot_id)
         return _saved(snapshot_id, refmap, numbers)
 
     def drill(self, root: Ref, tree: Tree, at: Place, places: Sequence[Place]) -> Saved:
@@ -148,10 +147,11 @@ class Snapshots:
         It starts at random, so that a ref from another state folder is unlikely to fit.
         """
         path = Path(self._home, "snapshot_counter")
-        number = 36**3 + secrets.randbelow(30 * 36**3)
-        with contextlib.suppress(FileNotFoundError, ValueError):
-            number = int(path.read_text()) + 1
-        replace_file(str(path), str(number).encode())
+        try:
+            number = int(path.read_bytes()) + 1
+        except (FileNotFoundError, ValueError):
+            number = 36**3 + secrets.randbelow(30 * 36**3)
+        overwrite(str(path), str(number).encode())
         digits = ""
         while number:
             number, digit = divmod(number, 36)
@@ -162,14 +162,14 @@ class Snapshots:
         path = state.refmap_path(self._folder, snapshot_id)
         os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
         replace_file(path, msgspec.json.encode(refmap))
-        replace_file(os.path.join(self._folder, state.LATEST_SNAPSHOT), snapshot_id.encode())
+        overwrite(os.path.join(self._folder, state.LATEST_SNAPSHOT), snapshot_id.encode())
 
-    def _prune(self) -> None:
-        entries = list(Path(self._folder, "snapshots").iterdir())
-        if len(entries) > KEPT:
-            entries.sort(key=lambda entry: (entry.stat().st_mtime_ns, entry.name))
-            for entry in entries[:-KEPT]:
-                remove_tree(str(entry))
+    def _prune(self, newest: str) -> None:
+        folder = os.path.join(self._folder, "snapshots")
+        # Ids count up. The new one is spared in case the counter was lost and began again.
+        older = sorted(set(os.listdir(folder)) - {newest}, key=lambda name: (len(name), name))
+        for name in older[: max(0, len(older) + 1 - KEPT)]:
+            remove_tree(os.path.join(folder, name))
 
 
 def _decode(path: str) -> RefMap:

@@ -52,6 +52,15 @@ def replace_file(path: str, content: bytes, mode: int = 0o600) -> None:
         raise
 
 
+def overwrite(path: str, content: bytes) -> None:
+    """For a few bytes written under a lock. Renaming over a file makes ext4 wait for the disk."""
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT, 0o600)
+    try:
+        os.ftruncate(descriptor, os.write(descriptor, content))
+    finally:
+        os.close(descriptor)
+
+
 def remove_file(path: str) -> None:
     with contextlib.suppress(FileNotFoundError):
         os.unlink(path)

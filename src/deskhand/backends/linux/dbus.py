@@ -6,6 +6,7 @@ separately, drops the connection when the socket is full, and cannot talk to an 
 
 import asyncio
 import contextlib
+import functools
 import os
 import socket
 from collections.abc import Callable, Sequence
@@ -18,7 +19,9 @@ from dbus_fast._private.unmarshaller import Unmarshaller
 from deskhand.core.deadline import Deadline
 
 # Enough to keep the peer busy; few enough that an abandoned read leaves it little to do.
-WINDOW = 128
+WINDOW = 256
+_PLAIN_QUESTIONS = ("", "ss", "i")
+_FIXED_HEADER = 16
 
 
 class Call(NamedTuple):
@@ -26,7 +29,7 @@ class Call(NamedTuple):
     interface: str
     member: str
     signature: str = ""
-    body: Sequence[Any] = ()
+    body: tuple[Any, ...] = ()
 
 
 class Refusal(NamedTuple):
@@ -122,7 +125,8 @@ class Connection:
 
     def post(self, message: Message) -> None:
         """Send a reply or a signal."""
-        self._queue(message)
+        message.serial = self._next_serial()
+        self._unsent += message._marshall(False)
         self._flush()
 
     def close(self) -> None:
@@ -140,24 +144,14 @@ class Connection:
 
     def _top_up(self, batch: _Batch) -> None:
         for index in range(len(batch.serials), min(len(batch.calls), batch.answered + WINDOW)):
-            path, interface, member, signature, body = batch.calls[index]
-            self._queue(
-                Message(
-                    batch.destination,
-                    path,
-                    interface,
-                    member,
-                    signature=signature,
-                    body=list(body),
-                    validate=False,
-                )
-            )
-            self._awaited[self._serial] = (batch, index)
-            batch.serials.append(self._serial)
+            serial = self._next_serial()
+            self._unsent += _encode(batch.destination, batch.calls[index], serial)
+            self._awaited[serial] = (batch, index)
+            batch.serials.append(serial)
 
-    def _queue(self, message: Message) -> None:
-        message.serial = self._serial = self._serial % 0xFFFFFFFF + 1
-        self._unsent += message._marshall(False)
+    def _next_serial(self) -> int:
+        self._serial = self._serial % 0xFFFFFFFF + 1
+        return self._serial
 
     def _flush(self) -> None:
         if self.closed or not self._unsent:
@@ -207,10 +201,12 @@ class Connection:
         else:
             batch.replies[index] = body[0] if len(body) == 1 else body
         batch.answered += 1
-        if batch.answered < len(batch.calls):
+        if batch.answered == len(batch.calls):
+            if not batch.done.done():
+                batch.done.set_result(None)
+        elif len(batch.serials) - batch.answered <= WINDOW // 2:
             self._top_up(batch)
-        elif not batch.done.done():
-            batch.done.set_result(None)
+            self._flush()
 
 
 BUS = "org.freedesktop.DBus"
@@ -228,6 +224,37 @@ def get(path: str, interface: str, name: str) -> Call:
 def put(path: str, interface: str, name: str, signature: str, value: object) -> Call:
     body = (interface, name, Variant(signature, value))
     return Call(path, "org.freedesktop.DBus.Properties", "Set", "ssv", body)
+
+
+def _encode(destination: str | None, call: Call, serial: int) -> bytes:
+    path, interface, member, signature, body = call
+    if signature in _PLAIN_QUESTIONS and member.startswith("Get"):
+        # A read asks the same few questions of every object. Only the path and serial differ.
+        head, middle, tail = _template(destination, len(path), interface, member, signature, body)
+        return b"".join((head, serial.to_bytes(4, "little"), middle, path.encode(), tail))
+    return _marshall(destination, call, serial)
+
+
+@functools.lru_cache(maxsize=1024)
+def _template(destination: str | None, path_length: int, *question: Any) -> tuple[bytes, ...]:
+    placeholder = "/" * path_length
+    encoded = _marshall(destination, Call(placeholder, *question), 1)
+    start = encoded.index(placeholder.encode() + b"\0", _FIXED_HEADER)
+    return encoded[:8], encoded[12:start], encoded[start + path_length :]
+
+
+def _marshall(destination: str | None, call: Call, serial: int) -> bytes:
+    message = Message(
+        destination,
+        call.path,
+        call.interface,
+        call.member,
+        signature=call.signature,
+        body=list(call.body),
+        serial=serial,
+        validate=False,
+    )
+    return bytes(message._marshall(False))
 
 
 def _socket_path(address: str) -> str:

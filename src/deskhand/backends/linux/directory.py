@@ -65,8 +65,11 @@ class LinuxDirectory:
         return await asyncio.gather(*(_layer(name, check()) for name, check in checks.items()))
 
     async def apps(self, deadline: Deadline, name: str | None = None) -> list[App]:
-        owners = await self._on_display(deadline, toplevels.owners) or []
-        apps = await self._running(owners, deadline)
+        drawn, members = await asyncio.gather(
+            self._on_display(deadline, toplevels.owners), self._registry.members(deadline)
+        )
+        owners = drawn or []
+        apps = self._running(owners, {process.pid for process in members})
         if not apps and not self._server.attached and not self._env.get("WAYLAND_DISPLAY"):
             # Nothing to list must not be confused with nowhere to look.
             await self._server.run(deadline, Link.sync)
@@ -108,8 +111,7 @@ class LinuxDirectory:
             raise unresponsive(window.app, window.process, stopped=_is_stopped(window.process))
         raise window_gone(window)
 
-    async def _running(self, owners: Sequence[toplevels.Owner], deadline: Deadline) -> list[App]:
-        accessible = {process.pid for process in await self._registry.members(deadline)}
+    def _running(self, owners: Sequence[toplevels.Owner], accessible: set[int]) -> list[App]:
         drawing = {owner.pid for owner in owners}
         return [
             App(

@@ -1,7 +1,5 @@
 """AT-SPI's names and numbers. Roles go by number, since toolkits disagree on their names."""
 
-from enum import IntEnum
-
 ROOT = "/org/a11y/atspi/accessible/root"
 NULL = "/org/a11y/atspi/null"
 
@@ -9,6 +7,7 @@ ACCESSIBLE = "org.a11y.atspi.Accessible"
 ACTION = "org.a11y.atspi.Action"
 APPLICATION = "org.a11y.atspi.Application"
 CACHE = "org.a11y.atspi.Cache"
+COLLECTION = "org.a11y.atspi.Collection"
 COMPONENT = "org.a11y.atspi.Component"
 EDITABLE_TEXT = "org.a11y.atspi.EditableText"
 SELECTION = "org.a11y.atspi.Selection"
@@ -59,7 +58,7 @@ def state_bits(words: list[int]) -> int:
     return words[0] | words[1] << 32
 
 
-class Role(IntEnum):
+class Role:
     """Those that need more than a look-up in ROLE_NAMES."""
 
     CHECK_BOX = 7
@@ -73,7 +72,9 @@ class Role(IntEnum):
     TEXT = 61
     TOGGLE_BUTTON = 62
     LIST_BOX = 98
+    DOCUMENT_WEB = 95
     LANDMARK = 110
+    STATIC = 116
 
 
 _NUMBERS = {

@@ -10,11 +10,11 @@ from deskhand.backends.linux.dbus import Call, get
 from deskhand.core.vocabulary import BUTTONS, CONTROLS, FIELDS
 
 VALUE_CHARS = 4096
-_MEMO_ENTRIES = 200_000
 _MAX_VERBS = 12
 
 _TEXTUAL = frozenset({"textfield", "incrementor"})
 _NUMERIC = frozenset({"slider", "incrementor", "progressbar", "levelindicator", "scrollbar"})
+_LABELLED = FIELDS | {"menuitem"}
 _INERT = frozenset({"statictext", "separator", "window", "dialog", "scrollbar", "webarea"})
 
 
@@ -32,10 +32,11 @@ def fetch(item: Accessible, peer: Peer, *, every_id: bool) -> Routine[None]:
         item.number = number if isinstance(number, float) else None
     if role == "combobox" and toolkit is GTK3:
         item.text = yield from _chosen(item.path)
-    if role in FIELDS | {"menuitem"} and not toolkit.web and (role == "combobox" or not item.name):
+    if role in _LABELLED and not toolkit.web and (role == "combobox" or not item.name):
         item.label = yield from _label(item.path)
     wants_id = role in CONTROLS or (every_id and not (toolkit.web and role == "statictext"))
-    if role == "textfield" or item.role == Role.LANDMARK or (toolkit.web and wants_id):
+    may_hint = role == "textfield" and not item.states & State.MULTI_LINE
+    if may_hint or item.role == Role.LANDMARK or (toolkit.web and wants_id):
         yield from _attributes(item)
     if wants_id and not toolkit.web:
         yield from _accessible_id(item, peer)
@@ -65,6 +66,9 @@ def _verbs(item: Accessible, role: str, peer: Peer) -> Routine[None]:
     if toolkit.name == GTK4.name and role not in CONTROLS:
         # Containers there list their window's commands, which are not theirs to offer.
         return
+    if toolkit.web and role == "cell":
+        # Most of a large table. A cell has a ref in any case, and acting on it asks afresh.
+        return
     if toolkit.web and role not in BUTTONS:
         # A script may give any element a click handler at any time.
         [first] = yield [Call(item.path, at.ACTION, "GetName", "i", (0,))]
@@ -72,7 +76,7 @@ def _verbs(item: Accessible, role: str, peer: Peer) -> Routine[None]:
         return
     key = ("verbs", item.path, item.role, item.states & (State.SENSITIVE | State.VISIBLE))
     if key not in peer.memo:
-        _remember(peer, key, (yield from verbs_of(item.path)))
+        peer.remember(key, (yield from verbs_of(item.path)))
     item.verbs = peer.memo.get(key, ())
 
 
@@ -128,11 +132,5 @@ def _accessible_id(item: Accessible, peer: Peer) -> Routine[None]:
     key = ("id", item.path, item.role)
     if key not in peer.memo:
         [identifier] = yield [get(item.path, at.ACCESSIBLE, "AccessibleId")]
-        _remember(peer, key, expect(identifier, ""))
+        peer.remember(key, expect(identifier, ""))
     item.attributes["id"] = peer.memo.get(key, "")
-
-
-def _remember(peer: Peer, key: tuple[object, ...], fact: object) -> None:
-    if len(peer.memo) >= _MEMO_ENTRIES:
-        peer.memo.clear()
-    peer.memo[key] = fact

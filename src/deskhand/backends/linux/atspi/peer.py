@@ -19,6 +19,7 @@ PATIENCE_MS = 400
 # A handler that runs longer, or opens a modal loop, is reported as sent and not waited for.
 ACKNOWLEDGE_MS = 1000
 
+_MEMO_ENTRIES = 200_000
 PING = Call(ROOT, ACCESSIBLE, "GetRole")
 _DEPARTURES = frozenset(
     f"org.freedesktop.DBus.Error.{name}" for name in ("NoReply", "ServiceUnknown", "NameHasNoOwner")
@@ -41,6 +42,11 @@ class Peer:
     @property
     def closed(self) -> bool:
         return self._reading.closed or self._bus.closed
+
+    def remember(self, key: tuple[object, ...], fact: object) -> None:
+        if len(self.memo) >= _MEMO_ENTRIES:
+            self.memo.clear()
+        self.memo[key] = fact
 
     async def introduce(self, deadline: Deadline) -> None:
         title, name, version, address = await self.ask(

@@ -3,19 +3,20 @@
 A routine is a generator: it yields a list of calls, and is sent their replies.
 """
 
+import asyncio
+import math
 from collections import deque
 from collections.abc import Generator
 from typing import Any, TypeVar
 
 from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Peer
-from deskhand.backends.linux.dbus import Call, Silence
+from deskhand.backends.linux.dbus import WINDOW, Call, Silence
 from deskhand.core.deadline import Deadline
 
 T = TypeVar("T")
 Routine = Generator[list[Call], list[Any], T]
 
-# Bounds the work between two looks at the deadline, and the memory of one round.
-_ROUND_CALLS = 4096
+_Waiting = list[tuple[Routine[None], int, int]]
 
 
 class Pipeline:
@@ -29,11 +30,34 @@ class Pipeline:
     def add(self, routine: Routine[None]) -> None:
         self._ready.append((routine, None))
 
-    async def round(self, deadline: Deadline) -> None:
-        """Advance routines by one exchange. Raises Silence at the deadline."""
+    async def run(self, deadline: Deadline, pause_above: float = math.inf) -> None:
+        """Until all routines end, or more than `pause_above` wait. Raises Silence at the deadline.
+
+        Two batches are out at a time, so that the app answers one while we digest the other.
+        """
+        out: deque[tuple[asyncio.Task[list[Any]], _Waiting]] = deque()
+        try:
+            while out or 0 < len(self._ready) <= pause_above:
+                while len(out) < 2 and 0 < len(self._ready) <= pause_above:
+                    calls, waiting = self._advance()
+                    if waiting:
+                        out.append(
+                            (asyncio.create_task(self._peer.gather(calls, deadline)), waiting)
+                        )
+                if out:
+                    replies = await out[0][0]
+                    # What was begun is finished first, so that a cut read has whole nodes.
+                    answered = out.popleft()[1][::-1]
+                    self._ready.extendleft((each, replies[a:b]) for each, a, b in answered)
+        finally:
+            for task, _ in out:
+                task.cancel()
+            await asyncio.gather(*(task for task, _ in out), return_exceptions=True)
+
+    def _advance(self) -> tuple[list[Call], _Waiting]:
         calls: list[Call] = []
-        waiting: list[tuple[Routine[None], int, int]] = []
-        while self._ready and len(calls) < _ROUND_CALLS:
+        waiting: _Waiting = []
+        while self._ready and len(calls) < WINDOW // 2:
             routine, replies = self._ready.popleft()
             try:
                 asked = routine.send(replies)
@@ -41,9 +65,7 @@ class Pipeline:
                 continue
             waiting.append((routine, len(calls), len(calls) + len(asked)))
             calls += asked
-        replies = await self._peer.gather(calls, deadline)
-        # Finishing what was begun comes before starting more: a cut read then has whole nodes.
-        self._ready.extendleft((each, replies[start:end]) for each, start, end in waiting[::-1])
+        return calls, waiting
 
 
 async def converse(peer: Peer, routine: Routine[T], deadline: Deadline) -> T:
@@ -61,7 +83,6 @@ async def converse(peer: Peer, routine: Routine[T], deadline: Deadline) -> T:
 async def drain(pipeline: Pipeline, peer: Peer, deadline: Deadline) -> None:
     """Run every routine to its end, for callers that have no use for a part."""
     try:
-        while pipeline:
-            await pipeline.round(deadline.at_least(PATIENCE_MS))
+        await pipeline.run(deadline.at_least(PATIENCE_MS))
     except Silence:
         raise peer.unresponsive() from None

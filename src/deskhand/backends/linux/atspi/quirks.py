@@ -28,7 +28,7 @@ class Toolkit(Struct, frozen=True):
     reports_showing: bool = True
     # Items of a closed menu or list are not VISIBLE, though they work.
     hides_closed_items: bool = False
-    # Unnamed widgets are named after their class, and labels are said twice ("7 7").
+    # Unnamed widgets are named after their class, and labels are said twice ("7 7", "_OK OK").
     class_names: bool = False
     # Masked entries give their text in clear, under the role of a plain entry.
     leaks_masked_text: bool = False

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.details import text_of
-from deskhand.backends.linux.atspi.objects import Cells, is_real, resolve
+from deskhand.backends.linux.atspi.objects import Accessible, Cells, is_real, resolve
 from deskhand.backends.linux.atspi.peer import Peer, expect
 from deskhand.backends.linux.atspi.pipeline import Pipeline, Routine, converse, drain
 from deskhand.backends.linux.atspi.registry import Registry
@@ -17,7 +17,7 @@ from deskhand.backends.protocol import Detail, Element
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Point, Rect
-from deskhand.core.tree import Tree
+from deskhand.core.tree import Node, Tree
 from deskhand.core.windows import Window, unresponsive, window_gone
 
 _READS_OF_A_CHANGING_TREE = 3
@@ -40,12 +40,13 @@ class AtspiReader:
         for _ in range(_READS_OF_A_CHANGING_TREE):
             walk = Walk(peer, detail)
             root = await walk.window(window.address, deadline)
-            if walk.broken or root.vanished:
+            if root.vanished:
                 raise window_gone(window)
             if not walk.disturbed or deadline.expired:
                 break
-        translation = Translation(peer.toolkit)
-        return Tree(translation.window(root), translation.complete and not walk.disturbed)
+        if root.role is None:
+            return Tree(Node(root.address, "window", window.title, cut=True), complete=False)
+        return _tree(root, walk, peer)
 
     async def read_branch(
         self, window: Window, path: Sequence[str], whole_from: int, deadline: Deadline
@@ -59,10 +60,7 @@ class AtspiReader:
                 break
         walk = Walk(peer, Detail())
         root = await walk.branch(spine, deadline)
-        if walk.broken:
-            return None
-        translation = Translation(peer.toolkit)
-        return Tree(translation.window(root), translation.complete and not walk.disturbed)
+        return None if walk.broken else _tree(root, walk, peer)
 
     async def bounds(
         self, window: Window, addresses: Sequence[str], deadline: Deadline
@@ -111,6 +109,11 @@ class AtspiReader:
             area.x + max(0, area.width - root.width) // 2 - root.x,
             area.y + max(0, area.height - root.height) // 2 - root.y,
         )
+
+
+def _tree(root: Accessible, walk: Walk, peer: Peer) -> Tree:
+    translation = Translation(peer.toolkit)
+    return Tree(translation.window(root), translation.complete and not walk.disturbed)
 
 
 def _extents(address: str, space: int) -> Routine[Rect | None]:

@@ -1,6 +1,5 @@
 """From what a toolkit reports to what a person would say: roles, names, states and actions."""
 
-import functools
 import re
 
 from msgspec.structs import replace
@@ -30,13 +29,17 @@ _ANY_CLASS = re.compile(r"(?:[A-Z][a-z0-9]+){2,}")
 _NAMED_BY_CONTENT = BUTTONS | CHECKABLE | {"tab", "option", "cell"}
 _CLOSABLE = frozenset({"menu", "menuitem", "option", "list", "listbox", "separator"})
 _HOLD_A_VALUE = frozenset({"textfield", "incrementor", "slider", "progressbar", "combobox"})
+_SELECTABLE = ROWS | {"tab", "cell"}
+_POPUPS = frozenset({"menu", "menuitem", "combobox"})
 _NOTHING: frozenset[str] = frozenset()
+_Kind = tuple[str, frozenset[str], tuple[str, ...]]
 
 
 class Translation:
     def __init__(self, toolkit: Toolkit) -> None:
         self._toolkit = toolkit
         self._gtk4 = toolkit.name == GTK4.name
+        self._kinds: dict[object, _Kind] = {}
         self.complete = True
 
     def window(self, item: Accessible) -> Node:
@@ -46,18 +49,17 @@ class Translation:
     def _node(
         self, item: Accessible, inherited: frozenset[str], *, in_popup: bool, is_root: bool = False
     ) -> Node:
-        role = self._role(item)
-        in_popup = in_popup or role in ("menu", "menuitem", "combobox")
-        states = self._states(item, role, in_popup, is_root) | inherited
-        passed_on = self._passed_on(item, role, states)
-        children = tuple(
-            [
-                self._node(child, passed_on, in_popup=in_popup)
-                for child in item.children
-                if child.role is not None and not child.vanished
-            ]
-        )
-        cut = not item.finished or any(c.role is None and not c.vanished for c in item.children)
+        role, states, actions = self._kind(item, inherited, in_popup, is_root)
+        cut = not item.finished
+        children: tuple[Node, ...] = ()
+        if item.children:
+            passed_on = self._passed_on(item, role, states)
+            in_popup = in_popup or role in _POPUPS
+            living = [child for child in item.children if not child.vanished]
+            children = tuple(
+                [self._node(c, passed_on, in_popup=in_popup) for c in living if c.role is not None]
+            )
+            cut |= len(children) < len(living)
         self.complete &= not cut
         if item.role == Role.TABLE_ROW and not is_real(item.address):
             return _row_of(item.address, children)
@@ -82,13 +84,26 @@ class Translation:
             "" if item.description in (name, value) else item.description,
             item.attributes.get("id", ""),
             states,
-            self._actions(item, role),
+            actions,
             children,
             item.grid,
             item.clipped,
             cut,
         )
         return _unwrap_menu_button(node) if self._gtk4 and role == "button" else node
+
+    def _kind(
+        self, item: Accessible, inherited: frozenset[str], in_popup: bool, is_root: bool
+    ) -> _Kind:
+        """Role, states and actions. Thousands of nodes share a few dozen answers."""
+        facts = (item.role, item.states, item.verbs, tuple(item.interfaces), item.secure)
+        quirks = (not item.name, item.address == item.path, item.grid is None, not item.path)
+        key = (facts, quirks, item.attributes.get("xml-roles"), inherited, in_popup, is_root)
+        if (kind := self._kinds.get(key)) is None:
+            role = self._role(item)
+            states = self._states(item, role, in_popup or role in _POPUPS, is_root) | inherited
+            kind = self._kinds[key] = (role, states, self._actions(item, role))
+        return kind
 
     def _role(self, item: Accessible) -> str:
         states = item.states
@@ -134,7 +149,7 @@ class Translation:
             extra.append("offscreen" if closed or not is_real(item.address) else "hidden")
         elif not bits & State.SHOWING and self._toolkit.reports_showing:
             extra.append("offscreen")
-        return _state_set(bits, tuple(extra))
+        return frozenset([*(name for name, bit in _PLAIN_STATES.items() if bits & bit), *extra])
 
     def _passed_on(self, item: Accessible, role: str, states: frozenset[str]) -> frozenset[str]:
         # LibreOffice marks some panels invisible while it shows what is in them.
@@ -176,44 +191,29 @@ class Translation:
 
     def _actions(self, item: Accessible, role: str) -> tuple[str, ...]:
         bits = item.states
-        writable = at.EDITABLE_TEXT in item.interfaces or role == "textfield"
-        return _action_names(
-            role,
-            item.verbs,
-            editable=writable
+        editable = (
+            (at.EDITABLE_TEXT in item.interfaces or role == "textfield")
             and not bits & State.READ_ONLY
-            and bool(bits & State.EDITABLE or role == "paragraph" or item.role == Role.TERMINAL)
-            and (role in ("textfield", "incrementor", "combobox") or not self._toolkit.web),
-            numeric=at.VALUE in item.interfaces and role in ("slider", "incrementor", "cell"),
-            selectable=bool(bits & State.SELECTABLE) and role in ROWS | {"tab", "cell"},
-            chooses=role in ("combobox", "listbox", "tablist") or item.grid is not None,
-            expandable=bool(bits & State.EXPANDABLE),
-            focusable=bool(bits & State.FOCUSABLE) and role in CONTROLS and not self._gtk4,
+            and (bits & State.EDITABLE or role == "paragraph" or item.role == Role.TERMINAL)
+            and (role in ("textfield", "incrementor", "combobox") or not self._toolkit.web)
         )
-
-
-@functools.lru_cache(maxsize=4096)
-def _state_set(bits: int, extra: tuple[str, ...]) -> frozenset[str]:
-    return frozenset([*(name for name, bit in _PLAIN_STATES.items() if bits & bit), *extra])
-
-
-@functools.lru_cache(maxsize=4096)
-def _action_names(role: str, verbs: tuple[str, ...], **facts: bool) -> tuple[str, ...]:
-    def offers(action: str) -> bool:
-        return any(verb in verbs for verb in VERBS[action])
-
-    clickable = offers("Click") or facts["selectable"] or (role == "menuitem" and bool(verbs))
-    offered = {
-        "Click": clickable,
-        "SetValue": facts["editable"] or facts["numeric"],
-        "TypeText": facts["editable"],
-        "SetFocus": facts["focusable"],
-        "Select": facts["chooses"],
-        "Toggle": clickable and role in CHECKABLE,
-        "Expand": clickable and facts["expandable"],
-        "Collapse": clickable and facts["expandable"],
-    }
-    return tuple(name for name, present in offered.items() if present)
+        numeric = at.VALUE in item.interfaces and role in ("slider", "incrementor", "cell")
+        clickable = (
+            any(verb in item.verbs for verb in VERBS["Click"])
+            or (bits & State.SELECTABLE and role in _SELECTABLE)
+            or (role == "menuitem" and item.verbs)
+        )
+        offered = {
+            "Click": clickable,
+            "SetValue": editable or numeric,
+            "TypeText": editable,
+            "SetFocus": bits & State.FOCUSABLE and role in CONTROLS and not self._gtk4,
+            "Select": role in ("combobox", "listbox", "tablist") or item.grid,
+            "Toggle": clickable and role in CHECKABLE,
+            "Expand": clickable and bits & State.EXPANDABLE,
+            "Collapse": clickable and bits & State.EXPANDABLE,
+        }
+        return tuple(name for name, present in offered.items() if present)
 
 
 def _value(item: Accessible) -> str | None:
@@ -238,7 +238,8 @@ def _without_class_name(name: str, role: str, children: tuple[Node, ...]) -> str
     if role not in CONTROLS:
         return "" if _ANY_CLASS.fullmatch(name) else name
     label = _inner_text(children, role)
-    return label if label and (name == f"{label} {label}" or _ANY_CLASS.fullmatch(name)) else name
+    twice = name.replace("_", "") == f"{label} {label}".replace("_", "")
+    return label if label and (twice or _ANY_CLASS.fullmatch(name)) else name
 
 
 def _inner_text(children: tuple[Node, ...], role: str) -> str:

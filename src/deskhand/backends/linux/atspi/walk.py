@@ -1,17 +1,14 @@
-"""One descent through an app's objects.
+"""One descent through an app's objects."""
 
-The bulk read is only a hint. It may lack objects, hold unreachable ones and misplace children,
-so the descent starts at a root and asks the app wherever the hint does not add up.
-"""
-
+import contextlib
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi import details, tables
-from deskhand.backends.linux.atspi.constants import Role, State, state_bits
-from deskhand.backends.linux.atspi.objects import Accessible, Cells, load, path_of
+from deskhand.backends.linux.atspi.constants import Role, State
+from deskhand.backends.linux.atspi.hints import GET_ITEMS, Hints
+from deskhand.backends.linux.atspi.objects import Accessible, Cells, path_of
 from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Peer, expect
 from deskhand.backends.linux.atspi.pipeline import Pipeline, Routine
 from deskhand.backends.linux.atspi.quirks import CHROMIUM
@@ -25,7 +22,6 @@ MAX_CHILDREN = 65_536
 MAX_NODES = 250_000
 # The bulk read covers the whole app, so a branch is walked without it until it proves this wide.
 _WORTH_A_BULK_READ = 150
-_ITEM_FIELDS = 10
 
 
 class Walk:
@@ -34,8 +30,7 @@ class Walk:
         self._detail = detail
         self._pipeline = Pipeline(peer)
         self._seen: set[str] = set()
-        self._items: dict[str, tuple[Any, ...]] = {}
-        self._placed: dict[str, list[tuple[int, str]]] = {}
+        self._hints = Hints(peer)
         self._bulk_wanted = peer.toolkit.bulk_read
         # An object went away while it was being read.
         self.disturbed = False
@@ -44,13 +39,6 @@ class Walk:
 
     async def window(self, path: str, deadline: Deadline) -> Accessible:
         root = Accessible(path, path)
-        # The root is asked first: a hung app is then told from a large one.
-        self._pipeline.add(load(root))
-        self._pipeline.add(self._check_link(at.ROOT, path))
-        await self._finish(deadline.at_least(PATIENCE_MS), patient=True)
-        if root.vanished or self.broken:
-            self.broken = True
-            return root
         if await self._bulk_read(deadline):
             self._pipeline.add(self._visit(root, 0))
             await self._finish(deadline)
@@ -75,15 +63,12 @@ class Walk:
         self.broken |= any(item.vanished for item in items)
         return items[0]
 
-    async def _finish(self, deadline: Deadline, *, patient: bool = False) -> None:
-        try:
-            while self._pipeline:
-                await self._pipeline.round(deadline)
-                if len(self._pipeline) > _WORTH_A_BULK_READ and not await self._bulk_read(deadline):
-                    return
-        except Silence:
-            if patient:
-                raise self._peer.unresponsive() from None
+    async def _finish(self, deadline: Deadline) -> None:
+        with contextlib.suppress(Silence):
+            if self._bulk_wanted:
+                await self._pipeline.run(deadline, pause_above=_WORTH_A_BULK_READ)
+            if self._pipeline and await self._bulk_read(deadline):
+                await self._pipeline.run(deadline)
 
     async def _bulk_read(self, deadline: Deadline) -> bool:
         """False if the time ran out."""
@@ -91,23 +76,15 @@ class Walk:
             return True
         self._bulk_wanted = False
         try:
-            call = Call("/org/a11y/atspi/cache", at.CACHE, "GetItems")
-            [items] = await self._peer.gather([call], deadline)
+            [items] = await self._peer.gather([GET_ITEMS], deadline)
         except Silence:
             return False
-        for item in expect(items, []):
-            if len(item) == _ITEM_FIELDS:
-                self._items[item[0][1]] = item
-                self._placed.setdefault(item[2][1], []).append((item[3], item[0][1]))
+        self._hints.learn(items)
         return True
 
     def _visit(self, item: Accessible, depth: int | None) -> Routine[None]:
         """Read an object, and what is below it unless `depth` is None."""
-        if known := self._items.get(item.path):
-            item.child_count, item.interfaces, item.name, item.role, item.description = known[4:9]
-            item.states = state_bits(known[9])
-        elif item.role is None:
-            yield from load(item)
+        yield from self._hints.fill(item)
         if item.vanished:
             self.disturbed = True
             return
@@ -141,10 +118,14 @@ class Walk:
             count = expect(reply, 0)
         if count > MAX_CHILDREN:
             return False
-        placed = sorted(self._placed.get(item.path, ())) if count else []
-        if [index for index, _ in placed] == list(range(count)):
-            paths = [path for _, path in placed]
-        else:
+        if (
+            item.role == Role.DOCUMENT_WEB
+            and self._peer.toolkit.web
+            and self._peer.toolkit.bulk_read
+        ):
+            yield from self._hints.outline_page(item.path)
+        paths = self._hints.children(item.path, count)
+        if paths is None:
             [references] = yield [Call(item.path, at.ACCESSIBLE, "GetChildren")]
             self.disturbed |= isinstance(references, Refusal)
             paths = list(filter(None, map(path_of, expect(references, []))))
