@@ -11,7 +11,7 @@ import gi
 
 GTK4 = sys.argv[1] == "4"
 gi.require_version("Gtk", f"{sys.argv[1]}.0")
-from gi.repository import GLib  # noqa: E402
+from gi.repository import Gio, GLib  # noqa: E402
 
 GLib.set_prgname(sys.argv[2])
 from gi.repository import Gtk  # noqa: E402
@@ -176,6 +176,106 @@ class App:
             self.placed.append(wrap(Gtk.ListBoxRow(), line) if self.layout == "list" else line)
             add(self.list, self.placed[-1])
         self.refresh()
+
+    def controls(self):
+        fruit = ["Apple", "Banana", "Cherry"]
+        if GTK4:
+            combo = Gtk.DropDown.new_from_strings(fruit)
+            combo.connect(
+                "notify::selected", lambda *_: report("fruit", fruit[combo.get_selected()])
+            )
+        else:
+            combo = Gtk.ComboBoxText()
+            for name in fruit:
+                combo.append_text(name)
+            combo.set_active(0)
+            combo.connect("changed", lambda _: report("fruit", combo.get_active_text()))
+        tabs = Gtk.Notebook()
+        for name in ("First", "Second"):
+            tabs.append_page(Gtk.Label(label=f"On page {name}"), Gtk.Label(label=name))
+        pets = add(Gtk.ListBox(), *(Gtk.Label(label=name) for name in ("Cat", "Dog", "Eel")))
+        pets.connect(
+            "row-selected", lambda _, row: row and report("pet", row.get_child().get_text())
+        )
+        more = wrap(Gtk.Expander(label="More"), Gtk.Label(label="Details"))
+        items = column(*(button(f"Item {index}") for index in range(60)))
+        pane = wrap(Gtk.ScrolledWindow(min_content_height=120), items)
+        watched("scrolled", pane.get_vadjustment(), "value")
+        self.show(
+            column(
+                self.menus(),
+                labelled("Fruit", combo),
+                watched("tab", tabs, "page"),
+                pets,
+                watched("more", more, "expanded"),
+                self.pad(),
+                pane,
+            )
+        )
+
+    def menus(self):
+        actions, items, model = Gio.SimpleActionGroup(), Gio.Menu(), Gio.Menu()
+        for name in ("Open", "Export"):
+            action = Gio.SimpleAction.new(name.lower())
+            action.connect("activate", lambda *_, name=name: report("menu", name))
+            actions.add_action(action)
+            items.append(f"{name}…", f"test.{name.lower()}")
+        self.window.insert_action_group("test", actions)
+        if GTK4:
+            return Gtk.MenuButton(label="File", menu_model=items)
+        model.append_submenu("File", items)
+        return Gtk.MenuBar.new_from_model(model)
+
+    def pad(self):
+        """Reports each press of a mouse button, as [button, count]."""
+        label = Gtk.Label(label="Pad", height_request=40)
+        if GTK4:
+            pad, self.gesture = label, Gtk.GestureClick()
+            pad.add_controller(self.gesture)
+        else:
+            pad = wrap(Gtk.EventBox(), label)
+            self.gesture = Gtk.GestureMultiPress.new(pad)
+        self.gesture.set_button(0)
+        self.gesture.connect(
+            "pressed", lambda own, count, *_: report("pad", [own.get_current_button(), count])
+        )
+        return pad
+
+    def table(self, count):
+        names = [f"Row {number}" for number in range(1, count + 1)]
+        if GTK4:
+            factory = Gtk.SignalListItemFactory()
+            factory.connect("setup", lambda _, item: item.set_child(Gtk.Label()))
+            factory.connect(
+                "bind", lambda _, item: item.get_child().set_text(item.get_item().get_string())
+            )
+            choice = Gtk.SingleSelection(model=Gtk.StringList.new(names))
+            choice.connect(
+                "notify::selected", lambda *_: report("row", names[choice.get_selected()])
+            )
+            view = Gtk.ListView(model=choice, factory=factory)
+        else:
+            store = Gtk.ListStore(str, str)
+            for name in names:
+                store.append([name, name.lower()[::-1]])
+            view = Gtk.TreeView(model=store)
+            for index, title in enumerate(("Name", "Code")):
+                view.append_column(Gtk.TreeViewColumn(title, Gtk.CellRendererText(), text=index))
+            choice = view.get_selection()
+            choice.connect(
+                "changed",
+                lambda _: (at := choice.get_selected()[1]) and report("row", store[at][0]),
+            )
+        self.show(wrap(Gtk.ScrolledWindow(), view))
+
+    def terminal(self):
+        gi.require_version("Vte", "2.91")
+        from gi.repository import Vte
+
+        terminal = Vte.Terminal()
+        terminal.feed("".join(f"line {number}\r\n" for number in range(1, 11)).encode())
+        terminal.connect("commit", lambda _, text, __: report("typed", text))
+        self.show(terminal)
 
     def crowd(self, count):
         buttons = column(*(button(f"Item {index}") for index in range(count)))

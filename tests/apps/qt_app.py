@@ -27,6 +27,16 @@ def watched(name, widget, signal):
     return widget
 
 
+class Pad(Qt.QLabel):
+    """Reports each press of a mouse button, as [button, count]."""
+
+    def mousePressEvent(self, event, count=1):  # noqa: N802
+        report("pad", [1 if event.button() == QtCore.Qt.MouseButton.LeftButton else 3, count])
+
+    def mouseDoubleClickEvent(self, event):  # noqa: N802
+        self.mousePressEvent(event, 2)
+
+
 class App:
     def __init__(self):
         self.window = Qt.QMainWindow()
@@ -70,6 +80,44 @@ class App:
 
     def ping(self):
         """Answered once everything before it has been dealt with."""
+
+    def controls(self):
+        self.window.menuBar().clear()
+        menu = self.window.menuBar().addMenu("File")
+        for name in ("Open", "Export"):
+            menu.addAction(f"{name}…").triggered.connect(lambda _, name=name: report("menu", name))
+        combo = Qt.QComboBox()
+        combo.addItems(["Apple", "Banana", "Cherry"])
+        tabs = Qt.QTabWidget()
+        for name in ("First", "Second"):
+            tabs.addTab(Qt.QLabel(f"On page {name}"), name)
+        pets = Qt.QListWidget()
+        pets.addItems(["Cat", "Dog", "Eel"])
+        pets.itemSelectionChanged.connect(
+            lambda: [report("pet", item.text()) for item in pets.selectedItems()]
+        )
+        items, pane = Qt.QWidget(), Qt.QScrollArea()
+        layout = Qt.QVBoxLayout(items)
+        for index in range(60):
+            layout.addWidget(button(f"Item {index}"))
+        pane.setWidget(items)
+        watched("scrolled", pane.verticalScrollBar(), "valueChanged")
+        self.show(
+            watched("fruit", combo, "textActivated"),
+            watched("tab", tabs, "currentChanged"),
+            *(pets, Pad("Pad"), pane),
+        )
+
+    def table(self, count):
+        table = Qt.QTableWidget(count, 2)
+        for row in range(count):
+            table.setItem(row, 0, Qt.QTableWidgetItem(f"Row {row + 1}"))
+            table.setItem(row, 1, Qt.QTableWidgetItem(f"row {row + 1}"[::-1]))
+        table.itemSelectionChanged.connect(
+            lambda: [report("row", i.text()) for i in table.selectedItems() if i.column() == 0]
+        )
+        table.itemChanged.connect(lambda item: report("cell", item.text()))
+        self.show(table)
 
     def enable_late(self):
         self.late.setEnabled(True)

@@ -12,7 +12,7 @@ QUESTION = ("zenity", "--question", "--title=Ask", "--text=Go on?")
 SAFE = {"delivery": "not_delivered", "retry": "safe"}
 WINDOW_KEYS = {
     *("id", "title", "app_name", "pid", "process_instance", "bounds"),
-    *("is_focused", "minimized", "visible", "accessible"),
+    *("is_focused", "minimized", "maximized", "visible", "accessible"),
 }
 
 

@@ -6,8 +6,9 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from deskhand.core.deadline import Deadline
-from deskhand.core.geometry import Rect
-from deskhand.core.tree import Node, Place, Tree
+from deskhand.core.geometry import Point, Rect
+from deskhand.core.keys import Combo
+from deskhand.core.tree import Grid, Node, Place, Tree
 from deskhand.core.windows import App, Window
 
 if TYPE_CHECKING:
@@ -53,6 +54,25 @@ class Route(NamedTuple):
     label: str
     send: Callable[[], Awaitable[Reply]]
     physical: bool = False
+
+
+class Scroller(NamedTuple):
+    """A scroll bar, and the pane that it moves."""
+
+    pane: Place
+    position: float
+    lowest: float
+    highest: float
+    # How far one notch of a wheel would move it.
+    notch: float
+    move: Callable[[float], Route]
+
+
+class Hold(NamedTuple):
+    """A key combination or a mouse button that is being held down."""
+
+    name: str
+    session: str | None
 
 
 class Display(NamedTuple):
@@ -105,6 +125,19 @@ class Reader(Protocol):
     async def text(self, element: Element, span: slice, deadline: Deadline) -> tuple[str, int]:
         """Part of a clipped value, and its whole length."""
 
+    async def read_part(self, table: Element, part: Grid, deadline: Deadline) -> Tree | None:
+        """The path to a table that has a grid, and that part of it."""
+
+    async def rows_named(self, table: Element, text: str, deadline: Deadline) -> list[int]:
+        """The rows of such a table that have a cell with this whole text."""
+
+    async def formula(self, cell: Element, deadline: Deadline) -> str | None: ...
+
+    async def is_chosen(self, container: Element, index: int, deadline: Deadline) -> bool: ...
+
+    async def cover(self, element: Element, point: Point, deadline: Deadline) -> str | None:
+        """Another element of the window that would get a click at this point, if one would."""
+
     async def lag_ms(self, window: Window, deadline: Deadline) -> int:
         """How far the tree may trail what the app shows."""
 
@@ -124,6 +157,57 @@ class Actor(Protocol):
         self, element: Element, number: float, deadline: Deadline
     ) -> Route | None: ...
 
+    async def select(self, item: Element, deadline: Deadline) -> Route | None:
+        """Make a row, tab or option the only chosen one."""
+
+    async def select_index(
+        self, container: Element, index: int, deadline: Deadline
+    ) -> Route | None:
+        """The same, for a row of a virtual list, which need not exist as an element."""
+
+    async def focus(self, element: Element, deadline: Deadline) -> Route | None: ...
+
+    async def reveal(self, element: Element, deadline: Deadline) -> Route | None: ...
+
+    async def scroller(
+        self, element: Element, deadline: Deadline, *, vertical: bool
+    ) -> Scroller | None:
+        """The nearest scroll bar that moves the element, or what is in it."""
+
+
+class Input(Protocol):
+    """The real pointer and keyboard. Each call returns once the app has taken the input in."""
+
+    async def check(self, combo: Combo, deadline: Deadline) -> None:
+        """Raise if the combination cannot be sent."""
+
+    async def move(self, point: Point, deadline: Deadline) -> None: ...
+
+    async def click(
+        self, point: Point, button: str, count: int, modifiers: Sequence[str], deadline: Deadline
+    ) -> None: ...
+
+    async def wheel(
+        self, point: Point, dx: int, dy: int, modifiers: Sequence[str], deadline: Deadline
+    ) -> None:
+        """Positive is right and up."""
+
+    async def press(self, combo: Combo, deadline: Deadline) -> None: ...
+
+    async def type(self, text: str, deadline: Deadline) -> None: ...
+
+    async def hold(
+        self, hold: Hold, combo: Combo, button: str | None, limit_ms: int, deadline: Deadline
+    ) -> None:
+        """Press and keep down, until it is released, the limit passes or this process dies."""
+
+    async def holds(self, deadline: Deadline) -> list[Hold]: ...
+
+    async def release(self, holds: Sequence[Hold], deadline: Deadline) -> None: ...
+
+    async def reaches(self, window: Window, point: Point, deadline: Deadline) -> bool:
+        """Whether the window, or a popup of its app, is on top at the point."""
+
 
 class Screen(Protocol):
     async def displays(self, deadline: Deadline) -> list[Display]:
@@ -133,6 +217,11 @@ class Screen(Protocol):
 
     async def close(self, window: Window, deadline: Deadline) -> None:
         """Ask, as the close button does."""
+
+    async def arrange(self, window: Window, change: str, deadline: Deadline) -> None:
+        """Ask to focus, minimize, maximize or restore it."""
+
+    async def place(self, window: Window, bounds: Rect, deadline: Deadline) -> None: ...
 
 
 class Backend(Protocol):
@@ -144,6 +233,9 @@ class Backend(Protocol):
 
     @property
     def actor(self) -> Actor: ...
+
+    @property
+    def input(self) -> Input: ...
 
     @property
     def screen(self) -> Screen: ...

@@ -22,7 +22,7 @@ GROUP_NODES = 64
 CLUE_CHARS = 120
 
 _SELF_UPDATING = frozenset({"marquee", "progressbar", "scrollbar", "status", "timer", "log"})
-_NOT_PROSE = ROWS | _SELF_UPDATING | {"menu"}
+_NOT_PROSE = ROWS | _SELF_UPDATING | {"menu", "menubar"}
 _TITLED = frozenset({"tab", "tabpanel", "group", "form", "region", "article", "menuitem"})
 _CLOCKS_AND_COUNTERS = re.compile(
     r"""(?=[\dcptue])\b(?:

@@ -31,7 +31,7 @@ class Witness:
         self.context = Context(tree.root)
         self._clues: dict[str, tuple[Clue, ...]] = {}
         self._singular: dict[tuple[str, str], set[Node]] = {}
-        tables = (node for node in descend(tree.root) if node.grid and node.grid.partial)
+        tables = (node for node in descend(tree.root) if node.partial)
         self._in_partial_tables = {
             node for table in tables for child in table.children for node in descend(child)
         }

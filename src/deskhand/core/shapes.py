@@ -36,7 +36,7 @@ def node_json(shown: Shown, refs: Mapping[str, str], bounds: Mapping[str, Rect])
         fields["table"] = grid_json(node.grid)
         if node.grid.partial:
             fields["children_count"] = node.grid.rows
-    if node.cut or (node.grid and node.grid.partial):
+    if node.cut or node.partial:
         fields["subtree_truncated"] = True
     if shown.children:
         fields["children"] = [node_json(child, refs, bounds) for child in shown.children]

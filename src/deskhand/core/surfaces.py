@@ -2,7 +2,8 @@
 
 from deskhand.core.errors import invalid
 
-SURFACES = ("window", "sheet", "alert", "menu")
+# Every status call loads this module, so it names the kinds and leaves trees to core.popups.
+SURFACES = ("window", "focused", "sheet", "alert", "menu", "menubar", "popover")
 
 
 def surface_named(text: str) -> str:

@@ -31,6 +31,10 @@ class Node(Struct, frozen=True, eq=False):
     actions: tuple[str, ...] = ()
     children: tuple["Node", ...] = ()
     grid: Grid | None = None
+    # A list whose rows exist only near where it is scrolled to.
+    virtual: bool = False
+    multiline: bool = False
+    terminal: bool = False
     # `value` holds only the start of a long text.
     clipped: bool = False
     # The read ended before it was done with this node.
@@ -39,6 +43,11 @@ class Node(Struct, frozen=True, eq=False):
     @property
     def interactive(self) -> bool:
         return self.role in INTERACTIVE or not PASSIVE_ACTIONS.issuperset(self.actions)
+
+    @property
+    def partial(self) -> bool:
+        """It has rows that this read does not hold."""
+        return self.virtual or (self.grid is not None and self.grid.partial)
 
     @property
     def text(self) -> str | None:
@@ -95,4 +104,4 @@ def descend(node: Node) -> Iterator[Node]:
 
 
 def has_unread_cells(node: Node) -> bool:
-    return any(each.grid and each.grid.partial for each in descend(node))
+    return any(each.partial for each in descend(node))

@@ -14,8 +14,8 @@ INTERACTIVE = CONTROLS | _words("cell listbox option treeitem")
 ROLES = INTERACTIVE | _words(
     """alert alertdialog application article banner browser column complementary contentinfo
     datefield definition dialog disclosure document drawer form grid group handle heading helptag
-    image layoutitem levelindicator list log main marquee math matte menu navigation note outline
-    paragraph popover progressbar radiogroup region relevanceindicator row ruler rulermarker
+    image layoutitem levelindicator list log main marquee math matte menu menubar navigation note
+    outline paragraph popover progressbar radiogroup region relevanceindicator row ruler rulermarker
     scrollarea scrollbar search separator sheet splitter statictext status table tablist tabpanel
     term timefield timer toolbar tooltip webarea window unknown"""
 )

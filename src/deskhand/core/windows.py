@@ -42,6 +42,7 @@ class Window(Struct, frozen=True, omit_defaults=True):
     bounds: Rect | None = None
     focused: bool = False
     minimized: bool = False
+    maximized: bool = False
     unresponsive: bool = False
     # The title of the modal dialog that keeps input from it.
     blocked_by: str | None = None
@@ -55,6 +56,7 @@ class Window(Struct, frozen=True, omit_defaults=True):
             "process_instance": self.process.instance,
             "is_focused": self.focused,
             "minimized": self.minimized,
+            "maximized": self.maximized,
             "visible": not self.minimized,
             "accessible": self.address is not None,
         }
@@ -89,6 +91,16 @@ def choose(windows: Sequence[Window], subject: str) -> Window:
             candidates=[window.to_json() for window in left[:MAX_CANDIDATES]],
         )
     return left[0]
+
+
+def require_unblocked(window: Window) -> None:
+    if window.blocked_by is not None:
+        raise DeskhandError(
+            Code.ACTION_FAILED,
+            f"The modal dialog {window.blocked_by!r} keeps input from {window.title!r}",
+            "Answer the dialog first; `snapshot --app` shows it.",
+            cause="blocked_by_modal_dialog",
+        )
 
 
 def no_window(subject: str) -> DeskhandError:

@@ -8,95 +8,23 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 
-from deskhand.backends.protocol import Element, Route
-from deskhand.core import actionability, identity
+from deskhand.backends.protocol import Element
+from deskhand.core import actionability
 from deskhand.core.context import Rule
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Json
-from deskhand.core.shapes import state_json
-from deskhand.core.tree import Node
+from deskhand.engine.attempt import Attempt
 from deskhand.engine.job import Job, polling
-from deskhand.engine.outcome import Outcome
-from deskhand.engine.resolution import Target, recheck, reread
+from deskhand.engine.resolution import Target, recheck
 from deskhand.engine.snapshots import Pin
 
-# Long enough for the slowest toolkit's delay on a busy machine.
-READ_BACK_MS = 1500
 # A dialog that is closing lets go within this time. One that stays needs an answer.
 _MODAL_GRACE_MS = 500
-
-Planner = Callable[[], Awaitable[Route | None]]
-
-
-class Attempt(Outcome):
-    """An action whose element has just been confirmed, with the lease held."""
-
-    def __init__(self, job: Job, element: Element, pin: Pin) -> None:
-        super().__init__(job)
-        self.element = element
-        self.pin = pin
-
-    @property
-    def node(self) -> Node:
-        return self.element.node
-
-    async def deliver(self, *planners: Planner) -> None:
-        """Send by the first route that exists. The next is tried only if nothing was sent."""
-        for plan in planners:
-            if (route := await plan()) and await self.send(route):
-                return
-        if self.steps:
-            raise DeskhandError(
-                Code.ACTION_FAILED,
-                f"{self.element.window.app} refused to {self.job.request.command} {self.subject}",
-                "Take a snapshot to see its state.",
-                steps=self.steps,
-            )
-        raise self.unsupported()
-
-    def unsupported(self, reason: str | None = None) -> DeskhandError:
-        offers = ", ".join(self.node.actions) or "nothing"
-        return DeskhandError(
-            Code.ACTION_NOT_SUPPORTED,
-            f"Cannot {self.job.request.command} {self.subject}: {reason or f'it offers {offers}'}",
-            "Choose an element whose available_actions allow it.",
-            available_actions=list(self.node.actions),
-        )
-
-    def skip(self, label: str) -> None:
-        """The state that was asked for already holds."""
-        self.step(label, "skipped")
-        self._show(self.node)
-
-    async def read_back(self, holds: Callable[[Node], Awaitable[bool]], scope: str) -> None:
-        deadline = Deadline(READ_BACK_MS)
-        async for _ in polling(deadline):
-            try:
-                self.element = await reread(self.job, self.pin, deadline)
-                done = "secure" not in self.node.states and await holds(self.node)
-            except DeskhandError:
-                return self.unverifiable("insufficient_evidence")
-            self._show(self.node)
-            if "secure" in self.node.states:
-                return self.unverifiable("secure_field")
-            if done:
-                return self.verified(scope)
-        raise self.contradicted(
-            f"The {self.job.request.command} was sent, but {self.subject} reads back differently",
-            "The app may have rejected, limited or reformatted it; see post_state.",
-            post_state=self.more["post_state"],
-        )
-
-    @property
-    def subject(self) -> str:
-        return identity.describe(self.pin.evidence)
-
-    def _show(self, node: Node) -> None:
-        self.more["post_state"] = state_json(node)
+_WORK_WHILE_DISABLED = ("hover", "scroll", "scroll-to")
 
 
 async def act(job: Job, perform: Callable[[Attempt], Awaitable[None]]) -> Json:
-    target = Target(job, job.args["ref_id"])
+    target = Target(job, job.args["ref_id"], job.args.get("cell"))
     looks = 0
     async for _ in polling(job.deadline):
         looks += 1
@@ -106,7 +34,7 @@ async def act(job: Job, perform: Callable[[Attempt], Awaitable[None]]) -> Json:
             continue
         async with job.lease.held(job.deadline) as contention:
             holding = Deadline(0)
-            seen = await _ready(job, target, _confirm(job, seen[1]))
+            seen = await _ready(job, target, confirm(job, seen[1]))
             if isinstance(seen, DeskhandError):
                 continue
             attempt = Attempt(job, *seen)
@@ -139,7 +67,7 @@ async def _ready(
     return obstacle or seen
 
 
-async def _confirm(job: Job, pin: Pin) -> tuple[Element, Pin]:
+async def confirm(job: Job, pin: Pin) -> tuple[Element, Pin]:
     if any(clue.rule is not Rule.PAGE for clue in pin.evidence.clues):
         # Let the tree catch up with all that happened before this command had its turn.
         lag = await job.backend.reader.lag_ms(pin.window, job.deadline) / 1000
@@ -150,6 +78,8 @@ async def _confirm(job: Job, pin: Pin) -> tuple[Element, Pin]:
 def _obstacle(job: Job, element: Element) -> DeskhandError | None:
     """Why to wait, if there is a reason. It is raised at once where waiting is pointless."""
     checks = actionability.obstacles(element.window, element.place)
+    if job.request.command in _WORK_WHILE_DISABLED:
+        checks["enabled"] = None
     reasons = " and ".join(filter(None, checks.values()))
     if not reasons:
         return None

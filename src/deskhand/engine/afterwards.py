@@ -8,11 +8,12 @@ from deskhand.core.errors import Code, DeskhandError, Json, invalid
 from deskhand.core.matching import matches
 from deskhand.core.targets import Locator, parse_locator
 from deskhand.core.tree import Place, Tree
-from deskhand.core.windows import App, Window
+from deskhand.core.windows import Window
 from deskhand.engine.job import Handler, Job
 from deskhand.engine.presenting import snapshot_data
 from deskhand.engine.resolution import LAST_LOOK_MS, detail_for
 from deskhand.engine.scope import window_in_scope
+from deskhand.engine.surfaces import sibling_windows
 from deskhand.engine.waiting import NotYet, until
 
 _DEFAULT_MS = 30_000
@@ -72,7 +73,7 @@ async def _reads(
         windows = [await directory.refresh(job.window, deadline)]
     else:
         own = job.window
-        windows = await directory.windows([App(own.app, own.process, True, True)], deadline)
+        windows = await sibling_windows(job, own, deadline)
         windows = sorted(filter(lambda w: w.address, windows), key=lambda w: w.id != own.id)
     for window in windows:
         patience = deadline.at_least(LAST_LOOK_MS)

@@ -1,17 +1,31 @@
 """What a command sent, by which route, and what it read back."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 
 from deskhand.backends.protocol import Reply, Route
 from deskhand.core.errors import Code, Delivery, DeskhandError, Json
 from deskhand.engine.job import Job
 
 
+def physical_route(label: str, send: Callable[[], Awaitable[None]]) -> Route:
+    return plain_route(label, send)._replace(physical=True)
+
+
+def plain_route(label: str, send: Callable[[], Awaitable[None]]) -> Route:
+    """For what is never acknowledged or refused."""
+
+    async def sent() -> Reply:
+        await send()
+        return Reply.ACCEPTED
+
+    return Route(label, sent)
+
+
 class Outcome:
     def __init__(self, job: Job, action: str | None = None) -> None:
         self.job = job
-        self._action = action or job.request.command
+        self.action = action or job.request.command
         self.steps: list[Json] = []
         self.details: Json = {}
         self.more: Json = {}
@@ -66,7 +80,7 @@ class Outcome:
 
     def to_json(self) -> Json:
         fields = {
-            "action": self._action,
+            "action": self.action,
             "disposition": self.job.delivery.to_json(),
             "steps": self.steps,
             "details": self.details,

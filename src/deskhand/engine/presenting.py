@@ -1,10 +1,12 @@
 """Turning a read into a saved snapshot and its reply."""
 
+from collections.abc import Iterator
+
 from deskhand.core.errors import Json
 from deskhand.core.outline import Shape, outline
 from deskhand.core.shapes import node_json
 from deskhand.core.targets import Ref
-from deskhand.core.tree import Place, Tree, descend, has_unread_cells
+from deskhand.core.tree import Node, Place, Tree, descend, has_unread_cells
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job
 
@@ -37,6 +39,10 @@ async def snapshot_data(
     } | caveats(tree, shown.place)
 
 
+def _content(root: Place) -> Iterator[Node]:
+    return (node for child in root.node.children for node in descend(child))
+
+
 def caveats(tree: Tree, root: Place) -> Json:
     """What a reply must add when its read did not see everything."""
     if not tree.complete:
@@ -49,5 +55,14 @@ def caveats(tree: Tree, root: Place) -> Json:
             "read. Read it again with a longer --timeout-ms.",
         }
     if has_unread_cells(root.node):
-        return {"suggestion": "Of a large table only the drawn rows were read; see its `table`."}
+        advice = (
+            "Of a large table only rows near the view were read. `table` and `select` reach more."
+        )
+        return {"suggestion": advice}
+    if root.parent is None and not any(each.name or each.interactive for each in _content(root)):
+        return {
+            "suggestion": "The window shows nothing to the accessibility bus. It may still be "
+            "loading; Chromium and Electron need --force-renderer-accessibility, which `launch` "
+            "adds. Otherwise use `screenshot --app` and the mouse commands."
+        }
     return {}

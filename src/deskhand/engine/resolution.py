@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from deskhand.backends.protocol import Detail, Element
 from deskhand.core import identity
+from deskhand.core.cells import parse_cell
 from deskhand.core.context import Context
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Json, invalid
@@ -16,6 +17,7 @@ from deskhand.core.windows import MAX_CANDIDATES, Window, narrow
 from deskhand.engine.job import Job, polling
 from deskhand.engine.scope import windows_in_scope
 from deskhand.engine.snapshots import Pin
+from deskhand.engine.tables import cell_at
 
 # A look that begins at the deadline still gets long enough to be worth making.
 LAST_LOOK_MS = 400
@@ -25,8 +27,11 @@ _IN_TABLES = (None, "row", "cell", "option", "statictext", "treeitem")
 class Target:
     """An element as a command names it."""
 
-    def __init__(self, job: Job, text: str) -> None:
+    def __init__(self, job: Job, text: str, cell: str | None = None) -> None:
         self._job = job
+        self._cell = cell and parse_cell(cell)
+        if cell and not self._cell:
+            raise invalid(f"Invalid cell {cell!r}", "Write a column's letter and a row, as in D7.")
         self.name = parse_target(text)
         within = job.args.get("within")
         if within and isinstance(self.name, Ref):
@@ -45,6 +50,13 @@ class Target:
         return (await self.for_acting(deadline))[0]
 
     async def for_acting(self, deadline: Deadline) -> tuple[Element, Pin]:
+        element, pin = await self._named(deadline)
+        if not self._cell:
+            return element, pin
+        element = await cell_at(self._job, element, *self._cell)
+        return element, pin_of(element)
+
+    async def _named(self, deadline: Deadline) -> tuple[Element, Pin]:
         if isinstance(self.name, Locator):
             found = await self._search(self.name, deadline)
             self._job.note("locator.resolve", selector=str(self.name))
@@ -162,6 +174,12 @@ def detail_for(*locators: Locator | None) -> Detail:
 def _same_object(pin: Pin, tree: Tree) -> Place | None:
     place = Place(tree.root).find(pin.evidence.address)
     return place if place and place.node.role == pin.evidence.role else None
+
+
+def pin_of(element: Element) -> Pin:
+    """For an element of a branch. Its twins were not read, so none may stand in for it."""
+    branch = Tree(element.place.lineage()[0].node, complete=False)
+    return _pin_of(element.window, branch, element.place)
 
 
 def _pin_of(window: Window, tree: Tree, place: Place) -> Pin:

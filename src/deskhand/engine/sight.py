@@ -6,25 +6,40 @@ from deskhand.core.geometry import Rect
 from deskhand.engine.job import Job
 
 _CLIPPING = ("scrollarea", "webarea", "table", "outline", "listbox")
-_FLOATING = ("menu", "popover")
+_OVERFLOWING = ("group", "table")
+_EVERYWHERE = Rect(-(2**15), -(2**15), 2**16, 2**16)
+_FLOATING = ("menu", "menuitem", "popover", "combobox")
 
 
 async def visible_part(job: Job, element: Element, deadline: Deadline) -> Rect | None:
     """What its window and the panes it scrolls in leave of it. GTK4 reports no more than this."""
     if element.window.minimized or element.node.states & {"hidden", "offscreen"}:
         return None
-    addresses, frame = [element.node.address], element.window.bounds
+    own, view = await bounds_and_view(job, element, deadline)
+    return own.overlap(view) if own and view else None
+
+
+async def bounds_and_view(
+    job: Job, element: Element, deadline: Deadline
+) -> tuple[Rect | None, Rect | None]:
+    """Its rectangle, and the part of the screen through which it can be seen."""
+    panes, view = [], element.window.bounds or _EVERYWHERE
     for place in element.place.ancestors():
         if place.node.role in _FLOATING:
-            frame = None
+            view = _EVERYWHERE
             break
-        if place.node.role in _CLIPPING:
-            addresses.append(place.node.address)
+        # Qt's scroll areas have no role of their own, and show only by being smaller.
+        if place.node.role in _CLIPPING or (place.node.role == "group" and place.parent):
+            panes.append(place.node)
+    addresses = [element.node.address, *(pane.address for pane in panes)]
     bounds = await job.backend.reader.bounds(element.window, addresses, deadline)
-    part = bounds.get(element.node.address)
-    for clip in (*bounds.values(), frame):
-        part = part.overlap(clip) if part and clip else part
-    return part
+    # A page's boxes may let their content overflow, so there a plain group hides nothing.
+    in_page = any(pane.role == "webarea" for pane in panes)
+    left: Rect | None = view
+    for pane in reversed(panes):
+        if left and pane.address in bounds and not (in_page and pane.role in _OVERFLOWING):
+            left = left.overlap(bounds[pane.address]) or left
+    return bounds.get(element.node.address), left
 
 
 async def is_visible(job: Job, element: Element, deadline: Deadline) -> bool:

@@ -1,11 +1,13 @@
 """Looking again and again until something holds."""
 
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Json
 from deskhand.engine.job import polling
+
+T = TypeVar("T")
 
 # Waiting may mend these; it cannot mend a bad argument or a missing bus.
 _PASSING = frozenset(
@@ -28,6 +30,24 @@ class NotYet(Exception):
     def __init__(self, observed: Json | None = None) -> None:
         super().__init__()
         self.observed = observed
+
+
+async def settled(probe: Callable[[], Awaitable[T]], unlike: object, within_ms: int) -> T:
+    """A value that has changed and come to rest; or the last one seen, when the time is up."""
+    last = unlike
+    async for _ in polling(Deadline(within_ms)):
+        now = await probe()
+        if now == last != unlike:
+            break
+        last = now
+    return now
+
+
+async def comes_true(probe: Callable[[], Awaitable[object]], within_ms: int) -> bool:
+    async for _ in polling(Deadline(within_ms)):
+        if await probe():
+            return True
+    return False
 
 
 async def until(

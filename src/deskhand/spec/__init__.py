@@ -1,11 +1,13 @@
 """Every command, as data. Flags, help and the reference page all follow from it."""
 
-from deskhand.spec import actions, apps, observation, system
+from deskhand.spec import actions, apps, input, observation, reading, system, windows
 
 GROUPS = {
     "Looking": observation.COMMANDS,
+    "Tables and long texts": reading.COMMANDS,
     "Acting on elements": actions.COMMANDS,
-    "Apps and windows": apps.COMMANDS,
+    "Keyboard and mouse": input.COMMANDS,
+    "Apps and windows": apps.COMMANDS + windows.COMMANDS,
     "System": system.COMMANDS,
 }
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}

@@ -4,7 +4,7 @@ from deskhand.spec.model import DAY_MS, Arg, Command
 from deskhand.spec.shared import APP, SCOPE, TARGET, WINDOW_ID, WITHIN, timeout_ms
 
 _ROOT = Arg("root", "text", "Start at this ref or locator, not at the window.")
-_SURFACE = Arg("surface", "text", "window, or the open menu, sheet (modal dialog) or alert.")
+_SURFACE = Arg("surface", "text", "window, focused, sheet, alert, menu, menubar or popover.")
 
 COMMANDS = (
     Command(
@@ -91,8 +91,9 @@ COMMANDS = (
             ),
             *SCOPE,
             Arg("screen", "int", "The display, counting from 0."),
+            Arg("annotate", "flag", "Picture a window, and draw a new snapshot's refs on it."),
         ),
-        exclusive=(("screen", "app"), ("screen", "window_id")),
+        exclusive=(("screen", "app"), ("screen", "window_id"), ("screen", "annotate")),
     ),
     Command(
         "wait",

@@ -8,6 +8,7 @@ from deskhand.backends.linux.atspi.reader import AtspiReader
 from deskhand.backends.linux.atspi.registry import Registry
 from deskhand.backends.linux.directory import LinuxDirectory
 from deskhand.backends.linux.session import SessionBus
+from deskhand.backends.linux.x11.input import X11Input
 from deskhand.backends.linux.x11.screen import X11Screen
 from deskhand.backends.linux.x11.server import XServer
 
@@ -21,6 +22,7 @@ class LinuxBackend:
         self.directory = LinuxDirectory(env, self._session, self._registry, self._server)
         self.reader = AtspiReader(self._registry, self._server)
         self.actor = AtspiActor(self._registry)
+        self.input = X11Input(self._server)
         self.screen = X11Screen(self._server)
 
     @property
@@ -28,6 +30,7 @@ class LinuxBackend:
         return self._server.attached or self._session.attached
 
     async def close(self) -> None:
+        self.input.close()
         self._registry.close()
         self._session.close()
         self._server.close()

@@ -121,6 +121,7 @@ def _window(
         bounds=native.bounds if native else frame.extents if frame and popup else None,
         focused=native.focused if native else bool(states & State.ACTIVE),
         minimized=bool(native and native.minimized),
+        maximized=bool(native and native.maximized),
         unresponsive=app.stopped,
         blocked_by=_blocker(native, natives) if native else None,
     )

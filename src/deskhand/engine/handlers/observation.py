@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from deskhand.backends.protocol import Detail, Element
-from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.core.errors import Code, DeskhandError, Json, invalid
 from deskhand.core.matching import Query, parse_state
 from deskhand.core.shapes import match_json
 from deskhand.core.surfaces import surface_named
@@ -14,8 +14,9 @@ from deskhand.core.windows import Window
 from deskhand.engine.job import Handler, Job
 from deskhand.engine.presenting import caveats, snapshot_data
 from deskhand.engine.resolution import Target, detail_for
-from deskhand.engine.scope import window_in_scope
+from deskhand.engine.scope import window_in_scope, windows_in_scope
 from deskhand.engine.sight import is_visible
+from deskhand.engine.surfaces import surfaces_of
 from deskhand.engine.texts import whole_value
 
 _DEFAULT_LIMIT = 50
@@ -119,8 +120,26 @@ async def _value(job: Job, element: Element) -> Json:
     return {"value": value} if whole else {"value": value, "truncated": True}
 
 
+async def _surface(job: Job, kind: str) -> _Reading:
+    surfaces = await surfaces_of(job, await windows_in_scope(job, job.deadline), job.deadline)
+    # The last is the innermost: a submenu, or a dialog over a dialog.
+    found = [each for each in surfaces if each.kind == kind and each.window.blocked_by is None]
+    if not found:
+        raise DeskhandError(
+            Code.ELEMENT_NOT_FOUND,
+            f"No {kind} is open",
+            "`list-surfaces` shows what is.",
+            kind="surface_absent",
+        )
+    return _Reading(found[-1].window, found[-1].tree, found[-1].place)
+
+
 async def _read(job: Job, detail: Detail) -> _Reading:
-    surface_named(job.args["surface"] or "window")
+    kind = surface_named(job.args["surface"] or "window")
+    if kind != "window" and job.args["root"]:
+        raise invalid("--root cannot be used with --surface")
+    if kind not in ("window", "focused"):
+        return await _surface(job, kind)
     if not job.args["root"]:
         window = await window_in_scope(job, job.deadline)
         tree = await job.backend.reader.read(window, job.deadline, detail)

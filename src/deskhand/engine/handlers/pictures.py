@@ -4,18 +4,26 @@ import asyncio
 import base64
 import io
 
+from deskhand.backends.protocol import Picture
 from deskhand.core.errors import Json, invalid
 from deskhand.core.geometry import Rect
+from deskhand.core.popups import OUT_OF_SIGHT
+from deskhand.core.tree import Place
 from deskhand.core.windows import Window
 from deskhand.engine.job import Handler, Job
+from deskhand.engine.presenting import caveats
 from deskhand.engine.scope import window_in_scope
 
 
 async def screenshot(job: Job) -> Json:
-    picture = await job.backend.screen.capture(await _subject(job), job.deadline)
+    subject = await _subject(job)
+    picture = await job.backend.screen.capture(subject, job.deadline)
+    reply: Json = {"window_id": subject.id} if isinstance(subject, Window) else {}
+    if job.args["annotate"] and isinstance(subject, Window):
+        reply |= await _annotate(job, subject, picture)
     png = io.BytesIO()
     await asyncio.to_thread(picture.image.save, png, "PNG", compress_level=3)
-    reply: Json = {
+    reply |= {
         "format": "png",
         "width": picture.image.width,
         "height": picture.image.height,
@@ -26,8 +34,33 @@ async def screenshot(job: Job) -> Json:
     return reply | {"occluded": True} if picture.occluded else reply
 
 
+async def _annotate(job: Job, window: Window, picture: Picture) -> Json:
+    from deskhand.engine.annotating import annotate
+
+    tree = await job.backend.reader.read(window, job.deadline)
+    # A row is drawn as its cells, and a table as its rows.
+    places = [
+        each
+        for each in Place(tree.root).walk()
+        if each.node.interactive
+        and not each.node.states & OUT_OF_SIGHT
+        and not (each.node.role == "row" and any(c.role == "cell" for c in each.node.children))
+    ]
+    addresses = [each.node.address for each in places]
+    bounds = await job.backend.reader.bounds(window, addresses, job.deadline)
+    bounds = {address: rect for address, rect in bounds.items() if rect.overlap(picture.bounds)}
+    places = [each for each in places if each.node.address in bounds]
+    saved = job.snapshots.save(window, tree, places)
+    annotate(picture, {ref.partition(":")[2]: bounds[at] for at, ref in saved.refs.items()})
+    refs = [
+        {"ref_id": saved.refs[node.address], "role": node.role, "name": node.name}
+        for node in (each.node for each in places)
+    ]
+    return {"snapshot_id": saved.snapshot_id, "refs": refs} | caveats(tree, Place(tree.root))
+
+
 async def _subject(job: Job) -> Window | Rect:
-    if job.args["app"] or job.args["window_id"]:
+    if job.args["app"] or job.args["window_id"] or job.args["annotate"]:
         return await window_in_scope(job, job.deadline)
     displays = await job.backend.screen.displays(job.deadline)
     index = job.args["screen"] or 0

@@ -4,16 +4,21 @@ import asyncio
 import contextlib
 
 from deskhand.backends.linux.atspi import constants as at
+from deskhand.backends.linux.atspi import scrollbars, selection
 from deskhand.backends.linux.atspi.details import verbs_of
 from deskhand.backends.linux.atspi.objects import resolve
 from deskhand.backends.linux.atspi.peer import Peer, expect
 from deskhand.backends.linux.atspi.pipeline import converse
-from deskhand.backends.linux.atspi.quirks import length_in
+from deskhand.backends.linux.atspi.quirks import GTK3, Toolkit, length_in
 from deskhand.backends.linux.atspi.registry import Registry
 from deskhand.backends.linux.dbus import Call, get, put
-from deskhand.backends.protocol import Element, Reply, Route
+from deskhand.backends.protocol import Element, Reply, Route, Scroller
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
+
+_GTK_NOTCH = 51
+# Their "activate" submits a dialog or opens a row, which a click would not.
+_ACTIVATE_IS_ENTER = ("textfield", "document", "incrementor", "cell", "row", "option")
 
 
 class AtspiActor:
@@ -25,9 +30,7 @@ class AtspiActor:
         if path is None:
             return None
         verbs = await converse(peer, verbs_of(path), deadline)
-        wanted = at.VERBS[action]
-        if action == "Click" and element.node.role == "menuitem":
-            wanted += ("select", "showmenu")
+        wanted = _verbs_for(action, element.node.role, peer.toolkit)
         verb = next((verb for verb in wanted if verb in verbs), None)
         if verb is None:
             return None
@@ -70,6 +73,67 @@ class AtspiActor:
             return None
         return _route("Value.CurrentValue", peer, put(path, at.VALUE, "CurrentValue", "d", number))
 
+    async def select(self, item: Element, deadline: Deadline) -> Route | None:
+        peer = await self._registry.owner(item.window, deadline)
+        calls = await converse(peer, selection.plan(item.place, peer.toolkit), deadline)
+        if not calls:
+            return await self.invoke(item, "Select", deadline)
+        await peer.prepare_to_send(deadline)
+        *clearing, choosing = calls
+        last = _route(f"{choosing.interface.rpartition('.')[2]}.{choosing.member}", peer, choosing)
+
+        async def send() -> Reply:
+            for call in clearing:
+                await peer.send(call)
+            reply = await last.send()
+            # What was cleared is a change too, so a refusal no longer means "nothing happened".
+            return Reply.SILENT if clearing and reply is Reply.REFUSED else reply
+
+        return last._replace(send=send)
+
+    async def select_index(
+        self, container: Element, index: int, deadline: Deadline
+    ) -> Route | None:
+        peer, path = await self._reach(container, at.SELECTION, deadline)
+        if not path or at.VIRTUAL_LIST_VERB not in await converse(peer, verbs_of(path), deadline):
+            return None
+        call = Call(path, at.SELECTION, "SelectChild", "i", (index,))
+        return _route("Selection.SelectChild", peer, call)
+
+    async def focus(self, element: Element, deadline: Deadline) -> Route | None:
+        peer, path = await self._reach(element, at.COMPONENT, deadline)
+        if path is None or not peer.toolkit.grabs_focus:
+            return None
+        own = await self.invoke(element, "SetFocus", deadline)
+        return own or _route("Component.GrabFocus", peer, Call(path, at.COMPONENT, "GrabFocus"))
+
+    async def reveal(self, element: Element, deadline: Deadline) -> Route | None:
+        peer, path = await self._reach(element, at.COMPONENT, deadline)
+        if path is None or not peer.toolkit.web:
+            return None
+        call = Call(path, at.COMPONENT, "ScrollTo", "u", (at.SCROLL_ANYWHERE,))
+        return _route("Component.ScrollTo", peer, call)
+
+    async def scroller(
+        self, element: Element, deadline: Deadline, *, vertical: bool
+    ) -> Scroller | None:
+        peer = await self._registry.owner(element.window, deadline)
+        if peer.toolkit.web:
+            return None
+        found = await converse(peer, scrollbars.nearest(element.place, vertical), deadline)
+        if found is None:
+            return None
+        await peer.prepare_to_send(deadline)
+
+        def move(position: float) -> Route:
+            call = put(found.path, at.VALUE, "CurrentValue", "d", position)
+            return _route("Value.CurrentValue", peer, call)
+
+        # GTK counts pixels. Others count rows or pixels, and say how far a step goes.
+        notch = _GTK_NOTCH if peer.toolkit.name.startswith("gtk") else 3 * max(found.step, 1)
+        notch = min(notch, max(found.highest - found.lowest, 1))
+        return Scroller(found.pane, found.position, found.lowest, found.highest, notch, move)
+
     async def _reach(
         self, element: Element, interface: str, deadline: Deadline
     ) -> tuple[Peer, str | None]:
@@ -83,6 +147,15 @@ class AtspiActor:
             return peer, None
         await peer.prepare_to_send(deadline)
         return peer, path
+
+
+def _verbs_for(action: str, role: str, toolkit: Toolkit) -> tuple[str, ...]:
+    if action == "Click" and role == "menuitem":
+        return (*at.VERBS[action], "select", "showmenu")
+    if action in ("Click", "Toggle") and role in _ACTIVATE_IS_ENTER and not toolkit.web:
+        # In GTK3 "toggle" ticks a cell's box. In Qt it flips the cell's selection.
+        return ("toggle",) if toolkit is GTK3 else ()
+    return at.VERBS[action]
 
 
 def _route(label: str, peer: Peer, call: Call, delay_ms: int = 0) -> Route:

@@ -20,6 +20,7 @@ SCREEN_COORDINATES = 0
 WINDOW_COORDINATES = 1
 LABELLED_BY = 2
 BY_LINE = 3
+SCROLL_ANYWHERE = 6
 # Stands in a parent's text for each child.
 EMBEDDED = "\ufffc"
 
@@ -36,6 +37,7 @@ class State:
     EXPANDABLE = 1 << 9
     EXPANDED = 1 << 10
     FOCUSABLE = 1 << 11
+    HORIZONTAL = 1 << 14
     FOCUSED = 1 << 12
     MODAL = 1 << 16
     MULTI_LINE = 1 << 17
@@ -50,6 +52,7 @@ class State:
     INDETERMINATE = 1 << 32
     REQUIRED = 1 << 33
     INVALID_ENTRY = 1 << 36
+    CHECKABLE = 1 << 41
     HAS_POPUP = 1 << 42
     READ_ONLY = 1 << 43
 
@@ -62,16 +65,18 @@ class Role:
     """Those that need more than a look-up in ROLE_NAMES."""
 
     CHECK_BOX = 7
-    LABEL = 29
+    CHECK_MENU_ITEM = 8
+    FILLER = 20
     LIST = 31
     LIST_ITEM = 32
     PASSWORD_TEXT = 40
     PUSH_BUTTON = 43
+    RADIO_MENU_ITEM = 45
+    SCROLL_BAR = 48
     TABLE_ROW = 90
     TERMINAL = 60
     TEXT = 61
     TOGGLE_BUTTON = 62
-    LIST_BOX = 98
     DOCUMENT_WEB = 95
     LANDMARK = 110
     STATIC = 116
@@ -102,7 +107,8 @@ _NUMBERS = {
     "log": (111,),
     "marquee": (112,),
     "math": (113,),
-    "menu": (33, 34, 41),
+    "menu": (33, 41),
+    "menubar": (34,),
     "menubutton": (129,),
     "menuitem": (8, 35, 45, 59),
     "note": (97, 124),
@@ -134,15 +140,19 @@ _NUMBERS = {
     "window": (23, 69),
 }
 ROLE_NAMES = {number: name for name, numbers in _NUMBERS.items() for number in numbers}
-MENU_BAR = 34
 
 # Toolkits' action names, lower-cased, by what they do. Any other name is never invoked:
 # action 0 of a GTK4 text view deletes a line.
 VERBS = {
     "Click": ("click", "press", "activate", "open", "jump", "check", "uncheck", "toggle", "switch"),
-    "RightClick": ("showcontextmenu", "menu", "menu.popup"),
+    "RightClick": ("showcontextmenu", "menu.popup"),
     "Toggle": ("toggle", "switch", "check", "uncheck"),
     "Select": ("select",),
-    "Expand": ("expand or contract", "expand", "collapse", "showmenu"),
+    "Expand": ("expand or contract", "expand", "collapse"),
     "Activate": ("activate",),
+    "Commit": ("default.activate",),
+    "Edit": ("edit",),
+    "SetFocus": ("setfocus",),
 }
+# Offered by GTK4's ListView and GridView alone.
+VIRTUAL_LIST_VERB = "list.select-all"

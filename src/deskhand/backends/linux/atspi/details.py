@@ -30,6 +30,9 @@ def fetch(item: Accessible, peer: Peer, *, every_id: bool) -> Routine[None]:
     if at.VALUE in item.interfaces and role in _NUMERIC:
         [number] = yield [get(item.path, at.VALUE, "CurrentValue")]
         item.number = number if isinstance(number, float) else None
+    if at.VALUE in item.interfaces and toolkit.name == GTK4.name and role not in CONTROLS:
+        [maximum] = yield [get(item.path, at.VALUE, "MaximumValue")]
+        item.maximum = expect(maximum, 0.0)
     if role == "combobox" and toolkit is GTK3:
         item.text = yield from _chosen(item.path)
     if role in _LABELLED and not toolkit.web and (role == "combobox" or not item.name):
@@ -63,7 +66,7 @@ def text_of(path: str, span: slice) -> Routine[tuple[str, int]]:
 
 def _verbs(item: Accessible, role: str, peer: Peer) -> Routine[None]:
     toolkit = peer.toolkit
-    if toolkit.name == GTK4.name and role not in CONTROLS:
+    if toolkit.name == GTK4.name and role not in CONTROLS and role != "list":
         # Containers there list their window's commands, which are not theirs to offer.
         return
     if toolkit.web and role == "cell":

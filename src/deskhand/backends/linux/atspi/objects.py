@@ -30,6 +30,7 @@ class Accessible(Struct, eq=False):
     clipped: bool = False
     secure: bool = False
     number: float | None = None
+    maximum: float = 0
     label: str = ""
     attributes: dict[str, str] = field(default_factory=dict)
     grid: Grid | None = None

@@ -34,6 +34,10 @@ class Toolkit(Struct, frozen=True):
     leaks_masked_text: bool = False
     # Extents count from the window's content, whichever origin is asked for.
     window_extents: bool = False
+    # Component.GrabFocus works.
+    grabs_focus: bool = True
+    # SelectChild counts the children that are listed. A GTK4 list box counts hidden rows too.
+    selects_by_index: bool = True
     # Text is held by its container, not by child nodes.
     inline_text: bool = False
 
@@ -47,6 +51,8 @@ GTK4 = Toolkit(
     reports_showing=False,
     leaks_masked_text=True,
     window_extents=True,
+    grabs_focus=False,
+    selects_by_index=False,
 )
 # GTK 4.8.
 EARLY_GTK4 = replace(GTK4, class_names=True)

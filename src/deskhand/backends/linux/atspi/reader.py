@@ -1,8 +1,12 @@
 """Reading trees, text and extents."""
 
+import asyncio
+import re
 from collections.abc import Sequence
+from typing import Any
 
 from deskhand.backends.linux.atspi import constants as at
+from deskhand.backends.linux.atspi import hits, tables
 from deskhand.backends.linux.atspi.details import text_of
 from deskhand.backends.linux.atspi.objects import Accessible, Cells, is_real, resolve
 from deskhand.backends.linux.atspi.peer import Peer, expect
@@ -17,10 +21,11 @@ from deskhand.backends.protocol import Detail, Element
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Point, Rect
-from deskhand.core.tree import Node, Tree
+from deskhand.core.tree import Grid, Node, Tree
 from deskhand.core.windows import Window, unresponsive, window_gone
 
 _READS_OF_A_CHANGING_TREE = 3
+_HIT_TEST_SECONDS = 0.06
 # GTK3 places what is scrolled out of view at the smallest 32-bit number.
 _NOWHERE = -(2**30)
 
@@ -51,16 +56,41 @@ class AtspiReader:
     async def read_branch(
         self, window: Window, path: Sequence[str], whole_from: int, deadline: Deadline
     ) -> Tree | None:
-        peer = await self._registry.owner(window, deadline)
         spine: list[str] = []
         for address in path[: whole_from + 1]:
             if is_real(address) or Cells.parse(address):
                 spine.append(address)
             if not is_real(address):
                 break
-        walk = Walk(peer, Detail())
-        root = await walk.branch(spine, deadline)
-        return None if walk.broken else _tree(root, walk, peer)
+        return await self._branch(window, spine, None, deadline)
+
+    async def read_part(self, table: Element, part: Grid, deadline: Deadline) -> Tree | None:
+        return await self._branch(table.window, table.place.path(), part, deadline)
+
+    async def rows_named(self, table: Element, text: str, deadline: Deadline) -> list[int]:
+        peer = await self._registry.owner(table.window, deadline)
+        return await tables.rows_named(peer, table.node.address, text, deadline)
+
+    async def formula(self, cell: Element, deadline: Deadline) -> str | None:
+        attributes = await self._ask(cell, deadline, at.ACCESSIBLE, "GetAttributes")
+        # LibreOffice leaves out the "=", and escapes what separates its attributes.
+        formula = re.sub(r"\\(.)", r"\1", expect(attributes, {}).get("Formula", ""))
+        return f"={formula.removeprefix('=')}" if formula else None
+
+    async def is_chosen(self, container: Element, index: int, deadline: Deadline) -> bool:
+        reply = await self._ask(container, deadline, at.SELECTION, "IsChildSelected", "i", (index,))
+        return reply is True
+
+    async def cover(self, element: Element, point: Point, deadline: Deadline) -> str | None:
+        peer = await self._registry.owner(element.window, deadline)
+        origin = await self._origin(peer, element.window, deadline) or Point(0, 0)
+        local = Point(point.x - origin.x, point.y - origin.y)
+        routine = hits.cover(element.place, local, _space(peer))
+        if peer.toolkit.web:
+            # A page answers from a guess, and only then asks its renderer.
+            await converse(peer, hits.cover(element.place, local, _space(peer)), deadline)
+            await asyncio.sleep(_HIT_TEST_SECONDS)
+        return await converse(peer, routine, deadline)
 
     async def bounds(
         self, window: Window, addresses: Sequence[str], deadline: Deadline
@@ -69,11 +99,10 @@ class AtspiReader:
         origin = await self._origin(peer, window, deadline)
         if origin is None:
             return {}
-        space = at.WINDOW_COORDINATES if peer.toolkit.window_extents else at.SCREEN_COORDINATES
         found: dict[str, Rect] = {}
 
         def measure(address: str) -> Routine[None]:
-            rect = yield from _extents(address, space)
+            rect = yield from _extents(address, _space(peer))
             if rect and rect.width > 0 and rect.height > 0 and min(rect.x, rect.y) > _NOWHERE:
                 found[address] = rect._replace(x=rect.x + origin.x, y=rect.y + origin.y)
 
@@ -93,6 +122,19 @@ class AtspiReader:
     async def lag_ms(self, window: Window, deadline: Deadline) -> int:
         return (await self._registry.owner(window, deadline)).toolkit.lag_ms
 
+    async def _branch(
+        self, window: Window, spine: Sequence[str], part: Grid | None, deadline: Deadline
+    ) -> Tree | None:
+        peer = await self._registry.owner(window, deadline)
+        walk = Walk(peer, Detail())
+        root = await walk.branch(spine, deadline, part)
+        return None if walk.broken else _tree(root, walk, peer)
+
+    async def _ask(self, element: Element, deadline: Deadline, *question: Any) -> Any:
+        peer = await self._registry.owner(element.window, deadline)
+        path = await converse(peer, resolve(element.node.address), deadline)
+        return await peer.one(Call(path or at.NULL, *question), deadline)
+
     async def _origin(self, peer: Peer, window: Window, deadline: Deadline) -> Point | None:
         """Where on the screen the toolkit's (0, 0) is."""
         if not peer.toolkit.window_extents:
@@ -109,6 +151,10 @@ class AtspiReader:
             area.x + max(0, area.width - root.width) // 2 - root.x,
             area.y + max(0, area.height - root.height) // 2 - root.y,
         )
+
+
+def _space(peer: Peer) -> int:
+    return at.WINDOW_COORDINATES if peer.toolkit.window_extents else at.SCREEN_COORDINATES
 
 
 def _tree(root: Accessible, walk: Walk, peer: Peer) -> Tree:

@@ -1,16 +1,22 @@
-"""Which part of a flat table to read. Its children are never listed: Calc has 2^31."""
+"""Flat tables, read by row and column. Their children are never listed: Calc has 2^31."""
 
 from deskhand.backends.linux.atspi import constants as at
-from deskhand.backends.linux.atspi.objects import path_of
-from deskhand.backends.linux.atspi.peer import expect
-from deskhand.backends.linux.atspi.pipeline import Routine
-from deskhand.backends.linux.dbus import Call, get
+from deskhand.backends.linux.atspi.objects import Cells, path_of
+from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Peer, expect
+from deskhand.backends.linux.atspi.pipeline import Pipeline, Routine, converse
+from deskhand.backends.linux.atspi.quirks import GTK3
+from deskhand.backends.linux.dbus import Call, Silence, get
 from deskhand.core.cells import parse_cell
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError, invalid
+from deskhand.core.matching import fold
 from deskhand.core.tree import Grid
 
 # A table with no more cells than this is read whole; of a larger one, the drawn part.
 SMALL_CELLS = 300
 SEARCHABLE_CELLS = 20_000
+NAMED_CELLS = 500_000
+SHEET_COLUMNS = 256
 DRAWN_ROWS = 60
 DRAWN_COLUMNS = 30
 # Corners are probed at growing insets, to get past borders, headers and scroll bars.
@@ -39,6 +45,48 @@ def survey(path: str, *, undrawn_cells: bool) -> Routine[Grid]:
         range(top, min(bottom + 1, top + DRAWN_ROWS, rows)),
         range(left, min(right + 1, left + DRAWN_COLUMNS, columns)),
     )
+
+
+async def rows_named(peer: Peer, path: str, text: str, deadline: Deadline) -> list[int]:
+    """Asks for names alone, which costs a fifth of reading the cells."""
+    rows, columns = await converse(peer, size_of(path), deadline)
+    if rows * columns > NAMED_CELLS:
+        raise invalid(
+            f"The table has {rows} rows of {columns} cells, too many to search by text",
+            "Choose by --row, or read part of it with `table --range`.",
+        )
+    wanted, found = fold(text), []
+
+    def search(row: int) -> Routine[None]:
+        cells = Cells(path, row, range(columns), whole_row=True)
+        paths = map(path_of, (yield [cells.lookup(column) for column in cells.columns]))
+        names = yield [get(cell, at.ACCESSIBLE, "Name") for cell in paths if cell]
+        # A GTK3 cell with an icon keeps its text in a child.
+        if not all(names) and peer.toolkit is GTK3:
+            names += yield from _inner_names(cells)
+        if wanted in (fold(expect(name, "")) for name in names):
+            found.append(row)
+
+    pipeline = Pipeline(peer)
+    for row in range(rows):
+        pipeline.add(search(row))
+    try:
+        await pipeline.run(deadline.at_least(PATIENCE_MS))
+    except Silence:
+        raise DeskhandError(
+            Code.TIMEOUT,
+            f"The table's {rows} rows could not be searched in time",
+            "Try again with a longer --timeout-ms, or choose by --row.",
+            kind="deadline",
+        ) from None
+    return sorted(found)
+
+
+def _inner_names(cells: Cells) -> Routine[list[object]]:
+    paths = map(path_of, (yield [cells.lookup(column) for column in cells.columns]))
+    lists = yield [Call(cell, at.ACCESSIBLE, "GetChildren") for cell in paths if cell]
+    parts = (path_of(part) for children in lists for part in expect(children, []))
+    return (yield [get(part, at.ACCESSIBLE, "Name") for part in parts if part])
 
 
 def _drawn_corners(path: str) -> Routine[list[tuple[int, int]]]:
@@ -77,6 +125,6 @@ def _position(table: str, cell: str) -> Routine[tuple[int, int] | None]:
     ]
     row, column, columns = yield [*by_index, get(table, at.TABLE, "NColumns")]
     # A sheet's indices overflow 32 bits further down, but its cells are named by position.
-    if expect(columns, 0) > 256 and (named := parse_cell(expect(name, ""))):
+    if expect(columns, 0) > SHEET_COLUMNS and (named := parse_cell(expect(name, ""))):
         return named
     return (row, column) if min(expect(row, -1), expect(column, -1)) >= 0 else None

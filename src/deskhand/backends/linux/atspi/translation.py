@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, VERBS, Role, State
 from deskhand.backends.linux.atspi.objects import Accessible, is_real
-from deskhand.backends.linux.atspi.quirks import GTK4, Toolkit
+from deskhand.backends.linux.atspi.quirks import GTK3, GTK4, Toolkit
 from deskhand.core.tree import Node, descend
 from deskhand.core.vocabulary import BUTTONS, CHECKABLE, CONTROLS, ROLES, ROWS
 
@@ -30,6 +30,7 @@ _NAMED_BY_CONTENT = BUTTONS | CHECKABLE | {"tab", "option", "cell"}
 _CLOSABLE = frozenset({"menu", "menuitem", "option", "list", "listbox", "separator"})
 _HOLD_A_VALUE = frozenset({"textfield", "incrementor", "slider", "progressbar", "combobox"})
 _SELECTABLE = ROWS | {"tab", "cell"}
+_CHECK_ITEMS = (Role.CHECK_MENU_ITEM, Role.RADIO_MENU_ITEM)
 _POPUPS = frozenset({"menu", "menuitem", "combobox"})
 _NOTHING: frozenset[str] = frozenset()
 _Kind = tuple[str, frozenset[str], tuple[str, ...]]
@@ -87,10 +88,12 @@ class Translation:
             actions,
             children,
             item.grid,
-            item.clipped,
-            cut,
+            multiline=bool(item.states & State.MULTI_LINE),
+            terminal=item.role == Role.TERMINAL,
+            clipped=item.clipped,
+            cut=cut,
         )
-        return _unwrap_menu_button(node) if self._gtk4 and role == "button" else node
+        return _in_gtk4(node, item) if self._gtk4 else node
 
     def _kind(
         self, item: Accessible, inherited: frozenset[str], in_popup: bool, is_root: bool
@@ -202,14 +205,21 @@ class Translation:
             any(verb in item.verbs for verb in VERBS["Click"])
             or (bits & State.SELECTABLE and role in _SELECTABLE)
             or (role == "menuitem" and item.verbs)
+            # These take a real click, or one on the button inside them.
+            or (self._gtk4 and role in ("checkbox", "radiobutton", "combobox"))
         )
+        # Qt's cells all offer "toggle", and mean their selection by it.
+        ticks = role == "cell" and "toggle" in item.verbs and self._toolkit is GTK3
         offered = {
             "Click": clickable,
-            "SetValue": editable or numeric,
+            "SetValue": (editable and item.role != Role.TERMINAL)
+            or numeric
+            or (role == "cell" and bits & State.EDITABLE),
             "TypeText": editable,
             "SetFocus": bits & State.FOCUSABLE and role in CONTROLS and not self._gtk4,
             "Select": role in ("combobox", "listbox", "tablist") or item.grid,
-            "Toggle": clickable and role in CHECKABLE,
+            "Toggle": clickable
+            and (role in CHECKABLE or item.role in _CHECK_ITEMS or bits & State.CHECKABLE or ticks),
             "Expand": clickable and bits & State.EXPANDABLE,
             "Collapse": clickable and bits & State.EXPANDABLE,
         }
@@ -261,6 +271,33 @@ def _inner_hint(children: tuple[Node, ...]) -> str:
     return next((hint for image in images if (hint := image.name or image.description)), "")
 
 
+def _in_gtk4(node: Node, item: Accessible) -> Node:
+    """What only a node's neighbours reveal."""
+    if node.role in ("button", "menubutton"):
+        return _unwrap_menu_button(node)
+    if node.role == "listbox":
+        # GTK 4.8 calls a row selectable only while it is selected.
+        rows = (replace(row, actions=("Click",)) for row in node.children)
+        return replace(node, children=tuple(rows))
+    if node.role == "combobox" and len(node.children) > 1:
+        face, *popups = node.children
+        return replace(node, children=(face, *map(_as_popover, popups)))
+    if node.role == "scrollarea" and _can_scroll(item):
+        views = {each.address for each in item.children if at.VIRTUAL_LIST_VERB in each.verbs}
+        marked = (replace(each, virtual=each.address in views) for each in node.children)
+        return replace(node, children=tuple(marked))
+    return node
+
+
+def _can_scroll(pane: Accessible) -> bool:
+    bars = (child for child in pane.children if child.role == Role.SCROLL_BAR)
+    return any(part.maximum > 0 for bar in bars for part in (bar, *bar.children))
+
+
+def _as_popover(node: Node) -> Node:
+    return node if node.role == "menu" else replace(node, role="popover")
+
+
 def _without_choice(part: Node) -> Node:
     """The button inside a GTK4 combo box shows the choice, which is no name for it."""
     if part.role in ("button", "switch", "menubutton"):
@@ -279,7 +316,7 @@ def _unwrap_menu_button(outer: Node) -> Node:
     name = toggle.name or outer.name
     actions = ("Click", "Expand", "Collapse")
     toggle = replace(toggle, role="menubutton", name=name, states=states, actions=actions)
-    return Node(outer.address, "group", children=(toggle, *rest), cut=outer.cut)
+    return Node(outer.address, "group", children=(toggle, *map(_as_popover, rest)), cut=outer.cut)
 
 
 def _with_text_runs(

@@ -30,6 +30,7 @@ class Walk:
         self._detail = detail
         self._pipeline = Pipeline(peer)
         self._seen: set[str] = set()
+        self._parts: dict[str, Grid] = {}
         self._hints = Hints(peer)
         self._bulk_wanted = peer.toolkit.bulk_read
         # An object went away while it was being read.
@@ -44,8 +45,10 @@ class Walk:
             await self._finish(deadline)
         return root
 
-    async def branch(self, spine: Sequence[str], deadline: Deadline) -> Accessible:
-        """The objects on the spine, and everything below its last."""
+    async def branch(
+        self, spine: Sequence[str], deadline: Deadline, part: Grid | None = None
+    ) -> Accessible:
+        """The objects on the spine and all below its last: of a table, the part that is given."""
         items = [Accessible(address, address) for address in spine]
         for parent, child in pairwise(items):
             parent.children.append(child)
@@ -53,6 +56,8 @@ class Walk:
         for parent_path, path in pairwise([at.ROOT, *spine]):
             if not Cells.parse(path):
                 self._pipeline.add(self._check_link(parent_path, path))
+        if part:
+            self._parts[spine[-1]] = part
         if cells := Cells.parse(spine[-1]):
             self._pipeline.add(self._visit_cells(items[-1], cells, len(spine)))
         else:
@@ -109,7 +114,9 @@ class Walk:
         if depth >= MAX_DEPTH or len(self._seen) >= MAX_NODES:
             return item.child_count == 0
         if at.TABLE in item.interfaces and self._peer.toolkit.flat_tables:
-            grid = yield from tables.survey(item.path, undrawn_cells=self._detail.undrawn_cells)
+            grid = self._parts.get(item.path) or (
+                yield from tables.survey(item.path, undrawn_cells=self._detail.undrawn_cells)
+            )
             yield from self._read_grid(item, grid, depth)
             return True
         count = item.child_count

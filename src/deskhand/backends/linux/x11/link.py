@@ -11,6 +11,7 @@ import xcffib.xproto as xproto
 
 from deskhand.core.errors import Code, DeskhandError
 
+_CLIENT_MESSAGE = 33
 _PROPERTY_WORDS = 1 << 16
 _environment_lock = threading.Lock()
 
@@ -51,12 +52,13 @@ class Link:
         return self.raw(window, name).decode(errors="replace")
 
     def ask_manager(self, window: int, message: str, *values: int) -> None:
-        words = [value & 0xFFFFFFFF for value in (*values, 0, 0, 0, 0, 0)[:5]]
-        client_message = 33
-        event = struct.pack("=BBHII5I", client_message, 32, 0, window, self.atom(message), *words)
         mask = xproto.EventMask.SubstructureRedirect | xproto.EventMask.SubstructureNotify
-        self.core.SendEvent(False, self.root, mask, event)
+        self.core.SendEvent(False, self.root, mask, self.message(window, message, *values))
         self.sync()
+
+    def message(self, window: int, name: str, *values: int) -> bytes:
+        words = [value & 0xFFFFFFFF for value in (*values, 0, 0, 0, 0, 0)[:5]]
+        return struct.pack("=BBHII5I", _CLIENT_MESSAGE, 32, 0, window, self.atom(name), *words)
 
     def sync(self) -> None:
         """Return once the server has handled everything sent so far."""

@@ -18,6 +18,9 @@ from deskhand.core.windows import Window
 
 # Requests that claim to come from a pager are obeyed as a person's would be.
 _FROM_PAGER = 2
+_ICONIC = 3
+# Static gravity, all four values given, from a pager.
+_STATIC_GEOMETRY = 10 | 0xF << 8 | _FROM_PAGER << 12
 _REPLY_HEADER = 32
 _CAPTURE_MS = 5000
 
@@ -47,6 +50,35 @@ class X11Screen:
         await self._server.run(
             deadline, lambda x: x.ask_manager(handle, "_NET_CLOSE_WINDOW", 0, _FROM_PAGER)
         )
+
+    async def arrange(self, window: Window, change: str, deadline: Deadline) -> None:
+        handle = handle_of(window)
+
+        def ask(x: Link) -> None:
+            if change == "minimize":
+                x.ask_manager(handle, "WM_CHANGE_STATE", _ICONIC)
+            elif change == "focus" or window.minimized:
+                x.ask_manager(handle, "_NET_ACTIVE_WINDOW", _FROM_PAGER)
+            if change == "maximize" or (change == "restore" and not window.minimized):
+                _set_maximized(x, handle, change == "maximize")
+
+        await self._server.run(deadline, ask)
+
+    async def place(self, window: Window, bounds: Rect, deadline: Deadline) -> None:
+        handle = handle_of(window)
+
+        def ask(x: Link) -> None:
+            # The request is for the client area: without the frame, with the shadow.
+            outer, client = toplevels.outer_bounds(x, handle), toplevels.client_area(x, handle)
+            values = (w + c - o for w, c, o in zip(bounds, client, outer, strict=True))
+            x.ask_manager(handle, "_NET_MOVERESIZE_WINDOW", _STATIC_GEOMETRY, *values)
+
+        await self._server.run(deadline, ask)
+
+
+def _set_maximized(x: Link, handle: int, wanted: bool) -> None:
+    axes = (x.atom(f"_NET_WM_STATE_MAXIMIZED_{axis}") for axis in ("VERT", "HORZ"))
+    x.ask_manager(handle, "_NET_WM_STATE", int(wanted), *axes, _FROM_PAGER)
 
 
 def handle_of(window: Window) -> int:
@@ -87,8 +119,16 @@ def _grab_window(x: Link, handle: int) -> Picture:
     selection = x.atom(f"_NET_WM_CM_S{x.connection.pref_screen}")
     if x.core.GetSelectionOwner(selection).reply().owner:
         # A compositor keeps each window's own pixels, covered or not.
-        return _grab(x, handle, bounds)
-    return _grab(x, x.root, bounds)._replace(occluded=covered)
+        return _padded(_grab(x, handle, bounds), bounds)
+    return _padded(_grab(x, x.root, bounds), bounds)._replace(occluded=covered)
+
+
+def _padded(picture: Picture, bounds: Rect) -> Picture:
+    """Black where the window is off the screen, so that (0, 0) is always its own corner."""
+    left, top = bounds.x - picture.bounds.x, bounds.y - picture.bounds.y
+    return Picture(
+        picture.image.crop((left, top, left + bounds.width, top + bounds.height)), bounds
+    )
 
 
 def _grab(x: Link, drawable: int, wanted: Rect) -> Picture:

@@ -1,0 +1,50 @@
+"""The calls that make one item the chosen one."""
+
+from deskhand.backends.linux.atspi import constants as at
+from deskhand.backends.linux.atspi.objects import Cells, is_real
+from deskhand.backends.linux.atspi.peer import expect
+from deskhand.backends.linux.atspi.pipeline import Routine
+from deskhand.backends.linux.atspi.quirks import GTK3, Toolkit
+from deskhand.backends.linux.atspi.tables import SHEET_COLUMNS, size_of
+from deskhand.backends.linux.dbus import Call
+from deskhand.core.tree import Place
+
+_MAX_CLEARED = 1000
+
+
+def plan(item: Place, toolkit: Toolkit) -> Routine[list[Call]]:
+    """Any calls that clear the old choice, then the one that makes the new. None if unsure."""
+    # Moving a Qt combo box's list only highlights; the choice is not committed.
+    combo = next((each for each in item.ancestors() if each.node.role == "combobox"), None)
+    if toolkit.web or item.parent is None or (combo and toolkit is not GTK3):
+        return []
+    if cells := Cells.parse(item.node.address):
+        return (yield from _row(cells))
+    container = (combo or item.parent).node
+    if not is_real(container.address) or not (toolkit.selects_by_index or item.node.role == "tab"):
+        return []
+    interfaces, index = yield [
+        Call(container.address, at.ACCESSIBLE, "GetInterfaces"),
+        Call(item.node.address, at.ACCESSIBLE, "GetIndexInParent"),
+    ]
+    # A submenu's items count from its own start, but a combo box has one numbering.
+    nested = combo is not None and item.parent.parent is not combo
+    if at.SELECTION not in expect(interfaces, []) or expect(index, -1) < 0 or nested:
+        return []
+    choose = Call(container.address, at.SELECTION, "SelectChild", "i", (index,))
+    clear = Call(container.address, at.SELECTION, "ClearSelection")
+    return [clear, choose] if "multiselectable" in container.states else [choose]
+
+
+def _row(cells: Cells) -> Routine[list[Call]]:
+    _, columns = yield from size_of(cells.table)
+    if columns > SHEET_COLUMNS:
+        return []
+    [selected] = yield [Call(cells.table, at.TABLE, "GetSelectedRows")]
+    others = [row for row in expect(selected, []) if row != cells.row]
+    if len(others) > _MAX_CLEARED:
+        return []
+    return [
+        *(Call(cells.table, at.TABLE, "RemoveRowSelection", "i", (row,)) for row in others),
+        Call(cells.table, at.TABLE, "AddRowSelection", "i", (cells.row,)),
+    ]

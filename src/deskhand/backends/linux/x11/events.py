@@ -1,0 +1,100 @@
+"""Sending input through XTEST, and learning when an app has taken it in."""
+
+import contextlib
+import select
+import time
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import xcffib
+import xcffib.xproto as xproto
+import xcffib.xtest
+
+from deskhand.backends.linux.x11 import toplevels
+from deskhand.backends.linux.x11.link import Link
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.geometry import Point
+
+KEY, BUTTON, _MOTION = 2, 4, 6
+_PONG_MS = 700
+# For an app that cannot be pinged.
+_GUESS_SECONDS = 0.05
+
+
+class Switch(NamedTuple):
+    """A key or a button."""
+
+    kind: int
+    code: int
+
+
+def down(x: Link, switches: Iterable[Switch]) -> None:
+    for kind, code in switches:
+        _fake(x, kind, code)
+
+
+def up(x: Link, switches: list[Switch]) -> None:
+    for kind, code in reversed(switches):
+        _fake(x, kind + 1, code)
+
+
+def tap(x: Link, switches: list[Switch]) -> None:
+    """Both halves leave in one write, so that a crash cannot leave a key down."""
+    down(x, switches)
+    up(x, switches)
+
+
+def move(x: Link, point: Point) -> None:
+    _fake(x, _MOTION, 0, point)
+
+
+def digested(x: Link) -> None:
+    """Wait until the focused app has handled what was sent: it answers pings in turn."""
+    x.sync()
+    with contextlib.suppress(xcffib.Error):
+        window, ping = toplevels.active(x), x.atom("_NET_WM_PING")
+        if not window or ping not in x.numbers(window, "WM_PROTOCOLS"):
+            time.sleep(_GUESS_SECONDS)
+            return
+        _listen(x, xproto.EventMask.SubstructureNotify)
+        try:
+            x.core.SendEvent(False, window, 0, x.message(window, "WM_PROTOCOLS", ping, 0, window))
+            x.sync()
+            _await_pong(x, window)
+        finally:
+            _listen(x, 0)
+
+
+def _await_pong(x: Link, window: int) -> None:
+    deadline = Deadline(_PONG_MS)
+    while not deadline.expired:
+        event = x.connection.poll_for_event()
+        if isinstance(event, xproto.ClientMessageEvent) and event.data.data32[2] == window:
+            return
+        if event is None:
+            select.select(
+                [x.connection.get_file_descriptor()], [], [], min(deadline.remaining, 0.05)
+            )
+            # The input may have closed the window, and then no answer comes.
+            x.core.GetGeometry(window).reply()
+
+
+def _listen(x: Link, mask: int) -> None:
+    x.core.ChangeWindowAttributes(x.root, xproto.CW.EventMask, [mask])
+    x.connection.flush()
+
+
+def _fake(x: Link, kind: int, detail: int, point: Point | None = None) -> None:
+    require_xtest(x).FakeInput(kind, detail, 0, x.root if point else 0, *(point or (0, 0)), 0)
+
+
+def require_xtest(x: Link) -> xcffib.xtest.xtestExtension:
+    extension: xcffib.xtest.xtestExtension | None = x.extension(xcffib.xtest.key)
+    if extension is None:
+        raise DeskhandError(
+            Code.PLATFORM_NOT_SUPPORTED,
+            "The X server has no XTEST extension, so real input cannot be sent",
+            "Start it with `+extension XTEST`.",
+        )
+    return extension

@@ -1,0 +1,86 @@
+"""Keys and buttons that stay down between commands.
+
+XTEST leaves them down when its client dies. So each hold is written on the root window, where
+any engine finds it, and has a keeper: a process that lets go at the limit or on a crash.
+"""
+
+import contextlib
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+import xcffib.xproto as xproto
+
+from deskhand.backends.linux.x11 import events
+from deskhand.backends.linux.x11.events import Switch
+from deskhand.backends.linux.x11.link import Link
+from deskhand.backends.protocol import Hold
+from deskhand.core.process import Process
+from deskhand.host import processes
+from deskhand.host.spawning import spawn
+
+_PROPERTY = "_DESKHAND_HELD"
+
+
+class Record(NamedTuple):
+    hold: Hold
+    switches: list[Switch]
+    keeper: Process
+
+
+def start_keeper(env: Mapping[str, str], limit_ms: int) -> tuple[Process | None, int]:
+    """The keeper, and a lifeline whose closing tells it that we have died."""
+    watched, lifeline = os.pipe()
+    try:
+        command = [sys.executable, "-P", "-m", f"{__package__}.keeper", str(watched), str(limit_ms)]
+        child = spawn(command, env, cwd="/", keep=[watched])
+    finally:
+        os.close(watched)
+    return processes.identify(child.pid), lifeline
+
+
+def records(x: Link) -> list[Record]:
+    with contextlib.suppress(ValueError, TypeError):
+        return [
+            Record(Hold(*hold), [Switch(*each) for each in switches], Process(*keeper))
+            for hold, switches, keeper in json.loads(x.raw(x.root, _PROPERTY))
+        ]
+    return []
+
+
+def hold(x: Link, record: Record) -> None:
+    with _editing(x) as held:
+        held.append(record)
+    events.down(x, record.switches)
+    x.sync()
+
+
+def release(x: Link, chosen: Callable[[Record], bool]) -> list[Record]:
+    with _editing(x) as held:
+        ended = [record for record in held if chosen(record)]
+        held[:] = [record for record in held if record not in ended]
+        needed = {switch for record in held for switch in record.switches}
+        for record in reversed(ended):
+            events.up(x, [switch for switch in record.switches if switch not in needed])
+    return ended
+
+
+@contextlib.contextmanager
+def _editing(x: Link) -> Iterator[list[Record]]:
+    """Under a server grab, since keepers and engines all write the one property."""
+    x.core.GrabServer()
+    try:
+        held = records(x)
+        yield held
+        data = json.dumps(held).encode()
+        atom = x.atom(_PROPERTY)
+        if held:
+            replace, string = xproto.PropMode.Replace, xproto.Atom.STRING
+            x.core.ChangeProperty(replace, x.root, atom, string, 8, len(data), data)
+        else:
+            x.core.DeleteProperty(x.root, atom)
+    finally:
+        x.core.UngrabServer()
+        x.sync()

@@ -1,0 +1,187 @@
+"""The real pointer and keyboard."""
+
+import contextlib
+import os
+import signal
+from collections.abc import Callable, Iterable, Sequence
+
+import xcffib
+
+from deskhand.backends.linux.x11 import events, holding, toplevels
+from deskhand.backends.linux.x11.events import BUTTON, KEY, Switch
+from deskhand.backends.linux.x11.keymap import Keymap, keysym
+from deskhand.backends.linux.x11.link import Link
+from deskhand.backends.linux.x11.server import XServer
+from deskhand.backends.protocol import Hold
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.geometry import Point
+from deskhand.core.keys import Combo
+from deskhand.core.process import Process
+from deskhand.core.windows import Window
+from deskhand.host import processes
+
+_BUTTONS = {"left": 1, "middle": 2, "right": 3}
+_WHEEL_UP, _WHEEL_DOWN, _WHEEL_LEFT, _WHEEL_RIGHT = 4, 5, 6, 7
+# Input that has begun is seen through, however little is left of the command's own time.
+_SENDING_MS = 5000
+
+
+class X11Input:
+    def __init__(self, server: XServer) -> None:
+        self._server = server
+        self._lifelines: dict[Process, int] = {}
+
+    async def check(self, combo: Combo, deadline: Deadline) -> None:
+        if combo.key:
+            keysym(combo.key)
+        if self._server.env.get("WAYLAND_DISPLAY"):
+            raise DeskhandError(
+                Code.ACTION_NOT_SUPPORTED,
+                "Real input needs X11, and this is a Wayland session",
+                "Use element actions, or a private desktop.",
+                cause="wayland_session",
+            )
+        await self._server.run(deadline, events.require_xtest)
+
+    async def move(self, point: Point, deadline: Deadline) -> None:
+        def send(x: Link) -> None:
+            events.move(x, point)
+            x.sync()
+
+        await self._server.run(deadline, send)
+
+    async def click(
+        self, point: Point, button: str, count: int, modifiers: Sequence[str], deadline: Deadline
+    ) -> None:
+        await self._buttons(point, [_BUTTONS[button]] * count, modifiers, deadline)
+
+    async def wheel(
+        self, point: Point, dx: int, dy: int, modifiers: Sequence[str], deadline: Deadline
+    ) -> None:
+        notches = [_WHEEL_UP if dy > 0 else _WHEEL_DOWN] * abs(dy)
+        notches += [_WHEEL_RIGHT if dx > 0 else _WHEEL_LEFT] * abs(dx)
+        await self._buttons(point, notches, modifiers, deadline)
+
+    async def press(self, combo: Combo, deadline: Deadline) -> None:
+        await self._send(deadline, lambda x, keymap: events.tap(x, _keys(keymap.codes(*combo))))
+
+    async def type(self, text: str, deadline: Deadline) -> None:
+        def send(x: Link, keymap: Keymap) -> None:
+            """As much of the text as there are unused keys for."""
+            nonlocal text
+            caps_lock = _keys(keymap.codes((), "Caps_Lock")) if keymap.caps_lock else []
+            strokes: list[list[Switch]] = []
+            for character in text:
+                if strokes and keymap.lacks(keysym(character)) and not keymap.spare:
+                    break
+                strokes.append(_keys(keymap.codes((), character)))
+            if keymap.has_borrowed:
+                events.digested(x)
+            for stroke in (caps_lock, *strokes, caps_lock):
+                events.tap(x, stroke)
+            text = text[len(strokes) :]
+
+        while text:
+            await self._send(deadline, send)
+
+    async def hold(
+        self, hold: Hold, combo: Combo, button: str | None, limit_ms: int, deadline: Deadline
+    ) -> None:
+        def send(x: Link) -> None:
+            keymap = Keymap(x)
+            if combo.key and keymap.lacks(keysym(combo.key)):
+                raise DeskhandError(
+                    Code.ACTION_NOT_SUPPORTED,
+                    f"{combo.key!r} is on no key of this layout, so it cannot be held",
+                    "`press` can send it.",
+                )
+            switches = _keys(keymap.codes(*combo))
+            switches += [Switch(BUTTON, _BUTTONS[button])] if button else []
+            keeper, lifeline = holding.start_keeper(self._server.env, limit_ms)
+            if keeper is None:
+                os.close(lifeline)
+                raise DeskhandError(
+                    Code.INTERNAL, "The process that would release it did not start"
+                )
+            self._lifelines[keeper] = lifeline
+            holding.hold(x, holding.Record(hold, switches, keeper))
+            events.digested(x)
+
+        self._part_with(keeper for keeper in self._lifelines if not processes.is_running(keeper))
+        await self._server.run(deadline.at_least(_SENDING_MS), send)
+
+    async def holds(self, deadline: Deadline) -> list[Hold]:
+        return [record.hold for record in await self._server.run(deadline, holding.records)]
+
+    async def release(self, holds: Sequence[Hold], deadline: Deadline) -> None:
+        def send(x: Link) -> list[holding.Record]:
+            ended = holding.release(x, lambda record: record.hold in holds)
+            events.digested(x)
+            return ended
+
+        ended = await self._server.run(deadline.at_least(_SENDING_MS), send)
+        for record in ended:
+            processes.send(record.keeper, signal.SIGKILL)
+        self._part_with(record.keeper for record in ended)
+
+    async def reaches(self, window: Window, point: Point, deadline: Deadline) -> bool:
+        def probe(x: Link) -> bool:
+            with contextlib.suppress(xcffib.Error):
+                stack = _windows_at(x, point)
+                if window.handle in stack:
+                    return True
+                if stack and x.core.GetWindowAttributes(stack[0]).reply().override_redirect:
+                    return toplevels.pid_of(x, stack[0]) == window.process.pid
+            return False
+
+        return await self._server.run(deadline, probe)
+
+    def close(self) -> None:
+        self._part_with(self._lifelines)
+
+    def _part_with(self, keepers: Iterable[Process]) -> None:
+        for keeper in list(keepers):
+            if (lifeline := self._lifelines.pop(keeper, None)) is not None:
+                with contextlib.suppress(BrokenPipeError):
+                    os.write(lifeline, b".")
+                os.close(lifeline)
+
+    async def _buttons(
+        self, point: Point, buttons: Sequence[int], modifiers: Sequence[str], deadline: Deadline
+    ) -> None:
+        def send(x: Link, keymap: Keymap) -> None:
+            held = _keys(keymap.codes(modifiers))
+            events.move(x, point)
+            # An app that has not yet seen the pointer arrive gives the press to nothing.
+            events.digested(x)
+            events.down(x, held)
+            for button in buttons:
+                events.tap(x, [Switch(BUTTON, button)])
+            events.up(x, held)
+
+        await self._send(deadline, send)
+
+    async def _send(self, deadline: Deadline, send: Callable[[Link, Keymap], None]) -> None:
+        def job(x: Link) -> None:
+            keymap = Keymap(x)
+            try:
+                send(x, keymap)
+                # Apps look a key up when they get to it, so the map must last until then.
+                events.digested(x)
+            finally:
+                keymap.restore()
+
+        await self._server.run(deadline.at_least(_SENDING_MS), job)
+
+
+def _keys(codes: Iterable[int]) -> list[Switch]:
+    return [Switch(KEY, code) for code in codes]
+
+
+def _windows_at(x: Link, point: Point) -> list[int]:
+    """From the top-level window inwards."""
+    stack = [x.root]
+    while child := x.core.TranslateCoordinates(x.root, stack[-1], *point).reply().child:
+        stack.append(child)
+    return stack[1:]

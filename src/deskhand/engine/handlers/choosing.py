@@ -1,0 +1,204 @@
+"""select: in a table, a list, a row of tabs or a combo box."""
+
+import contextlib
+from functools import partial
+
+from deskhand.backends.protocol import Element
+from deskhand.core import choices
+from deskhand.core.choices import choices_in
+from deskhand.core.errors import DeskhandError
+from deskhand.core.keys import parse_combo
+from deskhand.core.matching import fold
+from deskhand.core.tree import Grid, Node, Place
+from deskhand.engine.acting import act
+from deskhand.engine.attempt import READ_BACK_MS, Attempt
+from deskhand.engine.fronting import bring_forward, has_focus
+from deskhand.engine.handlers.pressing import pressing
+from deskhand.engine.job import Handler
+from deskhand.engine.pointing import clicking
+from deskhand.engine.policy import allows_real_input, require_real_input
+from deskhand.engine.scrolling import sweep
+from deskhand.engine.tables import rows_at
+from deskhand.engine.waiting import comes_true, settled
+
+_SHOWN_COLUMNS = 30
+_PAGE_MS = 300
+
+
+async def select(attempt: Attempt) -> None:
+    node = attempt.node
+    if node.role == "combobox":
+        await _in_combobox(attempt)
+    elif node.grid:
+        await _choose(attempt, await _in_grid(attempt, node.grid))
+    elif not await _by_position(attempt):
+        await _choose(attempt, await _among_rows(attempt))
+
+
+async def _choose(attempt: Attempt, place: Place) -> None:
+    job, item = attempt.job, attempt.on(Element(attempt.element.window, place))
+    if "disabled" in place.node.states:
+        raise item.unsupported("it is disabled")
+    state = "checked" if place.node.role == "radiobutton" else "selected"
+    attempt.details["choice"] = " ".join(choices.labels(place.node))
+    if state in place.node.states and "multiselectable" not in attempt.node.states:
+        item.skip("Selection.SelectChild")
+        return
+    await item.deliver(
+        lambda: job.backend.actor.select(item.element, job.deadline),
+        *([item.invoking("Click")] if place.node.role in ("tab", "radiobutton") else []),
+        physical=clicking(item),
+    )
+    await item.read_state_back(state)
+
+
+async def _in_grid(attempt: Attempt, grid: Grid) -> Place:
+    job, text = attempt.job, attempt.job.args["value"]
+    if text is None:
+        row = job.args["row"] - 1
+    else:
+        rows = await job.backend.reader.rows_named(attempt.element, text, job.deadline)
+        if len(rows) != 1:
+            drawn = choices_in(attempt.element.place)
+            raise choices.ambiguous(text, rows) if rows else choices.absent(text, drawn)
+        row = rows[0]
+    columns = range(min(grid.columns, _SHOWN_COLUMNS))
+    [place] = await rows_at(job, attempt.element, range(row, row + 1), columns)
+    if text is not None and grid.columns <= _SHOWN_COLUMNS:
+        # The table may have changed while it was searched.
+        choices.pick([place], text, None)
+    attempt.details |= {"row": row + 1, "rows": grid.rows}
+    return place
+
+
+async def _by_position(attempt: Attempt) -> bool:
+    """A virtual list takes a position even where it has no element yet."""
+    job, row = attempt.job, attempt.job.args["row"]
+    route = row and await job.backend.actor.select_index(attempt.element, row - 1, job.deadline)
+    if not route:
+        return False
+
+    async def chosen(_: Node | None = None) -> bool:
+        return await job.backend.reader.is_chosen(attempt.element, row - 1, job.deadline)
+
+    attempt.details["row"] = row
+    if await chosen():
+        attempt.skip(route.label)
+    elif await attempt.send(route):
+        await attempt.read_back(chosen, "element_state")
+    else:
+        raise choices.absent(f"row {row}", [])
+    return True
+
+
+async def _among_rows(attempt: Attempt) -> Place:
+    job, text = attempt.job, attempt.job.args["value"]
+    found = choices_in(attempt.element.place)
+    if not found and "Select" not in attempt.node.actions:
+        raise attempt.unsupported("it holds no choices")
+    is_virtual = await job.backend.actor.select_index(attempt.element, 0, job.deadline)
+    if text is not None and is_virtual and not choices.reading(found, text):
+        found = await _scroll_to_text(attempt, text) or found
+    return found[choices.pick(found, text, job.args["row"])]
+
+
+async def _scroll_to_text(attempt: Attempt, text: str) -> list[Place]:
+    """The rows near the first that reads so. Rows further on are not checked for a twin."""
+    job = attempt.job
+    await require_real_input(job, "Choosing by text in a list that loads as it scrolls")
+    bar = await job.backend.actor.scroller(attempt.element, job.deadline, vertical=True)
+    if bar is None:
+        return []
+
+    async def texts() -> list[list[str]]:
+        await attempt.reread()
+        return [choices.labels(each.node) for each in choices_in(attempt.element.place)]
+
+    rows = [each.node.address for each in choices_in(attempt.element.place)]
+    bounds = await job.backend.reader.bounds(attempt.element.window, rows, job.deadline)
+    row_height = min((rect.height for rect in bounds.values()), default=1)
+    seen = await texts()
+    # Rows exist on both sides of the view, so half their span leaves no gap.
+    async for _ in sweep(attempt, bar, max(1, len(rows) // 2) * row_height):
+        seen = await settled(texts, seen, _PAGE_MS)
+        if choices.reading(choices_in(attempt.element.place), text):
+            attempt.details["identity_unproven"] = True
+            return choices_in(attempt.element.place)
+    await bar.move(bar.position).send()
+    return []
+
+
+async def _in_combobox(attempt: Attempt) -> None:
+    job, window = attempt.job, attempt.element.window
+    text, row = job.args["value"], job.args["row"]
+    if text is not None and fold(attempt.node.value or "") == fold(text):
+        attempt.skip("Selection.SelectChild")
+        return
+    closed = choices_in(attempt.element.place)
+    option = closed[choices.pick(closed, text, row)] if closed and not _is_partial(closed) else None
+    if option and "disabled" in option.node.states:
+        raise attempt.on(Element(window, option)).unsupported("it is disabled")
+    route = option and await job.backend.actor.select(Element(window, option), job.deadline)
+    if not (option and route and await attempt.send(route)):
+        if closed:
+            await require_real_input(job, f"To choose in {attempt.subject}")
+        option = await _through_popup(attempt)
+    wanted = [fold(label) for label in choices.labels(option.node)]
+
+    async def holds(combo: Node) -> bool:
+        return fold(combo.value or "") in wanted
+
+    await attempt.read_back(holds, "element_value")
+
+
+async def _through_popup(attempt: Attempt) -> Place:
+    job, window = attempt.job, attempt.element.window
+    if allows_real_input(job):
+        await bring_forward(attempt, window)
+
+    async def is_open() -> bool:
+        await attempt.reread()
+        shown = (each.node for each in choices_in(attempt.element.place))
+        return any("offscreen" not in node.states for node in shown)
+
+    opened = await attempt.prepare(await pressing(attempt))
+    try:
+        if not opened or not await comes_true(is_open, READ_BACK_MS):
+            raise attempt.unsupported("its list did not open", kind="popup_not_observed")
+        place = choices_in(attempt.element.place)[0].parent or attempt.element.place
+        options = attempt.on(Element(window, place))
+        return await _commit(options)
+    except DeskhandError:
+        with contextlib.suppress(DeskhandError):
+            if opened and await is_open() and await has_focus(job, window):
+                await job.backend.input.press(parse_combo("escape"), job.deadline)
+            elif opened and await is_open():
+                await attempt.prepare(await pressing(attempt))
+        raise
+
+
+async def _commit(options: Attempt) -> Place:
+    job, window = options.job, options.element.window
+    grid = options.node.grid
+    option = await (_in_grid(options, grid) if grid else _among_rows(options))
+    item = options.on(Element(window, option))
+    popup = next((each for each in option.ancestors() if each.node.role == "popover"), None)
+
+    async def highlighted() -> bool:
+        await item.reconfirm()
+        return "selected" in item.node.states
+
+    # Highlighting commits nothing, so a position that proves wrong does no harm.
+    index = option.parent.node.children.index(option.node) if option.parent else 0
+    highlight = await job.backend.actor.select_index(options.element, index, job.deadline)
+    sure = popup and await item.prepare(highlight) and await comes_true(highlighted, _PAGE_MS)
+    commit = [options.on(Element(window, popup)).invoking("Commit")] if popup and sure else []
+    await item.deliver(*commit, physical=clicking(item))
+    return option
+
+
+def _is_partial(options: list[Place]) -> bool:
+    return options[0].parent is not None and options[0].parent.node.partial
+
+
+HANDLERS: dict[str, Handler] = {"select": partial(act, perform=select)}

@@ -1,0 +1,94 @@
+"""Writing with real keys, for fields that take text no other way."""
+
+import asyncio
+import unicodedata
+from collections.abc import Awaitable, Callable
+
+from deskhand.backends.protocol import Route
+from deskhand.core.errors import Code, DeskhandError, invalid
+from deskhand.core.keys import parse_combo
+from deskhand.engine.attempt import READ_BACK_MS, Attempt, Planner
+from deskhand.engine.fronting import bring_forward, has_focus
+from deskhand.engine.outcome import physical_route
+from deskhand.engine.pointing import clicking
+from deskhand.engine.waiting import comes_true
+
+# Between stretches this long, the focus is checked again.
+_STRETCH = 24
+_CLICK_ONLY_FOCUSES = ("textfield", "document", "incrementor", "paragraph", "cell")
+
+
+async def take_focus(attempt: Attempt) -> bool:
+    """Give the element the keyboard. False if it had it already."""
+    job = attempt.job
+    was_in_front = await has_focus(job, attempt.element.window)
+    await bring_forward(attempt, attempt.element.window)
+    if await comes_true(lambda: is_focused(attempt), 0 if was_in_front else 150):
+        return not was_in_front
+    plans: list[Planner] = [lambda: job.backend.actor.focus(attempt.element, job.deadline)]
+    if attempt.node.role in _CLICK_ONLY_FOCUSES:
+        plans.append(clicking(attempt))
+    for plan in plans:
+        sent = await attempt.prepare(await plan())
+        if sent and await comes_true(lambda: is_focused(attempt), READ_BACK_MS // 2):
+            await attempt.reconfirm()
+            return True
+    if not any(step["label"] != "window_focus" for step in attempt.steps):
+        raise attempt.unsupported("its toolkit gives no way to focus it")
+    raise DeskhandError(
+        Code.ACTION_FAILED,
+        f"{attempt.subject} did not take the keyboard focus",
+        "No key was sent. A popup may be holding the keyboard; press escape.",
+        cause="grab_focus_rejected",
+    )
+
+
+async def is_focused(attempt: Attempt) -> bool:
+    return "focused" in (await attempt.reread()).states
+
+
+def check_typable(attempt: Attempt, text: str) -> None:
+    """As keys, a tab would leave the field and a line break submit its form."""
+    allowed = "\n" if attempt.node.multiline and attempt.node.role != "cell" else ""
+    if any(unicodedata.category(each) == "Cc" and each not in allowed for each in text):
+        raise invalid(
+            f"{attempt.subject} takes only real keys, and the text has a tab, a line break or "
+            "another control character that would act as a command",
+            "Leave it out and send it with `press`, or paste with `clipboard-set` and ctrl+v.",
+        )
+
+
+def keys_route(
+    attempt: Attempt,
+    text: str,
+    *,
+    before: tuple[str, ...] = (),
+    after: tuple[str, ...] = (),
+    still_there: Callable[[], Awaitable[bool]] | None = None,
+) -> Route:
+    job, keyboard = attempt.job, attempt.job.backend.input
+    interval = (job.args.get("interval_ms") or 0) / 1000
+    stretch = 1 if interval else _STRETCH
+
+    async def guard(typed: int) -> None:
+        in_front = await has_focus(job, attempt.element.window)
+        if not in_front or not await (still_there() if still_there else is_focused(attempt)):
+            raise DeskhandError(
+                Code.ACTION_FAILED,
+                f"The focus left {attempt.subject} after {typed} of {len(text)} characters",
+                "The rest was not sent. Read the field before you go on.",
+                cause="frame_not_active",
+            )
+
+    async def send() -> None:
+        for combo in before:
+            await keyboard.press(parse_combo(combo), job.deadline)
+        for start in range(0, len(text), stretch):
+            if start:
+                await asyncio.sleep(interval)
+                await guard(start)
+            await keyboard.type(text[start : start + stretch], job.deadline)
+        for combo in after:
+            await keyboard.press(parse_combo(combo), job.deadline)
+
+    return physical_route("XTEST.type_text", send)

@@ -1,0 +1,62 @@
+"""Finding a point at which a real click reaches an element and nothing else."""
+
+from deskhand.backends.protocol import Route
+from deskhand.core.geometry import Point, Rect
+from deskhand.core.tree import descend
+from deskhand.core.vocabulary import CONTROLS
+from deskhand.engine.attempt import Attempt, Planner
+from deskhand.engine.fronting import bring_forward, covered, require_on_top
+from deskhand.engine.outcome import physical_route
+from deskhand.engine.scrolling import SETTLE_MS, scroll_into_view
+from deskhand.engine.sight import visible_part
+from deskhand.engine.waiting import settled
+
+_ACROSS = (0.5, 0.3, 0.7, 0.15, 0.85, 0.05, 0.95)
+_MAX_INNER_CONTROLS = 200
+
+
+def clicking(attempt: Attempt, button: str = "left", count: int = 1) -> Planner:
+    job = attempt.job
+
+    async def plan() -> Route:
+        point = await aim(attempt)
+        return physical_route(
+            "pointer_click", lambda: job.backend.input.click(point, button, count, (), job.deadline)
+        )
+
+    return plan
+
+
+async def aim(attempt: Attempt) -> Point:
+    job = attempt.job
+    await bring_forward(attempt, attempt.element.window)
+    await scroll_into_view(attempt)
+
+    async def area() -> Rect | None:
+        await attempt.reconfirm()
+        return await visible_part(job, attempt.element, job.deadline)
+
+    rect = await settled(area, None, SETTLE_MS)
+    point = rect and await _clear_point(attempt, rect)
+    if rect is None or point is None:
+        raise covered(f"No point of {attempt.subject} is both in view and free of other controls")
+    await require_on_top(job, attempt.element.window, point)
+    if occluder := await job.backend.reader.cover(attempt.element, point, job.deadline):
+        raise covered(f"{attempt.subject} is covered by {occluder}", occluder)
+    if await area() != rect:
+        raise covered(f"{attempt.subject} keeps moving")
+    return point
+
+
+async def _clear_point(attempt: Attempt, rect: Rect) -> Point | None:
+    """The middle of a row may be its Delete button."""
+    node, job = attempt.node, attempt.job
+    inner = [] if node.role in CONTROLS else [n for n in descend(node) if n.role in CONTROLS]
+    addresses = [each.address for each in inner[:_MAX_INNER_CONTROLS]]
+    bounds = await job.backend.reader.bounds(attempt.element.window, addresses, job.deadline)
+    # GTK 4.8 reports a button without its padding.
+    taken = [
+        Rect(x - 18, y - 6, width + 36, height + 12) for x, y, width, height in bounds.values()
+    ]
+    points = (Point(rect.x + int(rect.width * share), rect.centre.y) for share in _ACROSS)
+    return next((each for each in points if not any(area.contains(each) for area in taken)), None)
