@@ -67,7 +67,9 @@ def _usage(command: Command) -> str:
 def _rows(args: Sequence[Arg]) -> Iterable[tuple[str, str]]:
     for arg in args:
         label = f"{arg.short}, {arg.label}" if arg.short else arg.label
-        if not arg.positional and arg.kind != "flag":
+        if arg.implied is not None:
+            label += " [N]"
+        elif not arg.positional and arg.kind != "flag":
             label += " N" if arg.kind in ("int", "number") else " TEXT"
         notes = [
             f"One of: {', '.join(arg.choices)}." if arg.choices else "",

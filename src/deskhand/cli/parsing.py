@@ -66,7 +66,9 @@ class CommandLine:
         _, equals, text = word.partition("=")
         if arg.kind == "flag" and equals:
             raise UsageError(f"{arg.flag} takes no value", self.command)
-        if arg.kind != "flag" and not equals:
+        if arg.implied is not None and not equals:
+            text = pending.pop() if pending and pending[-1].isdecimal() else str(arg.implied)
+        elif arg.kind != "flag" and not equals:
             if not pending or (not arg.literal and self._flag(pending[-1])):
                 raise UsageError(f"{arg.flag} needs a value", self.command)
             text = pending.pop()

@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Mapping
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from deskhand import __version__
 from deskhand.client import Client
@@ -15,9 +16,14 @@ from deskhand.host.folders import private_folder, runtime_folder
 from deskhand.spec.shared import OPTIONS
 from deskhand.spec.validation import UsageError, values
 
+if TYPE_CHECKING:
+    from deskhand.dispatch.tracing import Trace
+
 # Set by the scripts that `alias` writes.
 ALIAS = "DESKHAND_ALIAS"
 ALIAS_DESKTOP = "agent-desktop"
+# Of a session or an agent.
+IDENTIFIER = r"[A-Za-z0-9_-]{1,64}"
 
 # These say which desktop an environment means.
 _DESKTOP_VARIABLES = (
@@ -39,6 +45,14 @@ class Caller:
             raise UsageError("--headed and --headless cannot be used together", None)
         self.session = self._identifier("session", "SESSION")
         self.agent_id = self._identifier("agent_id", "AGENT_ID")
+        # Set while a traced command runs.
+        self.trace: Trace | None = None
+
+    def in_session(self, session: str | None) -> "Caller":
+        """The same caller in another session. None means the present one."""
+        if session in (None, self.session):
+            return self
+        return Caller(self.options | {"session": session}, self.own_env)
 
     @cached_property
     def home(self) -> str:
@@ -117,7 +131,7 @@ class Caller:
 
     def _identifier(self, option: str, variable: str) -> str | None:
         value: str | None = self.options[option] or self._setting(variable)
-        if value is not None and not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", value):
+        if value is not None and not re.fullmatch(IDENTIFIER, value):
             raise invalid(
                 f"Invalid {option.replace('_', ' ')} {value!r}",
                 f"Use 1 to 64 letters, digits, '-' or '_', or unset DESKHAND_{variable}.",

@@ -1,4 +1,4 @@
-"""version, status, doctor and `engine stop`. None of them starts an engine."""
+"""version, status, permissions, doctor and `engine stop`. None of them starts an engine."""
 
 import contextlib
 import json
@@ -10,6 +10,7 @@ from deskhand import __version__
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Json
 from deskhand.core.surfaces import SURFACES
+from deskhand.dispatch import manifests
 from deskhand.dispatch.caller import Caller
 from deskhand.host import state
 
@@ -23,6 +24,7 @@ def version(caller: Caller, args: Json) -> Json:
 def status(caller: Caller, args: Json) -> Json:
     layers = _layers(caller)
     missing = _first_missing(layers)
+    manifest = manifests.active(caller)
     engine = None
     with contextlib.suppress(DeskhandError):
         engine = caller.client.engine()
@@ -35,9 +37,20 @@ def status(caller: Caller, args: Json) -> Json:
         "permissions": _permissions(layers),
         "supported_surfaces": list(SURFACES),
         "session_id": caller.session,
-        "tracing": False,
+        "tracing": caller.trace is not None,
+        **({"artifacts": manifest.artifacts} if manifest else {}),
         "state_root": caller.home,
     } | _latest_snapshot(state.namespace(caller.home, caller.session))
+
+
+def permissions(caller: Caller, args: Json) -> Json:
+    if args["guide"]:
+        raise DeskhandError(
+            Code.PLATFORM_NOT_SUPPORTED,
+            "--guide walks through the settings of macOS; this system has none to grant",
+            "`doctor` names what is missing here, and the fix.",
+        )
+    return _permissions(_layers(caller))
 
 
 def doctor(caller: Caller, args: Json) -> Json:
@@ -108,4 +121,10 @@ def _latest_snapshot(folder: str) -> Json:
     return {"snapshot_id": snapshot_id, "ref_count": len(refs)}
 
 
-HANDLERS = {"version": version, "status": status, "doctor": doctor, "engine stop": stop_engine}
+HANDLERS = {
+    "version": version,
+    "status": status,
+    "permissions": permissions,
+    "doctor": doctor,
+    "engine stop": stop_engine,
+}

@@ -8,10 +8,13 @@ from deskhand.backends.linux import programs
 from deskhand.backends.linux.programs import Program
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, Delivery, DeskhandError, Json, invalid
+from deskhand.dispatch import devtools
 from deskhand.dispatch.caller import ALIAS, Caller
 from deskhand.dispatch.remote import ask_engine
+from deskhand.dispatch.running import run
 from deskhand.host import processes
 from deskhand.host.spawning import spawn
+from deskhand.spec import COMMANDS
 
 MARK = "DESKHAND_LAUNCHED"
 # How long a window may be up without a tree, or a launcher gone without a window.
@@ -20,11 +23,31 @@ _POLL_SECONDS = 0.03
 
 
 def launch(caller: Caller, args: Json) -> Json:
+    result = _attach_or_start(caller, args)
+    if not (args["activate"] and "window" in result):
+        return result
+    try:
+        focus = run(caller, COMMANDS["focus-window"], {"window_id": result["window"]["id"]})
+    except DeskhandError as error:
+        error.message = f"{result['app']} is running, but did not get the focus: {error.message}"
+        if error.delivery is Delivery.NOT_DELIVERED:
+            error.delivery = Delivery(result["disposition"]["delivery"])
+        raise
+    return result | _result(focus["focused"], Delivery.VERIFIED)
+
+
+def _attach_or_start(caller: Caller, args: Json) -> Json:
     variables = _variables(args["env"])
     if args["cwd"] and not os.path.isdir(args["cwd"]):
         raise invalid(f"--cwd {args['cwd']} is not a folder")
     name = os.path.basename(args["app"]).encode(errors="replace").decode() or args["app"]
     running = _windows(caller, name)
+    port = None
+    if args["cdp"] is not None:
+        if running:
+            raise devtools.already_running(name, running[0]["pid"])
+        port = devtools.free_port(args["cdp"])
+        args = args | {"args": devtools.with_switches(args["args"], port)}
     if running and args["no_attach"]:
         raise DeskhandError(
             Code.ACTION_FAILED,
@@ -38,8 +61,12 @@ def launch(caller: Caller, args: Json) -> Json:
     program = programs.resolve(args["app"], caller.env)
     before = {window["id"] for window in _windows(caller)}
     start = _Start(caller, program, args, variables)
+    deadline = Deadline(args["timeout"])
     try:
-        return start.await_window(before, Deadline(args["timeout"]))
+        result = start.await_window(before, deadline)
+        if port is not None:
+            result["cdp"] = devtools.await_endpoint(port, result["pid"], deadline)
+        return result
     except DeskhandError as error:
         error.delivery = Delivery.UNVERIFIED
         raise

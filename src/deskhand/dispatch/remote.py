@@ -14,15 +14,20 @@ _SLACK_MS = 45_000
 _RESTART = "Run `deskhand engine stop`; the next command starts a new one."
 
 
-def ask_engine(caller: Caller, name: str, args: Json) -> Any:
+def ask_engine(caller: Caller, name: str, args: Json, **more: object) -> Any:
+    """`more` holds further fields of the request."""
     request = {
         "command": name,
         "args": args,
         "home": caller.home,
         "session": caller.session,
         "real_input": caller.real_input,
+        "agent_id": caller.agent_id,
+        **more,
     }
     reply = _send(caller, request, mutates=COMMANDS[name].mutates)
+    if caller.trace:
+        caller.trace.add(reply.get("events", ()))
     if "error" not in reply:
         return reply["data"]
     if caller.options["verbose"]:

@@ -16,28 +16,40 @@ ENVELOPE_VERSION = "2.6"
 # Commands with work to do in the caller, by first word. Each module loads only when needed.
 LOCAL = {
     "alias": "alias",
+    "batch": "batch",
     "desktop": "desktops",
     "doctor": "health",
     "engine": "health",
     "launch": "launching",
+    "permissions": "health",
     "screenshot": "files",
+    "session": "sessions",
     "status": "health",
+    "trace": "timeline",
     "version": "health",
 }
 
 
-def run(caller: Caller, command: Command, given: Mapping[str, Any]) -> Any:
-    """The command's data. Raises nothing but DeskhandError."""
+def run(caller: Caller, command: Command, given: Mapping[str, Any], **more: object) -> Any:
+    """The command's data. Raises nothing but DeskhandError. `more` goes to `ask_engine`."""
     args = validate(command, given)
-    try:
+
+    def perform() -> Any:
         if args.get("stdin"):
             from deskhand.dispatch.files import ask_with_stdin
 
             return ask_with_stdin(caller, command, args)
         if command.word not in LOCAL:
-            return ask_engine(caller, command.name, args)
+            return ask_engine(caller, command.name, args, **more)
         module = importlib.import_module(f"deskhand.dispatch.{LOCAL[command.word]}")
         return module.HANDLERS[command.name](caller, args)
+
+    try:
+        if caller.session or caller.options["trace"]:
+            from deskhand.dispatch.supervision import supervised
+
+            return supervised(caller, command, perform)
+        return perform()
     except DeskhandError:
         raise
     except Exception as fault:

@@ -18,6 +18,7 @@ _TIMEOUTS = ("timeout_ms", "timeout")
 _DEFAULT_MS = 5000
 _FIRST_PAUSE = 0.01
 _LONGEST_PAUSE = 0.1
+MAX_EVENTS = 200
 
 
 class Request(Struct, frozen=True, forbid_unknown_fields=True):
@@ -29,6 +30,9 @@ class Request(Struct, frozen=True, forbid_unknown_fields=True):
     session: str | None = None
     real_input: Literal["forbidden", "allowed", "preferred"] = "forbidden"
     agent_id: str | None = None
+    # A batch splits an event wait in two: it asks only for the baseline, and hands that back later.
+    baseline_only: bool = False
+    baseline: Json | None = None
 
 
 class Job:
@@ -51,8 +55,15 @@ class Job:
         self.events: list[Json] = []
 
     def note(self, event: str, **fields: object) -> None:
-        """Record a step for the caller's trace."""
+        """Record a step for the caller's trace. A long wait keeps its first and its last ones."""
         self.events.append({"event": event, "ts_ms": time.time_ns() // 1_000_000, **fields})
+        if len(self.events) > MAX_EVENTS:
+            middle = MAX_EVENTS // 2
+            gap = self.events[middle]
+            count = gap["count"] if gap["event"] == "trace.omitted" else 1
+            self.events[middle : middle + 2] = [
+                {"event": "trace.omitted", "ts_ms": gap["ts_ms"], "count": count + 1}
+            ]
 
 
 Handler = Callable[[Job], Awaitable[Any]]

@@ -28,7 +28,7 @@ class Engine:
     async def execute(
         self, fields: object, abandoned: Coroutine[Any, Any, None] | None = None
     ) -> Json:
-        """`{"data": ...}` or `{"error": ...}`. `abandoned` returns when the caller has left."""
+        """`data` or `error`, and the `events` noted. `abandoned` returns when the caller left."""
         watch = asyncio.create_task(abandoned) if abandoned else None
         job = None
         try:
@@ -42,9 +42,11 @@ class Engine:
                 if work.cancel():
                     await asyncio.wait([work])
                     return {"error": invalid("The caller left").to_json()}
-            return {"data": await work}
+            return {"data": await work, "events": job.events}
         except Exception as fault:
-            return _failure(fault, job.delivery if job else Delivery.NOT_DELIVERED)
+            if job is None:
+                return _failure(fault, Delivery.NOT_DELIVERED)
+            return _failure(fault, job.delivery) | {"events": job.events}
         finally:
             if watch:
                 watch.cancel()

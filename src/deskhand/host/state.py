@@ -3,10 +3,15 @@
 import os
 
 LATEST_SNAPSHOT = "latest_snapshot_id"
+SESSIONS = "sessions"
+# In a session's folder.
+MANIFEST = "session.json"
+TRACE = "trace"
+TRACE_USAGE = "trace_usage.json"
 
 
 def namespace(home: str, session: str | None) -> str:
-    return os.path.join(home, "sessions", session) if session else home
+    return os.path.join(home, SESSIONS, session) if session else home
 
 
 def refmap_path(folder: str, snapshot_id: str) -> str:

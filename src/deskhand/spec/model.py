@@ -23,6 +23,8 @@ class Arg(NamedTuple):
     short: str | None = None
     # Free text, which may be empty or start with a dash.
     literal: bool = False
+    # What a whole-number flag means when it is given without its number, if it may be.
+    implied: int | None = None
 
     @property
     def flag(self) -> str:

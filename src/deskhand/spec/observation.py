@@ -1,7 +1,7 @@
 """Commands that look."""
 
-from deskhand.spec.model import DAY_MS, Arg, Command
-from deskhand.spec.shared import APP, SCOPE, TARGET, WINDOW_ID, WITHIN, timeout_ms
+from deskhand.spec.model import Arg, Command
+from deskhand.spec.shared import SCOPE, TARGET, WITHIN, timeout_ms
 
 _ROOT = Arg("root", "text", "Start at this ref or locator, not at the window.")
 _SURFACE = Arg("surface", "text", "window, or the open menu, sheet (modal dialog) or alert.")
@@ -93,33 +93,5 @@ COMMANDS = (
             Arg("screen", "int", "The display, counting from 0."),
         ),
         exclusive=(("screen", "app"), ("screen", "window_id")),
-    ),
-    Command(
-        "wait",
-        "Wait for a time, or for an element, a text or a window.",
-        (
-            Arg("ms", "int", "Milliseconds to wait.", positional=True, maximum=DAY_MS),
-            Arg("element", "text", "A ref or locator to wait on."),
-            Arg(
-                "predicate",
-                "text",
-                "What must hold of the element (exists).",
-                choices=("exists", "enabled", "visible", "actionable", "value"),
-            ),
-            Arg("value", "text", "The whole value, for the predicate value.", literal=True),
-            Arg(
-                "action",
-                "text",
-                "The action, for the predicate actionable (click).",
-                choices=("click", "type", "set-value", "clear"),
-            ),
-            Arg("window", "text", "Part of a window's title."),
-            Arg("text", "text", "Part of a text in the window."),
-            Arg("count", "int", "Wait until exactly this many elements have the text."),
-            APP,
-            WINDOW_ID,
-            WITHIN,
-            timeout_ms(30_000, "timeout"),
-        ),
     ),
 )

@@ -2,6 +2,8 @@
 
 from deskhand.spec.model import DAY_MS, Arg
 
+DEFAULT_WAIT_MS = 30_000
+
 
 def timeout_ms(default: int, name: str = "timeout_ms") -> Arg:
     return Arg(name, "int", "Give up after this many milliseconds.", default, maximum=DAY_MS)
@@ -25,13 +27,20 @@ STDIN = Arg("stdin", "flag", "Read the text from standard input, and leave it ou
 WAITS = (
     Arg("wait_for", "text", "Afterwards, wait until this locator matches.", short="-w"),
     Arg("wait_for_gone", "text", "Afterwards, wait until this locator matches nothing."),
-    Arg("wait_timeout", "int", "Milliseconds to wait for either (30000).", maximum=DAY_MS),
+    Arg(
+        "wait_timeout",
+        "int",
+        f"Milliseconds to wait for either ({DEFAULT_WAIT_MS}).",
+        maximum=DAY_MS,
+    ),
 )
 OPTIONS = (
     Arg("desktop", "text", "Act on this private desktop (DESKHAND_DESKTOP)."),
     Arg("headed", "flag", "Allow, and prefer, the real pointer and keyboard."),
     Arg("headless", "flag", "Forbid real input, even on a private desktop."),
-    Arg("session", "text", "Keep snapshots in this session (DESKHAND_SESSION)."),
+    Arg("session", "text", "Keep snapshots and traces in this session (DESKHAND_SESSION)."),
     Arg("agent_id", "text", "Who is acting (DESKHAND_AGENT_ID)."),
+    Arg("trace", "path", "Append the trace to this file, and not to the session's."),
+    Arg("trace_strict", "flag", "Fail if the trace cannot be written."),
     Arg("verbose", "flag", "Print timings and the cause of faults to stderr.", short="-v"),
 )

@@ -12,6 +12,12 @@ _NAME = Arg("name", "text", "The desktop: that of --desktop, or `default`.", pos
 COMMANDS = (
     _local("version", "Print the version."),
     _local("status", "Describe the desktop, the engine and the latest snapshot."),
+    _local(
+        "permissions",
+        "Say whether the accessibility tree and the screen can be read.",
+        Arg("request", "flag", "Ask for what is missing. Linux has no prompt, so it only reports."),
+        Arg("guide", "flag", "Walk through the system's settings (macOS only)."),
+    ),
     _local("doctor", "Check each layer of the desktop, and name the fix for the first missing."),
     _local("engine stop", "End this desktop's engine. The next command starts a new one."),
     _local(

@@ -8,6 +8,7 @@ from deskhand.core.errors import Json, invalid
 from deskhand.core.matching import distinct, fold, matches
 from deskhand.core.targets import Locator
 from deskhand.core.tree import Place
+from deskhand.engine.handlers import events
 from deskhand.engine.job import Handler, Job
 from deskhand.engine.resolution import LAST_LOOK_MS, Target
 from deskhand.engine.scope import window_in_scope
@@ -18,7 +19,9 @@ from deskhand.engine.waiting import NotYet, until
 
 async def wait(job: Job) -> Json:
     given = {name for name, value in job.args.items() if value is not None and value is not False}
-    modes = [mode for mode in _MODES if mode in given]
+    # A flag may be a mode alone and a filter beside another, as --window is beside --event.
+    filters = {name for mode in given & _MODES.keys() for name in _MODES[mode][1]}
+    modes = [mode for mode in _MODES if mode in given - filters]
     if len(modes) != 1:
         names = ", ".join("MS" if mode == "ms" else _flag(mode) for mode in _MODES)
         raise invalid(f"wait takes exactly one of: {names}")
@@ -119,10 +122,12 @@ def _flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
+# The argument that chooses each mode, its handler, and the arguments that may go with it.
 _MODES: dict[str, tuple[Handler, tuple[str, ...]]] = {
     "ms": (_pause, ()),
     "element": (_element, ("predicate", "value", "action", "within", "window_id")),
     "window": (_window, ()),
     "text": (_text, ("count", "window_id")),
+    "event": (events.wait_for_event, ("window", "window_id")),
 }
 HANDLERS: dict[str, Handler] = {"wait": wait}

@@ -1,0 +1,80 @@
+"""The file that makes a folder of snapshots a session."""
+
+import json
+import os
+import time
+from typing import NamedTuple
+
+from deskhand.core.errors import DeskhandError, invalid
+from deskhand.dispatch.caller import Caller
+from deskhand.host import state
+from deskhand.host.folders import replace_file
+
+FORMAT_VERSION = 1
+
+
+class Manifest(NamedTuple):
+    id: str
+    # Times are Unix milliseconds.
+    created_at: int
+    name: str | None = None
+    ended_at: int | None = None
+    # on or off.
+    trace: str = "on"
+    # events, or full: with screenshots and ref maps.
+    artifacts: str = "events"
+    multi_agent: bool = False
+
+
+def now_ms() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def active(caller: Caller) -> Manifest | None:
+    return load(caller.home, caller.session) if caller.session else None
+
+
+def load(home: str, session: str) -> Manifest | None:
+    """None for an id that was never started, which is only a namespace for snapshots."""
+    path = _path(home, session)
+    try:
+        with open(path, "rb") as file:
+            fields = json.load(file)
+        # agent-desktop, whose folder the aliases share, writes the same fields with no version.
+        if fields.get("format", FORMAT_VERSION) > FORMAT_VERSION:
+            raise _unreadable(path, "was written by a newer deskhand")
+        known = {key: fields[key] for key in Manifest._fields if key in fields}
+        manifest = Manifest(**known)._replace(id=session)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (ValueError, TypeError, AttributeError):
+        raise _unreadable(path, "is damaged") from None
+    if not all(isinstance(each, int) for each in (manifest.created_at, manifest.ended_at or 0)):
+        raise _unreadable(path, "is damaged")
+    return manifest
+
+
+def require(home: str, session: str | None) -> Manifest:
+    if session is None:
+        raise invalid(
+            "No session is selected",
+            "Run `session start`, then pass its id as --session or DESKHAND_SESSION.",
+        )
+    manifest = load(home, session)
+    if manifest is None:
+        raise invalid(f"No session {session} was started", "`session list` shows the ids.")
+    return manifest
+
+
+def save(home: str, manifest: Manifest) -> None:
+    os.makedirs(state.namespace(home, manifest.id), mode=0o700, exist_ok=True)
+    fields = {key: value for key, value in manifest._asdict().items() if value is not None}
+    replace_file(_path(home, manifest.id), json.dumps({"format": FORMAT_VERSION} | fields).encode())
+
+
+def _path(home: str, session: str) -> str:
+    return os.path.join(state.namespace(home, session), state.MANIFEST)
+
+
+def _unreadable(path: str, why: str) -> DeskhandError:
+    return invalid(f"{path} {why}", "Use another session, or remove this one's folder.")
