@@ -1,10 +1,10 @@
 """Writing a trace: redacted events, one JSON line each, within a cap."""
 
-import contextlib
 import json
 import os
 import stat
 import sys
+import threading
 from collections.abc import Iterable
 from typing import BinaryIO
 
@@ -20,6 +20,8 @@ from deskhand.host.locks import locked
 SCHEMA = 1
 CAPS = {"bytes": 32 * 1024 * 1024, "events": 100_000, "artifact_bytes": 128 * 1024 * 1024}
 _LOCK_MS = 1000
+_starting = threading.Lock()
+_last_start_ms = 0
 
 
 class FileSink:
@@ -28,7 +30,7 @@ class FileSink:
     def __init__(self, path: str) -> None:
         self._path = path
 
-    def write(self, lines: bytes) -> None:
+    def write(self, segment: str, lines: bytes) -> None:
         with _appending(self._path) as file:
             found = os.fstat(file.fileno())
             if not stat.S_ISREG(found.st_mode):
@@ -39,17 +41,16 @@ class FileSink:
 
 
 class SessionSink:
-    """One command's own file in a session's trace folder."""
+    """A session's trace folder, with a file for each segment: the events of one command."""
 
     def __init__(self, session_folder: str) -> None:
         self.session_folder = session_folder
         self._folder = os.path.join(session_folder, state.TRACE)
-        self._path: str | None = None
 
-    def write(self, lines: bytes) -> None:
+    def write(self, segment: str, lines: bytes) -> None:
         self._reserve(bytes=len(lines), events=lines.count(b"\n"))
-        self._path = self._path or self._create()
-        with _appending(self._path) as file:
+        os.makedirs(self._folder, mode=0o700, exist_ok=True)
+        with _appending(os.path.join(self._folder, f"{segment}.jsonl")) as file:
             file.write(lines)
 
     def keep(self, name: str, content: bytes) -> None:
@@ -58,17 +59,6 @@ class SessionSink:
         path = os.path.join(self._folder, name)
         os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
         replace_file(path, content)
-
-    def _create(self) -> str:
-        os.makedirs(self._folder, mode=0o700, exist_ok=True)
-        start_ms = now_ms()
-        # One process may start two commands within a millisecond.
-        while True:
-            path = os.path.join(self._folder, f"{os.getpid()}-{start_ms}.jsonl")
-            with contextlib.suppress(FileExistsError):
-                os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
-                return path
-            start_ms += 1
 
     def _reserve(self, **amounts: int) -> None:
         """A running total spares each command a look at the files of all the others."""
@@ -94,7 +84,8 @@ class Trace:
     ) -> None:
         self._sink = sink
         self._written = 0
-        pid, started = os.getpid(), now_ms()
+        pid, started = os.getpid(), _distinct_ms()
+        self._segment = f"{pid}-{started}"
         self._writer = {"session_id": session, "writer_pid": pid, "writer_proc_start_ms": started}
         self.artifacts = artifacts
         self.pending: list[Json] = []
@@ -121,7 +112,7 @@ class Trace:
             for seq, event in enumerate(self.pending, self._written)
         )
         try:
-            self._sink.write(lines.encode())
+            self._sink.write(self._segment, lines.encode())
         except (OSError, DeskhandError) as fault:
             # The events stay pending, so that what is on disk never has a hole in it.
             self.fault = fault
@@ -137,6 +128,14 @@ def usage(session_folder: str) -> dict[str, int]:
             return {key: int(amount) for key, amount in json.load(file).items()}
     except (FileNotFoundError, ValueError, TypeError, AttributeError):
         return {}
+
+
+def _distinct_ms() -> int:
+    """The time, made to differ for two commands that one process starts within a millisecond."""
+    global _last_start_ms
+    with _starting:
+        _last_start_ms = max(now_ms(), _last_start_ms + 1)
+        return _last_start_ms
 
 
 def _appending(path: str) -> BinaryIO:
