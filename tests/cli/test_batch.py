@@ -103,6 +103,17 @@ def test_a_file_from_a_windows_editor_is_read(user):
     assert outcomes(user.ok("batch", '\ufeff[\r\n{"command": "version"}]\r\n')) == [(True, None)]
 
 
+def test_a_whole_number_may_be_written_with_a_point(user):
+    [row] = run_batch(user, [{"command": "wait", "args": {"ms": 5.0}}])["results"]
+    assert json.dumps(row["data"]) == '{"waited_ms": 5}'
+
+
+def test_utf8_is_read_in_an_ascii_locale(user):
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    text = '[{"command": "session start", "args": {"name": "café"}}]'
+    assert user.ok("batch", text, env=locale)["results"][0]["data"]["name"] == "café"
+
+
 def test_a_pause_that_would_outlast_the_batch_is_not_started(user):
     pause = {"command": "wait", "args": {"ms": 600_000}}
     data = run_batch(user, [VERSION, pause, VERSION])

@@ -108,6 +108,9 @@ class CommandLine:
             into[arg.name] = value
 
     def _convert(self, arg: Arg, text: str) -> object:
+        if arg.kind == "text":
+            # In an ASCII locale, Python hands UTF-8 over as escaped bytes.
+            return text.encode(errors="surrogateescape").decode(errors="surrogateescape")
         if arg.kind not in ("int", "number"):
             return True if arg.kind == "flag" else text
         try:

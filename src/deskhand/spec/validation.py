@@ -70,6 +70,9 @@ def _check_waits(command: Command, present: set[str]) -> None:
 
 
 def _check_one(arg: Arg, value: Any) -> Any:
+    # JSON has one kind of number, and some writers spell every one with a point.
+    if arg.kind == "int" and isinstance(value, float) and value.is_integer():
+        value = int(value)
     if type(value) not in _TYPES[arg.kind]:
         raise invalid(f"{arg.label} takes {_NOUNS.get(arg.kind, 'text')}")
     if isinstance(value, str):
