@@ -32,6 +32,27 @@ CHROMIUM_OFFLINE = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--test-type",
 ]
+FIREFOX_OFFLINE = {
+    # No name is ever looked up, and nothing but the page itself is asked for.
+    "network.dns.disabled": True,
+    "network.trr.mode": 5,
+    "network.proxy.type": 0,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "app.normandy.enabled": False,
+    "browser.safebrowsing.malware.enabled": False,
+    "browser.safebrowsing.phishing.enabled": False,
+    "dom.push.connection.enabled": False,
+    "datareporting.policy.dataSubmissionEnabled": False,
+    "toolkit.telemetry.enabled": False,
+    "browser.aboutwelcome.enabled": False,
+    "browser.preonboarding.enabled": False,
+    "browser.shell.checkDefaultBrowser": False,
+    "browser.startup.homepage_override.mstone": "ignore",
+    "browser.translations.enable": False,
+    "signon.rememberSignons": False,
+    "termsofuse.bypassNotification": True,
+}
 _serial = itertools.count()
 
 
@@ -52,6 +73,21 @@ def nodes(tree):
 
 def arguments(*words):
     return [f"--arg={word}" for word in words]
+
+
+def browser_launch(user, browser, url):
+    """The command that opens a page in a fresh profile, which reaches nothing but loopback."""
+    profile = user.folder / f"{browser}-{next(_serial)}"
+    if browser == "chromium":
+        words = (*CHROMIUM_OFFLINE, f"--user-data-dir={profile}", f"--app={url}")
+    else:
+        profile.mkdir()
+        lines = (
+            f"user_pref({json.dumps(k)}, {json.dumps(v)});" for k, v in FIREFOX_OFFLINE.items()
+        )
+        (profile / "user.js").write_text("\n".join(lines))
+        browser, words = "firefox-esr", ("--no-remote", "--profile", profile, url)
+    return ("launch", browser, *arguments(*words), "--timeout", 90_000)
 
 
 class User:
@@ -126,6 +162,11 @@ class User:
 
         eventually(ready)
         return child
+
+    def x(self, *command):
+        """Ask xdotool, which knows nothing of deskhand."""
+        name = self.env["DESKHAND_DESKTOP"]
+        return self.run("desktop", "exec", name, "--", "xdotool", *command).stdout.decode().strip()
 
     def end_children(self):
         while self._children:
@@ -214,21 +255,16 @@ class NativeApp(Oracle):
 
 
 class WebApp(Oracle):
-    toolkit = "chromium"
-
-    def __init__(self, user):
+    def __init__(self, user, toolkit):
         super().__init__()
+        self.toolkit = toolkit
         self._user = user
         self._orders = queue.Queue()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
         threading.Thread(target=self._server.serve_forever, daemon=True).start()
-        self.name = str(self._launch(f"http://127.0.0.1:{self._server.server_port}/"))
+        url = f"http://127.0.0.1:{self._server.server_port}/"
+        self.name = str(user.ok(*browser_launch(user, toolkit, url))["pid"])
         self.tell("ping")
-
-    def _launch(self, url):
-        profile = f"--user-data-dir={self._user.folder}/chromium-{next(_serial)}"
-        words = arguments(*CHROMIUM_OFFLINE, profile, f"--app={url}")
-        return self._user.ok("launch", "chromium", *words, "--timeout", 60_000)["pid"]
 
     def _send(self, line):
         self._orders.put(line)
@@ -267,4 +303,5 @@ class WebApp(Oracle):
 
 
 def open_app(user, toolkit):
-    return contextlib.closing(WebApp(user) if toolkit == "chromium" else NativeApp(user, toolkit))
+    kind = WebApp if toolkit in ("chromium", "firefox") else NativeApp
+    return contextlib.closing(kind(user, toolkit))

@@ -66,7 +66,9 @@ class CommandLine:
         _, equals, text = word.partition("=")
         if arg.kind == "flag" and equals:
             raise UsageError(f"{arg.flag} takes no value", self.command)
-        if arg.kind != "flag" and not equals:
+        if arg.implied is not None and not equals:
+            text = pending.pop() if pending and pending[-1].isdecimal() else str(arg.implied)
+        elif arg.kind != "flag" and not equals:
             if not pending or (not arg.literal and self._flag(pending[-1])):
                 raise UsageError(f"{arg.flag} needs a value", self.command)
             text = pending.pop()
@@ -106,6 +108,9 @@ class CommandLine:
             into[arg.name] = value
 
     def _convert(self, arg: Arg, text: str) -> object:
+        if arg.kind == "text":
+            # In an ASCII locale, Python hands UTF-8 over as escaped bytes.
+            return text.encode(errors="surrogateescape").decode(errors="surrogateescape")
         if arg.kind not in ("int", "number"):
             return True if arg.kind == "flag" else text
         try:

@@ -15,8 +15,7 @@ from deskhand.engine.resolution import LAST_LOOK_MS, detail_for
 from deskhand.engine.scope import window_in_scope
 from deskhand.engine.surfaces import sibling_windows
 from deskhand.engine.waiting import NotYet, until
-
-_DEFAULT_MS = 30_000
+from deskhand.spec.shared import DEFAULT_WAIT_MS
 
 
 async def run_then_wait(job: Job, handler: Handler) -> Any:
@@ -31,7 +30,7 @@ async def run_then_wait(job: Job, handler: Handler) -> Any:
     elif job.args["root"]:
         raise invalid("--root cannot be used with a wait", "Wait first, then drill.")
     timeout = job.args["wait_timeout"]
-    deadline = Deadline(_DEFAULT_MS if timeout is None else timeout)
+    deadline = Deadline(DEFAULT_WAIT_MS if timeout is None else timeout)
     look = _vanished if gone else _appeared
     found = await until(
         lambda: look(job, locator, deadline),

@@ -1,6 +1,16 @@
 """Every command, as data. Flags, help and the reference page all follow from it."""
 
-from deskhand.spec import actions, apps, input, observation, reading, system, windows
+from deskhand.spec import (
+    actions,
+    apps,
+    input,
+    observation,
+    reading,
+    sessions,
+    system,
+    waits,
+    windows,
+)
 
 GROUPS = {
     "Looking": observation.COMMANDS,
@@ -8,6 +18,8 @@ GROUPS = {
     "Acting on elements": actions.COMMANDS,
     "Keyboard and mouse": input.COMMANDS,
     "Apps and windows": apps.COMMANDS + windows.COMMANDS,
+    "Waiting": waits.COMMANDS,
+    "Sessions and batches": sessions.COMMANDS,
     "System": system.COMMANDS,
 }
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}
