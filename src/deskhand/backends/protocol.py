@@ -13,6 +13,8 @@ from deskhand.core.windows import App, Window
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from deskhand.backends.services import Services
+
 
 class Layer(NamedTuple):
     """One of the services that a desktop is made of."""
@@ -147,6 +149,9 @@ class Backend(Protocol):
 
     @property
     def screen(self) -> Screen: ...
+
+    @property
+    def services(self) -> "Services": ...
 
     @property
     def attached(self) -> bool:

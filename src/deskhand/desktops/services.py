@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
+from deskhand.desktops import activation
 from deskhand.desktops.record import Desktop
 from deskhand.host import processes
 from deskhand.host.folders import replace_file
@@ -47,6 +48,7 @@ class Startup:
 
     def run(self, size: str) -> None:
         self._start_display(size)
+        activation.register(self._desktop.variables["XDG_DATA_HOME"])
         address = self._desktop.variables["DBUS_SESSION_BUS_ADDRESS"]
         bus = ["dbus-daemon", "--session", "--nofork", f"--address={address}", "--print-address=1"]
         self._require("session bus", self._serve("bus", bus))

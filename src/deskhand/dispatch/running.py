@@ -16,10 +16,14 @@ ENVELOPE_VERSION = "2.6"
 # Commands with work to do in the caller, by first word. Each module loads only when needed.
 LOCAL = {
     "alias": "alias",
+    "clipboard-get": "clipboard",
+    "clipboard-set": "clipboard",
     "desktop": "desktops",
+    "dismiss-notification": "notifications",
     "doctor": "health",
     "engine": "health",
     "launch": "launching",
+    "notification-action": "notifications",
     "screenshot": "files",
     "status": "health",
     "version": "health",

@@ -71,7 +71,11 @@ class _Server:
             self._idle = self._loop.call_later(seconds, self._rest)
 
     def _rest(self) -> None:
-        self._finished.set()
+        if self._engine.backend.services.monitoring:
+            # What it has overheard exists nowhere else.
+            self._idle = self._loop.call_later(IDLE_SECONDS, self._rest)
+        else:
+            self._finished.set()
 
     async def _converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with contextlib.closing(writer), contextlib.suppress(OSError):

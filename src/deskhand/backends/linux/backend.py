@@ -7,6 +7,7 @@ from deskhand.backends.linux.atspi.actor import AtspiActor
 from deskhand.backends.linux.atspi.reader import AtspiReader
 from deskhand.backends.linux.atspi.registry import Registry
 from deskhand.backends.linux.directory import LinuxDirectory
+from deskhand.backends.linux.services import LinuxServices
 from deskhand.backends.linux.session import SessionBus
 from deskhand.backends.linux.x11.screen import X11Screen
 from deskhand.backends.linux.x11.server import XServer
@@ -22,12 +23,14 @@ class LinuxBackend:
         self.reader = AtspiReader(self._registry, self._server)
         self.actor = AtspiActor(self._registry)
         self.screen = X11Screen(self._server)
+        self.services = LinuxServices(env, self._session, self._server)
 
     @property
     def attached(self) -> bool:
         return self._server.attached or self._session.attached
 
     async def close(self) -> None:
+        self.services.close()
         self._registry.close()
         self._session.close()
         self._server.close()

@@ -27,12 +27,12 @@ class SessionBus:
                 self._connection.on_close = self._gone.set
         return self._connection
 
-    async def open(self, deadline: Deadline) -> Connection:
+    async def open(self, deadline: Deadline, kind: type[Connection] = Connection) -> Connection:
         """A connection that is the caller's to close."""
         if not self.address:
             raise _missing("DBUS_SESSION_BUS_ADDRESS is not set")
         try:
-            return await Connection.to_bus(self.address, deadline)
+            return await kind.to_bus(self.address, deadline)
         except (OSError, Silence) as failure:
             reason = getattr(failure, "strerror", None) or str(failure) or "no answer"
             raise _missing(f"{self.address} cannot be reached ({reason})") from failure

@@ -1,0 +1,1 @@
+"""The X11 clipboard, whose content lives in whichever program owns the selection."""

@@ -1,0 +1,1 @@
+"""Desktop notifications: our own server, and a monitor of any other."""

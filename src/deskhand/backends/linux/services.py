@@ -1,0 +1,53 @@
+"""The services of a Linux desktop, each loaded when it is first used."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from deskhand.backends.linux.session import SessionBus
+from deskhand.backends.linux.x11.server import XServer
+from deskhand.backends.services import Clipboard, Marker, Notifications, Tray
+
+if TYPE_CHECKING:
+    from deskhand.backends.linux.notifications.client import BusNotifications
+
+
+class LinuxServices:
+    def __init__(self, env: Mapping[str, str], session: SessionBus, server: XServer) -> None:
+        self._env = env
+        self._session = session
+        self._server = server
+        self._notifications: BusNotifications | None = None
+
+    @cached_property
+    def clipboard(self) -> Clipboard:
+        from deskhand.backends.linux.clipboard.client import X11Clipboard
+
+        return X11Clipboard(self._env, self._server)
+
+    @property
+    def notifications(self) -> Notifications:
+        from deskhand.backends.linux.notifications.client import BusNotifications
+
+        self._notifications = self._notifications or BusNotifications(self._session)
+        return self._notifications
+
+    @cached_property
+    def tray(self) -> Tray:
+        from deskhand.backends.linux.tray.client import BusTray
+
+        return BusTray(self._session)
+
+    @cached_property
+    def marker(self) -> Marker:
+        from deskhand.backends.linux.x11.marker import X11Marker
+
+        return X11Marker(self._server)
+
+    @property
+    def monitoring(self) -> bool:
+        return self._notifications is not None and self._notifications.monitoring
+
+    def close(self) -> None:
+        if self._notifications:
+            self._notifications.close()

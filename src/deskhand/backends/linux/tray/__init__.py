@@ -1,0 +1,1 @@
+"""The tray, as StatusNotifierItem and dbusmenu define it."""

@@ -1,0 +1,82 @@
+"""The marker that shows an onlooker where a session acts, and its settings."""
+
+import colorsys
+import contextlib
+import os
+import zlib
+from typing import Literal
+
+import msgspec
+
+from deskhand.backends.services import Ring
+from deskhand.core.deadline import Deadline
+from deskhand.core.geometry import Point
+from deskhand.engine.job import Job
+from deskhand.host import state
+from deskhand.host.folders import private_folder, remove_file, replace_file
+
+_FILE = "cursor-overlay.json"
+_SHOWN_SECONDS = 1.0
+_DRAWING_MS = 500
+
+
+class Settings(msgspec.Struct, frozen=True):
+    """Colours are #RRGGBB."""
+
+    accent: str
+    rim: str
+    fill: str | None
+    size: float
+    multi_agent: bool
+    version: Literal[1] = 1
+
+
+def enable(job: Job, settings: Settings) -> None:
+    private_folder(os.path.dirname(_path(job)))
+    replace_file(_path(job), msgspec.json.encode(settings))
+
+
+def disable(job: Job) -> None:
+    remove_file(_path(job))
+
+
+def is_enabled(job: Job) -> bool:
+    return _load(job) is not None
+
+
+async def mark(job: Job, point: Point) -> None:
+    """Never raises: an action must not fail for want of its decoration."""
+    with contextlib.suppress(Exception):
+        if settings := _load(job):
+            rings = _rings(settings, job.request.agent_id)
+            marker = job.backend.services.marker
+            await marker.show(point, rings, _SHOWN_SECONDS, Deadline(_DRAWING_MS))
+
+
+def _path(job: Job) -> str:
+    return os.path.join(state.namespace(job.request.home, job.request.session), _FILE)
+
+
+def _load(job: Job) -> Settings | None:
+    """Settings that are damaged, or of another version, count as none."""
+    if job.request.session is None:
+        return None
+    try:
+        with open(_path(job), "rb") as file:
+            return msgspec.json.decode(file.read(), type=Settings)
+    except (OSError, ValueError, msgspec.DecodeError):
+        return None
+
+
+def _rings(settings: Settings, agent: str | None) -> list[Ring]:
+    def ring(inner: int, outer: int, colour: str) -> Ring:
+        return Ring(round(inner * settings.size), round(outer * settings.size), int(colour[1:], 16))
+
+    accent = _colour_of(agent) if agent and settings.multi_agent else settings.accent
+    dot = [ring(0, 4, settings.fill)] if settings.fill else []
+    return [ring(10, 18, settings.rim), ring(12, 16, accent), *dot]
+
+
+def _colour_of(agent: str) -> str:
+    channels = colorsys.hsv_to_rgb(zlib.crc32(agent.encode()) % 360 / 360, 0.75, 1.0)
+    return "#" + bytes(round(channel * 255) for channel in channels).hex()
