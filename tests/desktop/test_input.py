@@ -154,7 +154,7 @@ def test_an_app_with_no_tree_is_worked_through_its_picture(desk, xev):
     desk.ok("move-window", "--x", 500, "--y", 300, "--app", xev.name)
     picture = desk.ok("screenshot", "--window-id", xev.window["id"])
     desk.ok("mouse-click", "--xy", "120,150", "--window-id", picture["window_id"])
-    assert xev.buttons(1)[0][2:4] == (620, 450)
+    assert xev.buttons(1)[0][2:4] == (picture["bounds"]["x"] + 120, picture["bounds"]["y"] + 150)
     desk.fails("INVALID_ARGS", "mouse-click", "--xy", "450,5", "--window-id", picture["window_id"])
 
 
@@ -180,6 +180,7 @@ def test_typing_follows_the_live_layout_and_caps_lock(desk):
 def test_slow_typing_and_text_that_would_act_as_commands(desk):
     with open_app(desk, "gtk3") as app:
         app.tell("form")
+        app.forget()
         field = ("textfield:Name", "--app", app.name)
         assert desk.ok("type", *field, "abc", "--interval-ms", 5, "--headless")["keystrokes"] == 3
         assert app.settled("name") == ["a", "ab", "abc"]

@@ -18,7 +18,12 @@ ACTIONS = {
     "set a slider": ("form", ("set-value", "slider:Volume", "37"), "volume", 37),
     "check": ("form", ("check", "checkbox:Agree"), "agree", True),
     "focus a field": ("form", ("focus", "textfield:Notes"), "notes", "k"),
-    "choose in a combo box": ("controls", ("select", "combobox", "Cherry"), "fruit", "Cherry"),
+    "choose in a combo box": (
+        "controls",
+        ("select", "combobox:Apple", "Cherry"),
+        "fruit",
+        "Cherry",
+    ),
     "choose a tab": ("controls", ("select", "tablist", "Second"), "tab", 1),
     "choose in a list": ("controls", ("select", "listbox:Dog", "Dog"), "pet", "Dog"),
     "choose row 9,000": (10_000, ("select", "ROWS", "--row", 9000), "row", "Row 9000"),

@@ -14,6 +14,8 @@ from deskhand.core.windows import App, Window
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from deskhand.backends.services import Services
+
 
 class Layer(NamedTuple):
     """One of the services that a desktop is made of."""
@@ -183,6 +185,9 @@ class Input(Protocol):
 
     async def move(self, point: Point, deadline: Deadline) -> None: ...
 
+    async def pace(self, point: Point) -> None:
+        """Wait until a click there would not join the last one into a double click."""
+
     async def click(
         self, point: Point, button: str, count: int, modifiers: Sequence[str], deadline: Deadline
     ) -> None: ...
@@ -239,6 +244,9 @@ class Backend(Protocol):
 
     @property
     def screen(self) -> Screen: ...
+
+    @property
+    def services(self) -> "Services": ...
 
     @property
     def attached(self) -> bool:

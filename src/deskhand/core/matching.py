@@ -10,6 +10,8 @@ from deskhand.core.targets import Locator
 from deskhand.core.tree import Node, Place, descend
 from deskhand.core.vocabulary import CONTROLS, DIALOGS, ROWS, STATES
 
+_KNOWN_BY_CONTENT = ROWS | DIALOGS | {"list", "listbox", "table", "outline", "tablist"}
+
 
 def fold(text: str) -> str:
     return " ".join(text.split()).casefold()
@@ -116,7 +118,7 @@ def _names(node: Node) -> list[str]:
 
 
 def _is_known_by_content(node: Node) -> bool:
-    return node.role in ROWS or node.role in DIALOGS
+    return node.role in _KNOWN_BY_CONTENT
 
 
 def _echoes(place: Place, matched: set[Node]) -> bool:

@@ -40,6 +40,7 @@ async def aim(attempt: Attempt) -> Point:
     point = rect and await _clear_point(attempt, rect)
     if rect is None or point is None:
         raise covered(f"No point of {attempt.subject} is both in view and free of other controls")
+    await job.backend.input.pace(point)
     await require_on_top(job, attempt.element.window, point)
     if occluder := await job.backend.reader.cover(attempt.element, point, job.deadline):
         raise covered(f"{attempt.subject} is covered by {occluder}", occluder)

@@ -1,4 +1,4 @@
-"""Whether a command may use the real pointer and keyboard."""
+"""Whether a command may touch what belongs to the person: the pointer, the keyboard, the focus."""
 
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.keys import Combo
@@ -9,12 +9,17 @@ def allows_real_input(job: Job) -> bool:
     return job.request.real_input != "forbidden"
 
 
-async def require_real_input(job: Job, need: str | None = None) -> None:
+def require_headed(job: Job, why: str | None = None, kind: str | None = None) -> None:
     if not allows_real_input(job):
         raise DeskhandError(
             Code.POLICY_DENIED,
-            f"{need or job.request.command} needs the real pointer or keyboard",
+            why or f"{job.request.command} is not allowed in headless mode",
             "Add --headed to allow that, or work on a private desktop.",
-            kind="pointer_required",
+            kind=kind,
         )
+
+
+async def require_real_input(job: Job, need: str | None = None) -> None:
+    why = f"{need or job.request.command} needs the real pointer or keyboard"
+    require_headed(job, why, "pointer_required")
     await job.backend.input.check(Combo((), None), job.deadline)

@@ -37,18 +37,20 @@ async def scroll_into_view(attempt: Attempt) -> bool:
     job = attempt.job
     if await is_in_view(attempt):
         return False
+    steps = len(attempt.steps)
     if await attempt.prepare(await job.backend.actor.reveal(attempt.element, job.deadline)):
         await comes_true(lambda: is_in_view(attempt), 3 * SETTLE_MS)
     for vertical in (True, False):
         if await is_in_view(attempt):
-            return True
+            break
         bar = await job.backend.actor.scroller(attempt.element, job.deadline, vertical=vertical)
         if bar:
             await _by_bar(attempt, bar, vertical)
         elif await _distance(attempt, vertical):
             await _by_wheel(attempt, vertical)
-    if await is_in_view(attempt):
-        return True
+    # What has only just appeared may not have been laid out yet.
+    if await comes_true(lambda: is_in_view(attempt), SETTLE_MS):
+        return len(attempt.steps) > steps
     raise DeskhandError(
         Code.ACTION_FAILED,
         f"{attempt.subject} is out of view, and could not be scrolled into it",

@@ -6,6 +6,7 @@ from deskhand.spec import (
     input,
     observation,
     reading,
+    services,
     sessions,
     system,
     waits,
@@ -20,6 +21,8 @@ GROUPS = {
     "Apps and windows": apps.COMMANDS + windows.COMMANDS,
     "Waiting": waits.COMMANDS,
     "Sessions and batches": sessions.COMMANDS,
+    "Apps and windows": apps.COMMANDS,
+    "Clipboard, notifications, tray and overlay": services.COMMANDS,
     "System": system.COMMANDS,
 }
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}

@@ -39,7 +39,16 @@ COMMANDS = (
         "desktop exec",
         "Run a program on a private desktop, with its own output and exit code.",
         _NAME._replace(help="The desktop.", required=True),
-        Arg("command", "path", "The program, after --.", None, True, required=True, repeats=True),
+        Arg(
+            "command",
+            "path",
+            "The program, after --.",
+            None,
+            True,
+            required=True,
+            repeats=True,
+            literal=True,
+        ),
         mutates=True,
     ),
     _local(

@@ -7,6 +7,7 @@ from deskhand.backends.linux.atspi.actor import AtspiActor
 from deskhand.backends.linux.atspi.reader import AtspiReader
 from deskhand.backends.linux.atspi.registry import Registry
 from deskhand.backends.linux.directory import LinuxDirectory
+from deskhand.backends.linux.services import LinuxServices
 from deskhand.backends.linux.session import SessionBus
 from deskhand.backends.linux.x11.input import X11Input
 from deskhand.backends.linux.x11.screen import X11Screen
@@ -24,6 +25,7 @@ class LinuxBackend:
         self.actor = AtspiActor(self._registry)
         self.input = X11Input(self._server)
         self.screen = X11Screen(self._server)
+        self.services = LinuxServices(env, self._session, self._server)
 
     @property
     def attached(self) -> bool:
@@ -31,6 +33,7 @@ class LinuxBackend:
 
     async def close(self) -> None:
         self.input.close()
+        self.services.close()
         self._registry.close()
         self._session.close()
         self._server.close()

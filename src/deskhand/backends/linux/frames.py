@@ -103,12 +103,12 @@ def _window(
 ) -> Window:
     states = frame.states if frame else 0
     role = frame.role if frame else "window"
-    if popup or role in ("menu", "alert"):
-        kind = "alert" if role == "alert" else "menu"
+    if popup or role == "menu":
+        kind = "menu"
     elif states & State.MODAL or (native and native.modal):
         kind = "sheet"
     else:
-        kind = "dialog" if role == "dialog" else "window"
+        kind = role if role in ("dialog", "alert") else "window"
     tail = frame.path.rpartition("/")[2] if frame else f"x{native.handle if native else 0}"
     return Window(
         id=f"w-{app.process.pid}-{tail}",

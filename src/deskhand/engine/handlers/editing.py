@@ -131,8 +131,10 @@ async def _write_cell(attempt: Attempt, text: str) -> None:
 async def _open_editor(attempt: Attempt) -> None:
     """The editor is not in the tree. It shows only by taking the focus from its table."""
     job = attempt.job
-    grid = next((each for each in attempt.element.place.ancestors() if each.node.grid), None)
-    if grid is None:
+    ancestors = list(attempt.element.place.ancestors())
+    grid = next((each for each in ancestors if each.node.role in ("table", "outline")), None)
+    # A click in a page's cell could do anything.
+    if grid is None or any(each.node.role == "webarea" for each in ancestors):
         raise attempt.unsupported("it is not editable")
     table = attempt.on(Element(attempt.element.window, grid))
 

@@ -9,6 +9,7 @@ from deskhand.core.edits import parse_number
 from deskhand.core.errors import Json, invalid
 from deskhand.core.geometry import Point
 from deskhand.core.keys import Combo, parse_modifiers
+from deskhand.engine import overlay
 from deskhand.engine.acting import act, confirm
 from deskhand.engine.attempt import Attempt
 from deskhand.engine.fronting import bring_forward, covered, require_on_top
@@ -49,6 +50,7 @@ async def mouse_click(job: Job) -> Json:
     button, count = job.args["button"], job.args["count"]
     modifiers = parse_modifiers(job.args["modifiers"])
     async with _at(outcome, _parse_point(job.args["xy"])) as point:
+        await device.pace(point)
         await _send(
             outcome,
             "pointer_click",
@@ -164,6 +166,7 @@ async def _on_screen(outcome: Outcome, point: Point) -> Point:
         )
     if window:
         await require_on_top(job, window, point)
+    await overlay.mark(job, point)
     return point
 
 

@@ -123,7 +123,12 @@ async def _value(job: Job, element: Element) -> Json:
 async def _surface(job: Job, kind: str) -> _Reading:
     surfaces = await surfaces_of(job, await windows_in_scope(job, job.deadline), job.deadline)
     # The last is the innermost: a submenu, or a dialog over a dialog.
-    found = [each for each in surfaces if each.kind == kind and each.window.blocked_by is None]
+    found = [
+        each
+        for each in surfaces
+        if (each.kind == kind or each.place.node.role == kind == "alert")
+        and each.window.blocked_by is None
+    ]
     if not found:
         raise DeskhandError(
             Code.ELEMENT_NOT_FOUND,

@@ -8,7 +8,7 @@ from deskhand.core.errors import Json, invalid
 from deskhand.core.matching import distinct, fold, matches
 from deskhand.core.targets import Locator
 from deskhand.core.tree import Place
-from deskhand.engine.handlers import events, menus
+from deskhand.engine.handlers import events, menus, notifications
 from deskhand.engine.job import Handler, Job
 from deskhand.engine.resolution import LAST_LOOK_MS, Target
 from deskhand.engine.scope import window_in_scope
@@ -130,6 +130,7 @@ _MODES: dict[str, tuple[Handler, tuple[str, ...]]] = {
     "text": (_text, ("count", "window_id")),
     "menu": (menus.wait_for_menu, ("window_id",)),
     "menu_closed": (menus.wait_for_menu, ("window_id",)),
+    "notification": (notifications.wait_for_notification, ("text",)),
     "event": (events.wait_for_event, ("window", "window_id")),
 }
 HANDLERS: dict[str, Handler] = {"wait": wait}

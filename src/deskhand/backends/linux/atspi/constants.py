@@ -144,7 +144,10 @@ ROLE_NAMES = {number: name for name, numbers in _NUMBERS.items() for number in n
 # Toolkits' action names, lower-cased, by what they do. Any other name is never invoked:
 # action 0 of a GTK4 text view deletes a line.
 VERBS = {
-    "Click": ("click", "press", "activate", "open", "jump", "check", "uncheck", "toggle", "switch"),
+    "Click": (
+        *("click", "press", "activate", "open", "jump"),
+        *("check", "uncheck", "toggle", "switch", "expand", "collapse"),
+    ),
     "RightClick": ("showcontextmenu", "menu.popup"),
     "Toggle": ("toggle", "switch", "check", "uncheck"),
     "Select": ("select",),

@@ -1,5 +1,7 @@
 """What the bulk read leaves out: actions, text, values, labels and ids."""
 
+import re
+
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, Role, State
 from deskhand.backends.linux.atspi.objects import Accessible, path_of
@@ -12,6 +14,8 @@ from deskhand.core.vocabulary import BUTTONS, CONTROLS, FIELDS
 VALUE_CHARS = 4096
 _MAX_VERBS = 12
 
+# Firefox 140 follows each character beyond 16 bits with this, to make offsets agree.
+_PADDING = re.compile("(?<=[\U00010000-\U0010ffff])\ufeff")
 _TEXTUAL = frozenset({"textfield", "incrementor"})
 _NUMERIC = frozenset({"slider", "incrementor", "progressbar", "levelindicator", "scrollbar"})
 _LABELLED = FIELDS | {"menuitem"}
@@ -61,7 +65,7 @@ def text_of(path: str, span: slice) -> Routine[tuple[str, int]]:
     if start >= end:
         return "", length
     [text] = yield [Call(path, at.TEXT, "GetText", "ii", (start, end))]
-    return expect(text, ""), length
+    return _PADDING.sub("", expect(text, "")), length
 
 
 def _verbs(item: Accessible, role: str, peer: Peer) -> Routine[None]:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, VERBS, Role, State
 from deskhand.backends.linux.atspi.objects import Accessible, is_real
-from deskhand.backends.linux.atspi.quirks import GTK3, GTK4, Toolkit
+from deskhand.backends.linux.atspi.quirks import GTK3, GTK4, QT, Toolkit
 from deskhand.core.tree import Node, descend
 from deskhand.core.vocabulary import BUTTONS, CHECKABLE, CONTROLS, ROLES, ROWS
 
@@ -142,6 +142,9 @@ class Translation:
             extra.append("checked" if role == "switch" or self._gtk4 else "pressed")
         if bits & State.READ_ONLY and role in ("textfield", "document", "incrementor", "cell"):
             extra.append("readonly")
+        if role == "tab" and self._toolkit is QT and bits & State.FOCUSED:
+            # Qt marks the open tab as focused, wherever the focus is.
+            bits ^= State.FOCUSED | State.SELECTED
         if item.secure:
             extra.append("secure")
         if is_root or not item.path:
@@ -208,6 +211,7 @@ class Translation:
             # These take a real click, or one on the button inside them.
             or (self._gtk4 and role in ("checkbox", "radiobutton", "combobox"))
         )
+        opens = bits & State.EXPANDABLE and (clickable or set(item.verbs) & set(VERBS["Expand"]))
         # Qt's cells all offer "toggle", and mean their selection by it.
         ticks = role == "cell" and "toggle" in item.verbs and self._toolkit is GTK3
         offered = {
@@ -220,8 +224,8 @@ class Translation:
             "Select": role in ("combobox", "listbox", "tablist") or item.grid,
             "Toggle": clickable
             and (role in CHECKABLE or item.role in _CHECK_ITEMS or bits & State.CHECKABLE or ticks),
-            "Expand": clickable and bits & State.EXPANDABLE,
-            "Collapse": clickable and bits & State.EXPANDABLE,
+            "Expand": opens,
+            "Collapse": opens,
         }
         return tuple(name for name, present in offered.items() if present)
 

@@ -1,6 +1,8 @@
 """The real pointer and keyboard."""
 
+import asyncio
 import contextlib
+import math
 import os
 import signal
 from collections.abc import Callable, Iterable, Sequence
@@ -25,11 +27,13 @@ _BUTTONS = {"left": 1, "middle": 2, "right": 3}
 _WHEEL_UP, _WHEEL_DOWN, _WHEEL_LEFT, _WHEEL_RIGHT = 4, 5, 6, 7
 # Input that has begun is seen through, however little is left of the command's own time.
 _SENDING_MS = 5000
+_DOUBLE_CLICK_MS, _DOUBLE_CLICK_PIXELS = 520, 12
 
 
 class X11Input:
     def __init__(self, server: XServer) -> None:
         self._server = server
+        self._last_click = (Point(0, 0), Deadline(0))
         self._lifelines: dict[Process, int] = {}
 
     async def check(self, combo: Combo, deadline: Deadline) -> None:
@@ -51,10 +55,16 @@ class X11Input:
 
         await self._server.run(deadline, send)
 
+    async def pace(self, point: Point) -> None:
+        last_point, quiet = self._last_click
+        if math.dist(point, last_point) < _DOUBLE_CLICK_PIXELS:
+            await asyncio.sleep(quiet.remaining)
+
     async def click(
         self, point: Point, button: str, count: int, modifiers: Sequence[str], deadline: Deadline
     ) -> None:
         await self._buttons(point, [_BUTTONS[button]] * count, modifiers, deadline)
+        self._last_click = (point, Deadline(_DOUBLE_CLICK_MS))
 
     async def wheel(
         self, point: Point, dx: int, dy: int, modifiers: Sequence[str], deadline: Deadline
