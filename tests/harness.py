@@ -240,6 +240,10 @@ class NativeApp(Oracle):
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
 
+    def version(self):
+        self.tell("version")
+        return self.events("version")[-1]
+
     def _read(self):
         for line in self.process.stdout:
             self.record(line)

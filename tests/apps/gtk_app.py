@@ -108,6 +108,9 @@ class App:
     def ping(self):
         """Answered once everything before it has been dealt with."""
 
+    def version(self):
+        report("version", [Gtk.get_major_version(), Gtk.get_minor_version()])
+
     def enable_late(self):
         self.late.set_sensitive(True)
 

@@ -79,7 +79,7 @@ def test_settings_belong_to_one_session_and_need_no_display(user):
         async def probe():
             async with job_of(user, {}, session=session) as job:
                 await overlay.mark(job, Point(1, 1))
-                return overlay.is_enabled(job)
+                return overlay.settings_of(job) is not None
 
         return asyncio.run(probe())
 

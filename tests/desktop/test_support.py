@@ -26,7 +26,7 @@ ACTIONS = {
     ),
     "choose a tab": ("controls", ("select", "tablist", "Second"), "tab", 1),
     "choose in a list": ("controls", ("select", "listbox:Dog", "Dog"), "pet", "Dog"),
-    "choose row 9,000": (10_000, ("select", "ROWS", "--row", 9000), "row", "Row 9000"),
+    "choose by position": (700, ("select", "ROWS", "--row", 600), "row", "Row 600"),
     "choose a row by text": (700, ("select", "ROWS", "Row 650"), "row", "Row 650"),
     "write a cell": (700, ("set-value", "ROWS", "né", "--cell", "B400"), "cell", "né"),
     "expand": ("controls", ("expand", "button:More"), "more", True),
@@ -83,7 +83,10 @@ def test_the_table_is_true(desk, apps, toolkit, action):
     before = (desk.x("getmouselocation").split()[:2], desk.x("getactivewindow"))
     app.forget()
 
-    if SUPPORT[toolkit][action] == "api":
+    route = SUPPORT[toolkit][action]
+    if route == "either":
+        route = "api" if app.version() < [4, 10] else "input"
+    if route == "api":
         result = desk.ok(*argv, "--headless")
         assert all(step["mechanism"] == "semantic_api" for step in result["steps"])
     else:
@@ -91,7 +94,7 @@ def test_the_table_is_true(desk, apps, toolkit, action):
         assert error["disposition"]["delivery"] == "not_delivered"
         assert app.settled(event) == []
     assert (desk.x("getmouselocation").split()[:2], desk.x("getactivewindow")) == before
-    if SUPPORT[toolkit][action] == "input":
+    if route == "input":
         desk.ok(*argv)
     if command[0] == "focus":
         desk.x("key", "k")

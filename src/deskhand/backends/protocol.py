@@ -135,8 +135,6 @@ class Reader(Protocol):
 
     async def formula(self, cell: Element, deadline: Deadline) -> str | None: ...
 
-    async def is_chosen(self, container: Element, index: int, deadline: Deadline) -> bool: ...
-
     async def cover(self, element: Element, point: Point, deadline: Deadline) -> str | None:
         """Another element of the window that would get a click at this point, if one would."""
 
@@ -162,10 +160,8 @@ class Actor(Protocol):
     async def select(self, item: Element, deadline: Deadline) -> Route | None:
         """Make a row, tab or option the only chosen one."""
 
-    async def select_index(
-        self, container: Element, index: int, deadline: Deadline
-    ) -> Route | None:
-        """The same, for a row of a virtual list, which need not exist as an element."""
+    async def highlight(self, container: Element, index: int, deadline: Deadline) -> Route | None:
+        """For virtual lists only. The index is a guess, so its result must be checked."""
 
     async def focus(self, element: Element, deadline: Deadline) -> Route | None: ...
 

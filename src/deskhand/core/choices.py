@@ -34,6 +34,16 @@ def reading(choices: Sequence[Place], text: str) -> list[Place]:
     return [each for each in choices if fold(text) in map(fold, labels(each.node))]
 
 
+def shift(before: Sequence[object], after: Sequence[object]) -> int | None:
+    """How many rows left the top between two overlapping pages. None unless just one number fits."""
+    fits = [
+        start
+        for start in range(len(before))
+        if all(old == new for old, new in zip(before[start:], after, strict=False))
+    ]
+    return 0 if not before else fits[0] if len(fits) == 1 else None
+
+
 def absent(text: str, choices: Sequence[Place]) -> DeskhandError:
     known = [label for each in choices for label in labels(each.node)[:1]]
     near = [label for label in known if fold(text) in fold(label)]

@@ -45,14 +45,14 @@ def disable(job: Job) -> None:
 
 async def mark_element(job: Job, element: Element) -> None:
     with contextlib.suppress(DeskhandError):
-        if _load(job) and (area := await visible_part(job, element, Deadline(_DRAWING_MS))):
+        if settings_of(job) and (area := await visible_part(job, element, Deadline(_DRAWING_MS))):
             await mark(job, area.centre)
 
 
 async def mark(job: Job, point: Point) -> None:
     """Never raises: an action must not fail for want of its decoration."""
     with contextlib.suppress(Exception):
-        if settings := _load(job):
+        if settings := settings_of(job):
             rings = _rings(settings, job.request.agent_id)
             marker = job.backend.services.marker
             await marker.show(point, rings, _SHOWN_SECONDS, Deadline(_DRAWING_MS))
@@ -62,7 +62,7 @@ def _path(job: Job) -> str:
     return os.path.join(state.namespace(job.request.home, job.request.session), _FILE)
 
 
-def _load(job: Job) -> Settings | None:
+def settings_of(job: Job) -> Settings | None:
     """Settings that are damaged, or of another version, count as none."""
     if job.request.session is None:
         return None

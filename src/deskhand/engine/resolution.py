@@ -101,6 +101,11 @@ class Target:
                 kind="locator_incomplete",
             )
         found = locate(locator, [Place(tree.root) for _, tree in read], self._within)
+        # Chromium shows a bubble both in its window and as a window of its own.
+        owners = {tree.root: window.process for window, tree in read}
+        found = list(
+            {(owners[each.lineage()[0].node], each.node.address): each for each in found}.values()
+        )
         if len(found) > 1:
             raise self._ambiguous(found, read)
         if not found:

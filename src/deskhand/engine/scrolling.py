@@ -59,13 +59,13 @@ async def scroll_into_view(attempt: Attempt) -> bool:
     )
 
 
-async def sweep(attempt: Attempt, bar: Scroller, stride: float) -> AsyncIterator[None]:
+async def sweep(attempt: Attempt, bar: Scroller, stride: float) -> AsyncIterator[float]:
     """Stop at each page of a pane, from the top, while there is time."""
     position = bar.lowest
     attempt.step(bar.move(position).label)
     while not attempt.job.deadline.expired:
         await bar.move(position).send()
-        yield
+        yield position
         if position >= bar.highest:
             return
         position = min(position + stride, bar.highest)

@@ -21,7 +21,6 @@ GROUPS = {
     "Apps and windows": apps.COMMANDS + windows.COMMANDS,
     "Waiting": waits.COMMANDS,
     "Sessions and batches": sessions.COMMANDS,
-    "Apps and windows": apps.COMMANDS,
     "Clipboard, notifications, tray and overlay": services.COMMANDS,
     "System": system.COMMANDS,
 }

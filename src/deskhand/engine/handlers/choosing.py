@@ -15,14 +15,14 @@ from deskhand.engine.attempt import READ_BACK_MS, Attempt
 from deskhand.engine.fronting import bring_forward, has_focus
 from deskhand.engine.handlers.pressing import pressing
 from deskhand.engine.job import Handler
+from deskhand.engine.paging import scroll_to_row
 from deskhand.engine.pointing import clicking
 from deskhand.engine.policy import allows_real_input, require_real_input
-from deskhand.engine.scrolling import sweep
 from deskhand.engine.tables import rows_at
-from deskhand.engine.waiting import comes_true, settled
+from deskhand.engine.waiting import comes_true
 
 _SHOWN_COLUMNS = 30
-_PAGE_MS = 300
+_HIGHLIGHT_MS = 300
 
 
 async def select(attempt: Attempt) -> None:
@@ -31,7 +31,7 @@ async def select(attempt: Attempt) -> None:
         await _in_combobox(attempt)
     elif node.grid:
         await _choose(attempt, await _in_grid(attempt, node.grid))
-    elif not await _by_position(attempt):
+    else:
         await _choose(attempt, await _among_rows(attempt))
 
 
@@ -71,61 +71,22 @@ async def _in_grid(attempt: Attempt, grid: Grid) -> Place:
     return place
 
 
-async def _by_position(attempt: Attempt) -> bool:
-    """A virtual list takes a position even where it has no element yet."""
-    job, row = attempt.job, attempt.job.args["row"]
-    route = row and await job.backend.actor.select_index(attempt.element, row - 1, job.deadline)
-    if not route:
-        return False
-
-    async def chosen(_: Node | None = None) -> bool:
-        return await job.backend.reader.is_chosen(attempt.element, row - 1, job.deadline)
-
-    attempt.details["row"] = row
-    if await chosen():
-        attempt.skip(route.label)
-    elif await attempt.send(route):
-        await attempt.read_back(chosen, "element_state")
-    else:
-        raise choices.absent(f"row {row}", [])
-    return True
-
-
 async def _among_rows(attempt: Attempt) -> Place:
-    job, text = attempt.job, attempt.job.args["value"]
+    job, text, row = attempt.job, attempt.job.args["value"], attempt.job.args["row"]
     found = choices_in(attempt.element.place)
     if not found and "Select" not in attempt.node.actions:
         raise attempt.unsupported("it holds no choices")
-    is_virtual = await job.backend.actor.select_index(attempt.element, 0, job.deadline)
-    if text is not None and is_virtual and not choices.reading(found, text):
-        found = await _scroll_to_text(attempt, text) or found
-    return found[choices.pick(found, text, job.args["row"])]
-
-
-async def _scroll_to_text(attempt: Attempt, text: str) -> list[Place]:
-    """The rows near the first that reads so. Rows further on are not checked for a twin."""
-    job = attempt.job
-    await require_real_input(job, "Choosing by text in a list that loads as it scrolls")
-    bar = await job.backend.actor.scroller(attempt.element, job.deadline, vertical=True)
-    if bar is None:
-        return []
-
-    async def texts() -> list[list[str]]:
-        await attempt.reread()
-        return [choices.labels(each.node) for each in choices_in(attempt.element.place)]
-
-    rows = [each.node.address for each in choices_in(attempt.element.place)]
-    bounds = await job.backend.reader.bounds(attempt.element.window, rows, job.deadline)
-    row_height = min((rect.height for rect in bounds.values()), default=1)
-    seen = await texts()
-    # Rows exist on both sides of the view, so half their span leaves no gap.
-    async for _ in sweep(attempt, bar, max(1, len(rows) // 2) * row_height):
-        seen = await settled(texts, seen, _PAGE_MS)
-        if choices.reading(choices_in(attempt.element.place), text):
-            attempt.details["identity_unproven"] = True
-            return choices_in(attempt.element.place)
-    await bar.move(bar.position).send()
-    return []
+    is_virtual = await job.backend.actor.highlight(attempt.element, 0, job.deadline)
+    bar = is_virtual and await job.backend.actor.scroller(
+        attempt.element, job.deadline, vertical=True
+    )
+    if not bar or bar.pane.node is not next(attempt.element.place.ancestors()).node:
+        return found[choices.pick(found, text, row)]
+    # Rows that are not loaded are not checked for a twin.
+    attempt.details["identity_unproven"] = text is not None
+    if text is not None and choices.reading(found, text):
+        return found[choices.pick(found, text, None)]
+    return await scroll_to_row(attempt, bar, text, row)
 
 
 async def _in_combobox(attempt: Attempt) -> None:
@@ -190,8 +151,8 @@ async def _commit(options: Attempt) -> Place:
 
     # Highlighting commits nothing, so a position that proves wrong does no harm.
     index = option.parent.node.children.index(option.node) if option.parent else 0
-    highlight = await job.backend.actor.select_index(options.element, index, job.deadline)
-    sure = popup and await item.prepare(highlight) and await comes_true(highlighted, _PAGE_MS)
+    highlight = await job.backend.actor.highlight(options.element, index, job.deadline)
+    sure = popup and await item.prepare(highlight) and await comes_true(highlighted, _HIGHLIGHT_MS)
     commit = [options.on(Element(window, popup)).invoking("Commit")] if popup and sure else []
     await item.deliver(*commit, physical=clicking(item))
     return option

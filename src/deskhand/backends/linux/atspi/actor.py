@@ -91,9 +91,7 @@ class AtspiActor:
 
         return last._replace(send=send)
 
-    async def select_index(
-        self, container: Element, index: int, deadline: Deadline
-    ) -> Route | None:
+    async def highlight(self, container: Element, index: int, deadline: Deadline) -> Route | None:
         peer, path = await self._reach(container, at.SELECTION, deadline)
         if not path or at.VIRTUAL_LIST_VERB not in await converse(peer, verbs_of(path), deadline):
             return None

@@ -28,7 +28,7 @@ class Toolkit(Struct, frozen=True):
     reports_showing: bool = True
     # Items of a closed menu or list are not VISIBLE, though they work.
     hides_closed_items: bool = False
-    # Unnamed widgets are named after their class, and labels are said twice ("7 7", "_OK OK").
+    # Unnamed widgets are named after their class (GTK 4.8).
     class_names: bool = False
     # Masked entries give their text in clear, under the role of a plain entry.
     leaks_masked_text: bool = False
@@ -38,6 +38,9 @@ class Toolkit(Struct, frozen=True):
     grabs_focus: bool = True
     # SelectChild counts the children that are listed. A GTK4 list box counts hidden rows too.
     selects_by_index: bool = True
+    # A virtual list's SelectChild counts the rows that are loaded. GTK 4.8 lists all of those,
+    # and 4.18 only the ones in view.
+    lists_loaded_rows: bool = False
     # Text is held by its container, not by child nodes.
     inline_text: bool = False
 
@@ -54,8 +57,6 @@ GTK4 = Toolkit(
     grabs_focus=False,
     selects_by_index=False,
 )
-# GTK 4.8.
-EARLY_GTK4 = replace(GTK4, class_names=True)
 # Qt 5.15, 6.4 and 6.8. The press is animated for 100 ms, on a timer that may run 5% late.
 QT = Toolkit(
     "qt",
@@ -78,7 +79,10 @@ UNKNOWN = Toolkit("unknown", flat_tables=True)
 def recognise(name: str, version: str) -> Toolkit:
     major, minor = [*(int(part) for part in version.split(".") if part.isdecimal()), 0, 0][:2]
     if name.lower() == "gtk" and major >= 4:
-        return EARLY_GTK4 if (major, minor) < (4, 12) else GTK4
+        version_number = (major, minor)
+        return replace(
+            GTK4, class_names=version_number < (4, 12), lists_loaded_rows=version_number < (4, 10)
+        )
     known = {"gtk": GTK3, "qt": QT, "chromium": CHROMIUM, "gecko": FIREFOX}
     return known.get(name.lower(), UNKNOWN)
 

@@ -77,10 +77,6 @@ class AtspiReader:
         formula = re.sub(r"\\(.)", r"\1", expect(attributes, {}).get("Formula", ""))
         return f"={formula.removeprefix('=')}" if formula else None
 
-    async def is_chosen(self, container: Element, index: int, deadline: Deadline) -> bool:
-        reply = await self._ask(container, deadline, at.SELECTION, "IsChildSelected", "i", (index,))
-        return reply is True
-
     async def cover(self, element: Element, point: Point, deadline: Deadline) -> str | None:
         peer = await self._registry.owner(element.window, deadline)
         origin = await self._origin(peer, element.window, deadline) or Point(0, 0)

@@ -1,6 +1,7 @@
 """The calls that make one item the chosen one."""
 
 from deskhand.backends.linux.atspi import constants as at
+from deskhand.backends.linux.atspi.details import verbs_of
 from deskhand.backends.linux.atspi.objects import Cells, is_real
 from deskhand.backends.linux.atspi.peer import expect
 from deskhand.backends.linux.atspi.pipeline import Routine
@@ -21,8 +22,12 @@ def plan(item: Place, toolkit: Toolkit) -> Routine[list[Call]]:
     if cells := Cells.parse(item.node.address):
         return (yield from _row(cells))
     container = (combo or item.parent).node
-    if not is_real(container.address) or not (toolkit.selects_by_index or item.node.role == "tab"):
+    if not is_real(container.address):
         return []
+    if not toolkit.selects_by_index and item.node.role != "tab":
+        is_virtual = at.VIRTUAL_LIST_VERB in (yield from verbs_of(container.address))
+        if not (is_virtual and toolkit.lists_loaded_rows):
+            return []
     interfaces, index = yield [
         Call(container.address, at.ACCESSIBLE, "GetInterfaces"),
         Call(item.node.address, at.ACCESSIBLE, "GetIndexInParent"),

@@ -168,6 +168,10 @@ class Translation:
         name = " ".join(item.name.replace(at.EMBEDDED, "").split())
         if self._toolkit.class_names and role not in ("statictext", "window", "dialog"):
             name = _without_class_name(name, role, children)
+        if self._gtk4 and " " in name and role in CONTROLS:
+            # GTK4 says some labels twice: "7 7", "_OK OK".
+            label = _inner_text(children, role)
+            name = label if name.replace("_", "") == f"{label} {label}".replace("_", "") else name
         if name:
             return name
         if role in _NAMED_BY_CONTENT or (role == "group" and "click" in item.verbs):
@@ -252,8 +256,7 @@ def _without_class_name(name: str, role: str, children: tuple[Node, ...]) -> str
     if role not in CONTROLS:
         return "" if _ANY_CLASS.fullmatch(name) else name
     label = _inner_text(children, role)
-    twice = name.replace("_", "") == f"{label} {label}".replace("_", "")
-    return label if label and (twice or _ANY_CLASS.fullmatch(name)) else name
+    return label if label and _ANY_CLASS.fullmatch(name) else name
 
 
 def _inner_text(children: tuple[Node, ...], role: str) -> str:
