@@ -133,7 +133,8 @@ class Reader(Protocol):
     async def rows_named(self, table: Element, text: str, deadline: Deadline) -> list[int]:
         """The rows of such a table that have a cell with this whole text."""
 
-    async def formula(self, cell: Element, deadline: Deadline) -> str | None: ...
+    async def formula(self, cell: Element, deadline: Deadline) -> tuple[str, bool]:
+        """A cell's formula, and whether that is all of it."""
 
     async def cover(self, element: Element, point: Point, deadline: Deadline) -> str | None:
         """Another element of the window that would get a click at this point, if one would."""

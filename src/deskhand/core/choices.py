@@ -34,8 +34,12 @@ def reading(choices: Sequence[Place], text: str) -> list[Place]:
     return [each for each in choices if fold(text) in map(fold, labels(each.node))]
 
 
+def resembles(choice: Node, text: str) -> bool:
+    return any(fold(text) in fold(label) for label in labels(choice))
+
+
 def shift(before: Sequence[object], after: Sequence[object]) -> int | None:
-    """How many rows left the top between two overlapping pages. None unless just one number fits."""
+    """How many rows left the top between two overlapping pages, if just one number fits."""
     fits = [
         start
         for start in range(len(before))
@@ -45,13 +49,13 @@ def shift(before: Sequence[object], after: Sequence[object]) -> int | None:
 
 
 def absent(text: str, choices: Sequence[Place]) -> DeskhandError:
-    known = [label for each in choices for label in labels(each.node)[:1]]
-    near = [label for label in known if fold(text) in fold(label)]
+    near = [each for each in choices if resembles(each.node, text)] or choices
+    known = list(dict.fromkeys(label for each in near for label in labels(each.node)[:1]))
     return DeskhandError(
         Code.ELEMENT_NOT_FOUND,
         f"No choice reads {text!r}",
         "Give the whole text of one, or its position with --row.",
-        choices=(near or known)[: 3 * MAX_CANDIDATES] or None,
+        choices=known[: 3 * MAX_CANDIDATES] or None,
     )
 
 

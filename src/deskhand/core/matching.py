@@ -114,7 +114,8 @@ def _texts(locator: Locator, node: Node) -> list[str]:
 
 def _names(node: Node) -> list[str]:
     names = row_texts(node) if _is_known_by_content(node) or node.role == "group" else [node.name]
-    return [fold(name) for name in names if name]
+    # "Name:" and "Open…" are exactly what a person calls Name and Open.
+    return [form for name in names if name for form in (fold(name), fold(name).rstrip(":.… "))]
 
 
 def _is_known_by_content(node: Node) -> bool:

@@ -24,6 +24,12 @@ PACKAGES = {
     "xprop": "x11-utils",
     "openbox": "openbox",
 }
+# No key bindings: they would swallow keys meant for apps, and Openbox grabs each of them anew
+# whenever the keymap changes, which stalls it for seconds while Unicode is typed.
+_OPENBOX_CONFIG = b"""<openbox_config xmlns="http://openbox.org/3.4/rc">
+<keyboard/><desktops><number>1</number></desktops>
+<theme><animateIconify>no</animateIconify></theme>
+</openbox_config>"""
 _FAMILY_WILD = 0xFFFF
 _DISPLAY_ATTEMPTS = 5
 
@@ -53,8 +59,17 @@ class Startup:
         bus = ["dbus-daemon", "--session", "--nofork", f"--address={address}", "--print-address=1"]
         self._require("session bus", self._serve("bus", bus))
         self._start_accessibility()
+        config = f"{self._desktop.folder}/openbox.xml"
+        replace_file(config, _OPENBOX_CONFIG)
         # Openbox claims the screen before it manages windows; its startup hook runs after.
-        openbox = ["openbox", "--sm-disable", "--startup", shlex.join(["echo", "ready"])]
+        openbox = [
+            "openbox",
+            "--sm-disable",
+            "--config-file",
+            config,
+            "--startup",
+            shlex.join(["echo", "ready"]),
+        ]
         self._require("window manager", self._serve("window_manager", openbox))
 
     def _start_display(self, size: str) -> None:

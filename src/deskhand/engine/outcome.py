@@ -64,6 +64,8 @@ class Outcome:
         self.details["verification_scope"] = scope
 
     def unverifiable(self, reason: str) -> None:
+        self.job.delivery = Delivery.UNVERIFIED
+        self.steps[-1].pop("verified", None)
         self.details |= {"verification_scope": "unavailable", "verification_reason": reason}
 
     def contradicted(self, message: str, suggestion: str, **seen: object) -> DeskhandError:

@@ -25,6 +25,7 @@ async def scroll_to_row(
     shown = await page()
     before: list[tuple[str, ...]] = []
     passed = 0
+    near: list[Place] = []
     async for position in sweep(attempt, bar, await _stride(attempt)):
         if position != bar.position or before:
             shown = await settled(page, shown, _PAGE_MS)
@@ -42,9 +43,10 @@ async def scroll_to_row(
             if row <= passed + len(rows):
                 return rows[row - 1 - passed]
         before = shown
+        near += [each for each in rows if text and choices.resembles(each.node, text)]
     await bar.move(bar.position).send()
     if text is not None:
-        raise choices.absent(text, [])
+        raise choices.absent(text, near or rows)
     total = passed + len(shown)
     raise DeskhandError(Code.ELEMENT_NOT_FOUND, f"There is no choice {row}: there are {total}")
 

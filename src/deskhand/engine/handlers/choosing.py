@@ -6,6 +6,7 @@ from functools import partial
 from deskhand.backends.protocol import Element
 from deskhand.core import choices
 from deskhand.core.choices import choices_in
+from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
 from deskhand.core.keys import parse_combo
 from deskhand.core.matching import fold
@@ -14,10 +15,11 @@ from deskhand.engine.acting import act
 from deskhand.engine.attempt import READ_BACK_MS, Attempt
 from deskhand.engine.fronting import bring_forward, has_focus
 from deskhand.engine.handlers.pressing import pressing
-from deskhand.engine.job import Handler
+from deskhand.engine.job import Handler, polling
 from deskhand.engine.paging import scroll_to_row
 from deskhand.engine.pointing import clicking
 from deskhand.engine.policy import allows_real_input, require_real_input
+from deskhand.engine.surfaces import surfaces_of
 from deskhand.engine.tables import rows_at
 from deskhand.engine.waiting import comes_true
 
@@ -126,6 +128,8 @@ async def _through_popup(attempt: Attempt) -> Place:
     try:
         if not opened or not await comes_true(is_open, READ_BACK_MS):
             raise attempt.unsupported("its list did not open", kind="popup_not_observed")
+        if any(each.node.role == "webarea" for each in attempt.element.place.ancestors()):
+            return await _commit_in_browser(attempt)
         place = choices_in(attempt.element.place)[0].parent or attempt.element.place
         options = attempt.on(Element(window, place))
         return await _commit(options)
@@ -156,6 +160,22 @@ async def _commit(options: Attempt) -> Place:
     commit = [options.on(Element(window, popup)).invoking("Commit")] if popup and sure else []
     await item.deliver(*commit, physical=clicking(item))
     return option
+
+
+async def _commit_in_browser(combo: Attempt) -> Place:
+    """Firefox shows a page's choices in a menu of its own, outside the page."""
+    job, window = combo.job, combo.element.window
+    wanted = [each.node.name for each in choices_in(combo.element.place)]
+    async for _ in polling(Deadline(READ_BACK_MS)):
+        for surface in await surfaces_of(job, [window], job.deadline):
+            items = choices_in(surface.place) if surface.kind == "menu" else []
+            in_page = any(each.node.role == "webarea" for each in surface.place.ancestors())
+            if not in_page and [each.node.name for each in items] == wanted:
+                option = items[choices.pick(items, job.args["value"], job.args["row"])]
+                item = combo.on(Element(window, option))
+                await item.deliver(item.invoking("Click"))
+                return option
+    raise combo.unsupported("its list did not open", kind="popup_not_observed")
 
 
 def _is_partial(options: list[Place]) -> bool:

@@ -117,15 +117,20 @@ async def _write_cell(attempt: Attempt, text: str) -> None:
         )
 
     async def holds(cell: Node) -> bool:
+        nonlocal whole
         if text.startswith("=") and cell.value is not None:
-            formula = await job.backend.reader.formula(attempt.element, job.deadline) or ""
-            return _compact(formula) == _compact(text)
+            formula, whole = await job.backend.reader.formula(attempt.element, job.deadline)
+            wanted = _compact(text)
+            return _compact(formula) == (wanted if whole else wanted[: len(_compact(formula))])
         shown = cell_text(cell)
         return shown == text or (number is not None and is_number(shown, number))
 
+    whole = True
     direct = [] if number is None else [partial(_set_number, attempt, number)]
     await attempt.deliver(*direct, physical=by_keys)
     await attempt.read_back(holds, "element_value")
+    if not whole:
+        attempt.unverifiable("insufficient_evidence")
 
 
 async def _open_editor(attempt: Attempt) -> None:

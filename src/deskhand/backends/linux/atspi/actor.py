@@ -77,7 +77,9 @@ class AtspiActor:
         peer = await self._registry.owner(item.window, deadline)
         calls = await converse(peer, selection.plan(item.place, peer.toolkit), deadline)
         if not calls:
-            return await self.invoke(item, "Select", deadline)
+            in_combo = any(each.node.role == "combobox" for each in item.place.ancestors())
+            ignored = in_combo and not peer.toolkit.selects_closed_options
+            return None if ignored else await self.invoke(item, "Select", deadline)
         await peer.prepare_to_send(deadline)
         *clearing, choosing = calls
         last = _route(f"{choosing.interface.rpartition('.')[2]}.{choosing.member}", peer, choosing)

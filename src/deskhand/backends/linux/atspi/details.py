@@ -91,7 +91,7 @@ def _has_own_text(item: Accessible, role: str, toolkit: Toolkit) -> bool:
     if role in _TEXTUAL:
         return True
     if toolkit.web:
-        return toolkit.inline_text and role not in CONTROLS and role != "statictext"
+        return toolkit.inline_text and role not in CONTROLS and item.role != Role.STATIC
     if role == "cell":
         # A spreadsheet's cells are named by position, and only they have a Value.
         return not item.name or at.VALUE in item.interfaces

@@ -24,6 +24,8 @@ class Toolkit(Struct, frozen=True):
     length_unit: str = "utf-8"
     # EditableText writes take effect. Firefox 140 acknowledges and ignores them.
     writes_text: bool = True
+    # The "select" action of a closed list's option takes effect. Firefox 140 ignores it.
+    selects_closed_options: bool = True
     # SHOWING means on screen. GTK 4.8 sets it on main windows alone, 4.18 on everything.
     reports_showing: bool = True
     # Items of a closed menu or list are not VISIBLE, though they work.
@@ -71,7 +73,13 @@ QT = Toolkit(
 CHROMIUM = Toolkit("chromium", web=True, lag_ms=250, hides_closed_items=True)
 # Firefox 140.
 FIREFOX = Toolkit(
-    "firefox", web=True, lag_ms=100, writes_text=False, hides_closed_items=True, inline_text=True
+    "firefox",
+    web=True,
+    lag_ms=100,
+    writes_text=False,
+    selects_closed_options=False,
+    hides_closed_items=True,
+    inline_text=True,
 )
 UNKNOWN = Toolkit("unknown", flat_tables=True)
 

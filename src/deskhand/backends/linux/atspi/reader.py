@@ -71,11 +71,12 @@ class AtspiReader:
         peer = await self._registry.owner(table.window, deadline)
         return await tables.rows_named(peer, table.node.address, text, deadline)
 
-    async def formula(self, cell: Element, deadline: Deadline) -> str | None:
+    async def formula(self, cell: Element, deadline: Deadline) -> tuple[str, bool]:
         attributes = await self._ask(cell, deadline, at.ACCESSIBLE, "GetAttributes")
-        # LibreOffice leaves out the "=", and escapes what separates its attributes.
-        formula = re.sub(r"\\(.)", r"\1", expect(attributes, {}).get("Formula", ""))
-        return f"={formula.removeprefix('=')}" if formula else None
+        # LibreOffice leaves out the "=" and escapes separators. 7.4 stops at an escaped colon.
+        escaped = expect(attributes, {}).get("Formula", "")
+        formula = re.sub(r"\\(.?)", r"\1", escaped).removeprefix("=")
+        return formula and f"={formula}", not escaped.endswith("\\")
 
     async def cover(self, element: Element, point: Point, deadline: Deadline) -> str | None:
         peer = await self._registry.owner(element.window, deadline)

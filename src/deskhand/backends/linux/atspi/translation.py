@@ -70,8 +70,9 @@ class Translation:
         name = self._name(item, role, children)
         if role == "statictext":
             name, value = name or " ".join((value or "").split()), None
-            # A web label is a box around its text and its field.
-            role = "group" if children and not name else role
+            if children and (self._toolkit.web or not name):
+                # A web label is a box around its text and its field.
+                role, name, actions = "group", "", ()
         elif role == "combobox":
             name, value = self._combobox(item, name, children)
             children = tuple(map(_without_choice, children)) if self._gtk4 else children
