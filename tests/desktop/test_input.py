@@ -207,6 +207,22 @@ def test_a_real_click_on_a_row_misses_the_buttons_in_it(desk):
         assert app.settled("deleted") == []
 
 
+def test_a_real_click_in_a_gtk4_popover_lands_on_its_item(desk):
+    with open_app(desk, "gtk4") as app:
+        app.tell("controls")
+        for item in ("Export", "Open"):
+            assert desk.ok("expand", "menubutton:File", "--app", app.name)["surfaces"]
+            argv = ("click", f"menuitem:{item}", "--app", app.name, "--headed")
+            assert desk.ok(*argv, "--wait-for-gone", "menuitem")["after_action"]["steps"] == [
+                {
+                    "label": "pointer_click",
+                    "mechanism": "physical_synthetic",
+                    "outcome": "succeeded",
+                }
+            ]
+            app.saw("menu", item)
+
+
 def test_a_slider_is_dragged_by_its_locator(desk):
     with open_app(desk, "gtk3") as app:
         app.tell("form")

@@ -120,9 +120,9 @@ class Reader(Protocol):
         """
 
     async def bounds(
-        self, window: Window, addresses: Sequence[str], deadline: Deadline
+        self, window: Window, places: Sequence[Place], deadline: Deadline
     ) -> dict[str, Rect]:
-        """Leaves out those that are not on any screen."""
+        """By address. Leaves out those that are not on any screen."""
 
     async def text(self, element: Element, span: slice, deadline: Deadline) -> tuple[str, int]:
         """Part of a clipped value, and its whole length."""

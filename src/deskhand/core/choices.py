@@ -10,6 +10,7 @@ from deskhand.core.vocabulary import ROWS
 from deskhand.core.windows import MAX_CANDIDATES
 
 _CHOICES = ROWS | {"menuitem", "tab", "radiobutton"}
+_KEPT_ROWS, _VIEW_ROWS = 8, 150
 
 
 def choices_in(container: Place) -> list[Place]:
@@ -38,14 +39,24 @@ def resembles(choice: Node, text: str) -> bool:
     return any(fold(text) in fold(label) for label in labels(choice))
 
 
-def shift(before: Sequence[object], after: Sequence[object]) -> int | None:
-    """How many rows left the top between two overlapping pages, if just one number fits."""
-    fits = [
-        start
-        for start in range(len(before))
-        if all(old == new for old, new in zip(before[start:], after, strict=False))
-    ]
-    return 0 if not before else fits[0] if len(fits) == 1 else None
+class Tally:
+    """Numbers the rows of a list as overlapping pages of it go by, from the top."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._last: object = None
+
+    def add(self, page: Sequence[object], *, is_last: bool) -> int | None:
+        """The number, from 0, that the page's first row would have. None if that is unproven."""
+        # A list that loads far beyond its view also keeps its selected and focused rows loaded,
+        # wherever they are. So a long page's last few may not follow on from the rest.
+        end = len(page) - (_KEPT_ROWS if len(page) > _VIEW_ROWS and not is_last else 0)
+        if self.count and page.count(self._last) != 1:
+            return None
+        first = self.count - 1 - page.index(self._last) if self.count else 0
+        if first + end > self.count:
+            self.count, self._last = first + end, page[end - 1]
+        return first if page.count(self._last) == 1 else None
 
 
 def absent(text: str, choices: Sequence[Place]) -> DeskhandError:

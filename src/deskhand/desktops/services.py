@@ -24,8 +24,9 @@ PACKAGES = {
     "xprop": "x11-utils",
     "openbox": "openbox",
 }
-# No key bindings: they would swallow keys meant for apps, and Openbox grabs each of them anew
-# whenever the keymap changes, which stalls it for seconds while Unicode is typed.
+# Openbox reloads the Compose table at each keymap change, which stalls it while Unicode is typed.
+_OPENBOX_ENV = {"XCOMPOSEFILE": os.devnull}
+# No key bindings: they would swallow keys meant for apps.
 _OPENBOX_CONFIG = b"""<openbox_config xmlns="http://openbox.org/3.4/rc">
 <keyboard/><desktops><number>1</number></desktops>
 <theme><animateIconify>no</animateIconify></theme>
@@ -70,7 +71,7 @@ class Startup:
             "--startup",
             shlex.join(["echo", "ready"]),
         ]
-        self._require("window manager", self._serve("window_manager", openbox))
+        self._require("window manager", self._serve("window_manager", openbox, **_OPENBOX_ENV))
 
     def _start_display(self, size: str) -> None:
         cookie = self._desktop.variables["XAUTHORITY"]
@@ -127,12 +128,12 @@ class Startup:
                 "Run: sudo apt-get install at-spi2-core",
             ) from failure
 
-    def _serve(self, service: str, command: Sequence[str]) -> bool:
+    def _serve(self, service: str, command: Sequence[str], **more: str) -> bool:
         """Start a service, and report whether it printed the line that says it is ready."""
         listen, speak = os.pipe()
         with open(listen, "rb", buffering=0) as output, open(self._log, "ab") as log:
             try:
-                env = self._desktop.enter(self._env)
+                env = self._desktop.enter(self._env) | more
                 child = spawn(command, env, cwd="/", stdout=speak, stderr=log.fileno())
             finally:
                 os.close(speak)

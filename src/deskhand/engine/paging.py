@@ -22,39 +22,34 @@ async def scroll_to_row(
         await attempt.reread()
         return [tuple(choices.labels(each.node)) for each in choices_in(attempt.element.place)]
 
-    shown = await page()
-    before: list[tuple[str, ...]] = []
-    passed = 0
+    shown, tally = await page(), choices.Tally()
     near: list[Place] = []
-    async for position in sweep(attempt, bar, await _stride(attempt)):
-        if position != bar.position or before:
+    async for position in sweep(attempt, bar, await _stride(attempt, 0.85 if text else 0.45)):
+        if not position == bar.position == bar.lowest:
             shown = await settled(page, shown, _PAGE_MS)
         rows = choices_in(attempt.element.place)
-        if text is not None and choices.reading(rows, text):
-            return rows[choices.pick(rows, text, None)]
-        if row is not None:
-            moved = choices.shift(before, shown)
-            if moved is None:
-                raise attempt.unsupported(
-                    "its rows repeat or changed, so they cannot be counted; choose by text",
-                    kind="selection_index_unproven",
-                )
-            passed += moved
-            if row <= passed + len(rows):
-                return rows[row - 1 - passed]
-        before = shown
-        near += [each for each in rows if text and choices.resembles(each.node, text)]
+        if text is not None:
+            if choices.reading(rows, text):
+                return rows[choices.pick(rows, text, None)]
+            near += [each for each in rows if choices.resembles(each.node, text)]
+        elif (first := tally.add(shown, is_last=position >= bar.highest)) is None:
+            raise attempt.unsupported(
+                "its rows repeat or changed, so they cannot be counted; choose by text",
+                kind="selection_index_unproven",
+            )
+        elif row and row <= tally.count:
+            return rows[row - 1 - first]
     await bar.move(bar.position).send()
     if text is not None:
         raise choices.absent(text, near or rows)
-    total = passed + len(shown)
-    raise DeskhandError(Code.ELEMENT_NOT_FOUND, f"There is no choice {row}: there are {total}")
+    raise DeskhandError(
+        Code.ELEMENT_NOT_FOUND, f"There is no choice {row}: there are {tally.count}"
+    )
 
 
-async def _stride(attempt: Attempt) -> int:
-    """Short enough that each page shares rows with the one before."""
-    job = attempt.job
-    rows = [each.node.address for each in choices_in(attempt.element.place)]
+async def _stride(attempt: Attempt, share: float) -> int:
+    """That share of a page's height, so that pages overlap."""
+    job, rows = attempt.job, choices_in(attempt.element.place)
     bounds = await job.backend.reader.bounds(attempt.element.window, rows, job.deadline)
-    heights = [rect.height for rect in bounds.values()]
-    return max(1, len(rows) * 3 // 4) * min(heights, default=1)
+    height = min((rect.height for rect in bounds.values()), default=1)
+    return max(1, int(len(rows) * share)) * height

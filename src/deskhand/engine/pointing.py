@@ -2,7 +2,6 @@
 
 from deskhand.backends.protocol import Route
 from deskhand.core.geometry import Point, Rect
-from deskhand.core.tree import descend
 from deskhand.core.vocabulary import CONTROLS
 from deskhand.engine.attempt import Attempt, Planner
 from deskhand.engine.fronting import bring_forward, covered, require_on_top
@@ -51,10 +50,10 @@ async def aim(attempt: Attempt) -> Point:
 
 async def _clear_point(attempt: Attempt, rect: Rect) -> Point | None:
     """The middle of a row may be its Delete button."""
-    node, job = attempt.node, attempt.job
-    inner = [] if node.role in CONTROLS else [n for n in descend(node) if n.role in CONTROLS]
-    addresses = [each.address for each in inner[:_MAX_INNER_CONTROLS]]
-    bounds = await job.backend.reader.bounds(attempt.element.window, addresses, job.deadline)
+    job, (window, place) = attempt.job, attempt.element
+    below = () if place.node.role in CONTROLS else place.walk()
+    inner = [each for each in below if each.node.role in CONTROLS][:_MAX_INNER_CONTROLS]
+    bounds = await job.backend.reader.bounds(window, inner, job.deadline)
     # GTK 4.8 reports a button without its padding.
     taken = [
         Rect(x - 18, y - 6, width + 36, height + 12) for x, y, width, height in bounds.values()

@@ -21,8 +21,8 @@ async def snapshot_data(
     places = [each.place for each in everything if each.has_ref]
     bounds = {}
     if job.args.get("include_bounds"):
-        addresses = [each.place.node.address for each in everything]
-        bounds = await job.backend.reader.bounds(window, addresses, job.deadline)
+        shown_places = [each.place for each in everything]
+        bounds = await job.backend.reader.bounds(window, shown_places, job.deadline)
     if drilled:
         saved = job.snapshots.drill(drilled, tree, shown.place, places)
     else:

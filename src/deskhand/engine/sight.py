@@ -30,13 +30,12 @@ async def bounds_and_view(
             break
         # Qt's scroll areas have no role of their own, and show only by being smaller.
         if place.node.role in _CLIPPING or (place.node.role == "group" and place.parent):
-            panes.append(place.node)
-    addresses = [element.node.address, *(pane.address for pane in panes)]
-    bounds = await job.backend.reader.bounds(element.window, addresses, deadline)
+            panes.append(place)
+    bounds = await job.backend.reader.bounds(element.window, [element.place, *panes], deadline)
     # A page's boxes may let their content overflow, so there a plain group hides nothing.
-    in_page = any(pane.role == "webarea" for pane in panes)
+    in_page = any(pane.node.role == "webarea" for pane in panes)
     left: Rect | None = view
-    for pane in reversed(panes):
+    for pane in (each.node for each in reversed(panes)):
         if left and pane.address in bounds and not (in_page and pane.role in _OVERFLOWING):
             left = left.overlap(bounds[pane.address]) or left
     return bounds.get(element.node.address), left

@@ -98,6 +98,7 @@ async def _replace(attempt: Attempt, text: str) -> None:
 
 async def _write_cell(attempt: Attempt, text: str) -> None:
     job, number = attempt.job, parse_number(text)
+    whole = True
 
     async def by_keys() -> Route:
         check_typable(attempt, text)

@@ -65,7 +65,7 @@ async def find(job: Job) -> Json:
     limit = _DEFAULT_LIMIT if args["limit"] is None else args["limit"] or len(found)
     chosen = found[:limit] if index is None else found[index : index + 1]
     saved = job.snapshots.save(window, tree, [each for each in chosen if each.node.interactive])
-    plain = [each.node.address for each in chosen if not each.node.interactive]
+    plain = [each for each in chosen if not each.node.interactive]
     bounds = await job.backend.reader.bounds(window, plain, job.deadline) if plain else {}
     matches = [
         match_json(each, saved.refs.get(each.node.address), bounds.get(each.node.address))
@@ -83,7 +83,7 @@ async def get(job: Job) -> Json:
     node, wanted = element.node, job.args["property"]
     reply: Json = {"property": wanted, "ref": job.args["ref_id"]}
     if wanted == "bounds":
-        found = await job.backend.reader.bounds(element.window, [node.address], job.deadline)
+        found = await job.backend.reader.bounds(element.window, [element.place], job.deadline)
         rect = found.get(node.address)
         return reply | {"value": rect.to_json() if rect else None, "live": True}
     if wanted == "value" or (wanted == "text" and node.text == node.value):

@@ -4,7 +4,6 @@ from functools import partial
 
 from deskhand.backends.protocol import Route, Scroller
 from deskhand.core.geometry import Rect
-from deskhand.core.tree import descend
 from deskhand.engine.acting import act
 from deskhand.engine.attempt import Attempt
 from deskhand.engine.fronting import bring_forward, covered, require_on_top
@@ -58,7 +57,7 @@ async def _move_bar(attempt: Attempt, bar: Scroller, notches: int, vertical: boo
 
 async def _turn_wheel(attempt: Attempt, notches: int, vertical: bool) -> None:
     job = attempt.job
-    leaves = [node.address for node in descend(attempt.node) if not node.children]
+    leaves = [each for each in attempt.element.place.walk() if not each.node.children]
     witnesses = leaves[:: max(1, len(leaves) // _WITNESSES)]
 
     async def layout() -> dict[str, Rect]:

@@ -46,8 +46,7 @@ async def _annotate(job: Job, window: Window, picture: Picture) -> Json:
         and not each.node.states & OUT_OF_SIGHT
         and not (each.node.role == "row" and any(c.role == "cell" for c in each.node.children))
     ]
-    addresses = [each.node.address for each in places]
-    bounds = await job.backend.reader.bounds(window, addresses, job.deadline)
+    bounds = await job.backend.reader.bounds(window, places, job.deadline)
     bounds = {address: rect for address, rect in bounds.items() if rect.overlap(picture.bounds)}
     places = [each for each in places if each.node.address in bounds]
     saved = job.snapshots.save(window, tree, places)

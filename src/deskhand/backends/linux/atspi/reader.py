@@ -1,6 +1,7 @@
 """Reading trees, text and extents."""
 
 import asyncio
+import math
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -16,12 +17,12 @@ from deskhand.backends.linux.atspi.translation import Translation
 from deskhand.backends.linux.atspi.walk import Walk
 from deskhand.backends.linux.dbus import Call
 from deskhand.backends.linux.x11.server import XServer
-from deskhand.backends.linux.x11.toplevels import content_area
+from deskhand.backends.linux.x11.toplevels import content_area, popup_areas
 from deskhand.backends.protocol import Detail, Element
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Point, Rect
-from deskhand.core.tree import Grid, Node, Tree
+from deskhand.core.tree import Grid, Node, Place, Tree
 from deskhand.core.windows import Window, unresponsive, window_gone
 
 _READS_OF_A_CHANGING_TREE = 3
@@ -90,7 +91,7 @@ class AtspiReader:
         return await converse(peer, routine, deadline)
 
     async def bounds(
-        self, window: Window, addresses: Sequence[str], deadline: Deadline
+        self, window: Window, places: Sequence[Place], deadline: Deadline
     ) -> dict[str, Rect]:
         peer = await self._registry.owner(window, deadline)
         origin = await self._origin(peer, window, deadline)
@@ -104,9 +105,14 @@ class AtspiReader:
                 found[address] = rect._replace(x=rect.x + origin.x, y=rect.y + origin.y)
 
         pipeline = Pipeline(peer)
-        for address in addresses:
+        popups = _popups_around(places) if peer.toolkit.window_extents else {}
+        for address in {*(place.node.address for place in places), *popups.values()}:
             pipeline.add(measure(address))
         await drain(pipeline, peer, deadline)
+        if popups:
+            pid = window.process.pid
+            drawn = await self._server.run(deadline, lambda x: popup_areas(x, pid))
+            found = _moved_with_popups(found, popups, drawn)
         return found
 
     async def text(self, element: Element, span: slice, deadline: Deadline) -> tuple[str, int]:
@@ -148,6 +154,29 @@ class AtspiReader:
             area.x + max(0, area.width - root.width) // 2 - root.x,
             area.y + max(0, area.height - root.height) // 2 - root.y,
         )
+
+
+def _popups_around(places: Sequence[Place]) -> dict[str, str]:
+    """From the address of each place that is in a popup to that popup's."""
+    popups = {}
+    for place in places:
+        around = (each.node for each in (place, *place.ancestors()))
+        if popup := next((node for node in around if node.role in ("menu", "popover")), None):
+            popups[place.node.address] = popup.address
+    return popups
+
+
+def _moved_with_popups(
+    rects: dict[str, Rect], popups: dict[str, str], drawn: Sequence[Rect]
+) -> dict[str, Rect]:
+    """GTK4 reports a popup as if it lay on its parent. Its X window says where it is."""
+    moved = {address: rect for address, rect in rects.items() if address not in popups}
+    for address, popup in popups.items():
+        if drawn and (rect := rects.get(address)) and (claimed := rects.get(popup)):
+            real = min(drawn, key=lambda each: math.dist(each[2:], claimed[2:]))
+            dx, dy = (a - b for a, b in zip(real.centre, claimed.centre, strict=True))
+            moved[address] = rect._replace(x=rect.x + dx, y=rect.y + dy)
+    return moved
 
 
 def _space(peer: Peer) -> int:

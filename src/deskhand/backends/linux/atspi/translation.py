@@ -130,7 +130,8 @@ class Translation:
                 return item.attributes["xml-roles"]
         role = ROLE_NAMES.get(item.role or 0, "unknown")
         # GTK3 makes one object of a submenu and the item that opens it.
-        return "menuitem" if role == "menu" and "click" in item.verbs else role
+        is_opener = role == "menu" and "click" in item.verbs and not self._toolkit.web
+        return "menuitem" if is_opener else role
 
     def _states(self, item: Accessible, role: str, in_popup: bool, is_root: bool) -> frozenset[str]:
         bits = item.states
@@ -193,7 +194,8 @@ class Translation:
             chosen = (node.name for node in inside if "selected" in node.states)
             return name, next(chosen, None)
         if self._gtk4:
-            face = (node for child in children[:1] for node in descend(child))
+            faces = (child for child in children if _as_popover(child) is child)
+            face = (node for child in faces for node in descend(child))
             value = next((n.name for n in list(face)[::-1] if n.role == "statictext"), None)
         else:
             value = item.text or item.name
@@ -287,9 +289,8 @@ def _in_gtk4(node: Node, item: Accessible) -> Node:
         # GTK 4.8 calls a row selectable only while it is selected.
         rows = (replace(row, actions=("Click",)) for row in node.children)
         return replace(node, children=tuple(rows))
-    if node.role == "combobox" and len(node.children) > 1:
-        face, *popups = node.children
-        return replace(node, children=(face, *map(_as_popover, popups)))
+    if node.role == "combobox":
+        return replace(node, children=tuple(map(_as_popover, node.children)))
     if node.role == "scrollarea" and _can_scroll(item):
         views = {each.address for each in item.children if at.VIRTUAL_LIST_VERB in each.verbs}
         marked = (replace(each, virtual=each.address in views) for each in node.children)
@@ -303,7 +304,10 @@ def _can_scroll(pane: Accessible) -> bool:
 
 
 def _as_popover(node: Node) -> Node:
-    return node if node.role == "menu" else replace(node, role="popover")
+    """What a combo box or menu button holds besides its face is its popup."""
+    parts = node.children if node.role == "group" else (node,)
+    is_face = any(part.role in CONTROLS for part in parts)
+    return node if is_face or node.role == "menu" else replace(node, role="popover")
 
 
 def _without_choice(part: Node) -> Node:
@@ -317,9 +321,12 @@ def _without_choice(part: Node) -> Node:
 
 def _unwrap_menu_button(outer: Node) -> Node:
     """A GTK4 menu button is a button with no action around the toggle that has one."""
-    if outer.actions or not outer.children or not outer.children[0].actions:
+    if "Click" in outer.actions or not outer.children:
         return outer
     toggle, *rest = outer.children
+    if toggle.role not in CONTROLS:
+        # A branch that leads into the popup does not hold the toggle.
+        return Node(outer.address, "group", children=tuple(map(_as_popover, outer.children)))
     states = toggle.states - {"checked"} | ({"expanded"} if "checked" in toggle.states else set())
     name = toggle.name or outer.name
     actions = ("Click", "Expand", "Collapse")

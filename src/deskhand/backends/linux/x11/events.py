@@ -45,6 +45,11 @@ def tap(x: Link, switches: list[Switch]) -> None:
     up(x, switches)
 
 
+def pause(x: Link, point: Point, milliseconds: int) -> None:
+    """The server waits, so the pause still leaves in the same write."""
+    _fake(x, _MOTION, 0, point, milliseconds)
+
+
 def move(x: Link, point: Point) -> None:
     _fake(x, _MOTION, 0, point)
 
@@ -85,8 +90,8 @@ def _listen(x: Link, mask: int) -> None:
     x.connection.flush()
 
 
-def _fake(x: Link, kind: int, detail: int, point: Point | None = None) -> None:
-    require_xtest(x).FakeInput(kind, detail, 0, x.root if point else 0, *(point or (0, 0)), 0)
+def _fake(x: Link, kind: int, detail: int, point: Point | None = None, delay: int = 0) -> None:
+    require_xtest(x).FakeInput(kind, detail, delay, x.root if point else 0, *(point or (0, 0)), 0)
 
 
 def require_xtest(x: Link) -> xcffib.xtest.xtestExtension:

@@ -27,6 +27,7 @@ _BUTTONS = {"left": 1, "middle": 2, "right": 3}
 _WHEEL_UP, _WHEEL_DOWN, _WHEEL_LEFT, _WHEEL_RIGHT = 4, 5, 6, 7
 # Input that has begun is seen through, however little is left of the command's own time.
 _SENDING_MS = 5000
+_BETWEEN_CLICKS_MS = 15
 _DOUBLE_CLICK_MS, _DOUBLE_CLICK_PIXELS = 520, 12
 
 
@@ -166,7 +167,10 @@ class X11Input:
             # An app that has not yet seen the pointer arrive gives the press to nothing.
             events.digested(x)
             events.down(x, held)
-            for button in buttons:
+            for index, button in enumerate(buttons):
+                if index and button < _WHEEL_UP:
+                    # Chromium takes presses with one timestamp for one press.
+                    events.pause(x, point, _BETWEEN_CLICKS_MS)
                 events.tap(x, [Switch(BUTTON, button)])
             events.up(x, held)
 

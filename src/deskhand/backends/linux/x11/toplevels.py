@@ -11,6 +11,7 @@ from deskhand.backends.linux.x11.link import Link
 from deskhand.core.geometry import Rect
 
 _PID_MASK = 2
+_VIEWABLE = 2
 
 
 class Owner(NamedTuple):
@@ -66,6 +67,21 @@ def toplevels(x: Link, pids: Collection[int]) -> list[Toplevel]:
         with contextlib.suppress(xcffib.Error):
             if (pid := pid_of(x, handle)) in pids and not _is_splash(x, handle):
                 found.append(describe(x, handle, pid, focused=handle == focused))
+    return found
+
+
+def popup_areas(x: Link, pid: int) -> list[Rect]:
+    """The app's windows that are on the screen and bypass the window manager."""
+    found = []
+    for handle in x.core.QueryTree(x.root).reply().children:
+        with contextlib.suppress(xcffib.Error):
+            facts = x.core.GetWindowAttributes(handle).reply()
+            if (
+                facts.override_redirect
+                and facts.map_state == _VIEWABLE
+                and pid_of(x, handle) == pid
+            ):
+                found.append(content_area(x, handle))
     return found
 
 
