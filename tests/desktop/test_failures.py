@@ -12,6 +12,7 @@ from deskhand import backends
 from deskhand.backends.linux.atspi.peer import Peer
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
+from deskhand.dispatch.caller import Caller
 from deskhand.host import processes
 from deskhand.host.locks import FileLock
 from tests.harness import eventually, nodes, open_app
@@ -25,8 +26,6 @@ def app(desk):
 
 
 def lock_path(desk):
-    from deskhand.dispatch.caller import Caller
-
     return Caller({}, desk.env).lock_path
 
 

@@ -8,7 +8,8 @@ from deskhand.core.errors import Code, Delivery, DeskhandError, Json, invalid
 from deskhand.dispatch.caller import Caller
 from deskhand.spec import COMMANDS
 
-_TIMES = ("timeout_ms", "timeout", "ms", "wait_timeout")
+_TIMES = ("timeout_ms", "timeout", "ms", "wait_timeout", "duration", "drop_delay")
+_KEYSTROKE_MS = 30
 # On top of the command's own timeouts, before an engine counts as frozen.
 _SLACK_MS = 45_000
 _RESTART = "Run `deskhand engine stop`; the next command starts a new one."
@@ -39,7 +40,10 @@ def _send(caller: Caller, request: Json, *, mutates: bool) -> Json:
     mode = caller.own_env.get("DESKHAND_ENGINE")
     if mode not in (None, "", "inline"):
         raise invalid(f"DESKHAND_ENGINE may be `inline` or unset, not {mode!r}")
-    patience = (sum(request["args"].get(name) or 0 for name in _TIMES) + _SLACK_MS) / 1000
+    args = request["args"]
+    keys = len(args.get("text") or args.get("value") or "")
+    typing_ms = keys * (_KEYSTROKE_MS + (args.get("interval_ms") or 0))
+    patience = (sum(args.get(name) or 0 for name in _TIMES) + typing_ms + _SLACK_MS) / 1000
     try:
         if mode != "inline":
             return caller.client.call(request, patience)

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -10,9 +10,10 @@ from msgspec import Struct
 from deskhand.backends.protocol import Backend
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Delivery, Json
+from deskhand.core.tree import Place, Tree
 from deskhand.core.windows import Window
 from deskhand.engine.lease import Lease
-from deskhand.engine.snapshots import RefMapCache, Snapshots
+from deskhand.engine.snapshots import RefMapCache, Saved, Snapshots
 
 _TIMEOUTS = ("timeout_ms", "timeout")
 _DEFAULT_MS = 5000
@@ -53,6 +54,15 @@ class Job:
         self.at_rest = asyncio.Event()
         self.at_rest.set()
         self.events: list[Json] = []
+
+    def save(self, window: Window, tree: Tree, places: Sequence[Place]) -> Saved:
+        """Give these places refs, in a new snapshot."""
+        saved = self.snapshots.save(window, tree, places)
+        self.note_saved("snapshot.saved", saved, window)
+        return saved
+
+    def note_saved(self, event: str, saved: Saved, window: Window) -> None:
+        self.note(event, snapshot_id=saved.snapshot_id, ref_count=saved.ref_count, app=window.app)
 
     def note(self, event: str, **fields: object) -> None:
         """Record a step for the caller's trace. A long wait keeps its first and its last ones."""

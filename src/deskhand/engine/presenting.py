@@ -25,10 +25,9 @@ async def snapshot_data(
         bounds = await job.backend.reader.bounds(window, shown_places, job.deadline)
     if drilled:
         saved = job.snapshots.drill(drilled, tree, shown.place, places)
+        job.note_saved("snapshot.root.saved", saved, window)
     else:
-        saved = job.snapshots.save(window, tree, places)
-    event = "snapshot.root.saved" if drilled else "snapshot.saved"
-    job.note(event, snapshot_id=saved.snapshot_id, ref_count=saved.ref_count, app=window.app)
+        saved = job.save(window, tree, places)
     return {
         "app": window.app,
         "window": {"id": window.id, "title": window.title},

@@ -130,7 +130,7 @@ class Target:
         for window, tree in read:
             own = [each for each in found[:MAX_CANDIDATES] if each.lineage()[0].node is tree.root]
             if own:
-                refs, witness = self._job.snapshots.save(window, tree, own).refs, Witness(tree)
+                refs, witness = self._job.save(window, tree, own).refs, Witness(tree)
                 candidates += [
                     {
                         "ref_id": refs[place.node.address],

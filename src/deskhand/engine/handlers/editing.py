@@ -156,7 +156,7 @@ async def _open_editor(attempt: Attempt) -> None:
         )
         if await comes_true(editing, READ_BACK_MS // 2):
             return
-    raise attempt.unsupported("it opens no editor")
+    raise attempt.unsupported("no editor was seen to open, so no key was sent")
 
 
 async def _set_number(attempt: Attempt, number: float) -> Route | None:

@@ -64,7 +64,7 @@ async def find(job: Job) -> Json:
     index = 0 if args["first"] else len(found) - 1 if args["last"] else args["nth"]
     limit = _DEFAULT_LIMIT if args["limit"] is None else args["limit"] or len(found)
     chosen = found[:limit] if index is None else found[index : index + 1]
-    saved = job.snapshots.save(window, tree, [each for each in chosen if each.node.interactive])
+    saved = job.save(window, tree, [each for each in chosen if each.node.interactive])
     plain = [each for each in chosen if not each.node.interactive]
     bounds = await job.backend.reader.bounds(window, plain, job.deadline) if plain else {}
     matches = [

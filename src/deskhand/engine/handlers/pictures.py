@@ -49,7 +49,7 @@ async def _annotate(job: Job, window: Window, picture: Picture) -> Json:
     bounds = await job.backend.reader.bounds(window, places, job.deadline)
     bounds = {address: rect for address, rect in bounds.items() if rect.overlap(picture.bounds)}
     places = [each for each in places if each.node.address in bounds]
-    saved = job.snapshots.save(window, tree, places)
+    saved = job.save(window, tree, places)
     annotate(picture, {ref.partition(":")[2]: bounds[at] for at, ref in saved.refs.items()})
     refs = [
         {"ref_id": saved.refs[node.address], "role": node.role, "name": node.name}

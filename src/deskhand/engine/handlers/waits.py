@@ -106,7 +106,7 @@ async def _text(job: Job) -> Json:
         if not found if count is None else len(found) != count or not tree.complete:
             raise NotYet({"count": len(found)})
         first = found[0].node if found else None
-        saved = job.snapshots.save(window, tree, [p for p in found[:1] if p.node.interactive])
+        saved = job.save(window, tree, [p for p in found[:1] if p.node.interactive])
         return {
             "found": True,
             "text": text,

@@ -82,9 +82,12 @@ def _verbs(item: Accessible, role: str, peer: Peer) -> Routine[None]:
         item.verbs = (expect(first, "").lower(),)
         return
     key = ("verbs", item.path, item.role, item.states & (State.SENSITIVE | State.VISIBLE))
-    if key not in peer.memo:
-        peer.remember(key, (yield from verbs_of(item.path)))
-    item.verbs = peer.memo.get(key, ())
+    known = peer.memo.get(key)
+    # Firefox has none to give until a moment after it is first asked.
+    if known is None or (toolkit.web and not known):
+        known = yield from verbs_of(item.path)
+        peer.remember(key, known)
+    item.verbs = known
 
 
 def _has_own_text(item: Accessible, role: str, toolkit: Toolkit) -> bool:
