@@ -19,11 +19,12 @@ def test_examples(user, page):
     if page != "README.md":
         user.ok("desktop", "start")
         user.env["DESKHAND_DESKTOP"] = "default"
-    done = user.run("-e", program="bash", stdin="\n".join(EXAMPLES[page]).encode())
+    done = user.run("-ec", "\n".join(EXAMPLES[page]), program="bash")
     assert done.returncode == 0, done.stdout[-600:] + done.stderr
     replies = [json.loads(line) for line in done.stdout.splitlines() if line.startswith(b"{")]
     assert replies
-    assert all(reply["ok"] for reply in replies)
+    entries = [each for r in replies if r["command"] == "batch" for each in r["data"]["results"]]
+    assert all(reply["ok"] for reply in replies + entries)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
