@@ -3,17 +3,10 @@
 Usage: qt_app.py 5|6 NAME. It runs on the system's Python, which has PyQt.
 """
 
-import importlib
-import json
 import sys
 import time
 
-QtCore = importlib.import_module(f"PyQt{sys.argv[1]}.QtCore")
-Qt = importlib.import_module(f"PyQt{sys.argv[1]}.QtWidgets")
-
-
-def report(event, value=None):
-    print(json.dumps([event, value]), flush=True)
+from qt_orders import Qt, QtCore, report, run
 
 
 def button(label, action=None):
@@ -139,18 +132,4 @@ class App:
         self.dialog.setText(text)
 
 
-def obey():
-    line = sys.stdin.readline()
-    if not line:
-        sys.exit()
-    order, *arguments = json.loads(line)
-    getattr(app, order)(*arguments)
-    QtCore.QTimer.singleShot(0, lambda: report("done"))
-
-
-application = Qt.QApplication([sys.argv[2]])
-application.setApplicationName(sys.argv[2])
-app = App()
-orders = QtCore.QSocketNotifier(0, QtCore.QSocketNotifier.Type.Read)
-orders.activated.connect(obey)
-application.exec()
+run(App)

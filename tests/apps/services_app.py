@@ -3,18 +3,9 @@
 Usage: services_app.py 5|6 NAME.
 """
 
-import importlib
-import json
 import sys
 
-QtCore, QtGui, Qt = (
-    importlib.import_module(f"PyQt{sys.argv[1]}.{part}")
-    for part in ("QtCore", "QtGui", "QtWidgets")
-)
-
-
-def report(event, value=None):
-    print(json.dumps([event, value]), flush=True)
+from qt_orders import Qt, QtCore, QtGui, report, run
 
 
 class App:
@@ -64,18 +55,4 @@ class App:
         self.tray.hide()
 
 
-def obey():
-    line = sys.stdin.readline()
-    if not line:
-        sys.exit()
-    order, *arguments = json.loads(line)
-    getattr(app, order)(*arguments)
-    QtCore.QTimer.singleShot(0, lambda: report("done"))
-
-
-application = Qt.QApplication([sys.argv[2]])
-application.setApplicationName(sys.argv[2])
-app = App()
-orders = QtCore.QSocketNotifier(0, QtCore.QSocketNotifier.Type.Read)
-orders.activated.connect(obey)
-application.exec()
+run(App)

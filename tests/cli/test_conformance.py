@@ -56,9 +56,9 @@ ACCEPTED = [
     *("session start --no-trace", "session end id", "session list"),
     *("session gc --older-than 1 --ended", "trace show --limit 0 --event e"),
     "cursor-overlay enable --multi-agent --label l --max-words 6 --accent '#4299FF' "
-    "--fill '#000000' --rim '#111318' --size 1.0 --no-ripple --no-highlight --image i --hotspot 1,1 "
-    "--pointer-image i --pointer-hotspot 1,1 --travel-ms 90,320 --bow 1 --overshoot 0.035 "
-    "--tremor 1.1 --dwell-ms 0 --motion-seed 1",
+    "--fill '#000000' --rim '#111318' --size 1.0 --no-ripple --no-highlight --image i "
+    "--hotspot 1,1 --pointer-image i --pointer-hotspot 1,1 --travel-ms 90,320 --bow 1 "
+    "--overshoot 0.035 --tremor 1.1 --dwell-ms 0 --motion-seed 1",
     *("cursor-overlay disable", "batch [] --stop-on-error --timeout-ms 1"),
     "--headed --session s --agent-id a --trace t --trace-strict -v version",
 ]

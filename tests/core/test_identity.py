@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from deskhand.core.errors import DeskhandError
@@ -18,6 +18,7 @@ LAYOUTS = [
     "columns",
     "entry",
 ]
+UNLABELLED = ["named buttons", "flat entries"]
 
 
 def verdict(before, after, address="/it"):
@@ -45,6 +46,14 @@ def people(layout, rows):
         "flat": [each for _, label, button in parts for each in (label, button)],
         "flat button first": [each for _, label, button in parts for each in (button, label)],
         "columns": labels + buttons,
+        "named buttons": [
+            n("group", "", n("button", label.name), button, at=at) for at, label, button in parts
+        ],
+        "flat entries": [
+            each
+            for _, label, button in parts
+            for each in (n("textfield", value=label.name), button)
+        ],
         "entry": [
             n("row", "", text("Name"), n("textfield", value=label.name), button, at=at)
             for at, label, button in parts
@@ -59,15 +68,17 @@ def lists(**sizes):
 
 
 @settings(max_examples=1500)
-@given(st.sampled_from(LAYOUTS), lists(min_size=1), lists(), st.data())
+@given(st.sampled_from(LAYOUTS + UNLABELLED), lists(min_size=1), lists(), st.data())
 def test_a_ref_acts_on_its_own_person_or_on_nobody(layout, before, after, data):
+    # Alone, a field and a button are a search box; only repetition shows them to be a row.
+    assume(layout not in UNLABELLED or len(before) > 1)
     key, name = data.draw(st.sampled_from(before))
     outcome = verdict(people(layout, before), people(layout, after), f"/delete{key}")
     owners = {f"/delete{key}": name for key, name in after}
     assert outcome in ("STALE_REF", "AMBIGUOUS_TARGET") or owners[outcome] == name
 
 
-@given(st.sampled_from(LAYOUTS), lists(min_size=1))
+@given(st.sampled_from(LAYOUTS + UNLABELLED), lists(min_size=1))
 def test_an_unchanged_list_refuses_nobody(layout, rows):
     for key, _ in rows:
         assert (

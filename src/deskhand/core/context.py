@@ -9,7 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
-from itertools import islice, takewhile
+from itertools import accumulate, islice, takewhile
 
 from msgspec import Struct
 
@@ -64,6 +64,7 @@ class _Gaps(Struct):
     texts: list[str]
     index: dict[Node, int]
     whole: str
+    offsets: list[int]
     # Each twin has text between it and the next.
     interleaved: bool
     distinct: bool
@@ -82,6 +83,7 @@ class Context:
         self._enclosing: dict[Node, tuple[Clue, ...]] = {}
         self._around: dict[Node, tuple[Place, ...]] = {}
         self._prose: dict[Node, list[Node]] = {}
+        self._varying: dict[tuple[Node, str, str], bool] = {}
         self._labelled: dict[Node, bool] = {}
         self._row_clues: dict[Node, Clue] = {}
         self._twins: dict[tuple[str, str], Counter[Node]] = {}
@@ -138,7 +140,7 @@ class Context:
             return gaps.texts[index]
         if rule is Rule.AROUND:
             return f"{gaps.texts[index]} ^ {gaps.texts[index + 1]}"
-        return f"{gaps.whole} ^ {sum(map(len, gaps.texts[: index + 1]))}"
+        return f"{gaps.whole} ^ {gaps.offsets[index]}"
 
     def _row_clue(self, row: Place, target: Node) -> Clue:
         if shared := self._row_clues.get(row.node):
@@ -164,12 +166,24 @@ class Context:
             if self._size(part.node) > ROW_NODES:
                 break
             if counts[whole.node] > counts[part.node]:
-                if part is not place and any(self._gaps_of(part.node, target, True).texts):
+                if part is not place and self._reads_as_row(part.node, whole.node, target):
                     return self._row_clue(part, target)
                 if any(self._gaps_of(whole.node, target, True).texts):
                     return self._flat(whole.node, target)
             part = whole
         return None
+
+    def _reads_as_row(self, part: Node, whole: Node, target: Node) -> bool:
+        """It has a label, or its controls and values are not the same in every repetition."""
+        if any(self._gaps_of(part, target, False).texts):
+            return True
+        key = (whole, target.role, target.name)
+        if key not in self._varying:
+            twins = self._twin_counts(target)
+            parts = (each for each in whole.children if twins[each])
+            wordings = {self._gaps_of(each, target, True).whole for each in parts}
+            self._varying[key] = len(wordings) > 1
+        return self._varying[key]
 
     def _flat(self, anchor: Node, target: Node) -> Clue:
         """Twins and their labels share one parent, and nothing says which label is whose."""
@@ -206,7 +220,7 @@ class Context:
             own = []
             if node.role in DIALOGS or (node.role == "alert" and place.parent is None):
                 own.append(self._clue(Rule.DIALOG, node, node))
-            elif node.role in _TITLED and node.name:
+            elif node.role in _TITLED and node.name not in ("", self._root.name):
                 own.append(self._clue(Rule.TITLE, node, node))
             elif node.role == "webarea":
                 own.append(Clue(Rule.PAGE, node.address, node.address))
@@ -258,12 +272,21 @@ class Context:
                 if (node.role, node.name) == (target.role, target.name):
                     index[node] = len(index)
                     runs.append([])
+                elif exact and node.role in CONTROLS:
+                    runs[-1] += [node.name, node.value or ""]
                 elif self._is_label(node):
                     runs[-1].append(node.name if exact else _steady(node.name))
             texts = [_join(run) for run in runs]
             inner = texts[1:-1]
             distinct = len(set(texts)) == len(texts)
-            self._gaps[key] = _Gaps(texts, index, _shorten(_join(texts)), all(inner), distinct)
+            self._gaps[key] = _Gaps(
+                texts,
+                index,
+                _shorten(_join(texts)),
+                list(accumulate(map(len, texts))),
+                all(inner),
+                distinct,
+            )
         return self._gaps[key]
 
     def _is_label(self, node: Node) -> bool:
@@ -289,7 +312,10 @@ class Context:
 
 def row_texts(row: Node) -> list[str]:
     """The names in a row, without those of rows nested in it."""
-    return list(dict.fromkeys(each.name for each in (row, *_prose(row)) if each.name))
+    nodes = (row, *_prose(row))
+    # A cell is often named after the text inside it, and that is one text.
+    echoes = {child for node in nodes for child in node.children if child.name == node.name}
+    return [node.name for node in nodes if node.name and node not in echoes]
 
 
 def _prose(anchor: Node) -> list[Node]:
