@@ -23,13 +23,13 @@ class App:
         data = QtCore.QMimeData()
         for kind, content in forms.items():
             data.setData(kind, content.encode())
-        application.clipboard().setMimeData(data)
+        Qt.QApplication.clipboard().setMimeData(data)
 
     def copy_image(self, path):
-        application.clipboard().setImage(QtGui.QImage(path))
+        Qt.QApplication.clipboard().setImage(QtGui.QImage(path))
 
     def paste(self):
-        clipboard = application.clipboard()
+        clipboard = Qt.QApplication.clipboard()
         image = clipboard.image()
         report("text", clipboard.text())
         report("files", [url.toLocalFile() for url in clipboard.mimeData().urls()])
@@ -43,7 +43,7 @@ class App:
         self.menu.addMenu("Status").addAction("Away").setCheckable(True)
         self.menu.addAction("Sync").setEnabled(False)
         self.menu.addAction("Hidden").setVisible(False)
-        self.menu.addAction("Quit").triggered.connect(application.quit)
+        self.menu.addAction("Quit").triggered.connect(Qt.QApplication.quit)
         icon = self.window.style().standardIcon(Qt.QStyle.StandardPixmap.SP_DirIcon)
         self.tray = Qt.QSystemTrayIcon(icon)
         self.tray.setToolTip("Up to date")

@@ -199,6 +199,15 @@ def test_a_covered_element_is_not_clicked(desk):
         assert app.settled("pad") == []
 
 
+def test_an_element_beyond_the_screens_edge_is_not_clicked(desk):
+    with open_app(desk, "gtk4") as app:
+        app.tell("form")
+        desk.ok("move-window", "--x", 1230, "--y", 50, "--app", app.name)
+        error = desk.fails("ACTION_FAILED", "double-click", "button:Play", "--app", app.name)
+        assert error["details"]["kind"] == "pointer_hit_unproven"
+        assert app.settled("clicked") == []
+
+
 def test_a_real_click_on_a_row_misses_the_buttons_in_it(desk):
     with open_app(desk, "gtk4") as app:
         app.tell("people", "list", ["A name that pushes on to the middle", "Bob"])

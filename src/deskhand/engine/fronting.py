@@ -30,7 +30,7 @@ async def require_on_top(job: Job, window: Window, point: Point) -> None:
     # A window that was just raised or restored may still be on its way.
     reaches = job.backend.input.reaches
     if not await comes_true(lambda: reaches(window, point, job.deadline), MANAGER_MS // 4):
-        raise covered(f"Another window covers {window.title!r} at {point.x},{point.y}")
+        raise covered(f"At {point.x},{point.y}, {window.title!r} is covered or off the screen")
 
 
 def covered(message: str, occluder: str | None = None) -> DeskhandError:

@@ -13,6 +13,7 @@ from deskhand.backends.linux.x11 import events, holding, toplevels
 from deskhand.backends.linux.x11.events import BUTTON, KEY, Switch
 from deskhand.backends.linux.x11.keymap import Keymap, keysym
 from deskhand.backends.linux.x11.link import Link
+from deskhand.backends.linux.x11.screen import whole_screen
 from deskhand.backends.linux.x11.server import XServer
 from deskhand.backends.protocol import Hold
 from deskhand.core.deadline import Deadline
@@ -139,7 +140,8 @@ class X11Input:
     async def reaches(self, window: Window, point: Point, deadline: Deadline) -> bool:
         def probe(x: Link) -> bool:
             with contextlib.suppress(xcffib.Error):
-                stack = _windows_at(x, point)
+                # The pointer would stop at the screen's edge, on something else.
+                stack = _windows_at(x, point) if whole_screen(x).contains(point) else []
                 if window.handle in stack:
                     return True
                 if stack and x.core.GetWindowAttributes(stack[0]).reply().override_redirect:
