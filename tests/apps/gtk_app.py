@@ -42,11 +42,11 @@ def button(label, action=None, **properties):
     return widget
 
 
-def labelled(text, widget):
+def labelled(text, widget, scrolls=False):
     label = Gtk.Label(label=text)
     label.set_mnemonic_widget(widget)
     widget.set_hexpand(True)
-    return add(Gtk.Box(), label, widget)
+    return add(Gtk.Box(), label, wrap(Gtk.ScrolledWindow(), widget) if scrolls else widget)
 
 
 def watched(name, widget, field):
@@ -96,7 +96,7 @@ class App:
                 labelled("Code", Gtk.Entry(max_length=3)),
                 labelled("Password", watched("password", secret, "text")),
                 labelled("PIN", masked),
-                labelled("Notes", notes),
+                labelled("Notes", notes, scrolls=True),
                 labelled("Volume", volume),
                 labelled("Power", watched("power", Gtk.Switch(), "active")),
                 watched("agree", Gtk.CheckButton(label="Agree"), "active"),

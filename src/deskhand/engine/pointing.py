@@ -31,9 +31,13 @@ async def aim(attempt: Attempt) -> Point:
     await bring_forward(attempt, attempt.element.window)
     await scroll_into_view(attempt)
 
+    displays = await job.backend.screen.displays(job.deadline)
+
     async def area() -> Rect | None:
         await attempt.reconfirm()
-        return await visible_part(job, attempt.element, job.deadline)
+        part = await visible_part(job, attempt.element, job.deadline)
+        shown = (part.overlap(each.bounds) for each in displays) if part else ()
+        return max(filter(None, shown), key=lambda each: each.width * each.height, default=None)
 
     rect = await settled(area, None, SETTLE_MS)
     point = rect and await _clear_point(attempt, rect)
