@@ -10,7 +10,7 @@ from deskhand.core.errors import Json
 from deskhand.spec import COMMANDS
 from deskhand.spec.model import Arg, Command
 from deskhand.spec.shared import OPTIONS, WAITS
-from deskhand.spec.validation import UsageError
+from deskhand.spec.validation import UsageError, accepted_by
 
 _HELP = Arg("help", "flag", "Print help.", short="-h")
 _VERSION = Arg("version", "flag", "Print the version.", short="-V")
@@ -53,7 +53,7 @@ class CommandLine:
 
     def _flag(self, word: str) -> Arg | None:
         spelling = word.partition("=")[0] if word.startswith("--") else word
-        own = self.command.args if self.command else ()
+        own = accepted_by(self.command) if self.command else ()
         flags = (arg for arg in (*own, *_EVERYWHERE) if not arg.positional)
         return next((arg for arg in flags if spelling in (arg.flag, arg.short)), None)
 

@@ -20,8 +20,10 @@ class Shown(Struct, eq=False):
     place: Place
     children: list["Shown"]
     has_ref: bool
-    # Children that exist but are not shown, because of the depth limit.
+    # Children that exist but are not shown, because of the depth limit or a budget.
     folded: int = 0
+    # It stands for a folded run of neighbours, from `place` to this one.
+    span: Place | None = None
 
     def walk(self) -> Iterator["Shown"]:
         pending = [self]
@@ -35,6 +37,15 @@ def outline(root: Place, shape: Shape) -> Shown:
     limit = min(shape.max_depth, SKELETON_DEPTH) if shape.skeleton else shape.max_depth
     children, folded = _below(root, limit, shape)
     return Shown(root, children, root.parent is not None and root.node.interactive, folded)
+
+
+def run_of(root: Shown, first: str, last: str) -> list[Shown] | None:
+    """The neighbours from one address to another, if they still are that."""
+    for parent in root.walk():
+        addresses = [child.place.node.address for child in parent.children]
+        if first in addresses and last in addresses[addresses.index(first) :]:
+            return parent.children[addresses.index(first) : addresses.index(last) + 1]
+    return None
 
 
 def is_wrapper(node: Node) -> bool:

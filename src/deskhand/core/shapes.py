@@ -8,12 +8,15 @@ from deskhand.core.outline import Shown
 from deskhand.core.tree import Grid, Node, Place
 
 
-def node_json(shown: Shown, refs: Mapping[str, str], bounds: Mapping[str, Rect]) -> Json:
-    """`refs` and `bounds` are keyed by address."""
+def node_json(shown: Shown, refs: Mapping[Shown, str], bounds: Mapping[str, Rect]) -> Json:
+    """`bounds` is keyed by address."""
     node = shown.place.node
+    if shown.span:
+        ends = [_label(place.node)[:60] for place in (shown.place, shown.span)]
+        return {"role": "group", "ref_id": refs[shown], "children_count": shown.folded, "run": ends}
     fields: Json = {"role": node.role}
     if shown.has_ref:
-        fields["ref_id"] = refs[node.address]
+        fields["ref_id"] = refs[shown]
     if node.name:
         fields["name"] = node.name
     if node.value is not None:

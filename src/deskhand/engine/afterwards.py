@@ -1,4 +1,4 @@
-"""--wait-for and --wait-for-gone: what a command waits for once it has run."""
+"""What follows a command: --wait-for, --wait-for-gone and --diff."""
 
 from collections.abc import AsyncIterator
 from typing import Any
@@ -8,9 +8,11 @@ from deskhand.core.errors import Code, DeskhandError, Json, invalid
 from deskhand.core.matching import matches
 from deskhand.core.targets import Locator, parse_locator
 from deskhand.core.tree import Place, Tree
+from deskhand.core.view import quote
 from deskhand.core.windows import Window
+from deskhand.engine.differences import Difference
 from deskhand.engine.job import Handler, Job
-from deskhand.engine.presenting import snapshot_data
+from deskhand.engine.presenting import snapshot_reply, wants_text
 from deskhand.engine.resolution import LAST_LOOK_MS, detail_for
 from deskhand.engine.scope import window_in_scope
 from deskhand.engine.surfaces import sibling_windows
@@ -19,17 +21,26 @@ from deskhand.spec.shared import DEFAULT_WAIT_MS
 
 
 async def run_then_wait(job: Job, handler: Handler) -> Any:
-    gone = job.args.get("wait_for_gone")
-    selector = gone or job.args.get("wait_for")
-    if not selector:
+    selector = job.args.get("wait_for_gone") or job.args.get("wait_for")
+    locator = parse_locator(selector) if selector else None
+    if job.request.command == "snapshot" and locator:
+        if job.args["root"]:
+            raise invalid("--root cannot be used with a wait", "Wait first, then drill.")
+        return _merged(job, None, await _wait(job, locator, {}), None)
+    if "diff" not in job.args:
         return await handler(job)
-    locator = parse_locator(selector)
-    report: Json = {}
-    if job.request.command != "snapshot":
-        report["after_action"] = await handler(job)
-    elif job.args["root"]:
-        raise invalid("--root cannot be used with a wait", "Wait first, then drill.")
-    timeout = job.args["wait_timeout"]
+    difference = Difference(job) if job.args["diff"] else None
+    if difference:
+        await difference.begin()
+    action = await handler(job)
+    waited = await _wait(job, locator, {"after_action": action}) if locator else None
+    diff = await difference.finish(waited=bool(waited)) if difference else None
+    return _merged(job, action, waited, diff)
+
+
+async def _wait(job: Job, locator: Locator, report: Json) -> Json:
+    gone, timeout = job.args["wait_for_gone"], job.args["wait_timeout"]
+    selector = gone or job.args["wait_for"]
     deadline = Deadline(DEFAULT_WAIT_MS if timeout is None else timeout)
     look = _vanished if gone else _appeared
     found = await until(
@@ -43,10 +54,33 @@ async def run_then_wait(job: Job, handler: Handler) -> Any:
     return found | {"matched_selector": selector} | report
 
 
+def _merged(
+    job: Job, action: Json | None, waited: Json | None, diff: Json | list[str] | None
+) -> Json | str:
+    if not wants_text(job):
+        return (waited or action or {}) | ({} if diff is None else {"diff": diff})
+    lines = [_action_line(action)] if action else []
+    if waited:
+        state = "gone" if "gone" in waited else "found"
+        lines.append(waited.get("view") or f"{state} {quote(waited['matched_selector'])}")
+    return "\n".join([*lines, *(diff or ())])
+
+
+def _action_line(action: Json) -> str:
+    steps = action.get("steps", [])
+    route = f" by {steps[-1]['label']}" if steps and steps[-1]["outcome"] != "skipped" else ""
+    line = (
+        f"{action['action']}: {action['disposition']['delivery']}{route or ', as it already was'}"
+    )
+    value = action.get("post_state", {}).get("value")
+    return line if value is None else f"{line}, now {quote(value, 100)}"
+
+
 async def _appeared(job: Job, locator: Locator, deadline: Deadline) -> Json:
     async for window, tree in _reads(job, locator, deadline):
         if _shown(locator, tree):
-            return await snapshot_data(job, window, tree)
+            reply = {} if job.args.get("diff") else await snapshot_reply(job, window, tree)
+            return {"view": reply} if isinstance(reply, str) else reply
     raise NotYet
 
 

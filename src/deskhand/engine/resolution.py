@@ -38,6 +38,11 @@ class Target:
             raise invalid("--within narrows a locator; a ref needs none")
         self._within = parse_locator(within) if within else None
         self._pin = job.snapshots.pin(self.name) if isinstance(self.name, Ref) else None
+        if self._pin and self._pin.run_end:
+            raise invalid(
+                f"{text} stands for folded elements, not for one",
+                f"Open it with `snapshot --root {text}`.",
+            )
 
     @property
     def is_ref(self) -> bool:

@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -24,6 +24,8 @@ FORMAT_VERSION = 1
 KEPT = 128
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _CACHED_MAPS = 8
+# From the address of each folded run's first element to that of its last.
+Runs = Mapping[str, str] | None
 
 
 class Pin(Struct, frozen=True):
@@ -32,6 +34,8 @@ class Pin(Struct, frozen=True):
     window: Window
     evidence: Evidence
     path: list[str]
+    # The ref stands for a folded run of neighbours, which ends at this address.
+    run_end: str | None = None
 
 
 class RefMap(Struct):
@@ -41,14 +45,17 @@ class RefMap(Struct):
     refs: dict[int, Evidence] = {}
     # From each address that a ref needs, to its parent's.
     parents: dict[str, str] = {}
+    run_ends: dict[int, str] = {}
 
-    def add(self, places: Sequence[Place], witness: Witness) -> dict[str, int]:
+    def add(self, places: Sequence[Place], witness: Witness, runs: Runs) -> dict[str, int]:
         numbers = {}
         linked = set()
         for place in places:
             self.issued += 1
             self.refs[self.issued] = witness.evidence(place)
             numbers[place.node.address] = self.issued
+            if runs and place.node.address in runs:
+                self.run_ends[self.issued] = runs[place.node.address]
             while place.parent and place.node not in linked:
                 linked.add(place.node)
                 self.parents[place.node.address] = place.parent.node.address
@@ -93,16 +100,16 @@ class Snapshots:
         self._folder = state.namespace(home, session)
         self._cache = cache
 
-    def save(self, window: Window, tree: Tree, places: Sequence[Place]) -> Saved:
+    def save(self, window: Window, tree: Tree, places: Sequence[Place], runs: Runs = None) -> Saved:
         refmap = RefMap(FORMAT_VERSION, window)
-        numbers = refmap.add(places, Witness(tree)) if places else {}
+        numbers = refmap.add(places, Witness(tree), runs) if places else {}
         with self._locked():
             snapshot_id = self._next_id()
             self._write(snapshot_id, refmap)
             self._prune(snapshot_id)
         return _saved(snapshot_id, refmap, numbers)
 
-    def drill(self, root: Ref, tree: Tree, at: Place, places: Sequence[Place]) -> Saved:
+    def drill(self, root: Ref, tree: Tree, at: Place, places: Sequence[Place], runs: Runs) -> Saved:
         """Replace the refs below a root. Their numbers are not used again."""
         with self._locked():
             self.pin(root)
@@ -114,7 +121,7 @@ class Snapshots:
                 if old_root not in refmap.path_to(evidence.address)[:-1]
             }
             below = [place for place in places if place.node is not at.node]
-            numbers = refmap.add(below, Witness(tree)) | {at.node.address: root.number}
+            numbers = refmap.add(below, Witness(tree), runs) | {at.node.address: root.number}
             self._write(root.snapshot_id, refmap)
         return _saved(root.snapshot_id, refmap, numbers)
 
@@ -135,7 +142,8 @@ class Snapshots:
                 "A drill may have replaced it. Take a new snapshot.",
                 kind="saved_ref_absent",
             )
-        return Pin(refmap.window, evidence, refmap.path_to(evidence.address))
+        path = refmap.path_to(evidence.address)
+        return Pin(refmap.window, evidence, path, refmap.run_ends.get(ref.number))
 
     def _locked(self) -> AbstractContextManager[None]:
         path = os.path.join(private_folder(self._home), "snapshots.lock")

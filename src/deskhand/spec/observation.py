@@ -1,6 +1,7 @@
 """Commands that look."""
 
 from deskhand.spec.model import Arg, Command
+from deskhand.spec.replies import VIEW
 from deskhand.spec.shared import SCOPE, TARGET, WITHIN, timeout_ms
 
 _ROOT = Arg("root", "text", "Start at this ref or locator, not at the window.")
@@ -47,6 +48,7 @@ COMMANDS = (
             Arg("last", "flag", "Return the last match."),
             Arg("nth", "int", "Return this match, counting from 0."),
             Arg("limit", "int", "Return at most this many (50); 0 is all."),
+            *VIEW,
         ),
         exclusive=(("count", "first", "last", "nth", "limit"),),
     ),

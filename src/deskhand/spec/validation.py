@@ -6,6 +6,7 @@ from typing import Any
 
 from deskhand.core.errors import Code, DeskhandError, Json, invalid
 from deskhand.spec.model import Arg, Command
+from deskhand.spec.replies import DIFF, VIEW
 from deskhand.spec.shared import WAITS
 
 _TEXT_BYTES = 128 * 1024
@@ -23,7 +24,10 @@ class UsageError(DeskhandError):
 
 
 def accepted_by(command: Command) -> tuple[Arg, ...]:
-    return command.args + WAITS if command.waits else command.args
+    """The commands that can wait are the ones that return a view of a window."""
+    if not command.waits:
+        return command.args
+    return (*command.args, *VIEW, *([DIFF] if command.mutates else []), *WAITS)
 
 
 def validate(command: Command, given: Mapping[str, Any]) -> Json:

@@ -1,18 +1,35 @@
 """snapshot, find, get and is."""
 
+import json
+import math
+from itertools import accumulate
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from deskhand.backends.protocol import Detail, Element
 from deskhand.core.errors import Code, DeskhandError, Json, invalid
+from deskhand.core.folding import estimate_tokens
 from deskhand.core.matching import Query, parse_state
+from deskhand.core.outline import Shown, run_of
 from deskhand.core.shapes import match_json
 from deskhand.core.surfaces import surface_named
-from deskhand.core.targets import Locator, Ref
+from deskhand.core.targets import Locator, Ref, parse_target
 from deskhand.core.tree import Node, Place, Tree, has_unread_cells
+from deskhand.core.view import describe
 from deskhand.core.vocabulary import CHECKABLE, ROWS, role_named
 from deskhand.core.windows import Window
 from deskhand.engine.job import Handler, Job
-from deskhand.engine.presenting import caveats, snapshot_data
+from deskhand.engine.presenting import (
+    ANY_BOUNDS,
+    ANY_REF,
+    FRAME_TOKENS,
+    caveats,
+    note_lines,
+    shown_from,
+    snapshot_reply,
+    wants_text,
+)
 from deskhand.engine.resolution import Target, detail_for
 from deskhand.engine.scope import window_in_scope, windows_in_scope
 from deskhand.engine.sight import is_visible
@@ -30,11 +47,54 @@ class _Reading(NamedTuple):
     drilled: Ref | None = None
 
 
-async def snapshot(job: Job) -> Json:
-    return await snapshot_data(job, *await _read(job, Detail()))
+async def snapshot(job: Job) -> Json | str:
+    name = job.args["root"] and parse_target(job.args["root"])
+    if isinstance(name, Ref) and (pin := job.snapshots.pin(name)).run_end:
+        return await _unfold(job, pin.window, pin.evidence.address, pin.run_end)
+    window, tree, root, drilled = await _read(job, Detail())
+    return await snapshot_reply(job, window, tree, shown_from(job, root), drilled)
 
 
-async def find(job: Job) -> Json:
+async def _unfold(job: Job, window: Window, first: str, last: str) -> Json | str:
+    window = await job.backend.directory.refresh(window, job.deadline)
+    tree = await job.backend.reader.read(window, job.deadline)
+    root = Place(tree.root)
+    start = root.find(first)
+    # The run may have been folded in a view of the window, or of any part around it.
+    for place in start.lineage()[:-1] if start else ():
+        if run := run_of(shown_from(job, place), first, last):
+            return await snapshot_reply(job, window, tree, Shown(root, run, has_ref=False))
+    raise DeskhandError(
+        Code.STALE_REF,
+        "What was folded has changed, or was folded in another format",
+        "Take a new snapshot.",
+    )
+
+
+async def find(job: Job) -> Json | str:
+    found = await _find(job)
+    return _as_text(found, job.args["max_tokens"]) if wants_text(job) else found
+
+
+def _as_text(found: Json, budget: int | None) -> str:
+    if "count" in found:
+        return "\n".join([str(found["count"]), *note_lines(found)])
+    matches = found["matches"] if "matches" in found else list(filter(None, [found["match"]]))
+    lines, room = [], (budget or math.inf) - FRAME_TOKENS
+    for match in matches:
+        node = Node("", match["role"], match.get("name", ""), match["value"])
+        node = replace(node, states=frozenset(match["states"]))
+        unseen = sorted(node.states & {"hidden", "offscreen"})
+        line = " ".join(filter(None, [describe(node), *unseen, match["ref_id"]]))
+        if (room := room - estimate_tokens(line)) < 0 and lines:
+            break
+        lines.append(line)
+    if more := found.get("total_matches", len(lines)) - len(lines):
+        lines.append(f"… {more} more; narrow the filters")
+    return "\n".join([*(lines or ["no match"]), *note_lines(found)])
+
+
+async def _find(job: Job) -> Json:
     args = job.args
     query = Query(
         role_named(args["role"]) if args["role"] else None,
@@ -63,6 +123,10 @@ async def find(job: Job) -> Json:
 
     index = 0 if args["first"] else len(found) - 1 if args["last"] else args["nth"]
     limit = _DEFAULT_LIMIT if args["limit"] is None else args["limit"] or len(found)
+    if args["max_tokens"] and not wants_text(job):
+        texts = (json.dumps(match_json(each, ANY_REF, ANY_BOUNDS)) for each in found[:limit])
+        sizes = accumulate(map(estimate_tokens, texts))
+        limit = min(limit, max(1, sum(size <= args["max_tokens"] - FRAME_TOKENS for size in sizes)))
     chosen = found[:limit] if index is None else found[index : index + 1]
     saved = job.save(window, tree, [each for each in chosen if each.node.interactive])
     plain = [each for each in chosen if not each.node.interactive]
