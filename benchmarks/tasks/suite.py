@@ -122,7 +122,8 @@ def gtk4_row_9000(agent):
 @task(real_input=False)
 def qt_row_9000(agent):
     app = agent.fixture("qt5", "table", 10_000)
-    assert agent.do("select", "table", "--row", 9000)["details"]["rows"] == 10_000
+    assert agent.do("table", "table", "--range", "A9000")["rows"] == 10_000
+    agent.do("select", "table", "--row", 9000)
     assert reports(app) == [("row", "Row 9000")]
 
 

@@ -54,7 +54,7 @@ class _Folding:
         return list(shut.values())
 
     def _in_runs(self, items: Sequence[Shown], budget: int) -> list[Shown]:
-        """Too many to give each a line: show the urgent and the first, and fold runs of the rest."""
+        """Too many for a line each: show the urgent and the first, and fold runs of the rest."""
         run_cost = max(
             self._cost(_run([item, item])) for item in items[:: max(1, len(items) // 40)]
         )

@@ -63,8 +63,8 @@ class Difference:
         parts += [self._closed(sight) for key, sight in self._before.items() if key not in after]
         entries = [entry for part in parts for entry in part]
         if self._is_text:
-            note = [] if settled else ["# It was still changing, or too large to read whole."]
-            return [*([text for _, text in entries] or ["no change"]), *note]
+            notes = [] if settled else ["# It was still changing, or too large to read whole."]
+            return [*([text for _, text in entries] or ["no change"]), *notes]
         kinds = ("appeared", "changed", "vanished")
         lists = {kind: [each for its, each in entries if its == kind] for kind in kinds}
         return {**lists, "settled": settled}

@@ -44,6 +44,8 @@ def validate(command: Command, given: Mapping[str, Any]) -> Json:
         instead = {name for group in command.exclusive if arg.name in group for name in group}
         if arg.required and not present & {arg.name, *instead}:
             raise UsageError(f"{command.name} needs {arg.label}", command)
+    if "stdin" in present and given.get("format") == "text":
+        raise invalid("--format text would show what --stdin keeps out of sight", "Leave one out.")
     return values(tuple(declared.values()), given)
 
 

@@ -80,7 +80,8 @@ def _as_text(found: Json, budget: int | None) -> str:
     if "count" in found:
         return "\n".join([str(found["count"]), *note_lines(found)])
     matches = found["matches"] if "matches" in found else list(filter(None, [found["match"]]))
-    lines, room = [], (budget or math.inf) - FRAME_TOKENS
+    lines: list[str] = []
+    room = (budget or math.inf) - FRAME_TOKENS
     for match in matches:
         node = Node("", match["role"], match.get("name", ""), match["value"])
         node = replace(node, states=frozenset(match["states"]))
