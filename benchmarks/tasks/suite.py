@@ -105,8 +105,7 @@ def writer_bold(agent):
 def zenity_row_1500(agent):
     rows = [f"Row {number}" for number in range(1, 2001)]
     zenity = agent.run("zenity", "--list", "--column=Name", "--height=600", *rows)
-    role = "table" if agent.do("find", "--role", "table", "--count")["count"] else "listbox"
-    agent.do("select", role, "Row 1500", "--timeout-ms", 60_000)
+    agent.do("select", "table", "Row 1500", "--timeout-ms", 60_000)
     agent.do("click", "button:OK")
     assert (zenity.stdout.read(), zenity.wait()) == (b"Row 1500\n", 0)
 
@@ -207,9 +206,11 @@ def calculator_keys(agent):
 @task(real_input=False)
 def zenity_login_form(agent):
     zenity = agent.run("zenity", "--forms", "--add-entry=User", "--add-password=Password")
-    for state, text in (("secure=false", "zoë"), ("secure", "s3cret")):
-        field = agent.do("find", "--role", "textfield", "--state", state, "--first")["match"]
-        agent.do("set-value", field["ref_id"], text)
+    fields = [each["ref_id"] for each in agent.do("find", "--role", "textfield")["matches"]]
+    # GTK3 lists a grid's children last first.
+    fields.sort(key=lambda ref: agent.do("get", ref, "--property", "bounds")["value"]["y"])
+    for field, text in zip(fields, ("zoë", "s3cret"), strict=True):
+        agent.do("set-value", field, text)
     agent.do("click", "button:OK")
     assert zenity.stdout.read().decode() == "zoë|s3cret\n"
 

@@ -59,12 +59,18 @@ def test_a_busy_app_is_unresponsive_at_the_timeout(desk, app):
 def test_a_read_that_runs_out_of_time_says_so(desk):
     with open_app(desk, "gtk3") as app:
         app.tell("crowd", 3000)
+
+        def read_whole():
+            """It also waits out whatever an abandoned read left the app to do."""
+            whole = desk.ok("snapshot", "--app", app.name, "--timeout-ms", 60_000)
+            assert (whole["complete"], whole["ref_count"]) == (True, 3000)
+
+        read_whole()
         partial = desk.ok("snapshot", "--app", app.name, "--timeout-ms", 1)
         assert (partial["complete"], partial["truncated"]) == (False, True)
         assert any(node.get("subtree_truncated") for node in nodes(partial["tree"]))
+        read_whole()
         desk.fails("TIMEOUT", "find", "--app", app.name, "--count", "--timeout-ms", 1)
-        whole = desk.ok("snapshot", "--app", app.name, "--timeout-ms", 60_000)
-        assert (whole["complete"], whole["ref_count"]) == (True, 3000)
 
 
 @pytest.mark.parametrize("toolkit", ["gtk3", "gtk4", "qt6"])

@@ -140,9 +140,9 @@ def test_annotate_draws_refs_that_work(desk, app):
     shot = desk.ok("screenshot", "marked.png", "--annotate", "--app", app.name)
     [ref] = [each["ref_id"] for each in shot["refs"] if each["name"] == "Count"]
     box = desk.ok("get", ref, "--property", "bounds")["value"]
-    corner = (box["x"] + box["width"] - 1, box["y"] + box["height"] - 1)
+    edge = (box["x"] + box["width"] - 1, box["y"] + box["height"] // 2)
     with Image.open(shot["path"]) as picture:
-        at = (corner[0] - shot["bounds"]["x"], corner[1] - shot["bounds"]["y"])
+        at = (edge[0] - shot["bounds"]["x"], edge[1] - shot["bounds"]["y"])
         assert picture.getpixel(at) == (0xD6, 0x00, 0x6C)
     desk.ok("click", ref)
     assert app.settled("clicked") == ["Count"]

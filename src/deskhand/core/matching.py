@@ -72,10 +72,12 @@ def own_texts(node: Node) -> list[str]:
 def matches(locator: Locator, root: Place) -> list[Place]:
     """Everything at or below the root that the locator could mean."""
     wanted = fold(locator.text or "")
+    # Whether a table's rows can nest is its toolkit's business, and changes between versions.
+    roles = ("table", "outline") if locator.role == "table" else (locator.role,)
     found = [
         place
         for place in root.walk()
-        if locator.role in (None, place.node.role)
+        if (locator.role is None or place.node.role in roles)
         and (not wanted or any(wanted in fold(text) for text in _texts(locator, place.node)))
     ]
     if not found and locator.role == "row" and wanted:

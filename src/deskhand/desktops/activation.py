@@ -1,4 +1,4 @@
-"""The services that deskhand itself provides, which the session bus starts on first use."""
+"""The services that deskhand itself provides, which the session bus starts when asked."""
 
 import os
 import shlex

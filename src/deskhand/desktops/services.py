@@ -60,6 +60,10 @@ class Startup:
         bus = ["dbus-daemon", "--session", "--nofork", f"--address={address}", "--print-address=1"]
         self._require("session bus", self._serve("bus", bus))
         self._start_accessibility()
+        # Qt 6.8 looks for a tray once, and only among the services that are running.
+        start = "org.freedesktop.DBus.StartServiceByName"
+        bus_itself = ("--session", "--dest=org.freedesktop.DBus", "/org/freedesktop/DBus")
+        self._call(*bus_itself, start, f"string:{activation.TRAY}", "uint32:0")
         config = f"{self._desktop.folder}/openbox.xml"
         replace_file(config, _OPENBOX_CONFIG)
         # Openbox claims the screen before it manages windows; its startup hook runs after.
@@ -124,7 +128,7 @@ class Startup:
         except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as failure:
             raise DeskhandError(
                 Code.PLATFORM_NOT_SUPPORTED,
-                f"The private desktop's AT-SPI bus did not start: {failure.stderr or failure!s}",
+                f"The private desktop's AT-SPI bus or tray did not start: {failure.stderr or failure!s}",
                 "Run: sudo apt-get install at-spi2-core",
             ) from failure
 

@@ -17,7 +17,7 @@ from deskhand.core.windows import MAX_CANDIDATES, Window, narrow
 from deskhand.engine.job import Job, polling
 from deskhand.engine.scope import windows_in_scope
 from deskhand.engine.snapshots import Pin
-from deskhand.engine.tables import cell_at
+from deskhand.engine.tables import body_of, cell_at
 
 # A look that begins at the deadline still gets long enough to be worth making.
 LAST_LOOK_MS = 400
@@ -53,7 +53,7 @@ class Target:
         element, pin = await self._named(deadline)
         if not self._cell:
             return element, pin
-        element = await cell_at(self._job, element, *self._cell)
+        element = await cell_at(self._job, body_of(element), *self._cell)
         return element, pin_of(element)
 
     async def _named(self, deadline: Deadline) -> tuple[Element, Pin]:

@@ -11,6 +11,14 @@ from deskhand.engine.job import Job
 _TABULAR = ("table", "outline", "listbox", "list")
 
 
+def body_of(table: Element) -> Element:
+    """GTK4's column view is a header and a list of rows. Any other table is its own body."""
+    lists = [child for child in table.node.children if child.role == "listbox"]
+    if table.node.role in ("table", "outline") and len(lists) == 1:
+        return Element(table.window, Place(lists[0], table.place))
+    return table
+
+
 def size_of(table: Element) -> tuple[int, int]:
     node = table.node
     if node.grid:

@@ -20,7 +20,7 @@ from deskhand.engine.paging import scroll_to_row
 from deskhand.engine.pointing import clicking
 from deskhand.engine.policy import allows_real_input, require_real_input
 from deskhand.engine.surfaces import surfaces_of
-from deskhand.engine.tables import rows_at
+from deskhand.engine.tables import body_of, rows_at
 from deskhand.engine.waiting import comes_true
 
 _SHOWN_COLUMNS = 30
@@ -28,6 +28,7 @@ _HIGHLIGHT_MS = 300
 
 
 async def select(attempt: Attempt) -> None:
+    attempt = attempt.on(body_of(attempt.element))
     node = attempt.node
     if node.role == "combobox":
         await _in_combobox(attempt)
@@ -82,7 +83,10 @@ async def _among_rows(attempt: Attempt) -> Place:
     bar = is_virtual and await job.backend.actor.scroller(
         attempt.element, job.deadline, vertical=True
     )
-    if not bar or bar.pane.node is not next(attempt.element.place.ancestors()).node:
+    around = (each.node for each in attempt.element.place.ancestors())
+    if not bar or bar.pane.node is not next(
+        n for n in around if n.role not in ("table", "outline")
+    ):
         return found[choices.pick(found, text, row)]
     # Rows that are not loaded are not checked for a twin.
     attempt.details["identity_unproven"] = text is not None

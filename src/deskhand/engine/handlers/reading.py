@@ -6,7 +6,7 @@ from deskhand.core.prose import document_text
 from deskhand.core.tree import descend
 from deskhand.engine.job import Handler, Job
 from deskhand.engine.resolution import Target
-from deskhand.engine.tables import columns_in, rows_at, size_of
+from deskhand.engine.tables import body_of, columns_in, rows_at, size_of
 
 MAX_CELLS = 10_000
 _DEFAULT_ROWS = 50
@@ -15,7 +15,7 @@ _WHOLE_ROW_COLUMNS = 64
 
 async def table(job: Job) -> Json:
     asked = job.args["range"] and parse_range(job.args["range"])
-    element = await Target(job, job.args["ref_id"]).awaited(job.deadline)
+    element = body_of(await Target(job, job.args["ref_id"]).awaited(job.deadline))
     node, (row_count, column_count) = element.node, size_of(element)
     rows, columns = asked or (range(min(row_count, _DEFAULT_ROWS)), None)
     if not asked and node.grid:

@@ -129,8 +129,18 @@ def _label(path: str) -> Routine[str]:
         if kind == at.LABELLED_BY
         for _, target in targets
     ]
-    names = yield [get(label, at.ACCESSIBLE, "Name") for label in labels]
-    return " ".join(filter(None, (expect(name, "") for name in names)))
+    names = []
+    for label in labels:
+        name, interfaces = yield [
+            get(label, at.ACCESSIBLE, "Name"),
+            Call(label, at.ACCESSIBLE, "GetInterfaces"),
+        ]
+        offered = expect(interfaces, [])
+        # The label of a GTK 4.18 menu item has text and no name. A field's text is no label.
+        if not name and at.TEXT in offered and at.EDITABLE_TEXT not in offered:
+            name, _ = yield from text_of(label, slice(VALUE_CHARS))
+        names.append(expect(name, ""))
+    return " ".join(filter(None, names))
 
 
 def _attributes(item: Accessible) -> Routine[None]:

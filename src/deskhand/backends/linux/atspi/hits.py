@@ -1,7 +1,7 @@
 """Asking a window what lies at a point."""
 
 from deskhand.backends.linux.atspi import constants as at
-from deskhand.backends.linux.atspi.constants import ROLE_NAMES
+from deskhand.backends.linux.atspi.constants import ROLE_NAMES, State, state_bits
 from deskhand.backends.linux.atspi.objects import is_real, path_of
 from deskhand.backends.linux.atspi.peer import expect
 from deskhand.backends.linux.atspi.pipeline import Routine
@@ -30,17 +30,24 @@ def cover(target: Place, point: Point, space: int) -> Routine[str | None]:
         if deeper in (None, hit):
             break
         hit = deeper or hit
-    if hit in lineage or (yield from _is_inside(hit, lineage[-1])):
+    if hit in lineage or (yield from _is_harmless(hit, lineage[-1])):
         return None
     role, name = yield [Call(hit, at.ACCESSIBLE, "GetRole"), get(hit, at.ACCESSIBLE, "Name")]
     return f"{ROLE_NAMES.get(expect(role, 0), 'unknown')} {expect(name, '')!r}"
 
 
-def _is_inside(path: str, ancestor: str) -> Routine[bool]:
+def _is_harmless(path: str, target: str) -> Routine[bool]:
+    """It is part of the target, or a row that GTK 4.18 keeps loaded and does not show."""
     for _ in range(_LEVELS):
-        [reply] = yield [get(path, at.ACCESSIBLE, "Parent")]
+        reply, index, states = yield [
+            get(path, at.ACCESSIBLE, "Parent"),
+            Call(path, at.ACCESSIBLE, "GetIndexInParent"),
+            Call(path, at.ACCESSIBLE, "GetState"),
+        ]
         parent = path_of(reply)
-        if parent is None or parent in (ancestor, at.ROOT):
-            return parent == ancestor
+        if parent is None or parent in (target, at.ROOT):
+            return parent == target
+        if expect(index, -1) < 0 or not state_bits(expect(states, [0, 0])) & State.VISIBLE:
+            return True
         path = parent
     return False

@@ -43,6 +43,10 @@ class Peer:
     def closed(self) -> bool:
         return self._reading.closed or self._bus.closed
 
+    @property
+    def has_own_socket(self) -> bool:
+        return self._own_address is not None
+
     def remember(self, key: tuple[object, ...], fact: object) -> None:
         if len(self.memo) >= _MEMO_ENTRIES:
             self.memo.clear()

@@ -146,7 +146,7 @@ class Translation:
             extra.append("readonly")
         if role == "tab" and self._toolkit is QT and bits & State.FOCUSED:
             # Qt marks the open tab as focused, wherever the focus is.
-            bits ^= State.FOCUSED | State.SELECTED
+            bits = bits & ~State.FOCUSED | State.SELECTED
         if item.secure:
             extra.append("secure")
         if is_root or not item.path:
@@ -292,10 +292,16 @@ def _in_gtk4(node: Node, item: Accessible) -> Node:
     if node.role == "combobox":
         return replace(node, children=tuple(map(_as_popover, node.children)))
     if node.role == "scrollarea" and _can_scroll(item):
-        views = {each.address for each in item.children if at.VIRTUAL_LIST_VERB in each.verbs}
-        marked = (replace(each, virtual=each.address in views) for each in node.children)
-        return replace(node, children=tuple(marked))
+        # A column view holds its list below its header.
+        near = (each for child in item.children for each in (child, *child.children))
+        return _marked(node, {each.address for each in near if at.VIRTUAL_LIST_VERB in each.verbs})
     return node
+
+
+def _marked(node: Node, virtual: set[str], levels: int = 2) -> Node:
+    if node.address in virtual or not levels:
+        return replace(node, virtual=node.address in virtual)
+    return replace(node, children=tuple(_marked(c, virtual, levels - 1) for c in node.children))
 
 
 def _can_scroll(pane: Accessible) -> bool:

@@ -22,6 +22,8 @@ MAX_CHILDREN = 65_536
 MAX_NODES = 250_000
 # The bulk read covers the whole app, so a branch is walked without it until it proves this wide.
 _WORTH_A_BULK_READ = 150
+# Through the bus each call costs several times more than on an app's own socket.
+_WORTH_IT_ON_THE_BUS = 24
 
 
 class Walk:
@@ -62,16 +64,17 @@ class Walk:
             self._pipeline.add(self._visit_cells(items[-1], cells, len(spine)))
         else:
             self._pipeline.add(self._visit(items[-1], len(spine)))
-        await self._finish(deadline.at_least(PATIENCE_MS))
+        await self._finish(deadline.at_least(PATIENCE_MS), besides=len(self._pipeline))
         if items[0].role is None and not items[0].vanished:
             raise self._peer.unresponsive()
         self.broken |= any(item.vanished for item in items)
         return items[0]
 
-    async def _finish(self, deadline: Deadline) -> None:
+    async def _finish(self, deadline: Deadline, besides: int = 0) -> None:
         with contextlib.suppress(Silence):
             if self._bulk_wanted:
-                await self._pipeline.run(deadline, pause_above=_WORTH_A_BULK_READ)
+                worth = _WORTH_A_BULK_READ if self._peer.has_own_socket else _WORTH_IT_ON_THE_BUS
+                await self._pipeline.run(deadline, pause_above=worth + besides)
             if self._pipeline and await self._bulk_read(deadline):
                 await self._pipeline.run(deadline)
 
