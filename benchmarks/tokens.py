@@ -26,7 +26,7 @@ TEXT = ("--format", "text", "--max-tokens", str(BUDGET))
 
 @functools.cache
 def tokenizer():
-    return Tokenizer.from_pretrained("openai-community/gpt2")
+    return Tokenizer.from_pretrained("openai-community/gpt2").compile()
 
 
 def tokens(text):

@@ -11,6 +11,7 @@ from deskhand.core.tree import Node, Place
 from deskhand.core.vocabulary import CONTROLS, DIALOGS, ROWS
 
 TEXT_CHARS = 400
+LISTED_ROWS = 20
 _NOTABLE = "checked indeterminate selected expanded disabled invalid busy secure focused".split()
 _NOISE = frozenset({"scrollbar", "separator", "splitter", "tooltip", "ruler"})
 _KEPT_UNNAMED = DIALOGS | {"menu", "popover", "table", "outline"}
@@ -85,7 +86,9 @@ def _show(place: Place, opened: bool, said: str) -> list[Shown]:
             each for each in children if each.place.node.role not in ("statictext", "image")
         ]
     if "Select" in node.actions and node.role != "combobox":
+        # GTK3 calls every row of a small table drawn, so the count is limited too.
         drawn = [each for each in children if "offscreen" not in each.place.node.states]
+        drawn = drawn[:LISTED_ROWS] + [each for each in drawn[LISTED_ROWS:] if _is_notable(each)]
         return [Shown(place, drawn, True, len(children) - len(drawn))]
     long_text = len(node.value or node.name) > TEXT_CHARS
     needs_ref = bool(node.actions) or node.role in CONTROLS or node.cut or long_text
@@ -95,6 +98,11 @@ def _show(place: Place, opened: bool, said: str) -> list[Shown]:
     if children and (node.role in _KEPT_UNNAMED or node.role in ROWS) and not opened:
         return [Shown(place, children, False)]
     return children
+
+
+def _is_notable(row: Shown) -> bool:
+    """Rows with controls or a page below them are kept, as is the chosen one."""
+    return bool(row.children) or "selected" in row.place.node.states
 
 
 def _is_closed(node: Node) -> bool:
