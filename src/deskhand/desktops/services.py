@@ -128,7 +128,7 @@ class Startup:
         except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as failure:
             raise DeskhandError(
                 Code.PLATFORM_NOT_SUPPORTED,
-                f"The private desktop's AT-SPI bus or tray did not start: {failure.stderr or failure!s}",
+                f"A service of the private desktop did not start: {failure.stderr or failure!s}",
                 "Run: sudo apt-get install at-spi2-core",
             ) from failure
 

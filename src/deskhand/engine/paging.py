@@ -1,5 +1,7 @@
 """Going through a list whose rows exist only near where it is scrolled to."""
 
+from functools import partial
+
 from deskhand.backends.protocol import Scroller
 from deskhand.core import choices
 from deskhand.core.choices import choices_in
@@ -7,7 +9,7 @@ from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.tree import Place
 from deskhand.engine.attempt import Attempt
 from deskhand.engine.scrolling import sweep
-from deskhand.engine.waiting import settled
+from deskhand.engine.waiting import comes_true
 
 # The first pages may all be loaded already, and then nothing changes.
 _PAGE_MS = 300
@@ -18,21 +20,24 @@ async def scroll_to_row(
 ) -> Place:
     """The first row with the text, or the row at a position. Rows are counted as they pass."""
 
-    async def page() -> list[tuple[str, ...]]:
-        await attempt.reread()
-        return [tuple(choices.labels(each.node)) for each in choices_in(attempt.element.place)]
+    def page() -> list[list[str]]:
+        return [choices.labels(each.node) for each in choices_in(attempt.element.place)]
 
-    shown, tally = await page(), choices.Tally()
+    async def turned(before: list[list[str]]) -> bool:
+        await attempt.reread()
+        return page() != before
+
+    tally = choices.Tally()
     near: list[Place] = []
     async for position in sweep(attempt, bar, await _stride(attempt, 0.85 if text else 0.45)):
         if not position == bar.position == bar.lowest:
-            shown = await settled(page, shown, _PAGE_MS)
+            await comes_true(partial(turned, page()), _PAGE_MS)
         rows = choices_in(attempt.element.place)
         if text is not None:
             if choices.reading(rows, text):
                 return rows[choices.pick(rows, text, None)]
             near += [each for each in rows if choices.resembles(each.node, text)]
-        elif (first := tally.add(shown, is_last=position >= bar.highest)) is None:
+        elif (first := tally.add(page(), is_last=position >= bar.highest)) is None:
             raise attempt.unsupported(
                 "its rows repeat or changed, so they cannot be counted; choose by text",
                 kind="selection_index_unproven",

@@ -3,10 +3,12 @@
 import contextlib
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from deskhand.backends.protocol import Detail, Element
 from deskhand.core import identity
 from deskhand.core.cells import parse_cell
-from deskhand.core.context import Context
+from deskhand.core.context import Context, Rule
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Json, invalid
 from deskhand.core.identity import Witness
@@ -182,9 +184,14 @@ def _same_object(pin: Pin, tree: Tree) -> Place | None:
 
 
 def pin_of(element: Element) -> Pin:
-    """For an element of a branch. Its twins were not read, so none may stand in for it."""
+    """For a part of what a command named, such as a row, of which only a branch was read.
+
+    Its twins were not read, so none may stand in for it; nor was any context but its own row.
+    """
     branch = Tree(element.place.lineage()[0].node, complete=False)
-    return _pin_of(element.window, branch, element.place)
+    pin = _pin_of(element.window, branch, element.place)
+    own = (c for c in pin.evidence.clues if c.rule is Rule.ROW and c.anchor in pin.path[-2:])
+    return replace(pin, evidence=replace(pin.evidence, clues=tuple(own)))
 
 
 def _pin_of(window: Window, tree: Tree, place: Place) -> Pin:

@@ -30,14 +30,15 @@ def cover(target: Place, point: Point, space: int) -> Routine[str | None]:
         if deeper in (None, hit):
             break
         hit = deeper or hit
-    if hit in lineage or (yield from _is_harmless(hit, lineage[-1])):
+    if hit in lineage or (yield from _is_harmless(hit, lineage)):
         return None
     role, name = yield [Call(hit, at.ACCESSIBLE, "GetRole"), get(hit, at.ACCESSIBLE, "Name")]
     return f"{ROLE_NAMES.get(expect(role, 0), 'unknown')} {expect(name, '')!r}"
 
 
-def _is_harmless(path: str, target: str) -> Routine[bool]:
+def _is_harmless(path: str, lineage: list[str]) -> Routine[bool]:
     """It is part of the target, or a row that GTK 4.18 keeps loaded and does not show."""
+    target = lineage[-1]
     for _ in range(_LEVELS):
         reply, index, states = yield [
             get(path, at.ACCESSIBLE, "Parent"),
@@ -47,7 +48,11 @@ def _is_harmless(path: str, target: str) -> Routine[bool]:
         parent = path_of(reply)
         if parent is None or parent in (target, at.ROOT):
             return parent == target
-        if expect(index, -1) < 0 or not state_bits(expect(states, [0, 0])) & State.VISIBLE:
+        if not state_bits(expect(states, [0, 0])) & State.VISIBLE:
             return True
+        if parent in lineage:
+            # Where its line leaves the target's, it must be among the children that are listed.
+            listed = Call(parent, at.ACCESSIBLE, "GetChildAtIndex", "i", (expect(index, -1),))
+            return index == -1 or path_of((yield [listed])[0]) != path
         path = parent
     return False
