@@ -271,6 +271,21 @@ class App:
             )
         self.show(wrap(Gtk.ScrolledWindow(), view))
 
+    def padded(self):
+        style = Gtk.CssProvider()
+        style.load_from_data(
+            *(
+                (".padded { padding: 40px; }", -1)
+                if Gtk.get_minor_version() > 8
+                else (b".padded { padding: 40px; }",)
+            )
+        )
+        Gtk.StyleContext.add_provider_for_display(self.window.get_display(), style, 800)
+        boxes = (watched(name, Gtk.CheckButton(label=name), "active") for name in "ABCDE")
+        content = column(Gtk.TextView(), *boxes)
+        content.add_css_class("padded")
+        self.show(content)
+
     def terminal(self):
         gi.require_version("Vte", "2.91")
         from gi.repository import Vte

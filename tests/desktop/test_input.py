@@ -208,6 +208,14 @@ def test_an_element_beyond_the_screens_edge_is_not_clicked(desk):
         assert app.settled("clicked") == []
 
 
+def test_the_right_box_is_checked_although_gtk4_may_misplace_it(desk):
+    with open_app(desk, "gtk4") as app:
+        app.tell("padded")
+        desk.ok("check", "checkbox:D", "--app", app.name, "--timeout-ms", 20_000)
+        assert [app.settled(name) for name in "ABCDE"] == [[], [], [], [True], []]
+        assert desk.ok("get", "textfield", "--app", app.name)["value"] == ""
+
+
 def test_a_real_click_on_a_row_misses_the_buttons_in_it(desk):
     with open_app(desk, "gtk4") as app:
         app.tell("people", "list", ["A name that pushes on to the middle", "Bob"])

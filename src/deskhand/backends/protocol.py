@@ -139,6 +139,9 @@ class Reader(Protocol):
     async def cover(self, element: Element, point: Point, deadline: Deadline) -> str | None:
         """Another element of the window that would get a click at this point, if one would."""
 
+    async def drift(self, element: Element, deadline: Deadline) -> int:
+        """How many pixels right and down of its bounds the element may really be."""
+
     async def lag_ms(self, window: Window, deadline: Deadline) -> int:
         """How far the tree may trail what the app shows."""
 

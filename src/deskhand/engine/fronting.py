@@ -37,7 +37,7 @@ def covered(message: str, occluder: str | None = None) -> DeskhandError:
     return DeskhandError(
         Code.ACTION_FAILED,
         message,
-        "Nothing was clicked. Close or move what is in the way.",
+        "Nothing was clicked. Move what is in the way, or use `screenshot` and `mouse-click`.",
         kind="pointer_hit_unproven",
         occluder=occluder,
     )

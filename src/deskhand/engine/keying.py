@@ -7,14 +7,17 @@ from collections.abc import Awaitable, Callable
 from deskhand.backends.protocol import Route
 from deskhand.core.errors import Code, DeskhandError, invalid
 from deskhand.core.keys import parse_combo
+from deskhand.core.tree import Place, descend
 from deskhand.engine.attempt import READ_BACK_MS, Attempt, Planner
 from deskhand.engine.fronting import bring_forward, has_focus
 from deskhand.engine.outcome import physical_route
 from deskhand.engine.pointing import clicking
+from deskhand.engine.resolution import LAST_LOOK_MS
 from deskhand.engine.waiting import comes_true
 
 # Between stretches this long, the focus is checked again.
 _STRETCH = 24
+_MAX_TABS = 150
 _CLICK_ONLY_FOCUSES = ("textfield", "document", "incrementor", "paragraph", "cell")
 
 
@@ -41,6 +44,40 @@ async def take_focus(attempt: Attempt) -> bool:
         "No key was sent. A popup may be holding the keyboard; press escape.",
         cause="grab_focus_rejected",
     )
+
+
+async def tab_to(attempt: Attempt) -> bool:
+    """Move the focus on until it is at or in the element. Nothing else changes on the way."""
+    job = attempt.job
+    window = await bring_forward(attempt, attempt.element.window)
+    for _ in range(_MAX_TABS):
+        tree = await job.backend.reader.read(window, job.deadline.at_least(LAST_LOOK_MS))
+        focused = [node for node in descend(tree.root) if "focused" in node.states]
+        own = Place(tree.root).find(attempt.node.address)
+        if own and any(node in focused for node in descend(own.node)):
+            await attempt.reconfirm()
+            attempt.step("XTEST.tab_to", physical=True)
+            return True
+        if not tree.complete or job.deadline.expired or not await has_focus(job, window):
+            break
+        # A text view would take a plain tab as text.
+        combo = "ctrl+tab" if any(node.multiline for node in focused) else "tab"
+        await job.backend.input.press(parse_combo(combo), job.deadline)
+    return False
+
+
+def ticking(attempt: Attempt) -> Planner:
+    """A real click on a check box; or, where none can be aimed, Tab and Space."""
+
+    async def plan() -> Route | None:
+        try:
+            return await clicking(attempt)()
+        except DeskhandError as error:
+            if error.details.get("kind") != "pointer_hit_unproven" or not await tab_to(attempt):
+                raise
+        return keys_route(attempt, " ")
+
+    return plan
 
 
 async def is_focused(attempt: Attempt) -> bool:

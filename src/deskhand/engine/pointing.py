@@ -40,7 +40,11 @@ async def aim(attempt: Attempt) -> Point:
         return max(filter(None, shown), key=lambda each: each.width * each.height, default=None)
 
     rect = await settled(area, None, SETTLE_MS)
-    point = rect and await _clear_point(attempt, rect)
+    drift = await job.backend.reader.drift(attempt.element, job.deadline)
+    sure = rect and rect.overlap(rect._replace(x=rect.x + drift, y=rect.y + drift))
+    if rect and not sure:
+        raise covered(f"The toolkit places {attempt.subject} only to within {drift} pixels")
+    point = sure and await _clear_point(attempt, sure, drift)
     if rect is None or point is None:
         raise covered(f"No point of {attempt.subject} is both in view and free of other controls")
     await job.backend.input.pace(point)
@@ -52,7 +56,7 @@ async def aim(attempt: Attempt) -> Point:
     return point
 
 
-async def _clear_point(attempt: Attempt, rect: Rect) -> Point | None:
+async def _clear_point(attempt: Attempt, rect: Rect, drift: int) -> Point | None:
     """The middle of a row may be its Delete button."""
     job, (window, place) = attempt.job, attempt.element
     below = () if place.node.role in CONTROLS else place.walk()
@@ -60,7 +64,8 @@ async def _clear_point(attempt: Attempt, rect: Rect) -> Point | None:
     bounds = await job.backend.reader.bounds(window, inner, job.deadline)
     # GTK 4.8 reports a button without its padding.
     taken = [
-        Rect(x - 18, y - 6, width + 36, height + 12) for x, y, width, height in bounds.values()
+        Rect(x - 18, y - 6, width + 36 + drift, height + 12 + drift)
+        for x, y, width, height in bounds.values()
     ]
     points = (Point(rect.x + int(rect.width * share), rect.centre.y) for share in _ACROSS)
     return next((each for each in points if not any(area.contains(each) for area in taken)), None)

@@ -8,6 +8,8 @@ from deskhand.core.errors import Code, DeskhandError, Json
 from deskhand.engine.job import polling
 
 T = TypeVar("T")
+# Over two frames, since toolkits lay out only as they draw.
+_REST_MS = 40
 
 # Waiting may mend these; it cannot mend a bad argument or a missing bus.
 _PASSING = frozenset(
@@ -34,12 +36,13 @@ class NotYet(Exception):
 
 async def settled(probe: Callable[[], Awaitable[T]], unlike: object, within_ms: int) -> T:
     """A value that has changed and come to rest; or the last one seen, when the time is up."""
-    last = unlike
+    last, rest = unlike, Deadline(_REST_MS)
     async for _ in polling(Deadline(within_ms)):
         now = await probe()
-        if now == last != unlike:
+        if now != last:
+            last, rest = now, Deadline(_REST_MS)
+        elif now != unlike and rest.expired:
             break
-        last = now
     return now
 
 

@@ -3,7 +3,7 @@
 import contextlib
 from functools import partial
 
-from deskhand.backends.protocol import Element
+from deskhand.backends.protocol import Element, Route
 from deskhand.core import choices
 from deskhand.core.choices import choices_in
 from deskhand.core.deadline import Deadline
@@ -16,7 +16,8 @@ from deskhand.engine.attempt import READ_BACK_MS, Attempt
 from deskhand.engine.fronting import bring_forward, has_focus
 from deskhand.engine.handlers.pressing import pressing
 from deskhand.engine.job import Handler, polling
-from deskhand.engine.paging import scroll_to_row
+from deskhand.engine.keying import keys_route
+from deskhand.engine.paging import focus_row, scroll_to_row
 from deskhand.engine.pointing import clicking
 from deskhand.engine.policy import allows_real_input, require_real_input
 from deskhand.engine.surfaces import surfaces_of
@@ -47,10 +48,26 @@ async def _choose(attempt: Attempt, place: Place) -> None:
     if state in place.node.states and "multiselectable" not in attempt.node.states:
         item.skip("Selection.SelectChild")
         return
+
+    async def by_hand() -> Route | None:
+        nonlocal item
+        try:
+            return await clicking(item)()
+        except DeskhandError as error:
+            # Where no click can be aimed, the keyboard still proves which row it is on.
+            unaimed = error.details.get("kind") == "pointer_hit_unproven"
+            by_keys = unaimed and await job.backend.actor.highlight(
+                attempt.element, 0, job.deadline
+            )
+            if not by_keys or not (row := await focus_row(attempt, choices.labels(place.node))):
+                raise
+        item = attempt.on(Element(attempt.element.window, row))
+        return keys_route(item, " ")
+
     await item.deliver(
         lambda: job.backend.actor.select(item.element, job.deadline),
         *([item.invoking("Click")] if place.node.role in ("tab", "radiobutton") else []),
-        physical=clicking(item),
+        physical=by_hand,
     )
     await item.read_state_back(state)
 

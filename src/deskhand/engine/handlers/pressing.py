@@ -11,7 +11,7 @@ from deskhand.core.vocabulary import ROWS
 from deskhand.engine.acting import act
 from deskhand.engine.attempt import Attempt
 from deskhand.engine.job import Handler
-from deskhand.engine.keying import take_focus
+from deskhand.engine.keying import take_focus, ticking
 from deskhand.engine.pointing import clicking
 from deskhand.engine.policy import allows_real_input, require_real_input
 from deskhand.engine.surfaces import TRANSIENT, sibling_windows, surfaces_of, window_surface
@@ -32,7 +32,7 @@ async def click(attempt: Attempt) -> None:
     await attempt.deliver(
         partial(pressing, attempt),
         lambda: job.backend.actor.select(attempt.element, job.deadline),
-        physical=clicking(attempt),
+        physical=ticking(attempt) if node.role == "checkbox" else clicking(attempt),
         physical_first=job.request.real_input == "preferred" or (is_row and allows_real_input(job)),
     )
     await _report_surfaces(attempt, expected=node.role == "menubutton")
@@ -80,7 +80,7 @@ async def set_checked(attempt: Attempt, wanted: bool | None) -> None:
     if node.role == "radiobutton" and not wanted:
         raise attempt.unsupported("a radio button is turned off by checking another")
     await attempt.deliver(
-        attempt.invoking("Toggle"), attempt.invoking("Click"), physical=clicking(attempt)
+        attempt.invoking("Toggle"), attempt.invoking("Click"), physical=ticking(attempt)
     )
     await attempt.read_state_back("checked", wanted=wanted)
 

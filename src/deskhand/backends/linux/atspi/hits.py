@@ -36,6 +36,36 @@ def cover(target: Place, point: Point, space: int) -> Routine[str | None]:
     return f"{ROLE_NAMES.get(expect(role, 0), 'unknown')} {expect(name, '')!r}"
 
 
+def drift(target: Place) -> Routine[int]:
+    """How far right and down of its extents the target may be, where those omit padding.
+
+    Padding cannot be read. Its sign is room that a container's children leave on both axes.
+    """
+    total = 0
+    for ancestor in target.ancestors():
+        path = ancestor.node.address
+        [children] = yield [Call(path, at.ACCESSIBLE, "GetChildren")]
+        paths = [path, *filter(None, map(path_of, expect(children, [])))]
+        extents = yield [
+            Call(each, at.COMPONENT, "GetExtents", "u", (at.WINDOW_COORDINATES,)) for each in paths
+        ]
+        outer, *inner = (expect(each, (0, 0, 0, 0)) for each in extents)
+        inner = [each for each in inner if each[2] > 0 < each[3]]
+        if inner:
+            # Room before the children is a margin, and as much again is allowed for after them.
+            room = (
+                2 * outer[axis]
+                + outer[axis + 2]
+                - max(each[axis] + each[axis + 2] for each in inner)
+                - min(each[axis] for each in inner)
+                for axis in (0, 1)
+            )
+            total += max(0, min(room))
+        if ancestor.node.role in ("menu", "popover"):
+            break
+    return total
+
+
 def _is_harmless(path: str, lineage: list[str]) -> Routine[bool]:
     """It is part of the target, or a row that GTK 4.18 keeps loaded and does not show."""
     target = lineage[-1]

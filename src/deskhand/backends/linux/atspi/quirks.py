@@ -36,6 +36,8 @@ class Toolkit(Struct, frozen=True):
     leaks_masked_text: bool = False
     # Extents count from the window's content, whichever origin is asked for.
     window_extents: bool = False
+    # Extents leave out the padding of every ancestor (GTK 4.18).
+    omits_padding: bool = False
     # Component.GrabFocus works.
     grabs_focus: bool = True
     # SelectChild counts the children that are listed. A GTK4 list box counts hidden rows too.
@@ -89,7 +91,10 @@ def recognise(name: str, version: str) -> Toolkit:
     if name.lower() == "gtk" and major >= 4:
         version_number = (major, minor)
         return replace(
-            GTK4, class_names=version_number < (4, 12), lists_loaded_rows=version_number < (4, 10)
+            GTK4,
+            class_names=version_number < (4, 12),
+            lists_loaded_rows=version_number < (4, 10),
+            omits_padding=version_number >= (4, 10),
         )
     known = {"gtk": GTK3, "qt": QT, "chromium": CHROMIUM, "gecko": FIREFOX}
     return known.get(name.lower(), UNKNOWN)

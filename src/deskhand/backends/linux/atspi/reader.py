@@ -122,6 +122,12 @@ class AtspiReader:
         path = await converse(peer, resolve(element.node.address), deadline)
         return await converse(peer, text_of(path or at.NULL, span), deadline)
 
+    async def drift(self, element: Element, deadline: Deadline) -> int:
+        peer = await self._registry.owner(element.window, deadline)
+        if not peer.toolkit.omits_padding:
+            return 0
+        return await converse(peer, hits.drift(element.place), deadline)
+
     async def lag_ms(self, window: Window, deadline: Deadline) -> int:
         return (await self._registry.owner(window, deadline)).toolkit.lag_ms
 
