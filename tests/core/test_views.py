@@ -37,6 +37,10 @@ def test_an_exact_name_beats_a_substring_even_while_it_is_hidden():
     assert located(window(everything), "button:Delete") == ["/all"]
 
 
+def test_a_role_alone_prefers_no_name():
+    assert len(located(window(n("button", "."), n("button", "7"), n("button")), "button")) == 3
+
+
 def test_a_buttons_own_label_is_no_second_match():
     assert located(window(n("button", "OK", text("OK"), at="/it")), ":OK") == ["/it"]
 

@@ -139,7 +139,7 @@ class Reader(Protocol):
     async def cover(self, element: Element, point: Point, deadline: Deadline) -> str | None:
         """Another element of the window that would get a click at this point, if one would."""
 
-    async def drift(self, element: Element, deadline: Deadline) -> int:
+    async def drift(self, element: Element, deadline: Deadline) -> Point:
         """How many pixels right and down of its bounds the element may really be."""
 
     async def lag_ms(self, window: Window, deadline: Deadline) -> int:

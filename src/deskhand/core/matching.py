@@ -97,7 +97,7 @@ def _best(locator: Locator, found: Iterable[Place]) -> list[Place]:
     left = list({place.node: place for place in found}.values())
     wanted = fold(locator.text or "")
     # A hidden "Delete" is waited for: a visible "Delete all" is not the next best thing.
-    left = [place for place in left if wanted in _names(place.node)] or left
+    left = [place for place in left if wanted and wanted in _names(place.node)] or left
     left = [place for place in left if "hidden" not in place.node.states] or left
     return distinct(left)
 

@@ -41,9 +41,9 @@ async def aim(attempt: Attempt) -> Point:
 
     rect = await settled(area, None, SETTLE_MS)
     drift = await job.backend.reader.drift(attempt.element, job.deadline)
-    sure = rect and rect.overlap(rect._replace(x=rect.x + drift, y=rect.y + drift))
+    sure = rect and rect.overlap(rect._replace(x=rect.x + drift.x, y=rect.y + drift.y))
     if rect and not sure:
-        raise covered(f"The toolkit places {attempt.subject} only to within {drift} pixels")
+        raise covered(f"The toolkit places {attempt.subject} only to within {max(drift)} pixels")
     point = sure and await _clear_point(attempt, sure, drift)
     if rect is None or point is None:
         raise covered(f"No point of {attempt.subject} is both in view and free of other controls")
@@ -56,7 +56,7 @@ async def aim(attempt: Attempt) -> Point:
     return point
 
 
-async def _clear_point(attempt: Attempt, rect: Rect, drift: int) -> Point | None:
+async def _clear_point(attempt: Attempt, rect: Rect, drift: Point) -> Point | None:
     """The middle of a row may be its Delete button."""
     job, (window, place) = attempt.job, attempt.element
     below = () if place.node.role in CONTROLS else place.walk()
@@ -64,7 +64,7 @@ async def _clear_point(attempt: Attempt, rect: Rect, drift: int) -> Point | None
     bounds = await job.backend.reader.bounds(window, inner, job.deadline)
     # GTK 4.8 reports a button without its padding.
     taken = [
-        Rect(x - 18, y - 6, width + 36 + drift, height + 12 + drift)
+        Rect(x - 18, y - 6, width + 36 + drift.x, height + 12 + drift.y)
         for x, y, width, height in bounds.values()
     ]
     points = (Point(rect.x + int(rect.width * share), rect.centre.y) for share in _ACROSS)

@@ -10,6 +10,8 @@ from deskhand.core.geometry import Point
 from deskhand.core.tree import Place
 
 _LEVELS = 64
+# More room than this on one axis alone is a box that its children do not fill.
+_WIDEST_PADDING = 100
 # Popups float outside their window's own layout, which would answer with what is beneath.
 _FLOATING = ("menu", "menuitem", "popover", "combobox")
 
@@ -36,12 +38,12 @@ def cover(target: Place, point: Point, space: int) -> Routine[str | None]:
     return f"{ROLE_NAMES.get(expect(role, 0), 'unknown')} {expect(name, '')!r}"
 
 
-def drift(target: Place) -> Routine[int]:
+def drift(target: Place) -> Routine[Point]:
     """How far right and down of its extents the target may be, where those omit padding.
 
-    Padding cannot be read. Its sign is room that a container's children leave on both axes.
+    Padding cannot be read. Its sign is room that a container's children leave unused.
     """
-    total = 0
+    total = [0, 0]
     for ancestor in target.ancestors():
         path = ancestor.node.address
         [children] = yield [Call(path, at.ACCESSIBLE, "GetChildren")]
@@ -53,17 +55,18 @@ def drift(target: Place) -> Routine[int]:
         inner = [each for each in inner if each[2] > 0 < each[3]]
         if inner:
             # Room before the children is a margin, and as much again is allowed for after them.
-            room = (
+            room = [
                 2 * outer[axis]
                 + outer[axis + 2]
                 - max(each[axis] + each[axis + 2] for each in inner)
                 - min(each[axis] for each in inner)
                 for axis in (0, 1)
-            )
-            total += max(0, min(room))
+            ]
+            for axis, own in enumerate(room):
+                total[axis] += max(0, own if own <= _WIDEST_PADDING else min(room))
         if ancestor.node.role in ("menu", "popover"):
             break
-    return total
+    return Point(*total)
 
 
 def _is_harmless(path: str, lineage: list[str]) -> Routine[bool]:

@@ -122,10 +122,10 @@ class AtspiReader:
         path = await converse(peer, resolve(element.node.address), deadline)
         return await converse(peer, text_of(path or at.NULL, span), deadline)
 
-    async def drift(self, element: Element, deadline: Deadline) -> int:
+    async def drift(self, element: Element, deadline: Deadline) -> Point:
         peer = await self._registry.owner(element.window, deadline)
         if not peer.toolkit.omits_padding:
-            return 0
+            return Point(0, 0)
         return await converse(peer, hits.drift(element.place), deadline)
 
     async def lag_ms(self, window: Window, deadline: Deadline) -> int:
