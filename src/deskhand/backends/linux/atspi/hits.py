@@ -10,6 +10,8 @@ from deskhand.core.geometry import Point
 from deskhand.core.tree import Place
 
 _LEVELS = 64
+# More room than this on one axis alone is a box that its children do not fill.
+_WIDEST_PADDING = 100
 # Popups float outside their window's own layout, which would answer with what is beneath.
 _FLOATING = ("menu", "menuitem", "popover", "combobox")
 
@@ -30,14 +32,46 @@ def cover(target: Place, point: Point, space: int) -> Routine[str | None]:
         if deeper in (None, hit):
             break
         hit = deeper or hit
-    if hit in lineage or (yield from _is_harmless(hit, lineage[-1])):
+    if hit in lineage or (yield from _is_harmless(hit, lineage)):
         return None
     role, name = yield [Call(hit, at.ACCESSIBLE, "GetRole"), get(hit, at.ACCESSIBLE, "Name")]
     return f"{ROLE_NAMES.get(expect(role, 0), 'unknown')} {expect(name, '')!r}"
 
 
-def _is_harmless(path: str, target: str) -> Routine[bool]:
+def drift(target: Place) -> Routine[Point]:
+    """How far right and down of its extents the target may be, where those omit padding.
+
+    Padding cannot be read. Its sign is room that a container's children leave unused.
+    """
+    total = [0, 0]
+    for ancestor in target.ancestors():
+        path = ancestor.node.address
+        [children] = yield [Call(path, at.ACCESSIBLE, "GetChildren")]
+        paths = [path, *filter(None, map(path_of, expect(children, [])))]
+        extents = yield [
+            Call(each, at.COMPONENT, "GetExtents", "u", (at.WINDOW_COORDINATES,)) for each in paths
+        ]
+        outer, *inner = (expect(each, (0, 0, 0, 0)) for each in extents)
+        inner = [each for each in inner if each[2] > 0 < each[3]]
+        if inner:
+            # Room before the children is a margin, and as much again is allowed for after them.
+            room = [
+                2 * outer[axis]
+                + outer[axis + 2]
+                - max(each[axis] + each[axis + 2] for each in inner)
+                - min(each[axis] for each in inner)
+                for axis in (0, 1)
+            ]
+            for axis, own in enumerate(room):
+                total[axis] += max(0, own if own <= _WIDEST_PADDING else min(room))
+        if ancestor.node.role in ("menu", "popover"):
+            break
+    return Point(*total)
+
+
+def _is_harmless(path: str, lineage: list[str]) -> Routine[bool]:
     """It is part of the target, or a row that GTK 4.18 keeps loaded and does not show."""
+    target = lineage[-1]
     for _ in range(_LEVELS):
         reply, index, states = yield [
             get(path, at.ACCESSIBLE, "Parent"),
@@ -47,7 +81,11 @@ def _is_harmless(path: str, target: str) -> Routine[bool]:
         parent = path_of(reply)
         if parent is None or parent in (target, at.ROOT):
             return parent == target
-        if expect(index, -1) < 0 or not state_bits(expect(states, [0, 0])) & State.VISIBLE:
+        if not state_bits(expect(states, [0, 0])) & State.VISIBLE:
             return True
+        if parent in lineage:
+            # Where its line leaves the target's, it must be among the children that are listed.
+            listed = Call(parent, at.ACCESSIBLE, "GetChildAtIndex", "i", (expect(index, -1),))
+            return index == -1 or path_of((yield [listed])[0]) != path
         path = parent
     return False
