@@ -1,3 +1,34 @@
 """See and operate desktop apps through the accessibility tree."""
 
+from typing import TYPE_CHECKING
+
 __version__ = "0.1.0"
+__all__ = ["App", "Code", "DeskhandError", "Desktop", "Expectation", "Locator", "expect"]
+
+if TYPE_CHECKING:
+    from deskhand.api.app import App
+    from deskhand.api.desktop import Desktop
+    from deskhand.api.expectation import Expectation, expect
+    from deskhand.api.locator import Locator
+    from deskhand.core.errors import Code, DeskhandError
+else:
+    # Every run of the CLI imports this file, so the API loads only when it is asked for.
+    _MODULES = {
+        "App": "api.app",
+        "Code": "core.errors",
+        "DeskhandError": "core.errors",
+        "Desktop": "api.desktop",
+        "Expectation": "api.expectation",
+        "Locator": "api.locator",
+        "expect": "api.expectation",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from importlib import import_module
+
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -1,9 +1,10 @@
 """The one error type, and the rules that say whether a failed call may be repeated."""
 
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
 Json = dict[str, Any]
+Retry = Literal["safe", "unsafe", "unknown"]
 
 
 class Code(StrEnum):
@@ -35,8 +36,10 @@ class Delivery(StrEnum):
     UNKNOWN = "unknown"
 
     @property
-    def retry(self) -> str:
-        return {Delivery.NOT_DELIVERED: "safe", Delivery.UNKNOWN: "unknown"}.get(self, "unsafe")
+    def retry(self) -> Retry:
+        if self is Delivery.UNKNOWN:
+            return "unknown"
+        return "safe" if self is Delivery.NOT_DELIVERED else "unsafe"
 
     def to_json(self) -> Json:
         return {"delivery": self.value, "retry": self.retry}
@@ -60,6 +63,15 @@ class DeskhandError(Exception):
         self.suggestion = suggestion
         self.delivery = delivery
         self.details: Json = {key: value for key, value in details.items() if value is not None}
+
+    @property
+    def retry(self) -> Retry:
+        """Whether the call may be repeated. Only "safe" means that nothing was sent."""
+        return self.delivery.retry
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The default would call __init__ with the message alone, which breaks a process pool.
+        return DeskhandError.from_json, (self.to_json(),)
 
     def to_json(self) -> Json:
         fields = {

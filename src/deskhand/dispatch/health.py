@@ -72,9 +72,8 @@ def stop_engine(caller: Caller, args: Json) -> Json:
 
 
 def _layers(caller: Caller) -> list[Json]:
-    import asyncio
-
     from deskhand import backends
+    from deskhand.host.loops import run_to_end
 
     async def check() -> list[Json]:
         backend = backends.connect(caller.env)
@@ -87,7 +86,7 @@ def _layers(caller: Caller) -> list[Json]:
         ]
 
     try:
-        return asyncio.run(check())
+        return run_to_end(check())
     except DeskhandError as error:
         if error.code is not Code.PLATFORM_NOT_SUPPORTED:
             raise

@@ -28,6 +28,7 @@ LOCAL = {
     "permissions": "health",
     "screenshot": "files",
     "session": "sessions",
+    "skills": "guides",
     "status": "health",
     "trace": "timeline",
     "version": "health",

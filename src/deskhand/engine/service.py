@@ -15,6 +15,7 @@ from deskhand.engine.handlers import HANDLERS
 from deskhand.engine.job import Job, Request
 from deskhand.engine.lease import Lease
 from deskhand.engine.snapshots import RefMapCache
+from deskhand.host.loops import run_to_end
 from deskhand.spec import COMMANDS
 from deskhand.spec.validation import validate
 
@@ -84,4 +85,4 @@ def run_inline(request: Json, lock_path: str, env: Mapping[str, str]) -> Json:
             await engine.close()
         return reply
 
-    return asyncio.run(run())
+    return run_to_end(run())

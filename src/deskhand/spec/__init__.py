@@ -3,6 +3,7 @@
 from deskhand.spec import (
     actions,
     apps,
+    guides,
     input,
     observation,
     reading,
@@ -22,6 +23,7 @@ GROUPS = {
     "Waiting": waits.COMMANDS,
     "Sessions and batches": sessions.COMMANDS,
     "Clipboard, notifications, tray and overlay": services.COMMANDS,
+    "Guides": guides.COMMANDS,
     "System": system.COMMANDS,
 }
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}

@@ -1,0 +1,65 @@
+"""From a Python call to a command."""
+
+import os
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from deskhand.core.errors import DeskhandError, invalid
+from deskhand.dispatch import running
+from deskhand.dispatch.caller import Caller
+from deskhand.spec import COMMANDS
+from deskhand.spec.model import Command
+from deskhand.spec.shared import OPTIONS
+from deskhand.spec.validation import accepted_by
+
+
+class Runner:
+    """Runs commands with fixed options. It never changes, so threads may share it."""
+
+    def __init__(self, options: Mapping[str, object], env: Mapping[str, str]) -> None:
+        # A Caller ignores what it does not know, and a misspelt limit must not pass for a limit.
+        if unknown := sorted(options.keys() - {option.name for option in OPTIONS}):
+            raise invalid(f"Desktop has no option {unknown[0]!r}", "See help(deskhand.Desktop).")
+        self._env = dict(env)
+        self._options = Caller(_plain_values(options), self._env).options
+
+    def __call__(self, name: str, /, **args: object) -> Any:
+        try:
+            command = _command(name, args)
+            # A Caller remembers its desktop and its open trace, so each call has its own.
+            return running.run(Caller(self._options, self._env), command, _plain_values(args))
+        except DeskhandError as error:
+            # A traceback would otherwise show the message alone.
+            error.add_note(f"{error.code}, retry {error.retry}. {error.suggestion or ''}".strip())
+            raise
+
+
+def _command(name: str, args: Mapping[str, object]) -> Command:
+    if name == "desktop exec":
+        raise invalid(
+            "desktop exec would replace this Python process",
+            'Use `launch`, or give subprocess the variables from run("desktop env").',
+        )
+    if name not in COMMANDS:
+        close = get_close_matches(str(name), COMMANDS, n=1)
+        hint = f"Did you mean {close[0]!r}?" if close else "`deskhand --help` lists the commands."
+        raise invalid(f"Unknown command {name!r}", hint)
+    # The help shows flags, and a few of those are not spelt as their arguments are.
+    keys = [arg.name for arg in accepted_by(COMMANDS[name])]
+    if unknown := sorted(args.keys() - keys):
+        raise invalid(
+            f"{name} has no argument {unknown[0]!r}", f"It takes: {', '.join(keys) or 'none'}."
+        )
+    return COMMANDS[name]
+
+
+def _plain_values(given: Mapping[str, object]) -> dict[str, object]:
+    return {name: _plain(value) for name, value in given.items()}
+
+
+def _plain(value: object) -> object:
+    """Commands take what JSON can hold."""
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    return os.fspath(value) if isinstance(value, os.PathLike) else value

@@ -1,0 +1,128 @@
+"""The Python API against a real app, which says what happened to it."""
+
+import asyncio
+import pickle
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from deskhand import Code, DeskhandError, Desktop, expect
+from tests.harness import open_app
+
+
+@pytest.fixture(scope="module")
+def oracle(desk):
+    with open_app(desk, "gtk3") as running:
+        yield running
+
+
+@pytest.fixture
+def app(desk, oracle):
+    oracle.tell("form")
+    oracle.forget()
+    return Desktop(env=desk.env).app(oracle.name)
+
+
+def failure(code, call, *args, **options):
+    with pytest.raises(DeskhandError) as caught:
+        call(*args, **options)
+    assert caught.value.code is code, caught.value
+    return caught.value
+
+
+def test_a_form_is_filled_in(app, oracle):
+    name, agree = app.locator("textfield:Name"), app.locator("checkbox:Agree")
+    name.set_value("Zoë")
+    name.type("!")
+    assert name.value() == name.text() == oracle.settled("name")[-1] != "Zoë"
+    agree.check()
+    assert agree.is_("checked")
+    agree.uncheck()
+    assert oracle.settled("agree") == [True, False]
+    assert app.locator("textfield:Password").value() is None
+    assert app.screenshot().startswith(b"\x89PNG")
+
+
+def test_a_locator_outlives_its_element_and_a_ref_is_one_too(app, oracle):
+    count = app.locator("button:Count")
+    count.click()
+    oracle.tell("form")
+    count.click()
+    app.locator(re.search(r'button "Count".*(@\S+)', app.snapshot())[1]).click()
+    assert oracle.settled("clicked") == ["Count"] * 3
+
+
+def test_several_matches_are_refused(app, oracle):
+    error = failure(Code.AMBIGUOUS_TARGET, app.locator("button").click)
+    assert error.retry == "safe"
+    assert error.suggestion in error.__notes__[0]
+    assert pickle.loads(pickle.dumps(error)).to_json() == error.to_json()
+    assert oracle.settled("clicked") == []
+
+
+def test_expectations_fail_until_they_hold(app, oracle):
+    late, question = expect(app.locator("button:Late")), expect(app.locator(":Delete Bob?"))
+    failure(Code.TIMEOUT, late.to_be_enabled, timeout_ms=50)
+    failure(Code.TIMEOUT, question.to_be_visible, timeout_ms=50)
+    failure(Code.TIMEOUT, expect(app.locator("textfield:Name")).to_have_value, "x", timeout_ms=50)
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(late.to_be_enabled)
+        oracle.tell("enable_late")
+        waiting.result()
+    app.locator("button:Ask").click()
+    question.to_be_visible()
+    failure(Code.TIMEOUT, question.to_be_gone, timeout_ms=50)
+    app.locator(":Confirm").locator("button:No").click()
+    question.to_be_gone()
+
+
+def test_threads_share_a_locator_and_a_trace(desk, app, oracle):
+    session = Desktop(env=desk.env).run("session start")["session_id"]
+    desktop = Desktop(env=desk.env, session=session)
+    count = desktop.app(app.name).locator("button:Count")
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda _: count.click(timeout_ms=20_000), range(8)))
+    assert oracle.settled("clicked") == ["Count"] * 8
+    events = desktop.run("trace show", event="command.end")["events"]
+    assert [event["ok"] for event in events if event["command"] == "click"] == [True] * 8
+
+
+def test_inside_a_running_loop(desk, app, oracle):
+    async def work():
+        desktop = Desktop(env=desk.env | {"DESKHAND_ENGINE": "inline"})
+        desktop.app(app.name).locator("button:Count").click()
+        return desktop.run("doctor")["layers"]
+
+    assert all(layer["ok"] for layer in asyncio.run(work()))
+    assert oracle.settled("clicked") == ["Count"]
+
+
+def test_a_private_desktop_ends_with_a_block_that_fails(user):
+    def work():
+        with Desktop.private(size="640x480", env=user.env) as desktop:
+            [listed] = user.ok("desktop", "list")["desktops"]
+            assert listed["name"] == desktop.name
+            desktop.launch("no-such-program")
+
+    failure(Code.APP_NOT_FOUND, work)
+    assert user.ok("desktop", "list")["desktops"] == []
+
+
+@pytest.mark.parametrize(
+    ("mistake", "advice"),
+    [
+        (lambda d: d.run("list_windows"), "list-windows"),
+        (lambda d: d.run("click", ref="button"), "ref_id"),
+        (lambda d: d.run("desktop exec", name="a", command=["true"]), "replace"),
+        (lambda d: d.launch("zenity", args="--info"), "list"),
+        (lambda d: d.app("a").locator(""), "role:text"),
+        (lambda d: d.app("a").locator("list").locator("row").locator("button"), "container"),
+        (lambda d: expect(d.app("a").locator("row").locator("button")).to_be_gone(), "plain"),
+        (lambda d: expect("button"), "app.locator"),
+        (lambda d: Desktop(readonly=True), "readonly"),
+    ],
+)
+def test_mistakes_are_explained(user, mistake, advice):
+    error = failure(Code.INVALID_ARGS, mistake, Desktop(env=user.env))
+    assert advice in f"{error.message} {error.suggestion}"

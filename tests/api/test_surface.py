@@ -1,0 +1,40 @@
+"""The public names and signatures, which only grow, and what importing them costs."""
+
+import inspect
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import deskhand
+from deskhand.api.desktop import Options
+
+PINNED = Path(__file__).with_name("surface.txt")
+
+
+def signature(name, function):
+    return re.sub(r"\b(?:[a-z_]+\.)+(?=[A-Z])", "", f"{name}{inspect.signature(function)}")
+
+
+def surface():
+    yield f"exports: {' '.join(deskhand.__all__)}"
+    yield f"options: {' '.join(Options.__annotations__)}"
+    yield signature("expect", deskhand.expect)
+    yield signature("Desktop", deskhand.Desktop)
+    for owner in (deskhand.Desktop, deskhand.App, deskhand.Locator, deskhand.Expectation):
+        for name, member in inspect.getmembers(owner):
+            if not name.startswith("_"):
+                label = f"{owner.__name__}.{name}"
+                yield signature(label, member) if callable(member) else label
+
+
+def test_the_surface_is_as_pinned():
+    assert list(surface()) == PINNED.read_text().splitlines()
+    assert all(getattr(deskhand, name).__name__ == name for name in deskhand.__all__)
+
+
+def test_neither_the_package_nor_the_plugin_loads_the_api():
+    script = "import sys, deskhand.api.pytest_plugin; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    loaded = {name for name in modules if name.startswith("deskhand")}
+    assert loaded == {"deskhand", "deskhand.api", "deskhand.api.pytest_plugin"}
