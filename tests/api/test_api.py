@@ -61,6 +61,22 @@ def test_several_matches_are_refused(app, oracle):
     assert oracle.settled("clicked") == []
 
 
+def test_a_nested_locator_picks_its_row(app, oracle):
+    oracle.tell("people", "list", ["Ann", "Bob", "Cy"])
+    delete = app.locator("row:Bob").locator("button:Delete")
+    expect(delete).to_be_enabled()
+    delete.click()
+    assert oracle.settled("deleted") == ["Bob"]
+
+
+def test_choices_menus_and_the_pointer(app, oracle):
+    oracle.tell("controls")
+    app.locator("combobox").select("Cherry")
+    oracle.saw("fruit", "Cherry")
+    app.locator("button:Item 0").double_click()
+    oracle.saw("clicked", "Item 0")
+
+
 def test_expectations_fail_until_they_hold(app, oracle):
     late, question = expect(app.locator("button:Late")), expect(app.locator(":Delete Bob?"))
     failure(Code.TIMEOUT, late.to_be_enabled, timeout_ms=50)
@@ -73,7 +89,7 @@ def test_expectations_fail_until_they_hold(app, oracle):
     app.locator("button:Ask").click()
     question.to_be_visible()
     failure(Code.TIMEOUT, question.to_be_gone, timeout_ms=50)
-    app.locator(":Confirm").locator("button:No").click()
+    app.locator("button:No").click()
     question.to_be_gone()
 
 

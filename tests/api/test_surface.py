@@ -13,7 +13,9 @@ PINNED = Path(__file__).with_name("surface.txt")
 
 
 def signature(name, function):
-    return re.sub(r"\b(?:[a-z_]+\.)+(?=[A-Z])", "", f"{name}{inspect.signature(function)}")
+    """Without module paths, and without Unpack, whose spelling changes with Python's version."""
+    text = re.sub(r"(?<=\*\*options): [^)]*", "", f"{name}{inspect.signature(function)}")
+    return re.sub(r"\b(?:[a-z_]+\.)+(?=[A-Z])", "", text)
 
 
 def surface():
