@@ -217,6 +217,9 @@ class Screen(Protocol):
 
     async def capture(self, subject: Window | Rect, deadline: Deadline) -> Picture: ...
 
+    async def covering(self, window: Window, deadline: Deadline) -> set[int]:
+        """The pids of all that is drawn over the window's place, popups included."""
+
     async def close(self, window: Window, deadline: Deadline) -> None:
         """Ask, as the close button does."""
 

@@ -20,6 +20,9 @@ def collected(caller: Caller, trace: Trace, sink: SessionSink, *, pictures: bool
     shots: dict[str, str] = {}
 
     def shoot(moment: str) -> None:
+        # The engine would refuse the whole display, and that is no fault of the trace's.
+        if caller.limits_apps:
+            return
         with _tolerated(trace):
             name = f"{stem}-{moment}.png"
             sink.keep(name, base64.b64decode(ask_engine(caller, "screenshot", {})["data"]))

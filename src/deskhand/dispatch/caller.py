@@ -13,7 +13,7 @@ from deskhand.core.errors import Json, invalid
 from deskhand.desktops import record
 from deskhand.desktops.record import Desktop
 from deskhand.host.folders import private_folder, runtime_folder
-from deskhand.spec.shared import OPTIONS
+from deskhand.spec.shared import LIMITS, OPTIONS
 from deskhand.spec.validation import UsageError, values
 
 if TYPE_CHECKING:
@@ -101,6 +101,14 @@ class Caller:
             return "preferred"
         no_person = self.desktop is not None and not self.alias
         return "allowed" if no_person and not self.options["headless"] else "forbidden"
+
+    @property
+    def has_limits(self) -> bool:
+        return any(self.options[limit.name] for limit in LIMITS)
+
+    @property
+    def limits_apps(self) -> bool:
+        return bool(self.options["allow_app"] or self.options["deny_app"])
 
     @cached_property
     def lock_path(self) -> str:

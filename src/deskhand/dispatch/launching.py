@@ -10,6 +10,7 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, Delivery, DeskhandError, Json, invalid
 from deskhand.dispatch import devtools
 from deskhand.dispatch.caller import ALIAS, Caller
+from deskhand.dispatch.launch_limits import permitted_program
 from deskhand.dispatch.remote import ask_engine
 from deskhand.dispatch.running import run
 from deskhand.host import processes
@@ -58,7 +59,7 @@ def _attach_or_start(caller: Caller, args: Json) -> Json:
     if running and not (args["args"] or variables or args["cwd"]):
         return _result(running[0], Delivery.NOT_DELIVERED)
 
-    program = programs.resolve(args["app"], caller.env)
+    program = permitted_program(caller, args["app"])
     before = {window["id"] for window in _windows(caller)}
     start = _Start(caller, program, args, variables)
     deadline = Deadline(args["timeout"])

@@ -26,6 +26,8 @@ def ask_engine(caller: Caller, name: str, args: Json, **more: object) -> Any:
         "agent_id": caller.agent_id,
         **more,
     }
+    if caller.limits_apps:
+        request |= {name: caller.options[name] for name in ("allow_app", "deny_app")}
     reply = _send(caller, request, mutates=COMMANDS[name].mutates)
     if caller.trace:
         caller.trace.add(reply.get("events", ()))

@@ -39,6 +39,10 @@ def run(caller: Caller, command: Command, given: Mapping[str, Any], **more: obje
     args = validate(command, given)
 
     def perform() -> Any:
+        if caller.has_limits:
+            from deskhand.dispatch.limits import admit
+
+            admit(caller, command, args)
         if args.get("stdin"):
             from deskhand.dispatch.files import ask_with_stdin
 

@@ -31,6 +31,8 @@ class Request(Struct, frozen=True, forbid_unknown_fields=True):
     session: str | None = None
     real_input: Literal["forbidden", "allowed", "preferred"] = "forbidden"
     agent_id: str | None = None
+    allow_app: tuple[str, ...] = ()
+    deny_app: tuple[str, ...] = ()
     # A batch splits an event wait in two: it asks only for the baseline, and hands that back later.
     baseline_only: bool = False
     baseline: Json | None = None

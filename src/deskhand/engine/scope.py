@@ -30,7 +30,7 @@ async def windows_in_scope(job: Job, deadline: Deadline) -> list[Window]:
         apps = await apps_named(job, name, deadline)
     elif window_id:
         pid = re.match(r"w-(\d+)-", window_id)
-        apps = [app for app in await directory.apps(deadline) if pid and pid[1] == _pid(app)]
+        apps = await directory.apps(deadline, pid[1]) if pid else []
     else:
         apps = await directory.focused_app(deadline)
     found = await directory.windows(apps, deadline)
@@ -56,7 +56,3 @@ def subject(job: Job) -> str:
     if window_id := job.args.get("window_id"):
         return f"--window-id {window_id!r}"
     return f"--app {job.args['app']!r}" if job.args.get("app") else "the focus"
-
-
-def _pid(app: App) -> str:
-    return str(app.process.pid)

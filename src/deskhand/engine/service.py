@@ -10,7 +10,9 @@ import msgspec
 from deskhand import backends
 from deskhand.backends.protocol import Backend
 from deskhand.core.errors import Delivery, DeskhandError, Json, explain, invalid
+from deskhand.core.limits import AppLimit
 from deskhand.engine.afterwards import run_then_wait
+from deskhand.engine.confinement import ConfinedBackend
 from deskhand.engine.handlers import HANDLERS
 from deskhand.engine.job import Job, Request
 from deskhand.engine.lease import Lease
@@ -62,7 +64,10 @@ class Engine:
         if request.command not in HANDLERS:
             raise invalid(f"The engine has no command {request.command!r}")
         args = validate(COMMANDS[request.command], request.args)
-        return Job(request, args, self.backend, self._lease, self._cache)
+        backend = self.backend
+        if request.allow_app or request.deny_app:
+            backend = ConfinedBackend(backend, AppLimit(request.allow_app, request.deny_app))
+        return Job(request, args, backend, self._lease, self._cache)
 
 
 def _failure(fault: Exception, delivery: Delivery) -> Json:

@@ -34,10 +34,17 @@ WAITS = (
         maximum=DAY_MS,
     ),
 )
+LIMITS = (
+    Arg("allow_app", "text", "See and use only the apps so named.", repeats=True),
+    Arg("deny_app", "text", "Never see or use this app, even if it is allowed.", repeats=True),
+    Arg("read_only", "flag", "Refuse every command that changes something."),
+    Arg("installed_only", "flag", "Launch only installed apps, and only as they are."),
+)
 OPTIONS = (
     Arg("desktop", "text", "Act on this private desktop (DESKHAND_DESKTOP)."),
     Arg("headed", "flag", "Allow, and prefer, the real pointer and keyboard."),
     Arg("headless", "flag", "Forbid real input, even on a private desktop."),
+    *LIMITS,
     Arg("session", "text", "Keep snapshots and traces in this session (DESKHAND_SESSION)."),
     Arg("agent_id", "text", "Who is acting (DESKHAND_AGENT_ID)."),
     Arg("trace", "path", "Append the trace to this file, and not to the session's."),

@@ -45,6 +45,10 @@ class X11Screen:
         handle = handle_of(subject)
         return await self._server.run(deadline, lambda x: _grab_window(x, handle))
 
+    async def covering(self, window: Window, deadline: Deadline) -> set[int]:
+        handle = handle_of(window)
+        return await self._server.run(deadline, lambda x: toplevels.covering(x, handle))
+
     async def close(self, window: Window, deadline: Deadline) -> None:
         handle = handle_of(window)
         await self._server.run(

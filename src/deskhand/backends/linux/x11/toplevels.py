@@ -12,6 +12,7 @@ from deskhand.core.geometry import Rect
 
 _PID_MASK = 2
 _VIEWABLE = 2
+_INPUT_ONLY = 2
 
 
 class Owner(NamedTuple):
@@ -85,6 +86,27 @@ def popup_areas(x: Link, pid: int) -> list[Rect]:
     return found
 
 
+def covering(x: Link, handle: int) -> set[int]:
+    """The pids of the windows that are drawn over this one's place, managed or not."""
+    bounds, own_frame = outer_bounds(x, handle), _frame_of(x, handle)
+    clients = {}
+    for client in stacking(x):
+        with contextlib.suppress(xcffib.Error):
+            clients[_frame_of(x, client)] = client
+    found = set()
+    for frame in reversed(list(x.core.QueryTree(x.root).reply().children)):
+        with contextlib.suppress(xcffib.Error):
+            facts = x.core.GetWindowAttributes(frame).reply()
+            # A window on another workspace is passed over too: all that is in its place counts.
+            if facts.map_state != _VIEWABLE or facts._class == _INPUT_ONLY:
+                continue
+            if frame == own_frame:
+                break
+            if content_area(x, frame).overlap(bounds):
+                found.add(pid_of(x, clients.get(frame, frame)))
+    return found
+
+
 def pid_of(x: Link, handle: int) -> int:
     """The server knows even when the window does not say, or says it from another namespace."""
     if resources := x.extension(xcffib.res.key):
@@ -123,6 +145,13 @@ def client_area(x: Link, handle: int) -> Rect:
     size = x.core.GetGeometry(handle).reply()
     origin = x.core.TranslateCoordinates(handle, x.root, 0, 0).reply()
     return Rect(origin.dst_x, origin.dst_y, size.width, size.height)
+
+
+def _frame_of(x: Link, handle: int) -> int:
+    """The child of the root that holds the window, or is it."""
+    while (parent := x.core.QueryTree(handle).reply().parent) not in (x.root, 0):
+        handle = parent
+    return handle
 
 
 def _is_splash(x: Link, handle: int) -> bool:

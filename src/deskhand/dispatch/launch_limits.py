@@ -1,0 +1,55 @@
+"""What `launch` may start under the caller's limits."""
+
+import os
+import shutil
+from collections.abc import Mapping
+
+from deskhand.backends.linux import entries, programs
+from deskhand.backends.linux.programs import Program
+from deskhand.core.limits import AppLimit, denied, off_limits
+from deskhand.dispatch.caller import Caller
+
+
+def permitted_program(caller: Caller, app: str) -> Program:
+    resolve = _installed if caller.options["installed_only"] else programs.resolve
+    program = resolve(app, caller.env)
+    if caller.limits_apps:
+        limit = AppLimit(caller.options["allow_app"], caller.options["deny_app"])
+        path = program.command[0]
+        # A file's name is enough to deny it, but any file can be named after an allowed app.
+        file_names = map(os.path.basename, (path, os.path.realpath(path)))
+        if limit.denies(*file_names) or not limit.permits(*_names(program, caller.env)):
+            raise off_limits(repr(app))
+    return program
+
+
+def _installed(app: str, env: Mapping[str, str]) -> Program:
+    """Always the entry's own command: its program alone may be a shell or an interpreter."""
+    by_program = (entry for entry in entries.installed(env) if entry.program == app)
+    for entry in (*entries.named(app, env), *sorted(by_program, key=lambda e: len(e.command))):
+        if command := _located(entry.command, env):
+            return Program(command, entry.folder, app)
+    raise denied(
+        "installed_only",
+        f"{app!r} is not an installed app, and --installed-only allows no other program",
+        "Give the id, name or program of a desktop entry.",
+    )
+
+
+def _names(program: Program, env: Mapping[str, str]) -> list[str]:
+    """Its name on PATH, and those of the desktop entries that run the very same command."""
+    name = os.path.basename(program.command[0])
+    names = [name] if _same(_located([name], env), program.command[:1]) else []
+    for entry in entries.installed(env):
+        if _same(_located(entry.command, env), program.command):
+            names += [entry.id, entry.name, entry.window_class, entry.program]
+    return names
+
+
+def _located(command: list[str], env: Mapping[str, str]) -> list[str] | None:
+    found = shutil.which(command[0], path=env.get("PATH", os.defpath))
+    return [found, *command[1:]] if found else None
+
+
+def _same(one: list[str] | None, other: list[str]) -> bool:
+    return one is not None and one[1:] == other[1:] and os.path.samefile(one[0], other[0])
