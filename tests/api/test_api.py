@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from deskhand import Code, DeskhandError, Desktop, expect
-from tests.harness import open_app
+from tests.harness import eventually, open_app
 
 
 @pytest.fixture(scope="module")
@@ -73,8 +73,33 @@ def test_choices_menus_and_the_pointer(app, oracle):
     oracle.tell("controls")
     app.locator("combobox").select("Cherry")
     oracle.saw("fruit", "Cherry")
-    app.locator("button:Item 0").double_click()
-    oracle.saw("clicked", "Item 0")
+    app.menu("File > Export")
+    oracle.saw("menu", "Export")
+    app.locator(":Pad").double_click()
+    oracle.saw("pad", [1, 2])
+    app.locator(":Pad").right_click()
+    oracle.saw("pad", [3, 1])
+
+
+def test_an_app_is_launched_given_keys_and_closed(desk, tmp_path):
+    note = tmp_path / "note.txt"
+    note.touch()
+    editor = Desktop(env=desk.env).launch("mousepad", args=[note.name], cwd=tmp_path)
+    editor.locator("textfield").type("héllo")
+    editor.press("ctrl+s")
+    assert eventually(note.read_text) == "héllo"
+    editor.close()
+    failure(Code.APP_NOT_FOUND, editor.snapshot)
+
+
+def test_limits_are_passed_on(desk, app, oracle):
+    def count(**limits):
+        return Desktop(env=desk.env, **limits).app(app.name).locator("button:Count")
+
+    assert count(read_only=True).text() == "Count"
+    for limits in ({"read_only": True}, {"deny_app": (app.name,)}, {"allow_app": ["zenity"]}):
+        failure(Code.POLICY_DENIED, count(**limits).click)
+    assert oracle.settled("clicked") == []
 
 
 def test_expectations_fail_until_they_hold(app, oracle):
@@ -114,14 +139,14 @@ def test_inside_a_running_loop(desk, app, oracle):
     assert oracle.settled("clicked") == ["Count"]
 
 
-def test_a_private_desktop_ends_with_a_block_that_fails(user):
+def test_a_private_desktop_ends_in_spite_of_an_error_and_a_limit(user):
     def work():
-        with Desktop.private(size="640x480", env=user.env) as desktop:
+        with Desktop.private(size="640x480", env=user.env, read_only=True) as desktop:
             [listed] = user.ok("desktop", "list")["desktops"]
             assert listed["name"] == desktop.name
-            desktop.launch("no-such-program")
+            desktop.launch("zenity")
 
-    failure(Code.APP_NOT_FOUND, work)
+    failure(Code.POLICY_DENIED, work)
     assert user.ok("desktop", "list")["desktops"] == []
 
 
