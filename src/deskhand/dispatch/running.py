@@ -28,6 +28,7 @@ LOCAL = {
     "permissions": "health",
     "screenshot": "files",
     "session": "sessions",
+    "skills": "guides",
     "status": "health",
     "trace": "timeline",
     "version": "health",
@@ -39,6 +40,10 @@ def run(caller: Caller, command: Command, given: Mapping[str, Any], **more: obje
     args = validate(command, given)
 
     def perform() -> Any:
+        if caller.has_limits:
+            from deskhand.dispatch.limits import admit
+
+            admit(caller, command, args)
         if args.get("stdin"):
             from deskhand.dispatch.files import ask_with_stdin
 
