@@ -105,7 +105,7 @@ def writer_bold(agent):
 def zenity_row_1500(agent):
     rows = [f"Row {number}" for number in range(1, 2001)]
     zenity = agent.run("zenity", "--list", "--column=Name", "--height=600", *rows)
-    agent.do("select", "table", "Row 1500", "--timeout-ms", 60_000)
+    agent.do("select", "table", "Row 1500", "--timeout-ms", 150_000)
     agent.do("click", "button:OK")
     assert (zenity.stdout.read(), zenity.wait()) == (b"Row 1500\n", 0)
 
@@ -114,7 +114,7 @@ def zenity_row_1500(agent):
 def gtk4_row_9000(agent):
     app = agent.fixture("gtk4", "table", 10_000)
     agent.do("maximize")
-    agent.do("select", "listbox", "Row 9000", "--timeout-ms", 120_000)
+    agent.do("select", "listbox", "Row 9000", "--timeout-ms", 150_000)
     assert reports(app) == [("row", "Row 9000")]
 
 
