@@ -47,6 +47,8 @@ class Caller:
         self.agent_id = self._identifier("agent_id", "AGENT_ID")
         # Set while a traced command runs.
         self.trace: Trace | None = None
+        # Set while a command runs under --debug: the engine's steps, unredacted.
+        self.events: list[Json] | None = None
 
     def in_session(self, session: str | None) -> "Caller":
         """The same caller in another session. None means the present one."""

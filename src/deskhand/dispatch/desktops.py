@@ -6,7 +6,7 @@ import signal
 from typing import NoReturn
 
 from deskhand.core.errors import Code, DeskhandError, Json
-from deskhand.desktops import lifecycle, record
+from deskhand.desktops import lifecycle, record, viewing
 from deskhand.desktops.environment import LEAKS
 from deskhand.dispatch.caller import Caller
 from deskhand.host import processes
@@ -36,6 +36,20 @@ def env(caller: Caller, args: Json) -> Json | str:
     return "\n".join([f"unset {' '.join(LEAKS)}", *exports])
 
 
+def view(caller: Caller, args: Json) -> Json:
+    name = _name(caller, args)
+    served = viewing.start(name, caller.own_env, control=args["control"])
+    return {
+        "name": name,
+        "host": viewing.HOST,
+        "port": served.port,
+        "password": served.password,
+        "view_only": not args["control"],
+        "pid": served.process.pid,
+        "next": f"vncviewer {viewing.HOST}::{served.port}",
+    }
+
+
 def exec_(caller: Caller, args: Json) -> NoReturn:
     desktop = record.require(args["name"], caller.own_env)
     if process := processes.identify(os.getpid()):
@@ -63,5 +77,6 @@ HANDLERS = {
     "desktop stop": stop,
     "desktop list": list_,
     "desktop env": env,
+    "desktop view": view,
     "desktop exec": exec_,
 }

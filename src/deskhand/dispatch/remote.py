@@ -31,6 +31,8 @@ def ask_engine(caller: Caller, name: str, args: Json, **more: object) -> Any:
     reply = _send(caller, request, mutates=COMMANDS[name].mutates)
     if caller.trace:
         caller.trace.add(reply.get("events", ()))
+    if caller.events is not None:
+        caller.events += reply.get("events", ())
     if "error" not in reply:
         return reply["data"]
     if caller.options["verbose"]:

@@ -43,6 +43,13 @@ def run(caller: Caller, command: Command, given: Mapping[str, Any], **more: obje
             from deskhand.dispatch.limits import admit
 
             admit(caller, command, args)
+        if caller.options["debug"] or caller.options["screenshot"]:
+            from deskhand.dispatch.debugging import debugged
+
+            return debugged(caller, command, args, deliver)
+        return deliver()
+
+    def deliver() -> Any:
         if args.get("stdin"):
             from deskhand.dispatch.files import ask_with_stdin
 

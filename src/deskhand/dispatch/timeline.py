@@ -1,4 +1,4 @@
-"""`trace show`: the files of a session's trace, read back as one timeline."""
+"""The `trace` commands: the files of a session's trace, read back as one timeline."""
 
 import json
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 from deskhand.core.errors import Json
 from deskhand.dispatch import manifests, tracing
 from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.exporting import write_page
 from deskhand.host import state
 
 _ORDERING = {"event": str, "ts_ms": int, "writer_proc_start_ms": int, "seq": int}
@@ -35,6 +36,10 @@ def show(caller: Caller, args: Json) -> Json:
     if warnings := _warnings(manifest, folder, segments):
         data["warnings"] = [{"kind": kind, "message": text} for kind, text in warnings.items()]
     return data
+
+
+def export(caller: Caller, args: Json) -> Json:
+    return write_page(caller, show(caller, {"limit": args["limit"], "event": None}), args["out"])
 
 
 def _read(path: Path) -> tuple[Json, list[Json]]:
@@ -74,4 +79,4 @@ def _warnings(manifest: manifests.Manifest, folder: str, segments: list[Json]) -
     return warnings
 
 
-HANDLERS = {"trace show": show}
+HANDLERS = {"trace show": show, "trace export": export}

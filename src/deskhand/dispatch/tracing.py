@@ -85,7 +85,7 @@ class Trace:
         self._sink = sink
         self._written = 0
         pid, started = os.getpid(), _distinct_ms()
-        self._segment = f"{pid}-{started}"
+        self.segment = f"{pid}-{started}"
         self._writer = {"session_id": session, "writer_pid": pid, "writer_proc_start_ms": started}
         self.artifacts = artifacts
         self.pending: list[Json] = []
@@ -112,7 +112,7 @@ class Trace:
             for seq, event in enumerate(self.pending, self._written)
         )
         try:
-            self._sink.write(self._segment, lines.encode())
+            self._sink.write(self.segment, lines.encode())
         except (OSError, DeskhandError) as fault:
             # The events stay pending, so that what is on disk never has a hole in it.
             self.fault = fault

@@ -47,6 +47,15 @@ COMMANDS = (
         runs_in="caller",
     ),
     Command(
+        "trace export",
+        "Write the session's trace as one HTML page, with its screenshots.",
+        (
+            Arg("out", "path", "The file, if not trace-ID.html in the session's folder."),
+            Arg("limit", "int", "Show the last so many events; 0 is all.", 5000),
+        ),
+        runs_in="caller",
+    ),
+    Command(
         "batch",
         "Run several commands in order, in one call.",
         (

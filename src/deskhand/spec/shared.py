@@ -49,5 +49,7 @@ OPTIONS = (
     Arg("agent_id", "text", "Who is acting (DESKHAND_AGENT_ID)."),
     Arg("trace", "path", "Append the trace to this file, and not to the session's."),
     Arg("trace_strict", "flag", "Fail if the trace cannot be written."),
+    Arg("debug", "flag", "Record a snapshot or a click as a page; needs --screenshot."),
+    Arg("screenshot", "path", "The new .html file that --debug writes."),
     Arg("verbose", "flag", "Print timings and the cause of faults to stderr.", short="-v"),
 )

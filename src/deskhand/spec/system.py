@@ -36,6 +36,13 @@ COMMANDS = (
         Arg("shell", "flag", "Print shell commands for `eval`, not JSON."),
     ),
     _local(
+        "desktop view",
+        "Serve a private desktop to a VNC viewer on this machine, with a new password.",
+        _NAME,
+        Arg("control", "flag", "Let the viewer use the pointer and the keyboard too."),
+        mutates=True,
+    ),
+    _local(
         "desktop exec",
         "Run a program on a private desktop, with its own output and exit code.",
         _NAME._replace(help="The desktop.", required=True),

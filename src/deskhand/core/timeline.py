@@ -1,0 +1,52 @@
+"""A trace's events, gathered into the commands that they belong to."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from deskhand.core.errors import Json
+
+
+@dataclass
+class Step:
+    """One command. Everything in it is text from elsewhere, and none of it is markup."""
+
+    command: str
+    start_ms: int
+    agent: str | None = None
+    in_batch: bool = False
+    # None if the command was killed, or is still running.
+    duration_ms: int | None = None
+    error_code: str | None = None
+    events: list[Json] = field(default_factory=list)
+    # By caption.
+    pictures: dict[str, bytes] = field(default_factory=dict)
+    texts: dict[str, str] = field(default_factory=dict)
+
+
+def steps_of(events: Iterable[Json]) -> list[Step]:
+    """Commands of different segments may overlap. Those of one segment nest: they are a batch."""
+    steps: list[Step] = []
+    unfinished: dict[str, list[Step]] = {}
+    for event in events:
+        kind, stack = event["event"], unfinished.setdefault(event["segment"], [])
+        if kind == "trace.meta":
+            continue
+        # The last events of a trace may begin in the middle of a command.
+        if kind == "command.start" or not stack:
+            name = str(event.get("command", "…"))
+            step = Step(name, event["ts_ms"], event.get("agent_id"), in_batch=bool(stack))
+            steps.append(step)
+            stack.append(step)
+        if kind == "command.end":
+            _finish(stack.pop(), event)
+        elif kind != "command.start":
+            stack[-1].events.append(event)
+    return steps
+
+
+def _finish(step: Step, end: Json) -> None:
+    duration = end.get("duration_ms")
+    step.command = str(end.get("command", step.command))
+    step.duration_ms = duration if isinstance(duration, int) else end["ts_ms"] - step.start_ms
+    step.start_ms = min(step.start_ms, end["ts_ms"] - step.duration_ms)
+    step.error_code = None if end.get("ok") else str(end.get("code", "failed"))
