@@ -6,11 +6,12 @@ import pytest
 
 from deskhand.core.errors import DeskhandError
 from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.remote import ask_engine
 from deskhand.dispatch.running import run
 from deskhand.spec import COMMANDS
 from tests.cli.test_read_only import least_arguments
 from tests.harness import eventually, open_app
-from tests.services import output_of
+from tests.services import VERIFIED, output_of
 
 
 @pytest.fixture(scope="module")
@@ -108,6 +109,36 @@ def test_a_picture_is_refused_while_a_forbidden_window_is_in_it(desk, limit, min
     assert ask(desk, limit, "screenshot", app=mine.name)["window_id"].startswith(f"w-{mine.name}-")
 
 
+def test_a_forbidden_apps_menu_counts_as_a_cover(desk, mine):
+    limit = {"deny_app": ["Mousepad"]}
+    desk.ok("launch", "mousepad")
+    ask(desk, {}, "move-window", app="mousepad", x=0, y=0)
+    ask(desk, {}, "resize-window", app="mousepad", width=500, height=150)
+    ask(desk, {}, "move-window", app=mine.name, x=0, y=250)
+    ask(desk, limit, "focus-window", app=mine.name)
+    ask(desk, limit, "screenshot", app=mine.name)
+    ask(desk, {}, "press", combo="alt+f", app="mousepad")
+    ask(desk, {}, "wait", menu=True, app="mousepad")
+    refusal(desk, limit, "screenshot", app=mine.name)
+    desk.ok("close-app", "mousepad", "--force")
+
+
+def test_the_end_of_a_forbidden_app_shows_in_no_event_and_no_error(desk):
+    dialog = desk.start("zenity", "--question", "--title", "Salary")
+    ref = desk.ref(dialog.pid, "button", "Yes")
+    free, limited = Caller({}, desk.env), Caller({"deny_app": ["zenity"]}, desk.env)
+    wait = {"event": "window-closed", "timeout": 200}
+    before = {each: ask_engine(each, "wait", wait, baseline_only=True) for each in (free, limited)}
+    desk.ok("click", ref)
+    dialog.wait()
+    assert run(free, COMMANDS["wait"], wait, baseline=before[free])["event"]["title"] == "Salary"
+    with pytest.raises(DeskhandError) as silence:
+        run(limited, COMMANDS["wait"], wait, baseline=before[limited])
+    assert silence.value.code == "TIMEOUT"
+    said = json.dumps(desk.call("--deny-app", "zenity", "click", ref, "--timeout-ms", 100)["error"])
+    assert [word for word in ("Salary", "zenity", "Yes") if word in said] == []
+
+
 def test_the_tray_and_notifications_show_only_what_a_permitted_app_signed(desk):
     with open_app(desk, "services6") as mine, open_app(desk, "services5") as theirs:
         limit = {"deny_app": [theirs.name]}
@@ -155,3 +186,4 @@ def test_launching(desk):
     limits = ("--installed-only", "--allow-app", "zenity")
     pid = desk.ok(*limits, "launch", "Greeter")["pid"]
     assert "Installed" in json.dumps(desk.ok(*limits, "snapshot", "--app", pid))
+    assert desk.ok(*limits, "close-window", "--app", pid)["disposition"] == VERIFIED

@@ -14,6 +14,8 @@ from tests.harness import browser_launch, eventually, nodes
 
 MARKUP = '</pre></title><button>Injected</button><script>document.title="ran"</script>'
 VNC_AUTHENTICATION = 2
+UPDATE_REQUEST = 3
+POINTER_EVENT = 5
 
 
 @pytest.fixture
@@ -89,7 +91,7 @@ def test_debug_pages(desk, question, tmp_path):
 
 
 def log_in(port, password):
-    """The screen's size, or None if the password is refused."""
+    """Point at 7,9. Returns the screen's size, or None if the password is refused."""
     with socket.create_connection(("127.0.0.1", port), 10) as link, link.makefile("rb") as said:
         assert said.read(12) == b"RFB 003.008\n"
         link.sendall(b"RFB 003.008\n")
@@ -101,7 +103,13 @@ def log_in(port, password):
         if said.read(4) != bytes(4):
             return None
         link.sendall(b"\1")
-        return struct.unpack(">HH", said.read(4))
+        *size, name_length = struct.unpack(">HH16xI", said.read(24))
+        said.read(name_length)
+        link.sendall(struct.pack(">BBHH", POINTER_EVENT, 0, 7, 9))
+        # The answer to this shows that the server has dealt with the pointer.
+        link.sendall(struct.pack(">BBHHHH", UPDATE_REQUEST, 0, 0, 0, 1, 1))
+        assert said.read(1)
+        return tuple(size)
 
 
 def listening(pid):
@@ -114,16 +122,20 @@ def listening(pid):
 
 def test_view_needs_its_password_stays_on_loopback_and_ends_with_the_desktop(user):
     user.ok("desktop", "start", "--size", "640x480")
+    user.env["DESKHAND_DESKTOP"] = "default"
     error = user.fails("PLATFORM_NOT_SUPPORTED", "desktop", "view", env={"PATH": str(user.home)})
     assert "apt-get install x11vnc" in error["suggestion"]
 
     earlier = user.ok("desktop", "view", "--control")
+    assert log_in(earlier["port"], earlier["password"])
+    eventually(lambda: user.x("getmouselocation").startswith("x:7 y:9 "))
+    user.x("mousemove", "50", "60")
     view = user.ok("desktop", "view")
     assert processes.identify(earlier["pid"]) is None
     assert listening(view["pid"]) == [f"0100007F:{view['port']:04X}"]
     assert log_in(view["port"], earlier["password"]) is None
     assert log_in(view["port"], view["password"]) == (640, 480)
-    assert "-viewonly" in processes.command_line(view["pid"])
+    assert user.x("getmouselocation").startswith("x:50 y:60 ")
     visible = processes.command_line(view["pid"]) + processes.environment(view["pid"])
     assert view["password"] not in " ".join(visible)
 

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import html
+import json
 import time
 from collections.abc import Sequence
 
@@ -120,14 +121,18 @@ def _body(step: Step) -> str:
 
 def _event(event: Json, start_ms: int) -> str:
     facts = ", ".join(
-        f"{key}: {'(redacted)' if value == {'redacted': True} else value}"
-        for key, value in event.items()
-        if key not in _BOOKKEEPING
+        f"{key}: {_fact(value)}" for key, value in event.items() if key not in _BOOKKEEPING
     )
     return (
         f'<tr><td class="time">+{event["ts_ms"] - start_ms} ms</td>'
         f"<td>{_text(event['event'])}</td><td>{_text(facts)}</td></tr>"
     )
+
+
+def _fact(value: object) -> str:
+    if value == {"redacted": True}:
+        return "(redacted)"
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def _text(value: object) -> str:

@@ -25,7 +25,7 @@ _ABOUT_EVERY_APP = {
 }
 # Arguments that aim real input with no element. Once a window is named, the handlers prove that
 # it has the focus, or is on top at the point.
-_RAW_AIMS = ("combo", "xy", "from_xy", "to_xy", "x")
+_RAW_AIMS = ("combo", "xy", "from_xy", "to_xy")
 _LAUNCH_EXTRAS = ("args", "env", "cwd", "cdp")
 
 
@@ -65,7 +65,7 @@ def _admit_app_limit(command: Command, args: Json) -> None:
         raise denied(
             "apps", f"{command.name} --force {refusal}: such keys act on the whole desktop"
         )
-    aims = any(args.get(name) is not None for name in _RAW_AIMS)
+    aims = command.name == "mouse-wheel" or any(args.get(name) is not None for name in _RAW_AIMS)
     if aims and not (args.get("app") or args.get("window_id")):
         raise denied(
             "apps",
