@@ -36,10 +36,16 @@ class Client:
         self._path = path
         self._lock_path = lock_path
         self._env = env
+        self._link: socket.socket | None = None
+        self._hung_up = False
 
     def call(self, request: Json, patience_seconds: float) -> Json:
         for _ in range(_STARTS):
             with self._connect() as link, link.makefile("rb") as lines:
+                # In this order, so that `hang_up` either finds the link or is noticed here.
+                self._link = link
+                if self._hung_up:
+                    raise Lost
                 # Nothing is sent before the greeting, so an engine that exits just now, or
                 # fails to start, is known to have received nothing.
                 if not _greeted(lines):
@@ -51,7 +57,14 @@ class Client:
                 except (OSError, ValueError) as failure:
                     raise Lost from failure
                 return reply
-        raise NoSocket
+        raise Lost if self._hung_up else NoSocket
+
+    def hang_up(self) -> None:
+        """From any thread: end the call under way, and every later one, with Lost."""
+        self._hung_up = True
+        if link := self._link:
+            with contextlib.suppress(OSError):
+                link.shutdown(socket.SHUT_RDWR)
 
     def engine(self) -> Process | None:
         try:

@@ -16,6 +16,7 @@ from deskhand.cli.parsing import CommandLine
 from deskhand.core.errors import DeskhandError
 from deskhand.dispatch.running import LOCAL
 from deskhand.engine.handlers import HANDLERS
+from deskhand.mcp.commands import HANDLERS as MCP_HANDLERS
 from deskhand.spec import COMMANDS
 from deskhand.spec.shared import OPTIONS
 from deskhand.spec.validation import accepted_by, validate
@@ -131,7 +132,7 @@ def test_the_client_loads_none_of_the_heavy_libraries(user):
     done = user.run("-X", "importtime", "-m", "deskhand", "list-apps", program=sys.executable)
     loaded = {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
     assert "deskhand.client" in loaded
-    assert not loaded & {"asyncio", "dbus_fast", "msgspec", "xcffib", "PIL"}
+    assert not loaded & {"asyncio", "dbus_fast", "msgspec", "xcffib", "PIL", "mcp"}
 
 
 def test_every_command_has_a_handler_where_it_runs():
@@ -141,7 +142,7 @@ def test_every_command_has_a_handler_where_it_runs():
         for name in importlib.import_module(f"deskhand.dispatch.{module}").HANDLERS
     }
     assert set(HANDLERS) == {name for name, each in COMMANDS.items() if each.runs_in == "engine"}
-    assert local | set(HANDLERS) == set(COMMANDS)
+    assert local | set(HANDLERS) | set(MCP_HANDLERS) == set(COMMANDS)
 
 
 def test_the_command_reference_is_current():

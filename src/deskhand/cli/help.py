@@ -17,7 +17,8 @@ _FIRST_STEPS = """\
 def overview(word: str | None) -> str:
     if word:
         members = [command for command in COMMANDS.values() if command.word == word]
-        return _section("Commands", ((each.name, each.summary) for each in members))
+        listing = _section("Commands", ((each.name, each.summary) for each in members))
+        return f"{command_help(COMMANDS[word])}\n\n{listing}" if word in COMMANDS else listing
     sections = [
         _section(title, ((each.name, each.summary) for each in commands))
         for title, commands in GROUPS.items()

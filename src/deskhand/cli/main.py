@@ -12,7 +12,8 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError, Json
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.running import failure, run, success
-from deskhand.spec.validation import UsageError
+from deskhand.spec.model import Command
+from deskhand.spec.validation import UsageError, validate
 
 # JSON leaves these raw, and a terminal would obey them: C1 controls, separators, bidi overrides.
 _ACTIVE_CHARACTERS = "[\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
@@ -30,18 +31,34 @@ def main(argv: Sequence[str] | None = None) -> int:
             from deskhand.cli.help import command_help, overview
 
             return _print(command_help(line.command) if line.command else overview(line.word), 0)
-        data = run(Caller(line.options, os.environ), line.command, line.args)
+        data = _run(Caller(line.options, os.environ), line.command, line.args)
+        if line.command.name == "mcp":
+            return 0
         return _print(
             data if isinstance(data, str) else render(success(line.command.word, data)), 0
         )
     except DeskhandError as error:
         code = 2 if isinstance(error, UsageError) else 1
-        return _print(render(failure(line.word or "unknown", error)), code)
+        report = render(failure(line.word or "unknown", error))
+        if (line.command.name if line.command else line.word) == "mcp":
+            # A client takes all of stdout for the protocol, and shows stderr in its log.
+            print(report, file=sys.stderr)
+            return code
+        return _print(report, code)
     except KeyboardInterrupt:
         return _INTERRUPTED
     finally:
         if line.options.get("verbose"):
             print(f"deskhand: {line.word} took {clock.elapsed_ms} ms", file=sys.stderr)
+
+
+def _run(caller: Caller, command: Command, given: Json) -> object:
+    if command.word != "mcp":
+        return run(caller, command, given)
+    # Another front end, which dispatch lies below and cannot call.
+    from deskhand.mcp.commands import HANDLERS
+
+    return HANDLERS[command.name](caller, validate(command, given))
 
 
 def render(envelope: Json) -> str:

@@ -53,7 +53,9 @@ class CommandLine:
 
     def _flag(self, word: str) -> Arg | None:
         spelling = word.partition("=")[0] if word.startswith("--") else word
-        own = accepted_by(self.command) if self.command else ()
+        # A group's word may be a command too, as `mcp` is.
+        command = self.command or COMMANDS.get(self.word or "")
+        own = accepted_by(command) if command else ()
         flags = (arg for arg in (*own, *_EVERYWHERE) if not arg.positional)
         return next((arg for arg in flags if spelling in (arg.flag, arg.short)), None)
 

@@ -4,6 +4,7 @@ from deskhand.spec import (
     actions,
     apps,
     input,
+    mcp,
     observation,
     reading,
     services,
@@ -22,6 +23,7 @@ GROUPS = {
     "Waiting": waits.COMMANDS,
     "Sessions and batches": sessions.COMMANDS,
     "Clipboard, notifications, tray and overlay": services.COMMANDS,
+    "MCP": mcp.COMMANDS,
     "System": system.COMMANDS,
 }
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}

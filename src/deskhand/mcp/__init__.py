@@ -1,0 +1,1 @@
+"""The MCP front end: tool calls in, content blocks out."""

@@ -1,0 +1,54 @@
+"""One tool call, which runs on a worker thread and can be cancelled from another."""
+
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from functools import cached_property
+from typing import Any
+
+from deskhand.core.errors import DeskhandError, Json
+from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.running import run
+from deskhand.mcp.guard import admit
+from deskhand.spec import COMMANDS
+from deskhand.spec.model import Command
+
+
+class Call(Caller):
+    def __init__(self, options: Mapping[str, object], env: Mapping[str, str]) -> None:
+        super().__init__(options, env)
+        # A future calls back even those who register late, so a cancellation cannot be missed.
+        self._wanted: Future[None] = Future()
+
+    def perform(self, command: Command, args: Json) -> Any:
+        admit(self, command, args)
+        self._start_desktop()
+        return run(self, command, args)
+
+    def cancel(self) -> None:
+        """Hang up on the engine, which then drops whatever it has not begun to send."""
+        self._wanted.cancel()
+
+    def in_session(self, session: str | None) -> Caller:
+        if session in (None, self.session):
+            return self
+        other = Call(self.options | {"session": session}, self.own_env)
+        self._when_cancelled(other.cancel)
+        return other
+
+    @cached_property
+    def client(self) -> Any:
+        client = super().client
+        self._when_cancelled(client.hang_up)
+        return client
+
+    def _when_cancelled(self, callback: Callable[[], None]) -> None:
+        self._wanted.add_done_callback(lambda _: callback())
+
+    def _start_desktop(self) -> None:
+        """Here and not at start-up, so that the handshake never waits for a desktop."""
+        if name := self.options["desktop"]:
+            try:
+                _ = self.desktop
+            except DeskhandError:
+                # The person asked for this, so the limits on tool calls do not apply.
+                run(Caller({}, self.own_env), COMMANDS["desktop start"], {"name": name})

@@ -1,0 +1,17 @@
+"""`mcp` and `mcp install`, as the command line runs them."""
+
+from deskhand.core.errors import Json, invalid
+from deskhand.dispatch.caller import Caller
+from deskhand.mcp.installing import install
+
+
+def serve(caller: Caller, args: Json) -> None:
+    if args["allow_exec"] and caller.options["installed_only"]:
+        raise invalid("--allow-exec and --installed-only cannot be used together", "Keep one.")
+    # The SDK takes most of a second to load, and `mcp install` does without it.
+    from deskhand.mcp.server import serve_stdio
+
+    serve_stdio(caller, args)
+
+
+HANDLERS = {"mcp": serve, "mcp install": install}

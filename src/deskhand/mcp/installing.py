@@ -1,0 +1,99 @@
+"""`mcp install`: registering the server with a client."""
+
+import itertools
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from deskhand.core.errors import Delivery, Json, explain, invalid
+from deskhand.dispatch.caller import Caller
+from deskhand.mcp.configs import merged_json, merged_toml
+from deskhand.spec.mcp import SERVER
+from deskhand.spec.shared import OPTIONS
+
+
+class _Client(NamedTuple):
+    # Below the home folder, unless the variable names another.
+    folder: str
+    variable: str | None
+    file: str
+    merged: Callable[[str, Json], str]
+
+
+_CLIENTS = {
+    "claude": _Client("", "CLAUDE_CONFIG_DIR", ".claude.json", merged_json),
+    "cursor": _Client(".cursor", None, "mcp.json", merged_json),
+    "codex": _Client(".codex", "CODEX_HOME", "config.toml", merged_toml),
+}
+
+
+def install(caller: Caller, args: Json) -> Json | str:
+    client = _CLIENTS[args["client"]]
+    # By its full path: a client started from a menu does not have the shell's PATH.
+    words = ["-P", "-m", "deskhand", "mcp", *_flags(caller, args)]
+    entry = {"command": sys.executable, "args": words}
+    if args["print"]:
+        return client.merged("", entry).rstrip()
+    env = caller.own_env
+    folder = env.get(client.variable or "") or Path(env.get("HOME") or Path.home(), client.folder)
+    # A link into a repository of dotfiles stays a link.
+    path = Path(os.path.realpath(Path(folder, client.file)))
+    try:
+        return {"path": str(path), "server": entry} | _update(path, client, entry)
+    except OSError as fault:
+        raise explain(fault, Delivery.NOT_DELIVERED) from fault
+    except (ValueError, RecursionError) as fault:
+        raise invalid(
+            f"{path} was left as it is, because it cannot be changed safely: {fault}",
+            "Correct it, or add by hand what the same command gives with --print.",
+        ) from None
+
+
+def _flags(caller: Caller, args: Json) -> Iterator[str]:
+    given = args | caller.options | {"desktop": caller.desktop_name}
+    if caller.alias and not given["tools"]:
+        given["tools"] = "all"
+    for arg in (*SERVER, *OPTIONS):
+        for value in filter(None, given[arg.name] if arg.repeats else [given[arg.name]]):
+            text = os.path.abspath(value) if arg.kind == "path" else value
+            yield arg.flag if arg.kind == "flag" else f"{arg.flag}={text}"
+
+
+def _update(path: Path, client: _Client, entry: Json) -> Json:
+    exists = path.exists()
+    if exists and not path.is_file():
+        raise ValueError("it is not a regular file")
+    old = path.read_bytes() if exists else b""
+    text = old.decode("utf-8-sig")
+    new = client.merged(text, entry)
+    if new == text:
+        return {"changed": False}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    backup = {"backup": _back_up(path, old)} if exists else {}
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        draft = Path(scratch, path.name)
+        # Half of a surrogate pair goes back as the escape that it was read from.
+        _create(draft, new.encode(errors="backslashreplace"))
+        if exists:
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    return {"changed": True, **backup}
+
+
+def _back_up(path: Path, content: bytes) -> str:
+    names = (Path(f"{path}.backup-{number}") for number in itertools.count(1))
+    backup = next(name for name in names if not os.path.lexists(name))
+    _create(backup, content)
+    return str(backup)
+
+
+def _create(path: Path, content: bytes) -> None:
+    """For its owner alone, since these files hold the keys of other servers."""
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())

@@ -1,0 +1,69 @@
+"""From a command's outcome to a tool's result: brief text, or agent-desktop's envelope."""
+
+import json
+import re
+from typing import Any
+
+from mcp.types import CallToolResult, ContentBlock, ImageContent, TextContent
+
+from deskhand.core.errors import DeskhandError, Json
+from deskhand.dispatch.running import failure, success
+from deskhand.spec.model import Command
+from deskhand.spec.validation import UsageError
+
+# Clients drop a reply of over 25,000 tokens whole, and dense text has two bytes to a token.
+_MAX_BYTES = 48_000
+# JSON leaves these raw, though they break or reorder a line.
+_ACTIVE_CHARACTERS = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def brief(command: Command, outcome: Any) -> CallToolResult:
+    if isinstance(outcome, DeskhandError):
+        return CallToolResult(
+            content=[_text(_within_limit(_json(outcome.to_json())))], is_error=True
+        )
+    data, images = _without_picture(command, outcome)
+    text = data if isinstance(data, str) else _json(data)
+    return CallToolResult(content=[_text(_within_limit(text)), *images], is_error=False)
+
+
+def enveloped(command: Command, outcome: Any) -> CallToolResult:
+    failed = isinstance(outcome, DeskhandError)
+    data, images = _without_picture(command, outcome)
+    text = _json(failure(command.word, data) if failed else success(command.word, data))
+    return CallToolResult(
+        content=[_text(text), *images], structured_content=json.loads(text), is_error=failed
+    )
+
+
+def bad_arguments(error: DeskhandError) -> CallToolResult:
+    # The advice of a usage error is to run --help, which a tool's caller cannot.
+    advice = "See the tool's schema." if isinstance(error, UsageError) else error.suggestion
+    text = f"{error.code}: {error.message}. {advice or ''}".strip()
+    return CallToolResult(content=[_text(_within_limit(text))], is_error=True)
+
+
+def _without_picture(command: Command, data: Any) -> tuple[Any, list[ContentBlock]]:
+    if command.name != "screenshot" or not isinstance(data, dict) or "data" not in data:
+        return data, []
+    rest: Json = {key: value for key, value in data.items() if key != "data"}
+    return rest, [ImageContent(type="image", data=data["data"], mime_type="image/png")]
+
+
+def _text(text: str) -> TextContent:
+    return TextContent(type="text", text=text)
+
+
+def _json(data: object) -> str:
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    # A file name may hold bytes that are not UTF-8, which the protocol cannot carry.
+    text = text.encode(errors="replace").decode()
+    return _ACTIVE_CHARACTERS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def _within_limit(text: str) -> str:
+    content = text.encode(errors="replace")
+    kept = content[:_MAX_BYTES].decode(errors="ignore")
+    if len(content) <= _MAX_BYTES:
+        return kept
+    return f"{kept}\n[Cut at {_MAX_BYTES} of {len(content)} bytes. Ask for a smaller part.]"

@@ -1,0 +1,92 @@
+"""The server. Its event loop never touches the desktop, so it answers whatever hangs."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from mcp import MCPError, types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from deskhand import __version__
+from deskhand.core.errors import Delivery, DeskhandError, Json, explain
+from deskhand.dispatch.caller import Caller
+from deskhand.mcp import catalog, results
+from deskhand.mcp.call import Call
+from deskhand.mcp.tools import Tool
+from deskhand.spec.model import Command
+from deskhand.spec.validation import validate
+
+_CALLS_AT_ONCE = 8
+
+
+def serve_stdio(caller: Caller, args: Json) -> None:
+    with ThreadPoolExecutor(_CALLS_AT_ONCE) as workers:
+        asyncio.run(_Service(caller, args, workers).run())
+
+
+class _Service:
+    def __init__(self, caller: Caller, args: Json, workers: ThreadPoolExecutor) -> None:
+        self._caller = caller
+        self._workers = workers
+        self._compact = (args["tools"] or ("all" if caller.alias else "default")) == "default"
+        self._options = dict(caller.options)
+        if self._compact:
+            self._options["installed_only"] = not args["allow_exec"]
+            tools = catalog.default_tools(any_program=args["allow_exec"])
+        else:
+            tools = catalog.all_tools()
+        if caller.options["read_only"]:
+            tools = [tool for tool in tools if not any(each.mutates for each in tool.commands)]
+        self._tools = {tool.name: tool for tool in tools}
+
+    async def run(self) -> None:
+        server: Server[Any] = Server(
+            "agent-desktop" if self._caller.alias else "deskhand",
+            version=__version__,
+            instructions=catalog.INSTRUCTIONS if self._compact else None,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+        )
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    async def _list_tools(self, context: object, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_listed(tool) for tool in self._tools.values()])
+
+    async def _call_tool(
+        self, context: object, params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        tool = self._tools.get(params.name)
+        if tool is None:
+            message = f"Unknown tool {params.name!r}; tools/list names those of this server"
+            raise MCPError(types.INVALID_PARAMS, message)
+        try:
+            command, given = tool.bind(params.arguments or {})
+            args = validate(command, given)
+        except DeskhandError as error:
+            return results.bad_arguments(error)
+        present = results.brief if self._compact else results.enveloped
+        return present(command, await self._outcome(command, args))
+
+    async def _outcome(self, command: Command, args: Json) -> Any:
+        """The command's data, or its error."""
+        call = Call(self._options, self._caller.own_env)
+        try:
+            return await asyncio.wrap_future(self._workers.submit(call.perform, command, args))
+        except asyncio.CancelledError:
+            call.cancel()
+            raise
+        except Exception as fault:
+            # Only what comes before the command itself can raise anything but a DeskhandError.
+            return explain(fault, Delivery.NOT_DELIVERED)
+
+
+def _listed(tool: Tool) -> types.Tool:
+    # Any click may be the one on Delete, so whatever changes something may destroy something.
+    hints = types.ToolAnnotations(
+        read_only_hint=tool.read_only, destructive_hint=not tool.read_only
+    )
+    return types.Tool(
+        name=tool.name, description=tool.description, input_schema=tool.schema(), annotations=hints
+    )

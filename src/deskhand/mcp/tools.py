@@ -1,0 +1,81 @@
+"""A tool: some arguments of one or several commands, with a schema made from their declarations."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from deskhand.core.errors import Json, invalid
+from deskhand.spec.model import Arg, Command
+from deskhand.spec.validation import accepted_by, check
+
+_TYPES = {"flag": "boolean", "text": "string", "path": "string", "int": "integer"}
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    # With several, the argument `action` chooses, and the first is the default.
+    commands: tuple[Command, ...]
+    offered: tuple[str, ...]
+    # Arguments that a command gets if it takes them, unless the call says otherwise.
+    presets: Mapping[str, object] = field(default_factory=dict)
+
+    @property
+    def read_only(self) -> bool:
+        takes_path = any(arg.kind == "path" for arg in self._args().values())
+        return not takes_path and not any(command.mutates for command in self.commands)
+
+    def schema(self) -> Json:
+        args = self._args()
+        properties = {name: self._property(arg) for name, arg in args.items()}
+        required = [name for name in args if all(_needs(c, name) for c in self.commands)]
+        schema = {"type": "object", "properties": properties, "additionalProperties": False}
+        return schema | {"required": required} if required else schema
+
+    def bind(self, arguments: Mapping[str, object]) -> tuple[Command, Json]:
+        """The command that a call means, and its arguments. Null means omitted."""
+        given = {name: value for name, value in arguments.items() if value is not None}
+        command = self.commands[0]
+        if len(self.commands) > 1:
+            action = check(self._action(), given.pop("action", None))
+            command = next(each for each in self.commands if each.name == action)
+        accepted = [arg.name for arg in accepted_by(command)]
+        offered = [name for name in self.offered if name in accepted]
+        if unknown := sorted(given.keys() - offered):
+            raise invalid(
+                f"{command.name} has no argument {unknown[0]!r}",
+                f"It takes: {', '.join(offered) or 'none'}.",
+            )
+        return command, {k: v for k, v in self.presets.items() if k in accepted} | given
+
+    def _action(self) -> Arg:
+        names = tuple(command.name for command in self.commands)
+        return Arg("action", "text", "What to do.", names[0], choices=names)
+
+    def _args(self) -> dict[str, Arg]:
+        declared = {arg.name: arg for c in reversed(self.commands) for arg in accepted_by(c)}
+        chooser = {"action": self._action()} if len(self.commands) > 1 else {}
+        return chooser | {name: declared[name] for name in self.offered}
+
+    def _property(self, arg: Arg) -> Json:
+        value: Json = {"type": _TYPES.get(arg.kind, arg.kind)}
+        if arg.choices:
+            value["enum"] = list(arg.choices)
+        if arg.repeats:
+            value = {"type": "array", "items": value}
+        if (default := self.presets.get(arg.name, arg.default)) is not None:
+            value["default"] = default
+        return value | {"description": self._help(arg)}
+
+    def _help(self, arg: Arg) -> str:
+        """An argument that only a few of the actions take says which, and what it is to each."""
+        takers = [(c, own) for c in self.commands for own in accepted_by(c) if own.name == arg.name]
+        if not takers or len(takers) == len(self.commands) or len(takers) > 2:
+            return arg.help
+        return " ".join(f"{command.name}: {own.help}" for command, own in takers)
+
+
+def _needs(command: Command, name: str) -> bool:
+    # Standard input carries the protocol, so it is no alternative here.
+    replaceable = any(name in group and "stdin" not in group for group in command.exclusive)
+    return not replaceable and any(arg.name == name and arg.required for arg in command.args)
