@@ -54,7 +54,7 @@ def install(caller: Caller, args: Json) -> Json | str:
 
 
 def _flags(caller: Caller, args: Json) -> Iterator[str]:
-    given = args | caller.options | {"desktop": caller.desktop_name}
+    given: Json = args | caller.options | {"desktop": caller.desktop_name}
     if caller.alias and not given["tools"]:
         given["tools"] = "all"
     for arg in (*SERVER, *OPTIONS):
