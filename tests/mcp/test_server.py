@@ -7,6 +7,8 @@ import signal
 import pytest
 from mcp import MCPError
 
+from deskhand.mcp.results import brief
+from deskhand.spec import COMMANDS
 from tests.harness import eventually
 from tests.mcp.connection import connect
 
@@ -43,6 +45,7 @@ def test_the_default_tools_are_few_small_and_need_no_desktop(user):
         tools = mcp.tools()
         assert "It takes: app." in mcp.fails("list_windows", desktop="other")
         assert "no argument 'text'" in mcp.fails("act", ref_id="button", text="typed?")
+        assert "click needs the argument 'ref_id'" in mcp.fails("act")
         assert "must be one of: click" in mcp.fails("act", ref_id="button", action="engine stop")
         assert "no session bus" in mcp.fails("list_windows", app=None)
         with pytest.raises(MCPError) as unknown:
@@ -82,6 +85,12 @@ def test_the_alias_has_envelopes_and_no_way_around_the_command_line(user):
         ):
             refusal = json.loads(mcp.fails("desktop_batch", commands_json=json.dumps([entry])))
             assert refusal["error"]["code"] == "POLICY_DENIED"
+
+
+def test_an_oversized_reply_is_cut_between_characters_and_says_so():
+    [block] = brief(COMMANDS["read"], {"text": "世" * 100_000}).content
+    assert len(block.text.encode()) < 49_000
+    assert block.text.endswith("世\n[Cut at 48000 of 300011 bytes. Ask for a smaller part.]")
 
 
 def test_a_bad_command_line_puts_nothing_on_stdout(user):

@@ -46,6 +46,8 @@ class Tool:
                 f"{command.name} has no argument {unknown[0]!r}",
                 f"It takes: {', '.join(offered) or 'none'}.",
             )
+        if missing := [name for name in offered if _needs(command, name) and name not in given]:
+            raise invalid(f"{command.name} needs the argument {missing[0]!r}")
         return command, {k: v for k, v in self.presets.items() if k in accepted} | given
 
     def _action(self) -> Arg:
@@ -72,6 +74,8 @@ class Tool:
         takers = [(c, own) for c in self.commands for own in accepted_by(c) if own.name == arg.name]
         if not takers or len(takers) == len(self.commands) or len(takers) > 2:
             return arg.help
+        if all(own.help == arg.help for _, own in takers):
+            return f"{', '.join(command.name for command, _ in takers)}: {arg.help}"
         return " ".join(f"{command.name}: {own.help}" for command, own in takers)
 
 
