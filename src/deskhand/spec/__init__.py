@@ -5,6 +5,7 @@ from deskhand.spec import (
     apps,
     guides,
     input,
+    mcp,
     observation,
     reading,
     services,
@@ -24,6 +25,7 @@ GROUPS = {
     "Sessions and batches": sessions.COMMANDS,
     "Clipboard, notifications, tray and overlay": services.COMMANDS,
     "Guides": guides.COMMANDS,
+    "MCP": mcp.COMMANDS,
     "System": system.COMMANDS,
 }
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}
