@@ -46,6 +46,8 @@ class Reader(Agent):
 
     def use(self, pid):
         super().use(pid)
+        # The first look at an app is a step for an agent with screenshots too.
+        self.calls += 1
         self._look()
 
     def do(self, *argv):
@@ -72,15 +74,20 @@ class Reader(Agent):
 
     def _need(self, role, text):
         # A list or table is named by what is in it.
-        role = "row|table|listbox" if role in ("table", "listbox") and text else role
-        for _ in range(5):
-            if line := self._line(role, text):
-                return line
+        roles = {"table": "row|table|outline", "listbox": "row|listbox"}.get(role, role)
+        if not self._line(roles, text):
+            # The app may still have been loading at the last look.
+            locator = role + (f":{text}" if text else "")
+            self.seen.append(text_of(self.user, "wait", "--element", locator, *self._scope))
             self._look()
-        raise AssertionError(f"the view never showed {role}:{text}\n{self.seen[-1]}")
+        line = self._line(roles, text)
+        assert line, f"the view never showed {role}:{text}\n{self.seen[-1]}"
+        return line
 
     def _find_menu_item(self, labels):
-        line = self._need("menuitem|menubutton", f'"{labels[0]}')
+        line = self._line("menuitem|menubutton", f'"{labels[0]}') or self._need(
+            "menuitem", labels[0]
+        )
         for label in labels[1:]:
             if "folded" not in line:
                 # The toolkit fills this menu only once it is open, and `menu` will open it.

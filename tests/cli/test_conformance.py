@@ -60,6 +60,14 @@ ACCEPTED = [
     "--hotspot 1,1 --pointer-image i --pointer-hotspot 1,1 --travel-ms 90,320 --bow 1 "
     "--overshoot 0.035 --tremor 1.1 --dwell-ms 0 --motion-seed 1",
     *("cursor-overlay disable", "batch [] --stop-on-error --timeout-ms 1"),
+    *(
+        "skills",
+        "skills list",
+        "skills get desktop workflows",
+        "skills get a --full",
+        "skills path",
+    ),
+    *("trace export --out a.html --limit 1", "mcp", "snapshot --debug --screenshot a.html"),
     "--headed --session s --agent-id a --trace t --trace-strict -v version",
 ]
 DEFAULTS = {
@@ -86,8 +94,8 @@ def arguments_of(text):
 
 def test_every_command_line_is_accepted():
     words = {arguments_of(text)[0].word for text in ACCEPTED}
-    # Its sixty commands, without `skills`.
-    assert len(words) == 59
+    # Its sixty commands, and `mcp`.
+    assert len(words) == 61
 
 
 @pytest.mark.parametrize(("text", "defaults"), DEFAULTS.items())

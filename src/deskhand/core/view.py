@@ -13,7 +13,7 @@ from deskhand.core.vocabulary import CONTROLS, DIALOGS, ROWS
 TEXT_CHARS = 400
 LISTED_ROWS = 20
 _NOTABLE = "checked indeterminate selected expanded disabled invalid busy secure focused".split()
-_NOISE = frozenset({"scrollbar", "separator", "splitter", "tooltip", "ruler"})
+_NOISE = frozenset({"scrollbar", "tooltip", "ruler"})
 _KEPT_UNNAMED = DIALOGS | {"menu", "popover", "table", "outline"}
 _TEXTS = frozenset({"statictext", "heading", "paragraph", "cell"})
 # JSON leaves these raw. They would end a line, or steer a terminal.

@@ -19,6 +19,7 @@ _UNBATCHABLE = {
     "batch": "Put its entries in this batch.",
     "cursor-overlay": "Run it before the batch.",
     "desktop exec": "It replaces the process; use `launch`.",
+    "mcp": "Run it on its own.",
 }
 
 

@@ -129,8 +129,9 @@ class Translation:
             case Role.LANDMARK if item.attributes.get("xml-roles") in ROLES:
                 return item.attributes["xml-roles"]
         role = ROLE_NAMES.get(item.role or 0, "unknown")
-        # GTK3 makes one object of a submenu and the item that opens it.
-        is_opener = role == "menu" and "click" in item.verbs and not self._toolkit.web
+        # GTK3 and Firefox make one object of a submenu and the item that opens it.
+        is_opener = role == "menu" and "click" in item.verbs
+        is_opener &= not self._toolkit.web or bool(states & State.HAS_POPUP)
         return "menuitem" if is_opener else role
 
     def _states(self, item: Accessible, role: str, in_popup: bool, is_root: bool) -> frozenset[str]:
@@ -273,7 +274,8 @@ def _inner_text(children: tuple[Node, ...], role: str) -> str:
             texts.append(node.name)
         elif node.role in ("group", "unknown"):
             pending += node.children[::-1]
-    return " ".join(texts)
+    # The icon in a GTK3 cell may be named after the text beside it.
+    return " ".join(dict.fromkeys(texts) if role == "cell" else texts)
 
 
 def _inner_hint(children: tuple[Node, ...]) -> str:
