@@ -66,7 +66,8 @@ class X11Input:
         self, point: Point, button: str, count: int, modifiers: Sequence[str], deadline: Deadline
     ) -> None:
         await self._buttons(point, [_BUTTONS[button]] * count, modifiers, deadline)
-        self._last_click = (point, Deadline(_DOUBLE_CLICK_MS))
+        # After a double click, GTK allows twice as long for a third.
+        self._last_click = (point, Deadline(_DOUBLE_CLICK_MS * min(count, 2)))
 
     async def wheel(
         self, point: Point, dx: int, dy: int, modifiers: Sequence[str], deadline: Deadline
