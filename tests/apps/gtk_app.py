@@ -271,6 +271,12 @@ class App:
             )
         self.show(wrap(Gtk.ScrolledWindow(), view))
 
+    def editable_combo(self):
+        combo = Gtk.ComboBoxText.new_with_entry()
+        for name in ("Apple", "Banana"):
+            combo.append_text(name)
+        self.show(watched("fruit", combo, "active"))
+
     def padded(self):
         style = Gtk.CssProvider()
         style.load_from_data(

@@ -216,6 +216,16 @@ def test_the_right_box_is_checked_although_gtk4_may_misplace_it(desk):
         assert desk.ok("get", "textfield", "--app", app.name)["value"] == ""
 
 
+def test_a_click_on_the_field_of_a_combo_box_chooses_nothing(desk):
+    with open_app(desk, "gtk3") as app:
+        app.tell("editable_combo")
+        assert (
+            desk.ok("click", "textfield", "--app", app.name)["steps"][-1]["label"]
+            == "pointer_click"
+        )
+        assert app.settled("fruit") == []
+
+
 def test_a_real_click_on_a_row_misses_the_buttons_in_it(desk):
     with open_app(desk, "gtk4") as app:
         app.tell("people", "list", ["A name that pushes on to the middle", "Bob"])

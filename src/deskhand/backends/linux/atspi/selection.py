@@ -9,12 +9,17 @@ from deskhand.backends.linux.atspi.quirks import GTK3, Toolkit
 from deskhand.backends.linux.atspi.tables import SHEET_COLUMNS, size_of
 from deskhand.backends.linux.dbus import Call
 from deskhand.core.tree import Place
+from deskhand.core.vocabulary import ROWS
 
 _MAX_CLEARED = 1000
+_SELECTABLE = ROWS | {"cell", "menuitem", "tab"}
 
 
 def plan(item: Place, toolkit: Toolkit) -> Routine[list[Call]]:
     """Any calls that clear the old choice, then the one that makes the new. None if unsure."""
+    if item.node.role not in _SELECTABLE:
+        # Its parent may well have a selection, but this is not one of the things selected.
+        return []
     # Moving a Qt combo box's list only highlights; the choice is not committed.
     combo = next((each for each in item.ancestors() if each.node.role == "combobox"), None)
     if toolkit.web or item.parent is None or (combo and toolkit is not GTK3):
