@@ -51,6 +51,20 @@ def attribute(element, name):
     return next((value for key, value in element.items() if key.endswith("}" + name)), None)
 
 
+def boldness(path):
+    """Each paragraph's text, and whether any of it is bold."""
+    document = saved_document(path)
+    bold = {
+        attribute(style, "name")
+        for style in document.findall(".//{*}style")
+        if any(attribute(properties, "font-weight") == "bold" for properties in style)
+    }
+    return [
+        ("".join(each.itertext()), any(attribute(e, "style-name") in bold for e in each.iter()))
+        for each in document.findall(".//{*}p")
+    ]
+
+
 @task(real_input=False)
 def mousepad_save_as(agent):
     agent.launch("mousepad")
@@ -89,16 +103,7 @@ def writer_bold(agent):
     agent.do("menu", "Format > Text > Bold")
     assert agent.do("read", "document:Untitled")["text"] == "First é.\nSecond 世界."
     save_as(agent, agent.folder / "letter.odt")
-    document = saved_document(agent.folder / "letter.odt")
-    bold = {
-        attribute(style, "name")
-        for style in document.findall(".//{*}style")
-        if any(attribute(properties, "font-weight") == "bold" for properties in style)
-    }
-    assert [
-        ("".join(each.itertext()), any(attribute(e, "style-name") in bold for e in each.iter()))
-        for each in document.findall(".//{*}p")
-    ] == [("First é.", False), ("Second 世界.", True)]
+    assert boldness(agent.folder / "letter.odt") == [("First é.", False), ("Second 世界.", True)]
 
 
 @task(real_input=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.tasks.suite import QUIET_OFFICE, UNICODE, attribute, holds, saved_document
+from benchmarks.tasks.suite import QUIET_OFFICE, UNICODE, attribute, boldness, holds, saved_document
 from tests.mcp.connection import connect
 
 
@@ -69,13 +69,4 @@ def test_writer_bold(user, mcp):
     mcp.ok("press", app=app, combo="shift+home")
     mcp.ok("menu", app=app, path="Format > Text > Bold")
     save_as(mcp, app, user.home / "letter.odt")
-    document = saved_document(user.home / "letter.odt")
-    bold = {
-        attribute(style, "name")
-        for style in document.findall(".//{*}style")
-        if any(attribute(properties, "font-weight") == "bold" for properties in style)
-    }
-    assert [
-        ("".join(each.itertext()), any(attribute(e, "style-name") in bold for e in each.iter()))
-        for each in document.findall(".//{*}p")
-    ] == [("First é.", False), ("Second 世界.", True)]
+    assert boldness(user.home / "letter.odt") == [("First é.", False), ("Second 世界.", True)]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from deskhand.core import view
 from deskhand.core.changes import Changes, compare, wording
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.core.errors import DeskhandError, Json
 from deskhand.core.outline import Shown
 from deskhand.core.shapes import node_json
 from deskhand.core.targets import Ref, parse_target
@@ -14,9 +14,8 @@ from deskhand.core.tree import Place, Tree
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job, polling
 from deskhand.engine.presenting import give_refs, heading, within_budget
-from deskhand.engine.resolution import LAST_LOOK_MS
 from deskhand.engine.scope import windows_in_scope
-from deskhand.engine.surfaces import sibling_windows
+from deskhand.engine.surfaces import read_each, sibling_windows
 
 # An app has settled once it has changed and then stayed the same for this long.
 _QUIET_MS = 100
@@ -89,18 +88,9 @@ class Difference:
         job, sights = self._job, {}
         windows = await sibling_windows(job, self._anchor, deadline) if self._anchor else []
         seen: set[str] = set()
-        for window in sorted(windows, key=lambda each: each.kind == "menu"):
-            if window.address is None and not window.unresponsive:
-                continue
-            try:
-                tree = await job.backend.reader.read(window, deadline.at_least(LAST_LOOK_MS))
-            except DeskhandError as error:
-                if error.code is not Code.WINDOW_NOT_FOUND:
-                    raise
-                continue
+        async for window, tree in read_each(job, windows, deadline):
             shown = view.view(Place(tree.root))
             addresses = {each.place.node.address for each in shown.walk()}
-            # An open GTK3 menu is in its window's tree and in a popup of its own.
             if window.kind != "menu" or (shown.children and not addresses & seen):
                 sights[window.id] = Sight(window, tree, shown)
             seen |= addresses

@@ -1,6 +1,6 @@
 """The menus and dialogs that an app has open."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from typing import NamedTuple
 
 from deskhand.core import popups
@@ -45,10 +45,13 @@ async def sibling_windows(job: Job, window: Window, deadline: Deadline) -> list[
     return await job.backend.directory.windows([app], deadline)
 
 
-async def surfaces_of(job: Job, windows: Sequence[Window], deadline: Deadline) -> list[Surface]:
-    found: list[Surface] = []
-    seen: set[str] = set()
-    # A GTK3 menu is in its window's tree and in a popup of its own. The first has the context.
+async def read_each(
+    job: Job, windows: Sequence[Window], deadline: Deadline
+) -> AsyncIterator[tuple[Window, Tree]]:
+    """Those that have a tree and are still open.
+
+    Popups come last: an open GTK3 menu is also in its window's tree, which has the context.
+    """
     for window in sorted(windows, key=lambda window: window.kind == "menu"):
         if window.address is None and not window.unresponsive:
             continue
@@ -58,6 +61,13 @@ async def surfaces_of(job: Job, windows: Sequence[Window], deadline: Deadline) -
             if error.code is not Code.WINDOW_NOT_FOUND:
                 raise
             continue
+        yield window, tree
+
+
+async def surfaces_of(job: Job, windows: Sequence[Window], deadline: Deadline) -> list[Surface]:
+    found: list[Surface] = []
+    seen: set[str] = set()
+    async for window, tree in read_each(job, windows, deadline):
         root = Place(tree.root)
         inner = [Surface(kind, window, tree, place) for kind, place in popups.open_in(root)]
         entries = {each.node.address for each in popups.entries_below(root)}

@@ -12,7 +12,6 @@ COMPONENT = "org.a11y.atspi.Component"
 EDITABLE_TEXT = "org.a11y.atspi.EditableText"
 SELECTION = "org.a11y.atspi.Selection"
 TABLE = "org.a11y.atspi.Table"
-TABLE_CELL = "org.a11y.atspi.TableCell"
 TEXT = "org.a11y.atspi.Text"
 VALUE = "org.a11y.atspi.Value"
 
