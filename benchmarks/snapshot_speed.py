@@ -20,7 +20,7 @@ from tests.harness import CHROMIUM_OFFLINE, arguments, new_user, nodes
 
 TARGET = 15
 TURNS = 3
-SNAPSHOTS_A_TURN = 5
+SNAPSHOTS_A_TURN = 10
 
 
 def table_page(folder, rows=500):

@@ -50,6 +50,18 @@ def test_a_closed_menu_is_folded_and_can_be_opened_by_its_ref(desk):
         assert re.fullmatch(r'(button "Item \d".* @\S+\n){2}… 58 more.*\n', found)
 
 
+def test_an_open_context_menu_is_part_of_the_view(desk):
+    with open_app(desk, "gtk3") as app:
+        app.tell("form")
+        desk.ok("set-value", "textfield:Name", "abc", "--app", app.name)
+        desk.ok("right-click", "textfield:Name", "--app", app.name)
+        desk.ok("wait", "--menu", "--app", app.name)
+        view = text_of(desk, "snapshot", "--app", app.name, *TEXT)
+        desk.ok("click", ref_on(view, '"Select All"'))
+        desk.ok("press", "escape")
+        assert 'button "Count"' in view
+
+
 def test_any_of_5000_links_is_three_calls_away(desk):
     with open_app(desk, "chromium") as app:
         link = "<p><a href=# onclick='report(`clicked`, {0})'>Link {0}</a>"

@@ -84,7 +84,7 @@ class Context:
         self._around: dict[Node, tuple[Place, ...]] = {}
         self._prose: dict[Node, list[Node]] = {}
         self._varying: dict[tuple[Node, str, str], bool] = {}
-        self._labelled: dict[Node, bool] = {}
+        self._labelled: dict[Node, tuple[Place, ...]] = {}
         self._row_clues: dict[Node, Clue] = {}
         self._twins: dict[tuple[str, str], Counter[Node]] = {}
         self._places: dict[tuple[str, str], list[Place]] = {}
@@ -197,11 +197,7 @@ class Context:
     def _lone(self, place: Place) -> Clue | None:
         """An element with no twin may still be the last row of a list."""
         target = place.node
-        for group in place.ancestors():
-            if self._size(group.node) > GROUP_NODES:
-                break
-            if not self._has_label(group.node):
-                continue
+        for group in self._labelled_groups(place.parent) if place.parent else ():
             gaps = self._gaps_of(group.node, target, False)
             if target not in gaps.index or not any(gaps.texts):
                 continue
@@ -244,10 +240,16 @@ class Context:
             self._prose[anchor] = _prose(anchor)
         return self._prose[anchor]
 
-    def _has_label(self, anchor: Node) -> bool:
-        if anchor not in self._labelled:
-            self._labelled[anchor] = any(map(self._is_label, self._prose_of(anchor)))
-        return self._labelled[anchor]
+    def _labelled_groups(self, group: Place) -> tuple[Place, ...]:
+        """This group and the small ones around it, as far as they have any label."""
+        node = group.node
+        if node not in self._labelled:
+            found: tuple[Place, ...] = ()
+            if self._size(node) <= GROUP_NODES:
+                outer = self._labelled_groups(group.parent) if group.parent else ()
+                found = (group, *outer) if any(map(self._is_label, self._prose_of(node))) else outer
+            self._labelled[node] = found
+        return self._labelled[node]
 
     def _row_texts(self, row: Node) -> list[str]:
         if row not in self._rows:

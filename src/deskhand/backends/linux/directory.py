@@ -87,11 +87,11 @@ class LinuxDirectory:
     async def windows(self, apps: Sequence[App], deadline: Deadline) -> list[Window]:
         budget = deadline if len(apps) == 1 else deadline.at_most(_BYSTANDER_MS)
         pids = {app.process.pid for app in apps}
-        # The tree is asked last: an X window is mapped after its frame exists, never before.
-        natives, managed = await self._on_display(
-            deadline, lambda x: (toplevels.toplevels(x, pids), bool(toplevels.stacking(x)))
-        ) or ([], False)
-        read = await asyncio.gather(*(self._frames(app, budget) for app in apps))
+        drawn, read = await asyncio.gather(
+            self._on_display(deadline, lambda x: toplevels.toplevels(x, pids)),
+            asyncio.gather(*(self._frames(app, budget) for app in apps)),
+        )
+        natives, managed = drawn or ([], False)
         windows = []
         for app, found in zip(apps, read, strict=True):
             own = [native for native in natives if native.pid == app.process.pid]

@@ -15,7 +15,7 @@ from deskhand.core.outline import Shown, run_of
 from deskhand.core.shapes import match_json
 from deskhand.core.surfaces import surface_named
 from deskhand.core.targets import Locator, Ref, parse_target
-from deskhand.core.tree import Node, Place, Tree, has_unread_cells
+from deskhand.core.tree import Node, Place, Tree, descend, has_unread_cells
 from deskhand.core.view import describe
 from deskhand.core.vocabulary import CHECKABLE, ROWS, role_named
 from deskhand.core.windows import Window
@@ -33,7 +33,7 @@ from deskhand.engine.presenting import (
 from deskhand.engine.resolution import Target, detail_for
 from deskhand.engine.scope import window_in_scope, windows_in_scope
 from deskhand.engine.sight import is_visible
-from deskhand.engine.surfaces import surfaces_of
+from deskhand.engine.surfaces import read_each, sibling_windows, surfaces_of
 from deskhand.engine.texts import whole_value
 
 _DEFAULT_LIMIT = 50
@@ -52,7 +52,22 @@ async def snapshot(job: Job) -> Json | str:
     if isinstance(name, Ref) and (pin := job.snapshots.pin(name)).run_end:
         return await _unfold(job, pin.window, pin.evidence.address, pin.run_end)
     window, tree, root, drilled = await _read(job, Detail())
-    return await snapshot_reply(job, window, tree, shown_from(job, root), drilled)
+    reply = await snapshot_reply(job, window, tree, shown_from(job, root), drilled)
+    if isinstance(reply, str) and root.parent is None:
+        return "\n".join([reply, *await _popups_beside(job, window, tree)])
+    return reply
+
+
+async def _popups_beside(job: Job, window: Window, tree: Tree) -> list[str]:
+    """A context menu is a window of its own, but a person sees it as part of this one."""
+    windows = await sibling_windows(job, window, job.deadline)
+    popups = [each for each in windows if each.kind == "menu" and each.id != window.id]
+    shown = {node.address for node in descend(tree.root)} if popups else set()
+    return [
+        str(await snapshot_reply(job, popup, its))
+        async for popup, its in read_each(job, popups, job.deadline)
+        if its.root.children and not any(node.address in shown for node in descend(its.root))
+    ]
 
 
 async def _unfold(job: Job, window: Window, first: str, last: str) -> Json | str:

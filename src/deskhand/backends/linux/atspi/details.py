@@ -34,9 +34,6 @@ def fetch(item: Accessible, peer: Peer, *, every_id: bool) -> Routine[None]:
     if at.VALUE in item.interfaces and role in _NUMERIC:
         [number] = yield [get(item.path, at.VALUE, "CurrentValue")]
         item.number = number if isinstance(number, float) else None
-    if at.VALUE in item.interfaces and toolkit.name == GTK4.name and role not in CONTROLS:
-        [maximum] = yield [get(item.path, at.VALUE, "MaximumValue")]
-        item.maximum = expect(maximum, 0.0)
     if role == "combobox" and toolkit is GTK3:
         item.text = yield from _chosen(item.path)
     if role in _LABELLED and not toolkit.web and (role == "combobox" or not item.name):
@@ -47,6 +44,11 @@ def fetch(item: Accessible, peer: Peer, *, every_id: bool) -> Routine[None]:
         yield from _attributes(item)
     if wants_id and not toolkit.web:
         yield from _accessible_id(item, peer)
+
+
+def fetch_maximum(item: Accessible) -> Routine[None]:
+    [maximum] = yield [get(item.path, at.VALUE, "MaximumValue")]
+    item.maximum = expect(maximum, 0.0)
 
 
 def verbs_of(path: str) -> Routine[tuple[str, ...]]:

@@ -33,6 +33,8 @@ class Walk:
         self._pipeline = Pipeline(peer)
         self._seen: set[str] = set()
         self._parts: dict[str, Grid] = {}
+        self._bars: list[Accessible] = []
+        self._has_virtual_list = False
         self._hints = Hints(peer)
         self._bulk_wanted = peer.toolkit.bulk_read
         # An object went away while it was being read.
@@ -77,6 +79,12 @@ class Walk:
                 await self._pipeline.run(deadline, pause_above=worth + besides)
             if self._pipeline and await self._bulk_read(deadline):
                 await self._pipeline.run(deadline)
+            if self._has_virtual_list and not self._pipeline:
+                # Only its scroll bar tells whether such a list has more rows than it shows.
+                for bar in self._bars:
+                    for part in (bar, *bar.children):
+                        self._pipeline.add(details.fetch_maximum(part))
+                await self._pipeline.run(deadline)
 
     async def _bulk_read(self, deadline: Deadline) -> bool:
         """False if the time ran out."""
@@ -102,6 +110,10 @@ class Walk:
         whole = depth is None or (yield from self._descend(item, depth))
         yield from details.fetch(item, self._peer, every_id=self._detail.every_id)
         item.finished = whole
+        if at.VIRTUAL_LIST_VERB in item.verbs:
+            self._has_virtual_list = True
+        elif item.role == Role.SCROLL_BAR:
+            self._bars.append(item)
 
     def _is_dormant_chrome(self, item: Accessible, depth: int) -> bool:
         """Chromium lists every part of its own interface that it might one day show."""

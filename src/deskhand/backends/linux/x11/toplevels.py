@@ -60,15 +60,15 @@ def owners(x: Link) -> list[Owner]:
     return found
 
 
-def toplevels(x: Link, pids: Collection[int]) -> list[Toplevel]:
-    """Bottom first."""
+def toplevels(x: Link, pids: Collection[int]) -> tuple[list[Toplevel], bool]:
+    """Those of these processes, bottom first; and whether any window at all is managed."""
     found = []
-    focused = active(x)
-    for handle in stacking(x):
+    focused, handles = active(x), stacking(x)
+    for handle in handles:
         with contextlib.suppress(xcffib.Error):
             if (pid := pid_of(x, handle)) in pids and not _is_splash(x, handle):
                 found.append(describe(x, handle, pid, focused=handle == focused))
-    return found
+    return found, bool(handles)
 
 
 def popup_areas(x: Link, pid: int) -> list[Rect]:
