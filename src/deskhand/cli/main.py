@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import sys
 from collections.abc import Sequence
 
@@ -10,13 +9,12 @@ from deskhand import __version__
 from deskhand.cli.parsing import CommandLine
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError, Json
+from deskhand.core.escaping import inert
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.running import failure, run, success
 from deskhand.spec.model import Command
 from deskhand.spec.validation import UsageError, validate
 
-# JSON leaves these raw, and a terminal would obey them: C1 controls, separators, bidi overrides.
-_ACTIVE_CHARACTERS = "[\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
 _INTERRUPTED = 130
 
 
@@ -69,9 +67,7 @@ def render(envelope: Json) -> str:
         for key, value in envelope.items()
     )
     text = "{" + ",".join(fields) + "}"
-    if text.isascii() and "\x7f" not in text:
-        return text
-    return re.sub(_ACTIVE_CHARACTERS, lambda found: f"\\u{ord(found[0]):04x}", text)
+    return inert(text)
 
 
 def _print(text: str, exit_code: int) -> int:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from deskhand.core.matching import fold
 from deskhand.core.tree import Node, Place, descend
+from deskhand.core.vocabulary import OUT_OF_SIGHT
 
-OUT_OF_SIGHT = frozenset({"hidden", "offscreen"})
 _ITEMS = ("menuitem", "option", "row")
 _OPENERS = ("menuitem", "menubutton")
 

@@ -1,14 +1,14 @@
 """The text view: one line for each element that a person would notice."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping
 
 from deskhand.core.cells import cell_text, cells_of
+from deskhand.core.escaping import inert
 from deskhand.core.outline import Shown
 from deskhand.core.popups import item_count
 from deskhand.core.tree import Node, Place
-from deskhand.core.vocabulary import CONTROLS, DIALOGS, ROWS
+from deskhand.core.vocabulary import CONTROLS, DIALOGS, OUT_OF_SIGHT, ROWS
 
 TEXT_CHARS = 400
 LISTED_ROWS = 20
@@ -16,8 +16,6 @@ _NOTABLE = "checked indeterminate selected expanded disabled invalid busy secure
 _NOISE = frozenset({"scrollbar", "tooltip", "ruler"})
 _KEPT_UNNAMED = DIALOGS | {"menu", "popover", "table", "outline"}
 _TEXTS = frozenset({"statictext", "heading", "paragraph", "cell"})
-# JSON leaves these raw. They would end a line, or steer a terminal.
-_ACTIVE_CHARACTERS = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def view(root: Place) -> Shown:
@@ -58,7 +56,7 @@ def describe(node: Node, limit: int = TEXT_CHARS) -> str:
 
 def quote(text: str, limit: int = TEXT_CHARS) -> str:
     quoted = json.dumps(text[:limit], ensure_ascii=False)
-    quoted = _ACTIVE_CHARACTERS.sub(lambda found: f"\\u{ord(found[0]):04x}", quoted)
+    quoted = inert(quoted)
     return quoted if len(text) <= limit else f"{quoted}…"
 
 
@@ -112,7 +110,7 @@ def _is_closed(node: Node) -> bool:
     if node.role == "combobox":
         popups = (child for child in node.children if child.role in ("menu", "listbox", "popover"))
         return all("offscreen" in popup.states for popup in popups)
-    return bool(below) and all(each.states & {"offscreen", "hidden"} for each in below)
+    return bool(below) and all(each.states & OUT_OF_SIGHT for each in below)
 
 
 def _without_field_labels(items: list[Shown]) -> list[Shown]:

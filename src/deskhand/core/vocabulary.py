@@ -21,6 +21,8 @@ ROLES = INTERACTIVE | _words(
 )
 ROWS = _words("row treeitem option")
 DIALOGS = _words("alertdialog dialog sheet")
+# What is in these is drawn in a popup, outside its window's own layout.
+FLOATING = _words("combobox menu menuitem popover")
 CHECKABLE = _words("checkbox radiobutton switch")
 # Their text is the point of them; for every other role it is the name.
 VALUE_FIRST = _words("combobox datefield document listbox textfield timefield")
@@ -44,6 +46,8 @@ STATES = _words(
     """busy checked disabled expanded focused haspopup hidden indeterminate invalid modal
     multiselectable offscreen pressed readonly required secure selected"""
 )
+
+OUT_OF_SIGHT = _words("hidden offscreen")
 
 # Nearly everything offers these, so they alone earn no ref.
 PASSIVE_ACTIONS = _words("RightClick ScrollTo SetFocus")

@@ -3,17 +3,17 @@
 from deskhand.backends.protocol import Element
 from deskhand.core.deadline import Deadline
 from deskhand.core.geometry import Rect
+from deskhand.core.vocabulary import FLOATING, OUT_OF_SIGHT
 from deskhand.engine.job import Job
 
 _CLIPPING = ("scrollarea", "webarea", "table", "outline", "listbox")
 _OVERFLOWING = ("group", "table")
 _EVERYWHERE = Rect(-(2**15), -(2**15), 2**16, 2**16)
-_FLOATING = ("menu", "menuitem", "popover", "combobox")
 
 
 async def visible_part(job: Job, element: Element, deadline: Deadline) -> Rect | None:
     """What its window and the panes it scrolls in leave of it. GTK4 reports no more than this."""
-    if element.window.minimized or element.node.states & {"hidden", "offscreen"}:
+    if element.window.minimized or element.node.states & OUT_OF_SIGHT:
         return None
     own, view = await bounds_and_view(job, element, deadline)
     return own.overlap(view) if own and view else None
@@ -25,7 +25,7 @@ async def bounds_and_view(
     """Its rectangle, and the part of the screen through which it can be seen."""
     panes, view = [], element.window.bounds or _EVERYWHERE
     for place in element.place.ancestors():
-        if place.node.role in _FLOATING:
+        if place.node.role in FLOATING:
             view = _EVERYWHERE
             break
         # Qt's scroll areas have no role of their own, and show only by being smaller.
@@ -43,5 +43,5 @@ async def bounds_and_view(
 
 async def is_visible(job: Job, element: Element, deadline: Deadline) -> bool:
     if element.window.bounds is None:
-        return not element.node.states & {"hidden", "offscreen"}
+        return not element.node.states & OUT_OF_SIGHT
     return await visible_part(job, element, deadline) is not None

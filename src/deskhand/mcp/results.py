@@ -1,20 +1,18 @@
 """From a command's outcome to a tool's result: brief text, or agent-desktop's envelope."""
 
 import json
-import re
 from typing import Any
 
 from mcp.types import CallToolResult, ContentBlock, ImageContent, TextContent
 
 from deskhand.core.errors import DeskhandError, Json
+from deskhand.core.escaping import inert
 from deskhand.dispatch.running import failure, success
 from deskhand.spec.model import Command
 from deskhand.spec.validation import UsageError
 
 # Clients drop a reply of over 25,000 tokens whole, and dense text has two bytes to a token.
 _MAX_BYTES = 48_000
-# JSON leaves these raw, though they break or reorder a line.
-_ACTIVE_CHARACTERS = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def brief(command: Command, outcome: Any) -> CallToolResult:
@@ -58,7 +56,7 @@ def _json(data: object) -> str:
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
     # A file name may hold bytes that are not UTF-8, which the protocol cannot carry.
     text = text.encode(errors="replace").decode()
-    return _ACTIVE_CHARACTERS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    return inert(text)
 
 
 def _within_limit(text: str) -> str:

@@ -17,7 +17,7 @@ from deskhand.core.surfaces import surface_named
 from deskhand.core.targets import Locator, Ref, parse_target
 from deskhand.core.tree import Node, Place, Tree, descend, has_unread_cells
 from deskhand.core.view import describe
-from deskhand.core.vocabulary import CHECKABLE, ROWS, role_named
+from deskhand.core.vocabulary import CHECKABLE, OUT_OF_SIGHT, ROWS, role_named
 from deskhand.core.windows import Window
 from deskhand.engine.job import Handler, Job
 from deskhand.engine.presenting import (
@@ -100,7 +100,7 @@ def _as_text(found: Json, budget: int | None) -> str:
     for match in matches:
         node = Node("", match["role"], match.get("name", ""), match["value"])
         node = replace(node, states=frozenset(match["states"]))
-        unseen = sorted(node.states & {"hidden", "offscreen"})
+        unseen = sorted(node.states & OUT_OF_SIGHT)
         line = " ".join(filter(None, [describe(node), *unseen, match["ref_id"]]))
         if (room := room - estimate_tokens(line)) < 0 and lines:
             break

@@ -7,8 +7,8 @@ import io
 from deskhand.backends.protocol import Picture
 from deskhand.core.errors import Json, invalid
 from deskhand.core.geometry import Rect
-from deskhand.core.popups import OUT_OF_SIGHT
 from deskhand.core.tree import Place
+from deskhand.core.vocabulary import OUT_OF_SIGHT
 from deskhand.core.windows import Window
 from deskhand.engine.job import Handler, Job
 from deskhand.engine.presenting import caveats

@@ -8,18 +8,18 @@ from deskhand.backends.linux.atspi.pipeline import Routine
 from deskhand.backends.linux.dbus import Call, get
 from deskhand.core.geometry import Point
 from deskhand.core.tree import Place
+from deskhand.core.vocabulary import FLOATING
 
 _LEVELS = 64
 # More room than this on one axis alone is a box that its children do not fill.
 _WIDEST_PADDING = 100
-# Popups float outside their window's own layout, which would answer with what is beneath.
-_FLOATING = ("menu", "menuitem", "popover", "combobox")
 
 
 def cover(target: Place, point: Point, space: int) -> Routine[str | None]:
     """What is at the point, if it is provably neither the target, nor in it, nor around it."""
     real = [each for each in target.lineage() if is_real(each.node.address)]
-    if any(each.node.role in _FLOATING for each in real[:-1]):
+    # The window's own layout would answer with what is beneath a popup.
+    if any(each.node.role in FLOATING for each in real[:-1]):
         return None
     lineage = [each.node.address for each in real]
     top = next((each for each in real[::-1] if each.node.role == "webarea"), real[0])

@@ -9,7 +9,7 @@ from deskhand.backends.linux.atspi.constants import ROLE_NAMES, VERBS, Role, Sta
 from deskhand.backends.linux.atspi.objects import Accessible, is_real
 from deskhand.backends.linux.atspi.quirks import GTK3, GTK4, QT, Toolkit
 from deskhand.core.tree import Node, descend
-from deskhand.core.vocabulary import BUTTONS, CHECKABLE, CONTROLS, ROLES, ROWS
+from deskhand.core.vocabulary import BUTTONS, CHECKABLE, CONTROLS, OUT_OF_SIGHT, ROLES, ROWS
 
 _PLAIN_STATES = {
     "busy": State.BUSY,
@@ -350,7 +350,7 @@ def _with_text_runs(
     runs = text.split(at.EMBEDDED)
     for index, run in enumerate(runs):
         if words := " ".join(run.split()):
-            shown = states & {"hidden", "offscreen"}
+            shown = states & OUT_OF_SIGHT
             merged.append(Node(f"{item.address}#t{index}", "statictext", words, states=shown))
         merged += children[index : index + 1 if index < len(runs) - 1 else None]
     return tuple(merged)
