@@ -11,6 +11,7 @@ from deskhand.spec import (
     services,
     sessions,
     system,
+    tasks,
     waits,
     windows,
 )
@@ -22,6 +23,7 @@ GROUPS = {
     "Keyboard and mouse": input.COMMANDS,
     "Apps and windows": apps.COMMANDS + windows.COMMANDS,
     "Waiting": waits.COMMANDS,
+    "Tasks": tasks.COMMANDS,
     "Sessions and batches": sessions.COMMANDS,
     "Clipboard, notifications, tray and overlay": services.COMMANDS,
     "Guides": guides.COMMANDS,

@@ -1,0 +1,1 @@
+"""Plans: previewed, asserted, rolled back on failure, and undone on request."""
