@@ -3,7 +3,7 @@
 import os
 import re
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -49,6 +49,8 @@ class Caller:
         self.trace: Trace | None = None
         # Set while a command runs under --debug: the engine's steps, unredacted.
         self.events: list[Json] | None = None
+        # Set by a front end that shows how many of a task's steps are done.
+        self.progress: Callable[[int, int], None] | None = None
 
     def in_session(self, session: str | None) -> "Caller":
         """The same caller in another session. None means the present one."""

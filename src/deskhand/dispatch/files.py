@@ -16,7 +16,8 @@ from deskhand.spec.validation import check
 def ask_with_stdin(caller: Caller, command: Command, args: Json) -> Any:
     """Text comes this way to stay out of sight, so no value is reported back either."""
     try:
-        return _without_values(ask_engine(caller, command.name, _with_stdin(command, args)))
+        reply = ask_engine(caller, command.name, _with_stdin(command, args), secret=True)
+        return _without_values(reply)
     except DeskhandError as error:
         error.details = _without_values(error.details)
         raise

@@ -30,7 +30,7 @@ _LAUNCH_EXTRAS = ("args", "env", "cwd", "cdp")
 
 
 def admit(caller: Caller, command: Command, args: Json) -> None:
-    if caller.options["read_only"] and _changes_something(command):
+    if caller.options["read_only"] and _changes_something(command, args):
         raise denied("read_only", f"{command.name} is not allowed with --read-only")
     if caller.options["installed_only"]:
         _admit_installed_only(command, args)
@@ -38,7 +38,9 @@ def admit(caller: Caller, command: Command, args: Json) -> None:
         _admit_app_limit(command, args)
 
 
-def _changes_something(command: Command) -> bool:
+def _changes_something(command: Command, args: Json) -> bool:
+    if command.name == "run":
+        return bool(args["mode"] != "preview")
     # A batch is what its entries are, and each of them comes through here.
     return (command.mutates and command.name != "batch") or command.name == "engine stop"
 

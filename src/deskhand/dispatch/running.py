@@ -23,14 +23,18 @@ LOCAL = {
     "dismiss-notification": "notifications",
     "doctor": "health",
     "engine": "health",
+    "journal": "journal",
     "launch": "launching",
     "notification-action": "notifications",
     "permissions": "health",
+    "recover": "tasks",
+    "run": "tasks",
     "screenshot": "files",
     "session": "sessions",
     "skills": "guides",
     "status": "health",
     "trace": "timeline",
+    "undo": "tasks",
     "version": "health",
 }
 

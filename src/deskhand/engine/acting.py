@@ -13,7 +13,7 @@ from deskhand.core import actionability
 from deskhand.core.context import Rule
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Json
-from deskhand.engine import overlay
+from deskhand.engine import keeping, overlay
 from deskhand.engine.attempt import Attempt
 from deskhand.engine.job import Job, polling
 from deskhand.engine.resolution import Target, recheck
@@ -40,7 +40,8 @@ async def act(job: Job, perform: Callable[[Attempt], Awaitable[None]]) -> Json:
                 continue
             attempt = Attempt(job, *seen)
             job.window = attempt.element.window
-            await perform(attempt)
+            async with keeping.element(attempt):
+                await perform(attempt)
         await overlay.mark_element(job, attempt.element)
         attempt.details["auto_wait"] = {
             "lease_contention_count": contention,

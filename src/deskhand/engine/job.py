@@ -12,6 +12,7 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Delivery, Json
 from deskhand.core.tree import Place, Tree
 from deskhand.core.windows import Window
+from deskhand.engine.diary import Diary
 from deskhand.engine.lease import Lease
 from deskhand.engine.snapshots import RefMapCache, Saved, Snapshots
 
@@ -20,6 +21,23 @@ _DEFAULT_MS = 5000
 _FIRST_PAUSE = 0.01
 _LONGEST_PAUSE = 0.1
 MAX_EVENTS = 200
+
+
+class TaskPart(Struct, frozen=True, forbid_unknown_fields=True):
+    """The command belongs to a task, which journals it."""
+
+    id: str
+    # The unit whose way back the engine is to keep, and whether to refuse if it cannot.
+    unit: int | None = None
+    must_reverse: bool = False
+
+
+class Reversal(Struct, frozen=True, forbid_unknown_fields=True):
+    # Of a change that the journal holds.
+    key: str
+    force: bool = False
+    # Only say what would happen.
+    dry: bool = False
 
 
 class Request(Struct, frozen=True, forbid_unknown_fields=True):
@@ -36,12 +54,23 @@ class Request(Struct, frozen=True, forbid_unknown_fields=True):
     # A batch splits an event wait in two: it asks only for the baseline, and hands that back later.
     baseline_only: bool = False
     baseline: Json | None = None
+    # Its text came by --stdin.
+    secret: bool = False
+    task: TaskPart | None = None
+    reversal: Reversal | None = None
 
 
 class Job:
     def __init__(
-        self, request: Request, args: Json, backend: Backend, lease: Lease, cache: RefMapCache
+        self,
+        request: Request,
+        args: Json,
+        backend: Backend,
+        lease: Lease,
+        cache: RefMapCache,
+        diary: Diary,
     ) -> None:
+        self.diary = diary
         self.request = request
         self.args = args
         self.backend = backend

@@ -13,13 +13,18 @@ from deskhand.core.errors import Delivery, DeskhandError, Json, explain, invalid
 from deskhand.core.limits import AppLimit
 from deskhand.engine.afterwards import run_then_wait
 from deskhand.engine.confinement import ConfinedBackend
+from deskhand.engine.diary import Diary, Journals
 from deskhand.engine.handlers import HANDLERS
 from deskhand.engine.job import Job, Request
 from deskhand.engine.lease import Lease
 from deskhand.engine.snapshots import RefMapCache
 from deskhand.host.loops import run_to_end
+from deskhand.journal.ledger import who
 from deskhand.spec import COMMANDS
 from deskhand.spec.validation import validate
+
+# These change nothing of a person's, or write their own entries.
+_UNJOURNALED = ("cursor-overlay", "undo")
 
 
 class Engine:
@@ -27,6 +32,8 @@ class Engine:
         self.backend = backend
         self._lease = Lease(lock_path)
         self._cache = RefMapCache()
+        self._journals = Journals()
+        self._lock_path = lock_path
 
     async def execute(
         self, fields: object, abandoned: Coroutine[Any, Any, None] | None = None
@@ -36,7 +43,7 @@ class Engine:
         job = None
         try:
             job = self._admit(fields)
-            work = asyncio.create_task(run_then_wait(job, HANDLERS[job.request.command]))
+            work = asyncio.create_task(_journaled(job))
             if watch:
                 await asyncio.wait([work, watch], return_when=asyncio.FIRST_COMPLETED)
                 # What is being sent is seen through, so that no key stays down and no press is
@@ -56,6 +63,7 @@ class Engine:
 
     async def close(self) -> None:
         await self.backend.close()
+        self._journals.close()
 
     def _admit(self, fields: object) -> Job:
         try:
@@ -68,7 +76,32 @@ class Engine:
         backend = self.backend
         if request.allow_app or request.deny_app:
             backend = ConfinedBackend(backend, AppLimit(request.allow_app, request.deny_app))
-        return Job(request, args, backend, self._lease, self._cache)
+        return Job(request, args, backend, self._lease, self._cache, self._diary(request))
+
+    def _diary(self, request: Request) -> Diary:
+        author = who(request.agent_id, request.session, self._lock_path)
+        task = request.task
+        part = (task.id, task.unit) if task else None
+        return Diary(self._journals, request.home, author, part)
+
+
+async def _journaled(job: Job) -> Any:
+    name = job.request.command
+    if not COMMANDS[name].mutates or COMMANDS[name].word in _UNJOURNALED or job.request.task:
+        return await run_then_wait(job, HANDLERS[name])
+    await job.diary.begin(name, job.args.get("app") or job.args.get("window_id") or "the desktop")
+    code = "ABANDONED"
+    try:
+        data = await run_then_wait(job, HANDLERS[name])
+        code = ""
+    except Exception as fault:
+        code = explain(fault, job.delivery).code.value
+        raise
+    finally:
+        await job.diary.end(job.delivery, code)
+    if job.diary.fault and isinstance(data, dict):
+        return data | {"journal_error": job.diary.fault}
+    return f"{data}\n# Not journaled: {job.diary.fault}" if job.diary.fault else data
 
 
 def _failure(fault: Exception, delivery: Delivery) -> Json:

@@ -45,9 +45,10 @@ COMMANDS = (
         "Undo tasks and commands, the newest first.",
         (
             _TASK,
-            Arg("last", "int", "The last so many (1).", minimum=1, implied=1),
+            Arg("last", "int", "The last so many (1).", minimum=1, maximum=10_000, implied=1),
             Arg("since", "text", "All since this long ago (30m, 2h, 7d), or since this time."),
             _ROOT,
+            GRANT,
             _FORCE,
             _PATIENCE,
         ),

@@ -16,6 +16,7 @@ from deskhand.engine.handlers import (
     pressing,
     reading,
     tray,
+    undoing,
     waits,
     windows,
 )
@@ -37,6 +38,7 @@ HANDLERS: dict[str, Handler] = {
     **pressing.HANDLERS,
     **reading.HANDLERS,
     **tray.HANDLERS,
+    **undoing.HANDLERS,
     **waits.HANDLERS,
     **windows.HANDLERS,
 }

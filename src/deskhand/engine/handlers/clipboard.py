@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 from deskhand.backends.protocol import Route
 from deskhand.backends.services import Clip, ClipKind, Secret
 from deskhand.core.errors import Code, DeskhandError, Json, invalid
+from deskhand.engine import keeping
 from deskhand.engine.job import Handler, Job
 from deskhand.engine.outcome import Outcome
 from deskhand.spec.services import IMAGE_PREFIX
@@ -35,7 +36,7 @@ async def clipboard_get(job: Job) -> Json:
 
 async def clipboard_set(job: Job) -> Json:
     clip, clipboard = _given(job.args), job.backend.services.clipboard
-    async with job.lease.held(job.deadline):
+    async with job.lease.held(job.deadline), keeping.clipboard(job):
         outcome = await _change(job, await clipboard.write(clip, job.deadline))
         outcome.more["type"] = clip.kind
         try:
@@ -50,7 +51,7 @@ async def clipboard_set(job: Job) -> Json:
 
 async def clipboard_clear(job: Job) -> Json:
     clipboard = job.backend.services.clipboard
-    async with job.lease.held(job.deadline):
+    async with job.lease.held(job.deadline), keeping.clipboard(job):
         outcome = await _change(job, await clipboard.clear(job.deadline))
         if not await clipboard.is_empty(job.deadline):
             raise outcome.contradicted("The clipboard was filled again at once", _RIVAL)

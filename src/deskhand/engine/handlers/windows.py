@@ -8,6 +8,7 @@ from deskhand.core.errors import Json, invalid
 from deskhand.core.geometry import Rect
 from deskhand.core.matching import fold
 from deskhand.core.windows import Window
+from deskhand.engine import keeping
 from deskhand.engine.fronting import MANAGER_MS, bring_forward
 from deskhand.engine.job import Handler, Job
 from deskhand.engine.outcome import Outcome, plain_route
@@ -104,6 +105,7 @@ async def close_window(job: Job) -> Json:
 
 def _outcome(job: Job, window: Window) -> Outcome:
     outcome = Outcome(job)
+    job.diary.subject = keeping.window_subject(window)
     target = {"kind": "window", "id": window.id, "title": window.title}
     outcome.more["target"] = target | {"process": window.process._asdict()}
     return outcome
@@ -125,7 +127,7 @@ async def _change(
             outcome.details["observed"] = now.bounds.to_json()
         return arrived(now)
 
-    async with job.lease.held(job.deadline):
+    async with job.lease.held(job.deadline), keeping.window(job, window):
         if await look():
             outcome.step(label, "skipped")
             return outcome.to_json()

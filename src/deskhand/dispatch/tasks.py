@@ -1,0 +1,166 @@
+"""run, undo and recover."""
+
+import contextlib
+import os
+import re
+from collections.abc import Callable
+from difflib import get_close_matches
+from typing import Any
+
+from deskhand.core.errors import DeskhandError, Json, invalid
+from deskhand.core.keys import parse_combo
+from deskhand.core.targets import parse_locator
+from deskhand.core.times import parse_time
+from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.limits import admit
+from deskhand.dispatch.remote import ask_engine
+from deskhand.host.folders import runtime_folder
+from deskhand.journal.disk import Disk
+from deskhand.journal.ledger import who
+from deskhand.journal.store import Journal, now_ms
+from deskhand.spec import COMMANDS
+from deskhand.spec.validation import UsageError, validate
+from deskhand.tasks import applying, undoing, upkeep
+from deskhand.tasks.context import Context
+from deskhand.tasks.documents import parse_document, read_document
+from deskhand.tasks.loading import plan_from
+from deskhand.tasks.plan import Plan
+from deskhand.tasks.preview import Preview
+from deskhand.tasks.scopes import require_granted
+
+# Each of these flags has a meaning in one mode only.
+_MODE_OF = {"digest": "apply", "force": "undo"}
+
+
+class _Port:
+    def __init__(self, caller: Caller) -> None:
+        self._caller = caller
+
+    def check(self, command: str, args: Json) -> None:
+        checked = self._validated(command, args)
+        for name in ("ref_id", "within"):
+            if (checked.get(name) or "").startswith("@"):
+                raise invalid(
+                    "A plan names elements by locator, since refs expire", "Write role:text."
+                )
+            if checked.get(name):
+                parse_locator(checked[name])
+        if checked.get("combo"):
+            parse_combo(checked["combo"])
+
+    def run(self, command: str, args: Json, **more: object) -> Any:
+        checked = self._validated(command, args)
+        if self._caller.has_limits:
+            admit(self._caller, COMMANDS[command], checked)
+        return ask_engine(self._caller, command, checked, **more)
+
+    def _validated(self, command: str, args: Json) -> Json:
+        try:
+            return validate(COMMANDS[command], args)
+        except UsageError as error:
+            raise invalid(error.message, error.suggestion) from None
+
+
+def run(caller: Caller, args: Json) -> Json:
+    mode = args["mode"]
+    for name, needed in _MODE_OF.items():
+        if args[name] and mode != needed:
+            raise UsageError(f"--{name} goes with --mode {needed}", COMMANDS["run"])
+    root, context = root_of(args["root"]), context_of(caller, args["timeout_ms"])
+    granted = args["grant"] or None
+    name, make_plan = _source(args, root, context, granted)
+    if mode == "undo":
+        choice = undoing.Choice(root=root, name=name)
+        return undoing.undo(choice, context, force=args["force"], granted=granted)
+    if mode == "apply":
+        terms = applying.Terms(granted, args["digest"], args["allow_irreversible"])
+        return {"mode": mode} | applying.apply(make_plan, root, terms, context)
+    plan = make_plan()
+    if granted is not None:
+        require_granted(plan.capabilities, granted)
+    with contextlib.closing(Disk()) as disk:
+        return {"mode": mode} | Preview(plan, root, context, disk, full=True).to_json()
+
+
+def undo(caller: Caller, args: Json) -> Json:
+    if not (args["task"] or args["last"] or args["since"]):
+        raise UsageError("undo needs --task, --last or --since", COMMANDS["undo"])
+    since_ms = parse_time(args["since"], now_ms()) if args["since"] else 0
+    root = args["root"] and os.path.realpath(args["root"])
+    choice = undoing.Choice(args["task"], args["last"], since_ms, root)
+    context = context_of(caller, args["timeout_ms"])
+    return undoing.undo(choice, context, force=args["force"], granted=args["grant"] or None)
+
+
+def recover(caller: Caller, args: Json) -> Json:
+    context = context_of(caller, 0)
+    with contextlib.closing(Journal(context.home)) as journal:
+        reports = upkeep.recover(journal, context, args["root"] and os.path.realpath(args["root"]))
+        busy = [task.id for task in upkeep.unfinished(journal)]
+    for report in reports:
+        if "error" in report:
+            error = upkeep.unrecovered(report)
+            error.details["recovered"] = reports
+            raise error
+    return {"recovered": reports, "unfinished": busy}
+
+
+def root_of(path: str) -> str:
+    root = os.path.realpath(path)
+    if not os.path.isdir(root):
+        raise invalid(f"The root {path} is not a folder", "Create it, or correct --root.")
+    return root
+
+
+def context_of(caller: Caller, patience_ms: int) -> Context:
+    quota = caller.own_env.get("DESKHAND_VAULT_BYTES") or str(upkeep.VAULT_QUOTA)
+    if not re.fullmatch("[0-9]{1,18}", quota):
+        raise invalid(f"DESKHAND_VAULT_BYTES must be a whole number, not {quota!r}")
+    return Context(
+        os.path.realpath(caller.home),
+        os.path.realpath(runtime_folder(caller.own_env)),
+        author(caller),
+        _Port(caller),
+        patience_ms,
+        int(quota),
+        caller.progress,
+    )
+
+
+def author(caller: Caller) -> Json:
+    try:
+        lock_path = caller.lock_path
+    except DeskhandError:
+        # Files can be undone after the private desktop that was named has ended.
+        lock_path = ""
+    return who(caller.agent_id, caller.session, lock_path)
+
+
+def _source(
+    args: Json, root: str, context: Context, granted: list[str] | None
+) -> tuple[str, Callable[[], Plan]]:
+    """The plan's name, and a way to get it. No recipe runs before its capabilities are granted."""
+    name, text = args["plan"], args["plan_text"]
+    if text is not None or (os.path.exists(name) and not os.path.isdir(name)):
+        if args["input"]:
+            raise UsageError("--input is for recipes; a plan takes none", COMMANDS["run"])
+        label = "The plan" if name is None else name
+        plan = plan_from(
+            read_document(name) if text is None else parse_document(text, label), label
+        )
+        return plan.name, lambda: plan
+    from deskhand.tasks import recipes
+
+    recipe = recipes.find(name, context.home)
+    if recipe is None:
+        close = get_close_matches(name, recipes.names(context.home), n=1)
+        raise invalid(
+            f"{name!r} is neither a plan's file nor a recipe",
+            f"Did you mean {close[0]}?" if close else "`recipes list` shows the recipes.",
+        )
+    if granted is not None:
+        require_granted(recipe.capabilities, granted)
+    return name, lambda: recipe.plan(root, args["input"], context.port, context.home)
+
+
+HANDLERS = {"run": run, "undo": undo, "recover": recover}

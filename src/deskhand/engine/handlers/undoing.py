@@ -1,0 +1,163 @@
+"""The engine's side of `undo`: putting back one change that the journal holds.
+
+The reply's `verdict` is `restored`, `already` (it is as it was before), `changed` (by someone else)
+or `lost` (there is no way back). It has a `reason` whenever something remains.
+"""
+
+import base64
+from functools import partial
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from deskhand.backends.services import Clip
+from deskhand.core import actionability
+from deskhand.core.errors import Code, DeskhandError, Json, invalid
+from deskhand.core.geometry import Rect
+from deskhand.core.windows import Window
+from deskhand.engine import keeping
+from deskhand.engine.acting import confirm
+from deskhand.engine.aspects import Change, Unkept, state_of
+from deskhand.engine.attempt import Attempt
+from deskhand.engine.fronting import MANAGER_MS
+from deskhand.engine.handlers import choosing, editing, pressing
+from deskhand.engine.job import Handler, Job, Reversal
+from deskhand.engine.outcome import Outcome, plain_route
+from deskhand.engine.resolution import reread
+from deskhand.engine.snapshots import Pin
+from deskhand.engine.waiting import comes_true
+
+_STEP_MS = 10_000
+_GONE = (Code.WINDOW_NOT_FOUND, Code.STALE_REF, Code.AMBIGUOUS_TARGET)
+
+
+async def undo(job: Job) -> Json:
+    reversal = job.request.reversal
+    if reversal is None:
+        raise invalid("The request names no change to put back")
+    held = await job.diary.held(reversal.key)
+    if held is None:
+        return {"verdict": "lost", "reason": "what it was before is no longer kept"}
+    change = msgspec.convert(held, Change)
+    job.deadline = job.deadline.at_most(_STEP_MS)
+    try:
+        async with job.lease.held(job.deadline):
+            found = await _judge(job, change, reversal)
+    except DeskhandError as error:
+        if error.code not in _GONE:
+            raise
+        reason = "its window has gone" if error.code is Code.WINDOW_NOT_FOUND else None
+        found = {"verdict": "lost", "reason": reason or "it is no longer the same control"}
+    return found | {"control": keeping.control_of(job, change)}
+
+
+async def _judge(job: Job, change: Change, reversal: Reversal) -> Json:
+    if change.before == change.after:
+        return {"verdict": "already"}
+    try:
+        now = await state_of(job, change)
+    except Unkept:
+        now = None
+    if now == change.before:
+        return {"verdict": "already"}
+    is_ours = change.after is None or now == change.after
+    if not is_ours and not reversal.force:
+        return {"verdict": "changed", "reason": "it has been changed since"}
+    pin = change.rival or change.pin
+    attempt = await _attempt(job, pin) if pin else None
+    if not reversal.dry:
+        await (_restore(attempt, change) if attempt else _arrange(job, change))
+
+        async def is_back() -> bool:
+            return bool(await state_of(job, change) == change.before)
+
+        if not await comes_true(is_back, MANAGER_MS):
+            raise DeskhandError(Code.ACTION_FAILED, "It reads back differently")
+    if is_ours:
+        return {"verdict": "restored"}
+    shown = None if await keeping.holds_secret(job, change) else _readable(change, now)
+    return {"verdict": "restored", "reason": "a later change was replaced", "replaced": shown}
+
+
+async def _attempt(job: Job, pin: Pin) -> Attempt:
+    if pin.evidence.role == "cell":
+        # A cell may be named by what it holds, which is what was changed.
+        now = await reread(job, pin, job.deadline)
+        pin = replace(pin, evidence=replace(pin.evidence, name=now.node.name))
+    attempt = Attempt(job, *await confirm(job, pin))
+    obstacles = actionability.obstacles(attempt.element.window, attempt.element.place)
+    if reasons := " and ".join(filter(None, obstacles.values())):
+        raise DeskhandError(
+            Code.UNDO_CONFLICT,
+            f"Cannot undo the change to {attempt.subject}: {reasons}",
+            "Make it available, and undo again.",
+        )
+    return attempt
+
+
+async def _restore(attempt: Attempt, change: Change) -> None:
+    attempt.job.args |= {"value": change.before, "row": None}
+    if change.aspect == "value":
+        await editing.set_value(attempt)
+    elif change.aspect == "choice":
+        await choosing.select(attempt)
+    elif change.aspect == "expanded":
+        await pressing.set_expanded(attempt, change.before)
+    else:
+        await pressing.set_checked(attempt, change.before or change.rival is not None)
+
+
+async def _arrange(job: Job, change: Change) -> None:
+    if change.window:
+        await _reshape(
+            job, change, await job.backend.directory.refresh(change.window, job.deadline)
+        )
+        return
+    clipboard = job.backend.services.clipboard
+    if change.before:
+        clip = Clip(change.before[0], base64.b64decode(change.before[1]))
+        await Outcome(job).send(await clipboard.write(clip, job.deadline))
+    else:
+        await Outcome(job).send(await clipboard.clear(job.deadline))
+
+
+async def _reshape(job: Job, change: Change, window: Window) -> None:
+    screen, outcome = job.backend.screen, Outcome(job)
+    if change.aspect != "arrangement":
+        keys = ("x", "y") if change.aspect == "position" else ("width", "height")
+        wanted = dict(zip(keys, change.before, strict=True))
+        bounds = (window.bounds or Rect(0, 0, 0, 0))._replace(**wanted)
+        await outcome.send(
+            plain_route("window", partial(screen.place, window, bounds, job.deadline))
+        )
+        return
+    minimized, maximized = change.before
+
+    async def ask(how: str, wanted: tuple[bool, bool]) -> None:
+        nonlocal window
+        await outcome.send(plain_route(how, partial(screen.arrange, window, how, job.deadline)))
+
+        async def arrived() -> bool:
+            nonlocal window
+            window = await job.backend.directory.refresh(window, job.deadline)
+            return (window.minimized, window.maximized) == wanted
+
+        await comes_true(arrived, MANAGER_MS)
+
+    if window.minimized and not (minimized and window.maximized == maximized):
+        await ask("restore", (False, window.maximized))
+    if window.maximized != maximized:
+        await ask("maximize" if maximized else "restore", (False, maximized))
+    if minimized and not window.minimized:
+        await ask("minimize", (True, maximized))
+
+
+def _readable(change: Change, state: Any) -> Any:
+    if change.aspect != "clipboard" or not state:
+        return state
+    kind, content = state
+    return content if kind == "image" else base64.b64decode(content).decode(errors="replace")
+
+
+HANDLERS: dict[str, Handler] = {"undo": undo}

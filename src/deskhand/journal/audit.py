@@ -1,0 +1,136 @@
+"""The journal as people and programs read it."""
+
+import json
+import os
+from collections.abc import Generator
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.journal.ledger import Ledger
+from deskhand.journal.store import STATE_AFTER, Journal, Task, link
+from deskhand.journal.view import is_within
+
+EXPORT_VERSION = 1
+_FOREVER_MS = 2**62
+
+
+class Filter(NamedTuple):
+    task: str | None = None
+    root: str | None = None
+    subject: str | None = None
+    since_ms: int = 0
+    until_ms: int = _FOREVER_MS
+
+
+def timestamp(at_ms: int) -> str:
+    moment = datetime.fromtimestamp(at_ms / 1000, UTC)
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def task_json(task: Task) -> Json:
+    fields = {"task_id": task.id, "kind": task.kind, "name": task.name, "state": task.state}
+    return fields | {"at": timestamp(task.at_ms), "root": task.root, "who": task.who}
+
+
+def tasks(journal: Journal, wanted: Filter) -> Generator[Json, None, None]:
+    """The newest first."""
+    about = {each["task_id"] for each in entries(journal, wanted)} if wanted.subject else None
+    for task in journal.tasks("at_ms BETWEEN ? AND ?", wanted.since_ms, wanted.until_ms):
+        fits = wanted.task in (None, task.id) and wanted.root in (None, task.root)
+        if fits and (about is None or task.id in about):
+            yield task_json(task)
+
+
+def entries(
+    journal: Journal, wanted: Filter, *, newest_first: bool = False
+) -> Generator[Json, None, None]:
+    query = (
+        "SELECT seq, at_ms, task, event, object, detail, hash FROM events"
+        f" WHERE at_ms BETWEEN ? AND ? {'AND task = ?' if wanted.task else ''}"
+        f" ORDER BY seq {'DESC' if newest_first else ''}"
+    )
+    values = [wanted.since_ms, wanted.until_ms, *filter(None, [wanted.task])]
+    story = None
+    for seq, at_ms, task_id, name, blob, body, digest in journal.rows(query, *values):
+        if story is None or story.task_id != task_id:
+            story = _Story(journal, task_id)
+        subject = blob.decode(errors="surrogatepass")
+        if wanted.root in (None, story.root) and _mentions(subject, wanted.subject, story.root):
+            head = {"seq": seq, "at": timestamp(at_ms), "task_id": task_id or None, "event": name}
+            yield head | story.tell(name, subject, json.loads(body)) | {"hash": digest}
+
+
+def verify(journal: Journal) -> Json:
+    """Whoever can write the file can also rebuild the chain: keep `head` elsewhere to show that."""
+    query = (
+        "SELECT seq, at_ms, task, event, object, detail, hash,"
+        " (SELECT max(seq) FROM sqlite_sequence),"
+        " (SELECT state FROM tasks WHERE tasks.seq = events.seq) FROM events ORDER BY seq"
+    )
+    prunings = [event.detail for event in journal.events("")]
+    last, chain = (prunings[-1]["through"], prunings[-1]["anchor"]) if prunings else (0, "")
+    [(issued,)] = journal.rows("SELECT coalesce(max(seq), 0) FROM sqlite_sequence")
+    first, indexed, states = last, {}, {}
+    for seq, at_ms, task_id, name, blob, body, digest, issued, state in journal.rows(query):  # noqa: B007
+        if seq != last + 1:
+            raise _broken(journal, last + 1, "is missing")
+        if not isinstance(blob, bytes) or digest != link(
+            chain, seq, at_ms, task_id, name, blob, body
+        ):
+            raise _broken(journal, seq, "has been altered")
+        last, chain = seq, digest
+        if name == "began":
+            indexed[task_id] = (seq, state)
+        if name in STATE_AFTER:
+            states[task_id] = STATE_AFTER[name]
+    if issued != last:
+        raise _broken(journal, last + 1, "is missing")
+    for task_id, (seq, state) in indexed.items():
+        if state != states[task_id]:
+            raise _broken(journal, seq, "begins a task whose state has been altered")
+    return {"verified": True, "entries": last - first, "head": chain or None}
+
+
+class _Story:
+    """What a task's entries mean, given how it ended."""
+
+    def __init__(self, journal: Journal, task_id: str) -> None:
+        self.task_id = task_id
+        self._task = journal.task(task_id)
+        self.root = self._task.root if self._task else None
+        self._ledger = Ledger(journal, task_id, self.root)
+        query = "SELECT detail FROM events WHERE task = ? AND event = 'failed'"
+        failed = self._task and self._task.state in ("failing", "rolled_back")
+        rows = list(journal.rows(query, task_id)) if failed else []
+        self._failed_at = json.loads(rows[0][0]).get("position") if rows else None
+
+    def tell(self, name: str, subject: str, detail: Json) -> Json:
+        about = {"task": self._task.name, "who": self._task.who} if self._task else {}
+        if "moves" in detail:
+            moves = [self._ledger.unpack(each) for each in detail.pop("moves")]
+            detail["reverse"] = [{"from": each.target, "to": each.source} for each in moves[::-1]]
+        if name == "step":
+            detail["status"] = self._status(detail["position"])
+        return about | detail | {"object": subject or None}
+
+    def _status(self, position: int) -> str | None:
+        if self._failed_at is not None and position >= self._failed_at:
+            return "failed" if position == self._failed_at else "not_run"
+        return self._task.state if self._task else None
+
+
+def _mentions(subject: str, text: str | None, root: str | None) -> bool:
+    if text and root and text != root and is_within(text, root):
+        text = os.path.relpath(text, root).replace(os.sep, "/")
+    return text is None or text in subject
+
+
+def _broken(journal: Journal, seq: int, how: str) -> DeskhandError:
+    return DeskhandError(
+        Code.INTERNAL,
+        f"The journal's chain is broken: entry {seq} {how}",
+        f"The entries before it are sound. Keep a copy of {journal.path} as evidence.",
+        kind="journal_tampered",
+        seq=seq,
+    )

@@ -1,0 +1,136 @@
+"""The one kind of change that is made to files, and its inverse.
+
+Everything is a rename that does not replace. What a task makes is prepared in the vault and renamed
+out of it; what it removes is renamed into the vault. So a change has either happened or not, and
+the object's own identity tells which, whenever the process died.
+
+Moves are journaled in groups. In one group an object moves at most once, and from a place that no
+earlier move of the group has touched; without that, "not yet done" could look like "done".
+"""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from deskhand.journal.view import Detour, Stamp, View, fingerprint, join, lineage, split
+
+Trouble = Literal["changed", "edited", "missing", "occupied", "no_folder", "blocked"]
+
+
+class Move(NamedTuple):
+    source: str
+    target: str
+    stamp: Stamp
+    # The fingerprint of what the task, or an app under guard, made. Its source is in the vault.
+    made: str | None = None
+    # What it is a copy of.
+    original: str | None = None
+    # It is an app's work, so it is kept after it has been taken back.
+    foreign: bool = False
+
+
+class Conflict(NamedTuple):
+    trouble: Trouble
+    path: str
+    # Where the other version has been put.
+    kept_as: str | None = None
+
+
+class Reversal:
+    """Takes moves back, on the real tree or on a simulated one, and loses nothing in doing so.
+
+    It goes on past a conflict, keeping both versions. To refuse instead, simulate first.
+    """
+
+    def __init__(self, view: View, task_id: str, *, past_faults: bool = False) -> None:
+        """Unless `past_faults`, a failure of the system ends it, so that it can be tried again."""
+        self._view = view
+        self._past_faults = past_faults
+        self._task_id = task_id
+        self._conflicts: dict[str, Conflict] = {}
+        # Objects that were not where a move left them. An earlier move may yet account for them.
+        self._strays: dict[int, str] = {}
+
+    @property
+    def conflicts(self) -> list[Conflict]:
+        return list(self._conflicts.values())
+
+    def reverse(self, moves: Iterable[Move]) -> None:
+        """Give the moves in the order in which to take them back: the last first."""
+        for move in moves:
+            try:
+                self._reverse(move)
+            except OSError as failure:
+                if not (self._past_faults or isinstance(failure, Detour)):
+                    raise
+                self._note(Conflict("blocked", move.source, move.target))
+
+    def _reverse(self, move: Move) -> None:
+        view, stamp = self._view, move.stamp
+        before, after = view.stamp(move.source), view.stamp(move.target)
+        if move.made:
+            if before or not after:
+                return
+            if after.kind != stamp.kind or fingerprint(view, move.target) != move.made:
+                self._note(Conflict("changed", move.target))
+                return
+        elif _is(before, stamp, rival=after):
+            self._found(stamp)
+            return
+        elif after is None or not _is(after, stamp, rival=None):
+            self._strays.setdefault(stamp.inode, move.target)
+            self._note(Conflict("changed" if after else "missing", move.target))
+            return
+        else:
+            self._found(stamp)
+            if after.kind != "folder" and not after.looks_like(stamp):
+                self._note(Conflict("edited", move.target, move.source))
+        if before:
+            aside = next(each for each in self._names_beside(move.source) if not view.stamp(each))
+            view.rename(move.source, aside)
+            self._conflicts[move.source] = Conflict("occupied", move.source, aside)
+        if before or self._make_way(move):
+            view.rename(move.target, move.source)
+
+    def _make_way(self, move: Move) -> bool:
+        missing = []
+        for folder in lineage(split(move.source)[0]):
+            if stamp := self._view.stamp(folder):
+                break
+            missing.append(folder)
+        if not stamp or stamp.kind != "folder":
+            self._note(Conflict("blocked", move.source, move.target))
+            return False
+        for folder in reversed(missing):
+            # An empty vault is removed, so it is nobody's doing when one is missing.
+            self._view.make_folder(folder, 0o700 if move.made else 0o777)
+        if missing and not move.made:
+            self._note(Conflict("no_folder", missing[-1]))
+        return True
+
+    def _found(self, stamp: Stamp) -> None:
+        if path := self._strays.pop(stamp.inode, None):
+            self._conflicts.pop(path, None)
+
+    def _note(self, conflict: Conflict) -> None:
+        self._conflicts.setdefault(conflict.path, conflict)
+
+    def _names_beside(self, path: str) -> Iterator[str]:
+        folder, name = split(path)
+        stem, suffix = os.path.splitext(name)
+        for count in range(1, 2**31):
+            mark = f".kept-{self._task_id}" + (f"-{count}" if count > 1 else "")
+            yield join(folder, _fitted(stem, 180) + mark + _fitted(suffix, 32))
+
+
+def _is(found: Stamp | None, stamp: Stamp, rival: Stamp | None) -> bool:
+    """Inodes do not last on every volume, nor through a copy, so a look-alike will do if alone."""
+    if found is None:
+        return False
+    return found.is_same_object(stamp) or (found.looks_like(stamp) and rival is None)
+
+
+def _fitted(text: str, size: int) -> str:
+    while len(os.fsencode(text)) > size:
+        text = text[:-1]
+    return text

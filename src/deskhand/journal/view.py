@@ -1,0 +1,108 @@
+"""A tree of files, real or simulated, and what can be worked out by reading one."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from typing import Literal, NamedTuple, Protocol
+
+Kind = Literal["file", "folder", "link", "special"]
+
+# Up to this size, a file's bytes are part of its fingerprint.
+_HASHED_BYTES = 1024 * 1024
+
+
+class Stamp(NamedTuple):
+    kind: Kind
+    inode: int
+    size: int
+    mtime_ns: int
+    # These are not stored: they differ after a rename or a restart.
+    mode: int = 0
+    device: int = 0
+    ctime_ns: int = 0
+    links: int = 1
+
+    def is_same_object(self, other: "Stamp") -> bool:
+        return self.inode == other.inode and self.kind == other.kind
+
+    def looks_like(self, other: "Stamp") -> bool:
+        """For folders this says nothing, since their times follow their entries."""
+        same = self.size == other.size and self.mtime_ns == other.mtime_ns
+        return same and self.kind == other.kind != "folder"
+
+    def is_unchanged(self, other: "Stamp") -> bool:
+        return self.is_same_object(other) and (self.kind == "folder" or self.looks_like(other))
+
+
+class Detour(OSError):
+    """A path leads through a link. None is ever followed."""
+
+
+class View(Protocol):
+    """Paths are absolute and normal. Failures are OSErrors."""
+
+    def stamp(self, path: str) -> Stamp | None: ...
+
+    def names(self, folder: str) -> list[str]: ...
+
+    def chunks(self, path: str) -> Iterator[bytes]:
+        """A file's bytes, or a link's text."""
+
+    def rename(self, source: str, target: str) -> None:
+        """Never replaces."""
+
+    def make_folder(self, path: str, mode: int = ...) -> None: ...
+
+
+def split(path: str) -> tuple[str, str]:
+    """As os.path.split does with a normal path, in a third of the time."""
+    folder, _, name = path.rpartition(os.sep)
+    return (folder if os.sep in folder else folder + os.sep), name
+
+
+def join(folder: str, name: str) -> str:
+    return folder + name if folder.endswith(os.sep) else folder + os.sep + name
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(join(folder, ""))
+
+
+def lineage(path: str) -> Iterator[str]:
+    """The path, then each folder above it."""
+    while True:
+        yield path
+        path, name = split(path)
+        if not name:
+            return
+
+
+def walk(view: View, top: str) -> Iterator[tuple[str, Stamp]]:
+    """The top and all below it, in order, each folder before its entries."""
+    pending = [top]
+    while pending:
+        path = pending.pop()
+        if stamp := view.stamp(path):
+            yield path, stamp
+            if stamp.kind == "folder":
+                pending += [join(path, name) for name in sorted(view.names(path), reverse=True)]
+
+
+def sha256(view: View, path: str) -> str:
+    digest = hashlib.sha256()
+    for chunk in view.chunks(path):
+        digest.update(chunk)
+    return digest.hexdigest()
+
+
+def fingerprint(view: View, top: str) -> str:
+    """Changes when anything at or below the top does, and not when the top is renamed."""
+    digest = hashlib.sha256()
+    for path, stamp in walk(view, top):
+        facts: list[object] = [path[len(top) :], stamp.kind]
+        if stamp.kind == "file":
+            facts += [stamp.size, stamp.mtime_ns, stamp.mode]
+        if stamp.kind == "link" or (stamp.kind == "file" and stamp.size <= _HASHED_BYTES):
+            facts.append(sha256(view, path))
+        digest.update(ascii(facts).encode())
+    return digest.hexdigest()[:32]

@@ -1,0 +1,266 @@
+"""Applying a plan, as one transaction.
+
+As with SQLite's rollback journal, the way back is durable before each change is made, and there is
+one commit. Without it, the next command to find the task's claim gone rolls the task back.
+"""
+
+import contextlib
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import count, groupby
+
+import msgspec
+
+from deskhand.core.errors import Code, Delivery, DeskhandError, Json
+from deskhand.journal.disk import Disk
+from deskhand.journal.ledger import Ledger, new_task_id
+from deskhand.journal.overlay import Overlay
+from deskhand.journal.store import Journal
+from deskhand.tasks import assertions, commands, plan, staging, upkeep
+from deskhand.tasks.context import Context
+from deskhand.tasks.effects import Simulation
+from deskhand.tasks.guard import Guard
+from deskhand.tasks.plan import Plan
+from deskhand.tasks.preview import Foreseen, Preview, capability_json
+from deskhand.tasks.reverting import Reverter, vault_of
+from deskhand.tasks.scopes import denied, require_granted
+
+
+class Terms(msgspec.Struct, frozen=True):
+    """What the caller agrees to."""
+
+    # None grants all that the plan declares.
+    granted: Collection[str] | None = None
+    digest: str | None = None
+    allow_irreversible: bool = False
+
+
+def apply(make_plan: Callable[[], Plan], root: str, terms: Terms, context: Context) -> Json:
+    """`make_plan` is called once the root is ours and whole, since a recipe looks at it."""
+    with (
+        contextlib.closing(Journal(context.home)) as journal,
+        contextlib.closing(Disk()) as disk,
+        upkeep.exclusive(journal, [root], context) as recovered,
+    ):
+        task = make_plan()
+        ledger = Ledger(journal, new_task_id(), root)
+        ledger.note(
+            "began",
+            kind="plan",
+            name=task.name,
+            root=root,
+            root_inode=staging.stamp_of(disk, root).inode,
+            who=context.who,
+            capabilities=[capability_json(each) for each in task.capabilities],
+        )
+        try:
+            preview = _admitted(task, root, terms, context, disk)
+        except DeskhandError as error:
+            ledger.note("refused", code=error.code.value, message=error.message)
+            ledger.flush(durable=False)
+            raise
+        journal.keep_reserve()
+        ledger.flush()
+        _Run(preview, ledger, disk, context, terms).to_end()
+        upkeep.tidy(journal, ledger.task_id)
+    return {
+        "task_id": ledger.task_id,
+        "name": task.name,
+        "root": root,
+        "summary": preview.summary(),
+        "irreversible": preview.irreversible,
+    } | ({"recovered": recovered} if recovered else {})
+
+
+def _admitted(task: Plan, root: str, terms: Terms, context: Context, disk: Disk) -> Preview:
+    if terms.granted is not None:
+        require_granted(task.capabilities, terms.granted)
+    preview = Preview(task, root, context, disk, full=False)
+    if terms.digest is not None and terms.digest != preview.digest():
+        raise denied(
+            "The plan, or a file that it touches, has changed since that preview",
+            "Nothing was done. Preview it again.",
+            kind="digest_mismatch",
+        )
+    if (lasting := preview.irreversible) and not terms.allow_irreversible:
+        raise denied(
+            f"Step {lasting[0]['step']} cannot be undone: {lasting[0]['reason']}",
+            "Nothing was done. Give it `undo` steps, or pass --allow-irreversible.",
+            kind="irreversible",
+            irreversible=lasting,
+        )
+    return preview
+
+
+class _Run:
+    def __init__(
+        self, preview: Preview, ledger: Ledger, disk: Disk, context: Context, terms: Terms
+    ) -> None:
+        self._preview = preview
+        self._ledger = ledger
+        self._disk = disk
+        self._context = context
+        self._terms = terms
+        self._vault = vault_of(ledger, disk)
+        self._guard = Guard(disk, ledger, self._vault, preview.guarded) if preview.guarded else None
+        self._units = count(1)
+        self._current: Foreseen | None = None
+        # A step on the desktop that was journaled, and is known not to have been sent.
+        self._unsent: int | None = None
+        self._sent_any = False
+
+    def to_end(self) -> None:
+        try:
+            self._steps()
+            self._ledger.note("committed")
+            self._ledger.flush()
+        except Exception as fault:
+            raise self._rolled_back(self._preview.scopes.explain(fault)) from fault
+        except BaseException:
+            self._rolled_back(DeskhandError(Code.ACTION_FAILED, "It was interrupted"))
+            raise
+
+    def _steps(self) -> None:
+        self._require(self._preview.plan.pre)
+        if self._guard:
+            self._guard.watch(next(self._units))
+        for on_desktop, stretch in groupby(self._preview.steps, _is_on_desktop):
+            steps = list(stretch)
+            if on_desktop:
+                for foreseen in steps:
+                    self._on_desktop(foreseen)
+                continue
+            for group in staging.grouped(self._simulated_again(steps) if self._sent_any else steps):
+                self._on_files(group)
+        self._current = None
+        self._require(self._preview.plan.post, assertions.AFTER_UI_MS * self._sent_any)
+        if self._guard:
+            self._guard.sweep()
+            self._ledger.flush()
+
+    def _simulated_again(self, steps: list[Foreseen]) -> list[Foreseen]:
+        """An app may have changed the files since the preview."""
+        self._disk.forget()
+        simulation = Simulation(Overlay(self._disk), self._preview.scopes)
+        return [
+            each._replace(effects=simulation.effects(each.step, each.paths))
+            for each in self._through(steps)
+            if not isinstance(each.step, plan.UiStep)
+        ]
+
+    def _on_files(self, group: list[Foreseen]) -> None:
+        disk, ledger = self._disk, self._ledger
+        self._current = group[0]
+        self._renew_guard()
+        disk.forget()
+        unit = next(self._units)
+        staged = [
+            [staging.stage(effect, disk, self._vault) for effect in each.effects or ()]
+            for each in self._through(group)
+        ]
+        self._current = group[0]
+        disk.sync()
+        for foreseen, moves in zip(group, staged, strict=True):
+            self._note(foreseen, unit=unit, moves=ledger.pack(moves))
+        ledger.flush()
+        for foreseen, moves in zip(self._through(group), staged, strict=True):
+            self._require(foreseen.step.pre)
+            for move in moves:
+                staging.make(move, disk)
+            self._finish(foreseen)
+        disk.sync()
+        self._renew_guard([path for moves in staged for move in moves for path in move[:2]])
+
+    def _on_desktop(self, foreseen: Foreseen) -> None:
+        step, ledger, unit = foreseen.step, self._ledger, next(self._units)
+        assert isinstance(step, plan.UiStep)
+        self._current = foreseen
+        self._require(step.pre, assertions.AFTER_UI_MS * self._sent_any)
+        restores = step.reversible and not step.undo
+        way_back = "compensate" if step.undo else None
+        self._note(foreseen, unit=unit, way_back=way_back, lasting=foreseen.lasting)
+        if step.undo:
+            ledger.hold(ledger.key(unit, "undo"), msgspec.to_builtins(step.undo))
+        ledger.flush()
+        part = {"id": ledger.task_id, "unit": unit if restores else None}
+        must_reverse = not self._terms.allow_irreversible
+        try:
+            commands.send(self._context.port, step, task=part | {"must_reverse": must_reverse})
+        except DeskhandError as error:
+            if error.delivery is Delivery.NOT_DELIVERED:
+                self._unsent = unit
+            else:
+                self._sent_any = True
+            raise
+        self._sent_any = True
+        self._finish(foreseen, assertions.AFTER_UI_MS)
+
+    def _through(self, steps: Sequence[Foreseen]) -> Iterator[Foreseen]:
+        """So that a failure is laid at the right step."""
+        for self._current in steps:
+            yield self._current
+
+    def _note(self, foreseen: Foreseen, **detail: object) -> None:
+        step, subject, position = foreseen.step, foreseen.subject, foreseen.position
+        self._ledger.note(
+            "step", subject, step=step.id, position=position, kind=step.kind, **detail
+        )
+
+    def _finish(self, foreseen: Foreseen, wait_ms: int = 0) -> None:
+        self._require(foreseen.step.post, wait_ms)
+        if self._context.progress:
+            self._context.progress(foreseen.position, len(self._preview.steps))
+
+    def _require(self, checks: Sequence[plan.Check], wait_ms: int = 0) -> None:
+        for check in checks:
+            assertions.require(check, self._disk, self._preview.scopes, self._context.port, wait_ms)
+
+    def _renew_guard(self, own: Sequence[str] = ()) -> None:
+        if self._guard:
+            self._guard.sweep(own)
+            self._ledger.flush()
+            self._guard.watch(next(self._units))
+
+    def _rolled_back(self, cause: DeskhandError) -> DeskhandError:
+        ledger, step = self._ledger, self._current
+        # What could not be journaled was not done.
+        ledger.discard()
+        ledger.note(
+            "failed",
+            step.subject if step else "",
+            step=step and step.step.id,
+            kind=step and step.step.kind,
+            position=step and step.position,
+            code=cause.code.value,
+            message=cause.message,
+        )
+        if self._unsent:
+            ledger.note("reverted", unit=self._unsent)
+        with contextlib.suppress(DeskhandError):
+            ledger.flush()
+        advice = "Nothing remains of it. Correct the cause, and run it again."
+        try:
+            remains = Reverter(ledger, self._disk, self._context.port).run("rolled_back")
+            ending = "rolled back, except for what `remains` lists" if remains else "rolled back"
+            advice = "Put right by hand what remains." if remains else advice
+        except (DeskhandError, OSError) as fault:
+            remains = None
+            ending = f"not yet rolled back ({self._preview.scopes.explain(fault).message})"
+            advice = "Remove that obstacle, then run `deskhand recover`."
+        upkeep.tidy(ledger.journal, ledger.task_id)
+        where = f"Step {step.step.id} ({step.step.kind})" if step else "The task"
+        untouched = remains == [] and not self._sent_any
+        return DeskhandError(
+            Code.TASK_FAILED,
+            f"{where} failed: {cause.message}. The task was {ending}",
+            advice,
+            delivery=Delivery.NOT_DELIVERED if untouched else Delivery.UNVERIFIED,
+            task_id=ledger.task_id,
+            step=step and step.step.id,
+            cause=cause.to_json(),
+            rolled_back=remains is not None,
+            remains=remains,
+        )
+
+
+def _is_on_desktop(foreseen: Foreseen) -> bool:
+    return isinstance(foreseen.step, plan.UiStep)

@@ -1,0 +1,239 @@
+"""Checking a whole plan, and saying what it would do, without changing anything."""
+
+import hashlib
+from collections import Counter
+from typing import NamedTuple
+
+import msgspec
+
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import DeskhandError, Json, invalid
+from deskhand.journal.disk import Disk
+from deskhand.journal.overlay import Overlay
+from deskhand.journal.store import encode
+from deskhand.journal.view import Stamp, is_within
+from deskhand.tasks import assertions, commands, guard, plan
+from deskhand.tasks.context import Context
+from deskhand.tasks.diffs import diff_of
+from deskhand.tasks.effects import Absent, Effect, Simulation, paths_of
+from deskhand.tasks.plan import Plan, Risk
+from deskhand.tasks.scopes import Scopes
+
+_RISKS: tuple[Risk, ...] = ("low", "medium", "high")
+_MAX_DIFFS = 100
+_ARGUMENTS = ("text", "value", "row", "combo", "direction", "amount", "x", "y", "width", "height")
+
+
+class Foreseen(NamedTuple):
+    """A step, and what is known of it beforehand."""
+
+    step: plan.Step
+    position: int
+    subject: str
+    risk: Risk
+    paths: tuple[str, ...] = ()
+    # None for a step on the desktop, and for one that depends on what an app will do.
+    effects: list[Effect] | None = None
+    # Why it cannot be undone.
+    lasting: str | None = None
+    # For a person who reads the preview.
+    shown: Json | None = None
+
+
+class Preview:
+    def __init__(self, task: Plan, root: str, context: Context, disk: Disk, *, full: bool) -> None:
+        """Raises if the plan cannot be applied. `full` adds what only a reader needs."""
+        self.plan = task
+        self.scopes = Scopes(task.capabilities, root, context.own_folders)
+        self.warnings: list[str] = []
+        self._port = context.port
+        self._simulation = Simulation(Overlay(disk), self.scopes)
+        self._full = full
+        self._diffs = 0
+        self._apps_acted = False
+        self._certain = True
+        try:
+            self.guarded = [self.scopes.path(each, "fs.write") for each in task.guard]
+            self._guard_size = guard.measure(disk, self.guarded, self.scopes)
+            self._judge(task.pre, "Before the first step")
+        except OSError as failure:
+            raise self.scopes.explain(failure) from None
+        self.steps = [self._foresee(step, place) for place, step in enumerate(task.steps, 1)]
+        try:
+            self._judge(task.post, "After the last step")
+        except OSError as failure:
+            raise self.scopes.explain(failure) from None
+
+    @property
+    def irreversible(self) -> list[Json]:
+        lasting = (each for each in self.steps if each.lasting)
+        return [
+            {"step": each.step.id, "object": each.subject, "reason": each.lasting}
+            for each in lasting
+        ]
+
+    def digest(self) -> str:
+        """It covers the plan, the root, and each file that would be moved, replaced or copied."""
+        effects = [
+            [(each.target, each.size, each.stamp and _lasting_part(each.stamp)) for each in found]
+            for found in (step.effects or () for step in self.steps)
+        ]
+        facts = [self.scopes.root, msgspec.to_builtins(self.plan), effects, self.irreversible]
+        return hashlib.sha256(encode(facts).encode()).hexdigest()[:32]
+
+    def summary(self) -> Json:
+        risks = Counter(each.risk for each in self.steps)
+        return {
+            "steps": len(self.steps),
+            "by_kind": dict(Counter(each.step.kind for each in self.steps)),
+            "by_risk": dict(risks),
+            "risk": max(risks, key=_RISKS.index, default="low"),
+            "irreversible": sum(bool(each.lasting) for each in self.steps),
+        }
+
+    def to_json(self) -> Json:
+        fields = {
+            "name": self.plan.name,
+            "root": self.scopes.root,
+            "digest": self.digest(),
+            "capabilities": [capability_json(each) for each in self.plan.capabilities],
+            "steps": [_step_json(each) for each in self.steps],
+            "summary": self.summary(),
+            "irreversible": self.irreversible,
+            "warnings": self.warnings,
+        }
+        folders = [self.scopes.relative(each) for each in self.guarded]
+        return fields | ({"guard": {"folders": folders, **self._guard_size}} if folders else {})
+
+    def _foresee(self, step: plan.Step, position: int) -> Foreseen:
+        try:
+            if step.pre:
+                self._judge(step.pre, f"Before step {step.id}")
+            if isinstance(step, plan.UiStep):
+                foreseen = self._on_desktop(step, position)
+            else:
+                foreseen = self._on_files(step, position)
+            if step.post:
+                self._judge(step.post, f"After step {step.id}")
+        except (DeskhandError, OSError) as fault:
+            raise at_step(self.scopes.explain(fault), step) from None
+        return foreseen
+
+    def _on_files(self, step: plan.FileStep, position: int) -> Foreseen:
+        paths, effects, shown = paths_of(step, self.scopes), None, None
+        if self._full and isinstance(step, plan.Write) and self._diffs < _MAX_DIFFS:
+            self._diffs += 1
+            name = self.scopes.relative(paths[0])
+            shown = {"diff": diff_of(self._simulation.tree, paths[0], name, step.content)}
+        try:
+            effects = self._simulation.effects(step, paths) if self._certain else None
+        except Absent as absent:
+            if not self._apps_acted or not any(is_within(absent.path, g) for g in self.guarded):
+                raise
+            self._certain = False
+        risk: Risk = "high" if isinstance(step, plan.Delete) else "low"
+        if risk == "low" and (effects is None or any(each.target is None for each in effects)):
+            risk = "medium"
+        subject = " → ".join(map(self.scopes.relative, paths))
+        return Foreseen(step, position, subject, _higher(risk, step), paths, effects, None, shown)
+
+    def _on_desktop(self, step: plan.AnyUiStep, position: int) -> Foreseen:
+        self._admit(step)
+        if not (step.post or step.reversible or isinstance(step, plan.CloseWindow)):
+            raise invalid(
+                "Nothing would show that it worked",
+                "Give it a `post` assertion, such as ui.exists, ui.value or window.exists.",
+            )
+        self._apps_acted = True
+        secure = self._is_secure(step)
+        lasting = None
+        if step.irreversible:
+            lasting = "the plan says so"
+        elif not step.undo and (secure or not step.reversible):
+            lasting = "a secure field is never read" if secure else "it has no `undo` steps"
+        risk: Risk = "high" if lasting else "medium" if step.undo else "low"
+        args = commands.command_of(step)[1]
+        shown = {key: args[key] for key in _ARGUMENTS if args.get(key) is not None}
+        if isinstance(step, plan.Type | plan.SetValue) and secure is not False:
+            shown = {"withheld": "the field is secure, or cannot be checked yet"}
+        subject = commands.subject_of(step)
+        return Foreseen(
+            step, position, subject, _higher(risk, step), lasting=lasting, shown={"with": shown}
+        )
+
+    def _admit(self, step: plan.AnyUiStep) -> None:
+        if isinstance(step, plan.InWindow):
+            self.scopes.require_app(step.app, "ui.input")
+        else:
+            self.scopes.require_clipboard()
+        self._port.check(*commands.command_of(step))
+        for inverse in step.undo:
+            if inverse.undo or any(not isinstance(c, plan.UiCheck) for c in _checks(inverse)):
+                raise invalid("A compensating step has no `undo`, and asserts only the desktop")
+            self._admit(inverse)
+            assertions.admit(_checks(inverse), self.scopes, self._port)
+
+    def _is_secure(self, step: plan.AnyUiStep) -> bool | None:
+        """None if the field is not there yet. The engine then checks before it sends."""
+        if not isinstance(step, plan.Type | plan.SetValue | plan.Clear):
+            return None
+        target = {"ref_id": step.target, "within": step.within, "property": "states"}
+        try:
+            target |= commands.scope_of(self._port, step, Deadline(0))
+            return "secure" in self._port.run("get", target | {"timeout_ms": 0})["value"]
+        except DeskhandError as error:
+            self.warnings.append(f"Step {step.id}, as things are now: {error.message}")
+            return None
+
+    def _judge(self, checks: tuple[plan.Check, ...], when: str) -> None:
+        assertions.admit(checks, self.scopes, self._port)
+        for check in checks:
+            if isinstance(check, plan.UiCheck):
+                continue
+            tree = self._simulation.tree
+            # Even when it is not judged, this refuses a path that leads through a link.
+            tree.stamp(self.scopes.path(check.path, "fs.read"))
+            judged = self._full and not self._apps_acted
+            if judged and (instead := assertions.look_at_files(check, tree, self.scopes)):
+                self.warnings.append(f"{when}: {assertions.failure_of(check, instead)}")
+
+
+def at_step(error: DeskhandError, step: plan.Step) -> DeskhandError:
+    named = DeskhandError(
+        error.code, f"Step {step.id} ({step.kind}): {error.message}", error.suggestion
+    )
+    named.details = error.details | {"step": step.id}
+    return named
+
+
+def capability_json(capability: plan.Capability) -> Json:
+    scope = None if capability.id == "clipboard" else capability.scope
+    return {"id": capability.id, "scope": scope, "reason": capability.reason}
+
+
+def _step_json(foreseen: Foreseen) -> Json:
+    step = foreseen.step
+    fields: Json = {
+        "id": step.id,
+        "kind": step.kind,
+        "object": foreseen.subject,
+        "risk": foreseen.risk,
+        "undoable": not foreseen.lasting,
+        "assertions": len(step.pre) + len(step.post),
+    }
+    if not isinstance(step, plan.UiStep):
+        fields["simulated"] = foreseen.effects is not None
+        fields["bytes"] = max((each.size for each in foreseen.effects or ()), default=0)
+    return fields | {key: value for key, value in (foreseen.shown or {}).items() if value}
+
+
+def _checks(step: plan.Step) -> tuple[plan.Check, ...]:
+    return (*step.pre, *step.post)
+
+
+def _higher(risk: Risk, step: plan.Step) -> Risk:
+    return risk if step.risk == "low" else max(risk, step.risk, key=_RISKS.index)
+
+
+def _lasting_part(stamp: Stamp) -> tuple[object, ...]:
+    return stamp[:2] if stamp.kind == "folder" else stamp[:4]

@@ -1,0 +1,199 @@
+"""Undoing finished tasks and commands. Everything is checked before anything is changed."""
+
+import contextlib
+import os
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from deskhand.core.errors import Code, Delivery, DeskhandError, Json, explain, invalid
+from deskhand.journal.claims import overlap
+from deskhand.journal.disk import Disk
+from deskhand.journal.ledger import Ledger, Unit
+from deskhand.journal.moves import Reversal
+from deskhand.journal.overlay import Overlay
+from deskhand.journal.store import UNFINISHED, Journal, Task
+from deskhand.journal.view import lineage
+from deskhand.tasks import reverting, upkeep
+from deskhand.tasks.context import Context
+from deskhand.tasks.plan import Capability
+from deskhand.tasks.reverting import Reverter, conflict_json, left
+from deskhand.tasks.scopes import require_granted
+
+_SHOWN_CONFLICTS = 50
+_NEVER_DONE = ("refused", "unchanged")
+
+
+class Choice(NamedTuple):
+    """Which tasks: one by its id, or else the newest that fit the rest."""
+
+    task: str | None = None
+    last: int | None = 1
+    since_ms: int = 0
+    root: str | None = None
+    name: str | None = None
+
+
+def undo(choice: Choice, context: Context, *, force: bool, granted: Collection[str] | None) -> Json:
+    """`granted` limits it to plans that ask for no more than that."""
+    with contextlib.closing(Journal(context.home)) as journal:
+        ids = [task.id for task in _chosen(journal, choice, context.who)]
+        for task_id in ids:
+            _require_granted(journal, task_id, granted)
+        # A command has no root, and is claimed by a name that no folder has.
+        roots = [task.root or os.sep * 2 + task.id for task in _current(journal, ids)]
+        with upkeep.exclusive(journal, roots, context, sparing=ids) as recovered:
+            tasks = _current(journal, ids)
+            if expired := next((task for task in tasks if task.state == "expired"), None):
+                raise DeskhandError(
+                    Code.UNDO_CONFLICT,
+                    f"Cannot undo {expired.id}: what it removed has expired from the vault",
+                    f"Nothing was changed. `journal --task {expired.id}` shows what it did.",
+                    kind="expired",
+                )
+            conflicts = [] if force else _Check(journal, context, tasks).conflicts()
+            if conflicts:
+                raise _refusal(conflicts)
+            reports = [_undo(journal, task, context, force) for task in tasks]
+    whole = not any(report["remains"] for report in reports)
+    return {"tasks": reports, "complete": whole} | ({"recovered": recovered} if recovered else {})
+
+
+def _chosen(journal: Journal, choice: Choice, who: Json) -> list[Task]:
+    if choice.task:
+        task = journal.task(choice.task) if choice.task.isascii() else None
+        if task is None or choice.root not in (None, task.root):
+            where = " in that root" if task else ""
+            raise invalid(
+                f"There is no task {choice.task!r}{where}", "`journal --tasks` lists them."
+            )
+        return [task]
+    states = "state IN ('applied', 'expired', 'running', 'failing', 'undoing')"
+    found = journal.tasks(f"{states} AND at_ms >= ?", choice.since_ms)
+    tasks = list(islice((each for each in found if _fits(each, choice, who)), choice.last))
+    found.close()
+    if not tasks:
+        raise DeskhandError(
+            Code.UNDO_CONFLICT,
+            "There is nothing to undo",
+            "`journal --tasks` lists what was done, and by whom; name one with --task.",
+            kind="nothing_to_undo",
+        )
+    return tasks
+
+
+def _fits(task: Task, choice: Choice, who: Json) -> bool:
+    """An agent that has a name undoes only its own work, and commands only on its own desktop."""
+    keys = ["agent_id", "session", *(["screen"] if task.kind == "command" else [])]
+    own = all(task.who.get(key) == who[key] for key in keys if key in who)
+    return own and choice.root in (None, task.root) and choice.name in (None, task.name)
+
+
+def _require_granted(journal: Journal, task_id: str, granted: Collection[str] | None) -> None:
+    if granted is not None:
+        declared = journal.beginning(task_id).get("capabilities", ())
+        require_granted([Capability(each["id"], each["reason"]) for each in declared], granted)
+
+
+def _current(journal: Journal, ids: Sequence[str]) -> list[Task]:
+    return list(filter(None, map(journal.task, ids)))
+
+
+def _pending(journal: Journal, task: Task) -> tuple[Ledger, list[Unit]]:
+    ledger = Ledger(journal, task.id, task.root)
+    units = [] if task.state in _NEVER_DONE else ledger.units()
+    return ledger, [unit for unit in units if not unit.reverted]
+
+
+def _undo(journal: Journal, task: Task, context: Context, force: bool) -> Json:
+    report = {"task_id": task.id, "name": task.name, "kind": task.kind, "root": task.root}
+    ledger, units = _pending(journal, task)
+    if not units and task.state not in ("applied", *UNFINISHED):
+        return report | {"state": task.state, "already": True, "remains": []}
+    ledger.note("undoing", by=context.who, force=force)
+    ledger.flush()
+    try:
+        with contextlib.closing(Disk()) as disk:
+            reverter = Reverter(ledger, disk, context.port, force=force)
+            remains = reverter.run("undone", posthumous=True)
+    except (DeskhandError, OSError) as fault:
+        error = upkeep.unrecovered(report | {"error": explain(fault, Delivery.UNKNOWN).message})
+        error.delivery = Delivery.UNVERIFIED
+        raise error from fault
+    upkeep.tidy(journal, task.id)
+    return report | {"state": "undone", "already": False, "remains": remains}
+
+
+class _Check:
+    def __init__(self, journal: Journal, context: Context, tasks: Sequence[Task]) -> None:
+        self._journal = journal
+        self._port = context.port
+        self._tasks = tasks
+        # Of a control that was changed twice, only the last change can be checked beforehand.
+        self._controls: set[str] = set()
+
+    def conflicts(self) -> list[Json]:
+        with contextlib.closing(Disk()) as disk:
+            tree = Overlay(disk)
+            return [
+                conflict | {"task_id": task.id}
+                for task in self._tasks
+                for conflict in self._of(task, tree)
+            ]
+
+    def _of(self, task: Task, tree: Overlay) -> Iterator[Json]:
+        ledger, units = _pending(self._journal, task)
+        moves = [move for unit in units for move in reversed(unit.moves)]
+        if moves:
+            try:
+                upkeep.require_root(self._journal, task)
+            except OSError as failure:
+                yield {"object": task.root, "conflict": "missing", "reason": failure.strerror}
+                return
+        # What is unfinished is taken back whatever has happened since, as in a rollback.
+        if moves and task.state not in UNFINISHED:
+            yield from self._dependents(task, {move.target for move in moves})
+            reversal = Reversal(tree, task.id, past_faults=True)
+            reversal.reverse(moves)
+            yield from (conflict_json(each._replace(kept_as=None)) for each in reversal.conflicts)
+        for unit in units:
+            if unit.on_desktop:
+                yield from self._on_desktop(task, ledger, unit)
+
+    def _dependents(self, task: Task, placed: set[str]) -> Iterator[Json]:
+        ours = {each.id for each in self._tasks}
+        for later in list(self._journal.tasks("seq > ? AND state = 'applied'", task.seq)):
+            if later.id in ours or not (later.root and overlap(later.root, task.root or "")):
+                continue
+            units = Ledger(self._journal, later.id, later.root).units()
+            paths = (path for unit in units for move in unit.moves for path in move[:2])
+            if path := next((each for each in paths if not placed.isdisjoint(lineage(each))), None):
+                reason = f"the later task {later.id} ({later.name}) builds on it; undo that first"
+                yield {"object": path, "conflict": "dependent", "reason": reason}
+
+    def _on_desktop(self, task: Task, ledger: Ledger, unit: Unit) -> Iterator[Json]:
+        """A plan's files can be undone after its app has gone. A command would come to nothing."""
+        reason, conflict = unit.lasting, "irreversible"
+        if unit.way_back == "restore":
+            found = reverting.ask_engine(self._port, ledger, unit, force=False, dry=True)
+            if found.get("control") in self._controls:
+                return
+            self._controls.update(filter(None, [found.get("control")]))
+            reason, conflict = found.get("reason"), found["verdict"]
+        if reason and (conflict == "changed" or task.kind == "command"):
+            yield left(unit, reason) | {"conflict": conflict, "name": task.name}
+
+
+def _refusal(conflicts: Sequence[Json]) -> DeskhandError:
+    first = conflicts[0]
+    more = f" (and {len(conflicts) - 1} more)" if len(conflicts) > 1 else ""
+    what = f"{first['name']} on " if "name" in first else ""
+    lost = first["conflict"] in ("irreversible", "lost")
+    return DeskhandError(
+        Code.UNDO_CONFLICT,
+        f"Cannot undo {what}{first['object']!r}: {first['reason']}{more}",
+        "Nothing was changed. With --force, "
+        + ("it is passed over." if lost else "the rest is undone and both versions are kept."),
+        conflicts=list(conflicts[:_SHOWN_CONFLICTS]),
+        conflict_count=len(conflicts),
+    )

@@ -1,0 +1,189 @@
+"""What is done before and after each task: recovery, and keeping the vaults small."""
+
+import contextlib
+import errno
+import os
+from collections.abc import Iterator, Sequence
+
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, Delivery, DeskhandError, Json, explain
+from deskhand.journal.claims import claimed, overlap
+from deskhand.journal.disk import Disk
+from deskhand.journal.ledger import Ledger
+from deskhand.journal.moves import Move
+from deskhand.journal.store import DAY_MS, UNFINISHED, Journal, Task, now_ms
+from deskhand.journal.vault import clear_out
+from deskhand.journal.view import fingerprint
+from deskhand.tasks.context import Context
+from deskhand.tasks.reverting import Reverter
+
+VAULT_MS = 30 * DAY_MS
+VAULT_QUOTA = 10 * 1024**3
+# The first half lets SQLite use its index.
+_UNTIDY = "vault_bytes IS NOT 0 AND vault_bytes IS NULL"
+
+
+@contextlib.contextmanager
+def exclusive(
+    journal: Journal, roots: Sequence[str], context: Context, sparing: Sequence[str] = ()
+) -> Iterator[list[Json]]:
+    """Hold the roots, with no half-done task in them but those spared. Yields what it recovered."""
+    deadline = Deadline(context.patience_ms)
+    recovered: list[Json] = []
+    while True:
+        recovered += recover(journal, context, sparing=sparing)
+        for stuck in recovered:
+            if "error" in stuck and any(overlap(stuck["root"], root) for root in roots):
+                raise unrecovered(stuck)
+        with claimed(context.own_folders, roots, deadline):
+            # A task that we waited for may have died instead of ending.
+            dead = [task for task in unfinished(journal) if task.id not in sparing]
+            if not (in_the_way := _overlapping(dead, roots)):
+                yield recovered
+                return
+        # Its root may be wider than ours, and in use. Wait for that too.
+        with claimed(context.own_folders, in_the_way, deadline):
+            pass
+
+
+def recover(
+    journal: Journal, context: Context, root: str | None = None, sparing: Sequence[str] = ()
+) -> list[Json]:
+    """Finish what dead processes left, and drop what has expired. Drives no app."""
+    reports = []
+    for task in list(journal.tasks(_UNTIDY)):
+        if task.root and task.id not in sparing and (root is None or overlap(task.root, root)):
+            with _if_free(task, context) as free:
+                reports += _finish(journal, task.id) if free else []
+    with contextlib.suppress(DeskhandError, OSError):
+        _expire(journal, context, sparing)
+        journal.forget_old()
+    return reports
+
+
+def unfinished(journal: Journal) -> list[Task]:
+    found = journal.tasks(_UNTIDY)
+    return [task for task in found if task.state in UNFINISHED and task.root]
+
+
+def abandoned(journal: Journal, context: Context) -> list[Task]:
+    found = []
+    for task in unfinished(journal):
+        with _if_free(task, context) as free:
+            found += [task] if free and task in unfinished(journal) else []
+    return found
+
+
+def unrecovered(report: Json) -> DeskhandError:
+    return DeskhandError(
+        Code.TASK_FAILED,
+        f"Task {report['task_id']} is half done, and cannot be taken back: {report['error']}",
+        "Remove that obstacle and run `deskhand recover`, "
+        f"or give up the rest with `deskhand undo --task {report['task_id']} --force`.",
+        task_id=report["task_id"],
+        rolled_back=False,
+    )
+
+
+def tidy(journal: Journal, task_id: str) -> None:
+    """Remove from a finished task's vaults all that nobody could want. It can wait if it fails."""
+    with contextlib.suppress(DeskhandError, OSError), contextlib.closing(Disk()) as disk:
+        task = journal.task(task_id)
+        if task is None or task.state in UNFINISHED:
+            return
+        ledger = Ledger(journal, task.id, task.root)
+        vaults = ledger.vaults()
+        keep = set()
+        if any(disk.stamp(vault) and disk.names(vault) for vault in vaults):
+            moves = [move for unit in ledger.units() for move in unit.moves]
+            keep = {move.target for move in moves}
+            drafts = [move for move in moves if move.made and disk.stamp(move.source)]
+            # After an undo that fell short, a draft may be the only version that is left.
+            fell_short = task.state == "undone" and ledger.remains()
+            keep |= {each.source for each in drafts if fell_short or _is_precious(each, task, disk)}
+        size = clear_out(disk, vaults, keep)
+        if journal.held(ledger.key("guard")):
+            ledger.hold(ledger.key("guard"), None)
+            ledger.flush(durable=False)
+        journal.set_vault_bytes(task.id, size)
+
+
+def require_root(journal: Journal, task: Task) -> None:
+    """On a volume that is not plugged in, every file would seem to have gone."""
+    if task.root is None:
+        return
+    if os.stat(task.root).st_ino != journal.beginning(task.id)["root_inode"] and not os.listdir(
+        task.root
+    ):
+        raise OSError(errno.ENODEV, "The root is not the folder that it was", task.root)
+
+
+def _overlapping(tasks: Sequence[Task], roots: Sequence[str]) -> list[str]:
+    theirs = filter(None, (task.root for task in tasks))
+    return [each for each in theirs if any(overlap(each, root) for root in roots)]
+
+
+def _is_precious(move: Move, task: Task, disk: Disk) -> bool:
+    if move.foreign or fingerprint(disk, move.source) != move.made:
+        return True
+    if task.state != "undone" or move.original is None:
+        return False
+    # The original may have gone since, which would make this the only copy.
+    with contextlib.suppress(OSError):
+        return fingerprint(disk, move.original) != move.made
+    return True
+
+
+def _finish(journal: Journal, task_id: str) -> list[Json]:
+    # It may have ended since it was listed.
+    task = journal.task(task_id)
+    if task is None or task.state not in UNFINISHED:
+        tidy(journal, task_id)
+        return []
+    report = {"task_id": task.id, "name": task.name, "root": task.root}
+    ledger = Ledger(journal, task.id, task.root)
+    if task.state == "running":
+        ledger.note("failed", code=Code.TASK_FAILED.value, message="Its process died")
+    ending = "undone" if task.state == "undoing" else "rolled_back"
+    try:
+        require_root(journal, task)
+        with contextlib.closing(Disk()) as disk:
+            remains = Reverter(ledger, disk, None).run(ending, posthumous=True)
+    except (DeskhandError, OSError) as fault:
+        return [report | {"error": explain(fault, Delivery.UNKNOWN).message}]
+    tidy(journal, task.id)
+    return [report | {"state": ending, "remains": remains}]
+
+
+def _expire(journal: Journal, context: Context, sparing: Sequence[str]) -> None:
+    tasks = list(journal.tasks("vault_bytes IS NOT 0 AND vault_bytes > 0"))
+    total = sum(task.vault_bytes or 0 for task in tasks)
+    for task in sorted(tasks, key=lambda task: task.touched_ms):
+        age_ms = now_ms() - task.touched_ms
+        # The quota spares the last day, so that a large deletion can still be undone.
+        due = age_ms > VAULT_MS or (total > context.vault_quota and age_ms > DAY_MS)
+        if not due or task.id in sparing or not os.path.isdir(task.root or ""):
+            continue
+        with _if_free(task, context) as free, contextlib.closing(Disk()) as disk:
+            if free and journal.task(task.id) == task:
+                ledger = Ledger(journal, task.id, task.root)
+                event = "expired" if task.state == "applied" else "purged"
+                ledger.note(event, bytes=task.vault_bytes, over_quota=age_ms <= VAULT_MS)
+                ledger.flush()
+                clear_out(disk, ledger.vaults())
+                journal.set_vault_bytes(task.id, 0)
+                total -= task.vault_bytes or 0
+
+
+@contextlib.contextmanager
+def _if_free(task: Task, context: Context) -> Iterator[bool]:
+    with contextlib.ExitStack() as held:
+        try:
+            held.enter_context(claimed(context.own_folders, [task.root or ""], Deadline(0)))
+        except DeskhandError as error:
+            if error.code is not Code.TIMEOUT:
+                raise
+            free = False
+        else:
+            free = True
+        yield free
