@@ -26,6 +26,7 @@ LOCAL = {
     "launch": "launching",
     "notification-action": "notifications",
     "permissions": "health",
+    "recipes": "recipes",
     "screenshot": "files",
     "session": "sessions",
     "skills": "guides",

@@ -1,0 +1,1 @@
+"""The built-in recipes, a folder each. The modules beside them are what they share."""

@@ -1,0 +1,21 @@
+from deskhand.core.errors import Json
+from deskhand.tasks.recipes.builtin.comparing import duplicates
+from deskhand.tasks.recipes.builtin.filing import Filing
+from deskhand.tasks.recipes.builtin.listing import files_below
+from deskhand.tasks.recipes.context import Context
+
+
+def plan(context: Context) -> list[Json]:
+    endings = tuple(f".{each.lstrip('*.').lower()}" for each in context.inputs["extensions"])
+    files = [
+        file
+        for file in files_below(context)
+        if file.size >= context.inputs["min_bytes"] and file.name.lower().endswith(endings or "")
+    ]
+    spare = []
+    for group in duplicates(context.root, files):
+        spare += sorted(group, key=lambda file: (file.modified_ns, len(file.path), file.path))[1:]
+    filing = Filing(context.root)
+    for file in sorted(spare):
+        filing.discard(file.path)
+    return filing.steps

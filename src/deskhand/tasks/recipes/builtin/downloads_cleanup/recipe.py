@@ -1,0 +1,46 @@
+from deskhand.core.errors import Json
+from deskhand.tasks.recipes.builtin.comparing import duplicates
+from deskhand.tasks.recipes.builtin.filing import Filing
+from deskhand.tasks.recipes.builtin.listing import IMAGES, File, files_in
+from deskhand.tasks.recipes.context import Context
+
+_EXTENSIONS = {
+    "images": IMAGES,
+    "documents": ("pdf", "doc", "docx", "txt", "md", "xlsx", "pptx"),
+    "archives": ("zip", "tar", "gz", "7z", "rar"),
+    "media": ("mp4", "mov", "mp3", "wav", "mkv"),
+    "code": ("js", "ts", "py", "rs", "go", "json"),
+    "other": (),
+}
+_FOLDERS = {extension: folder for folder, group in _EXTENSIONS.items() for extension in group}
+
+
+def plan(context: Context) -> list[Json]:
+    filed = _filed_before(context)
+    loose = files_in(context)
+    # Empty files are no duplicates: their names are all that they have.
+    sizes = {file.size for file in loose} - {0}
+    spare: set[File] = set()
+    for group in duplicates(context.root, (f for f in filed + loose if f.size in sizes)):
+        spare.update(sorted(group, key=_worth_keeping)[1:])
+    filing = Filing(context.root)
+    for file in loose:
+        if file in spare:
+            filing.discard(file.path)
+        else:
+            filing.move(file.path, _FOLDERS.get(file.extension, "other"), file.name)
+    return filing.steps
+
+
+def _filed_before(context: Context) -> list[File]:
+    return [
+        file
+        for entry in context.entries()
+        if entry.name in _EXTENSIONS and entry.is_dir(follow_symlinks=False)
+        for file in files_in(context, entry.name)
+    ]
+
+
+def _worth_keeping(file: File) -> tuple[bool, int, str]:
+    is_loose = file.path == file.name
+    return is_loose, len(file.name), file.path

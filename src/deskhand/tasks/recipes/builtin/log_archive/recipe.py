@@ -1,0 +1,26 @@
+from datetime import date
+
+from deskhand.core.errors import Json, invalid
+from deskhand.tasks.recipes.builtin.filing import Filing
+from deskhand.tasks.recipes.builtin.listing import files_in
+from deskhand.tasks.recipes.context import Context
+
+
+def plan(context: Context) -> list[Json]:
+    today = _day(context.inputs["now"])
+    filing = Filing(context.root)
+    for file in files_in(context):
+        if file.extension != "log":
+            continue
+        # In whole days, so that no log comes of age between the preview and the apply.
+        age = today - date.fromtimestamp(file.modified_ns // 10**9)
+        if age.days > context.inputs["max_age_days"]:
+            filing.move(file.path, file.dated("archive/%Y-%m"), file.name)
+    return filing.steps
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text) if text else date.today()
+    except ValueError:
+        raise invalid(f"The input now is not a day: {text!r:.80}", "Write YYYY-MM-DD.") from None

@@ -1,0 +1,15 @@
+from deskhand.core.errors import Json
+from deskhand.tasks.recipes.builtin.filing import Filing
+from deskhand.tasks.recipes.builtin.listing import files_in
+from deskhand.tasks.recipes.context import Context
+
+_PICTURES = ("png", "jpg", "jpeg", "webp")
+
+
+def plan(context: Context) -> list[Json]:
+    patterns = [pattern.casefold() for pattern in context.inputs["patterns"]]
+    filing = Filing(context.root)
+    for file in files_in(context):
+        if file.extension in _PICTURES and any(each in file.name.casefold() for each in patterns):
+            filing.move(file.path, file.dated("%Y/%m"), file.dated("%Y%m%d-%H%M-") + file.name)
+    return filing.steps

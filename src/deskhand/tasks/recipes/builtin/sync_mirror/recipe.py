@@ -1,0 +1,71 @@
+import os
+from pathlib import PurePosixPath
+
+from deskhand.core.errors import Json, invalid
+from deskhand.tasks.recipes.builtin.comparing import same_content
+from deskhand.tasks.recipes.builtin.filing import TRASH, Filing
+from deskhand.tasks.recipes.context import Context
+
+
+def plan(context: Context) -> list[Json]:
+    source, dest = _folders(context)
+    limit = context.inputs["max_file_bytes"]
+    trash = Filing(context.root)
+    mkdirs: list[Json] = []
+    copies: list[Json] = []
+    pending = [(source, dest, _exists(context, dest))]
+    while pending:
+        source, dest, exists = pending.pop()
+        if not exists:
+            mkdirs.append({"kind": "fs.mkdir", "path": dest})
+        twins = {entry.name: entry for entry in context.entries(dest)} if exists else {}
+        for entry in context.entries(source):
+            original, copy = f"{source}/{entry.name}", f"{dest}/{entry.name}"
+            kind, twin = _kind(entry), twins.pop(entry.name, None)
+            if kind is None or (kind == "file" and 0 < limit < entry.stat().st_size):
+                continue
+            if twin and _kind(twin) != kind:
+                trash.discard(copy)
+                twin = None
+            if kind == "folder":
+                pending.append((original, copy, twin is not None))
+            elif not (twin and same_content(entry.path, twin.path)):
+                step = {"kind": "fs.copy", "from": original, "to": copy}
+                copies.append(step | {"overwrite": twin is not None})
+        for name in twins:
+            trash.discard(f"{dest}/{name}")
+    # The trash comes first: what goes there may hold a name that a new folder needs.
+    return trash.steps + mkdirs + copies
+
+
+def _kind(entry: os.DirEntry[str]) -> str | None:
+    if entry.is_dir(follow_symlinks=False):
+        return "folder"
+    return "file" if entry.is_file(follow_symlinks=False) else None
+
+
+def _folders(context: Context) -> tuple[str, str]:
+    source, dest = (PurePosixPath(context.inputs[key]) for key in ("source", "dest"))
+    if source.is_relative_to(dest) or dest.is_relative_to(source):
+        raise invalid(
+            f"The source {str(source)!r} and the mirror {str(dest)!r} overlap",
+            "Name two folders in the root, neither inside the other.",
+        )
+    if source.is_relative_to(TRASH) or dest.is_relative_to(TRASH):
+        raise invalid(f"{TRASH} is where extra files go", "Name another folder.")
+    if not _exists(context, str(source)):
+        raise invalid(
+            f"There is no folder {str(source)!r} in {context.root}",
+            "Name the one to copy from with --input source=FOLDER.",
+        )
+    return str(source), str(dest)
+
+
+def _exists(context: Context, folder: str) -> bool:
+    try:
+        context.entries(folder)
+    except FileNotFoundError:
+        return False
+    except NotADirectoryError:
+        raise invalid(f"{folder!r} is not a folder", "Name another, or move the file.") from None
+    return True

@@ -1,0 +1,52 @@
+"""Which recipes there are. A user's own shadows a built-in one of the same name."""
+
+import os
+
+from deskhand.core.errors import invalid
+from deskhand.tasks.documents import read_document
+from deskhand.tasks.recipes.manifest import MANIFEST, is_name, manifest_from
+from deskhand.tasks.recipes.recipe import Recipe
+
+# Its folders are packages, so they have '_' where a name has '-'.
+_BUILT_IN = os.path.join(os.path.dirname(__file__), "builtin")
+
+
+def find(name: str, home: str) -> Recipe | None:
+    if not is_name(name):
+        return None
+    if os.path.isdir(folder := os.path.join(user_folder(home), name)):
+        return _load(name, folder, built_in=False)
+    if is_built_in(name):
+        return _load(name, os.path.join(_BUILT_IN, name.replace("-", "_")), built_in=True)
+    return None
+
+
+def names(home: str) -> list[str]:
+    built_in = (name.replace("_", "-") for name in _folders_in(_BUILT_IN))
+    return sorted(filter(is_name, {*built_in, *_folders_in(user_folder(home))}))
+
+
+def user_folder(home: str) -> str:
+    return os.path.join(home, "recipes")
+
+
+def is_built_in(name: str) -> bool:
+    return os.path.isdir(os.path.join(_BUILT_IN, name.replace("-", "_")))
+
+
+def _folders_in(path: str) -> list[str]:
+    found = os.listdir(path) if os.path.isdir(path) else []
+    return [name for name in found if os.path.isdir(os.path.join(path, name))]
+
+
+def _load(name: str, folder: str, *, built_in: bool) -> Recipe:
+    path = os.path.join(folder, MANIFEST)
+    if not os.path.isfile(path):
+        raise invalid(f"{folder} has no {MANIFEST}", "Write one, or remove the folder.")
+    manifest = manifest_from(read_document(path), path)
+    if manifest.name != name:
+        raise invalid(
+            f"{path} has the name {manifest.name!r}, and its folder {name!r}",
+            "Change one to match the other.",
+        )
+    return Recipe(manifest, folder, built_in)
