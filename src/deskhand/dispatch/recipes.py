@@ -25,7 +25,7 @@ def add(caller: Caller, args: Json) -> Json:
     bundle = installing.read_bundle(args["path"])
     if not args["force"]:
         _require_free(bundle, caller.home, "--force replaces it, and keeps the old one.")
-    offer = bundle.manifest.to_json() | {"files": sorted(bundle.files)}
+    offer: Json = bundle.manifest.to_json() | {"files": sorted(bundle.files)}
     if catalog.is_built_in(offer["name"]):
         offer["shadows_built_in"] = True
     if not (args["yes"] or _agrees(offer)):

@@ -29,7 +29,7 @@ def plan(context: Context) -> list[Json]:
                 twin = None
             if kind == "folder":
                 pending.append((original, copy, twin is not None))
-            elif not (twin and same_content(entry.path, twin.path)):
+            elif not (twin and _is_current(twin, entry)):
                 step = {"kind": "fs.copy", "from": original, "to": copy}
                 copies.append(step | {"overwrite": twin is not None})
         for name in twins:
@@ -38,7 +38,16 @@ def plan(context: Context) -> list[Json]:
     return trash.steps + mkdirs + copies
 
 
+def _is_current(copy: os.DirEntry[str], original: os.DirEntry[str]) -> bool:
+    if original.is_symlink():
+        return os.readlink(copy) == os.readlink(original)
+    return same_content(copy.path, original.path)
+
+
 def _kind(entry: os.DirEntry[str]) -> str | None:
+    """None for a pipe, a socket or a device, which cannot be copied."""
+    if entry.is_symlink():
+        return "link"
     if entry.is_dir(follow_symlinks=False):
         return "folder"
     return "file" if entry.is_file(follow_symlinks=False) else None
