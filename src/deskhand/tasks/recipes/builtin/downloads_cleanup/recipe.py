@@ -1,4 +1,6 @@
-from deskhand.core.errors import Json
+import contextlib
+
+from deskhand.core.errors import DeskhandError, Json
 from deskhand.tasks.recipes.builtin.comparing import duplicates
 from deskhand.tasks.recipes.builtin.filing import Filing
 from deskhand.tasks.recipes.builtin.listing import IMAGES, File, files_in
@@ -33,12 +35,12 @@ def plan(context: Context) -> list[Json]:
 
 
 def _filed_before(context: Context) -> list[File]:
-    return [
-        file
-        for entry in context.entries()
-        if entry.name in _EXTENSIONS and entry.is_dir(follow_symlinks=False)
-        for file in files_in(context, entry.name)
-    ]
+    filed: list[File] = []
+    for folder in _EXTENSIONS:
+        # It may be missing, a file, a link or the state folder.
+        with contextlib.suppress(OSError, DeskhandError):
+            filed += files_in(context, folder)
+    return filed
 
 
 def _worth_keeping(file: File) -> tuple[bool, int, str]:
