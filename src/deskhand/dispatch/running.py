@@ -27,6 +27,7 @@ LOCAL = {
     "launch": "launching",
     "notification-action": "notifications",
     "permissions": "health",
+    "recipes": "recipes",
     "recover": "tasks",
     "run": "tasks",
     "screenshot": "files",
