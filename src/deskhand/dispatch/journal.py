@@ -34,6 +34,8 @@ def show(caller: Caller, args: Json) -> Json:
         )
         with contextlib.closing(found):
             newest = list(islice(found, args["limit"] or None))
+            for entry in newest:
+                entry.pop("hash", None)
             return {key: newest[::-1], "truncated": next(found, None) is not None}
 
 

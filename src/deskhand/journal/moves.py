@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 
 from deskhand.journal.view import Detour, Stamp, View, fingerprint, join, lineage, split
 
-Trouble = Literal["changed", "edited", "missing", "occupied", "no_folder", "blocked"]
+Trouble = Literal["changed", "edited", "missing", "only_copy", "occupied", "no_folder", "blocked"]
 
 
 class Move(NamedTuple):
@@ -66,31 +66,43 @@ class Reversal:
                 self._note(Conflict("blocked", move.source, move.target))
 
     def _reverse(self, move: Move) -> None:
-        view, stamp = self._view, move.stamp
+        view = self._view
         before, after = view.stamp(move.source), view.stamp(move.target)
-        if move.made:
-            if before or not after:
-                return
-            if after.kind != stamp.kind or fingerprint(view, move.target) != move.made:
-                self._note(Conflict("changed", move.target))
-                return
-        elif _is(before, stamp, rival=after):
-            self._found(stamp)
+        is_due = self._is_draft_due if move.made else self._is_due
+        if not is_due(move, before, after):
             return
-        elif after is None or not _is(after, stamp, rival=None):
-            self._strays.setdefault(stamp.inode, move.target)
-            self._note(Conflict("changed" if after else "missing", move.target))
-            return
-        else:
-            self._found(stamp)
-            if after.kind != "folder" and not after.looks_like(stamp):
-                self._note(Conflict("edited", move.target, move.source))
         if before:
             aside = next(each for each in self._names_beside(move.source) if not view.stamp(each))
             view.rename(move.source, aside)
             self._conflicts[move.source] = Conflict("occupied", move.source, aside)
         if before or self._make_way(move):
             view.rename(move.target, move.source)
+
+    def _is_draft_due(self, move: Move, before: Stamp | None, after: Stamp | None) -> bool:
+        """What was made, and is no longer just as it was made, is somebody's work. It stays."""
+        if before or not after:
+            return False
+        if after.kind != move.stamp.kind or fingerprint(self._view, move.target) != move.made:
+            self._note(Conflict("changed", move.target))
+        elif move.original and not self._view.stamp(move.original):
+            self._note(Conflict("only_copy", move.target))
+        else:
+            return True
+        return False
+
+    def _is_due(self, move: Move, before: Stamp | None, after: Stamp | None) -> bool:
+        stamp = move.stamp
+        if _is(before, stamp, rival=after):
+            self._found(stamp)
+            return False
+        if after is None or not _is(after, stamp, rival=None):
+            self._strays.setdefault(stamp.inode, move.target)
+            self._note(Conflict("changed" if after else "missing", move.target))
+            return False
+        self._found(stamp)
+        if after.kind != "folder" and not after.looks_like(stamp):
+            self._note(Conflict("edited", move.target, move.source))
+        return True
 
     def _make_way(self, move: Move) -> bool:
         missing = []

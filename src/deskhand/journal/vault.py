@@ -4,8 +4,9 @@ Things get there by a rename, so a task has a vault on each volume that it needs
 """
 
 import contextlib
+import errno
 import os
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Sequence
 from itertools import takewhile
 
 from deskhand.host.folders import remove_file, remove_tree
@@ -17,6 +18,7 @@ FOLDER = "vault"
 PREFIX = ".deskhand-vault-"
 # So that a vault of empty files does not count as empty.
 _ENTRY_BYTES = 256
+_DOOMED = ".gone"
 
 
 def home_vault(home: str, task_id: str) -> str:
@@ -78,20 +80,34 @@ def clear_out(disk: Disk, vaults: Iterable[str], keep: Container[str] = ()) -> i
     """Remove all but some slots, and return the bytes that are left."""
     size = 0
     for vault in vaults:
-        stamp = disk.stamp(vault)
-        if not stamp or stamp.kind != "folder":
+        if not (stamp := disk.stamp(vault)) or stamp.kind != "folder":
             continue
-        for slot in [join(vault, name) for name in disk.names(vault)]:
-            if slot in keep:
-                size += _size(disk, slot)
-            elif (stamp := disk.stamp(slot)) and stamp.kind == "folder":
-                remove_tree(slot)
-            else:
-                remove_file(slot)
-        disk.forget()
-        if not disk.names(vault):
+        slots = [join(vault, name) for name in disk.names(vault)]
+        kept = [slot for slot in slots if slot in keep]
+        size += sum(_size(disk, slot) for slot in kept)
+        _remove(disk, [slot for slot in slots if slot not in keep])
+        if len(disk.names(vault)) > len(kept):
+            raise OSError(errno.ENOTEMPTY, "Not all could be removed", vault)
+        if not kept:
             os.rmdir(vault)
     return size
+
+
+def _remove(disk: Disk, slots: Sequence[str]) -> None:
+    folders = []
+    for slot in slots:
+        if not (stamp := disk.stamp(slot)) or stamp.kind != "folder":
+            remove_file(slot)
+        elif slot.endswith(_DOOMED) or not disk.names(slot):
+            folders.append(slot)
+        else:
+            # Half removed under its own name, a draft would pass for one that somebody changed.
+            disk.rename(slot, slot + _DOOMED)
+            folders.append(slot + _DOOMED)
+    disk.sync()
+    disk.forget()
+    for folder in folders:
+        remove_tree(folder)
 
 
 def _size(disk: Disk, slot: str) -> int:

@@ -21,6 +21,7 @@ _REASONS = {
     "changed": "it has been changed or replaced since",
     "edited": "it has been edited since",
     "missing": "it has been moved or removed since",
+    "only_copy": "its original has gone since, which makes it the only copy",
     "occupied": "something else has taken its place",
     "no_folder": "this folder has been removed since",
     "blocked": "the way to it is blocked",

@@ -100,7 +100,7 @@ def tidy(journal: Journal, task_id: str) -> None:
             drafts = [move for move in moves if move.made and disk.stamp(move.source)]
             # After an undo that fell short, a draft may be the only version that is left.
             fell_short = task.state == "undone" and ledger.remains()
-            keep |= {each.source for each in drafts if fell_short or _is_precious(each, task, disk)}
+            keep |= {each.source for each in drafts if fell_short or _is_somebodys(each, disk)}
         size = clear_out(disk, vaults, keep)
         if journal.held(ledger.key("guard")):
             ledger.hold(ledger.key("guard"), None)
@@ -123,15 +123,8 @@ def _overlapping(tasks: Sequence[Task], roots: Sequence[str]) -> list[str]:
     return [each for each in theirs if any(overlap(each, root) for root in roots)]
 
 
-def _is_precious(move: Move, task: Task, disk: Disk) -> bool:
-    if move.foreign or fingerprint(disk, move.source) != move.made:
-        return True
-    if task.state != "undone" or move.original is None:
-        return False
-    # The original may have gone since, which would make this the only copy.
-    with contextlib.suppress(OSError):
-        return fingerprint(disk, move.original) != move.made
-    return True
+def _is_somebodys(draft: Move, disk: Disk) -> bool:
+    return draft.foreign or fingerprint(disk, draft.source) != draft.made
 
 
 def _finish(journal: Journal, task_id: str) -> list[Json]:

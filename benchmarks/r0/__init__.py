@@ -1,0 +1,1 @@
+"""R0: does a task leave nothing behind, whatever goes wrong and whenever?"""
