@@ -108,7 +108,8 @@ class Bench:
         try:
             self._subject.apply(plan)
         except DeskhandError as error:
-            assert error.code is Code.TASK_FAILED, error
+            if error.code is not Code.TASK_FAILED:
+                raise
         else:
             raise AssertionError("An impossible assertion held")
 

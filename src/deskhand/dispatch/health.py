@@ -54,7 +54,9 @@ def permissions(caller: Caller, args: Json) -> Json:
 
 
 def doctor(caller: Caller, args: Json) -> Json:
-    layers = _layers(caller)
+    from deskhand.dispatch.journal import checkup
+
+    layers, journal = _layers(caller), checkup(caller)
     if missing := _first_missing(layers):
         raise DeskhandError(
             Code.PLATFORM_NOT_SUPPORTED,
@@ -62,8 +64,13 @@ def doctor(caller: Caller, args: Json) -> Json:
             missing["fix"],
             missing=missing["layer"],
             layers=layers,
+            journal=journal,
         )
-    return {"layers": layers, "state_root": caller.home}
+    if not journal["ok"]:
+        raise DeskhandError(
+            Code.INTERNAL, journal["detail"], journal["fix"], layers=layers, journal=journal
+        )
+    return {"layers": layers, "journal": journal, "state_root": caller.home}
 
 
 def stop_engine(caller: Caller, args: Json) -> Json:

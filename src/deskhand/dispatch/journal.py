@@ -5,12 +5,12 @@ import json
 import os
 from itertools import islice
 
-from deskhand.core.errors import Json, invalid
+from deskhand.core.errors import DeskhandError, Json, invalid
 from deskhand.core.times import parse_time
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.files import output_path
 from deskhand.journal import audit
-from deskhand.journal.store import Journal, now_ms
+from deskhand.journal.store import FILE, Journal, now_ms
 
 
 def show(caller: Caller, args: Json) -> Json:
@@ -20,6 +20,7 @@ def show(caller: Caller, args: Json) -> Json:
     root = args["root"] and os.path.realpath(args["root"])
     wanted = audit.Filter(args["task"], root, args["object"], **times)
     with contextlib.closing(Journal(caller.home)) as journal:
+        journal.forget_old()
         if args["verify"]:
             return audit.verify(journal)
         if wanted.task and journal.task(wanted.task) is None:
@@ -37,6 +38,28 @@ def show(caller: Caller, args: Json) -> Json:
             for entry in newest:
                 entry.pop("hash", None)
             return {key: newest[::-1], "truncated": next(found, None) is not None}
+
+
+def checkup(caller: Caller) -> Json:
+    """For `doctor`."""
+    from deskhand.dispatch.tasks import context_of
+    from deskhand.tasks.upkeep import abandoned
+
+    def verdict(detail: str, fix: str | None = None) -> Json:
+        return {"ok": fix is None, "detail": detail, "fix": fix}
+
+    if not os.path.exists(os.path.join(caller.home, FILE)):
+        return verdict("Nothing has been journaled yet.")
+    try:
+        with contextlib.closing(Journal(caller.home)) as journal:
+            entries = audit.verify(journal)["entries"]
+            dead = ", ".join(task.id for task in abandoned(journal, context_of(caller, 0)))
+            size = sum(task.vault_bytes or 0 for task in journal.tasks("vault_bytes IS NOT 0"))
+    except DeskhandError as error:
+        return verdict(error.message, error.suggestion or "Move the journal elsewhere.")
+    if dead:
+        return verdict(f"A process died with its task half done: {dead}.", "Run: deskhand recover")
+    return verdict(f"Its chain of {entries} entries is whole. The vault holds {size} bytes.")
 
 
 def _export(journal: Journal, wanted: audit.Filter, path: str) -> Json:

@@ -79,7 +79,9 @@ def run(caller: Caller, args: Json) -> Json:
     if granted is not None:
         require_granted(plan.capabilities, granted)
     with contextlib.closing(Disk()) as disk:
-        return {"mode": mode} | Preview(plan, root, context, disk, full=True).to_json()
+        preview = Preview(plan, root, context, disk, full=True)
+    preview.warnings += upkeep.warnings_about(root, context.home)
+    return {"mode": mode} | preview.to_json()
 
 
 def undo(caller: Caller, args: Json) -> Json:

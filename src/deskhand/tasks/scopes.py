@@ -27,10 +27,12 @@ class Scopes:
     ) -> None:
         self.root = root
         self._inside = join(root, "")
-        self._own_folders = [each for each in own_folders if is_within(each, root)]
+        # Some volumes ignore case.
+        folded = [each.casefold() for each in own_folders]
+        self._own_folders = [each for each in folded if is_within(each, root.casefold())]
         self._scopes: dict[str, list[str]] = {}
         for folder in own_folders:
-            if is_within(root, folder):
+            if is_within(root.casefold(), folder.casefold()):
                 raise denied(f"The root lies in deskhand's own folder {folder}", "Choose another.")
         for capability in capabilities:
             scope = self._scope_of(capability)
@@ -44,7 +46,7 @@ class Scopes:
         if not any(is_within(path, scope) for scope in self._scopes.get(need, ())):
             raise _undeclared(need, self.relative(path))
         for folder in self._own_folders:
-            if is_within(path.casefold(), folder.casefold()):
+            if is_within(path.casefold(), folder):
                 raise denied(f"{text!r} lies in deskhand's own folder", "Leave it out.")
         return path
 
@@ -54,7 +56,7 @@ class Scopes:
         self.require_clear_of_own_folders(path)
 
     def require_clear_of_own_folders(self, path: str) -> None:
-        if any(is_within(each.casefold(), path.casefold()) for each in self._own_folders):
+        if any(is_within(each, path.casefold()) for each in self._own_folders):
             raise denied(f"{self.relative(path)!r} holds deskhand's own folder", "Narrow it.")
 
     def require_app(self, name: str, need: CapabilityId) -> None:

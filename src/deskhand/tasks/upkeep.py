@@ -11,7 +11,7 @@ from deskhand.journal.claims import claimed, overlap
 from deskhand.journal.disk import Disk
 from deskhand.journal.ledger import Ledger
 from deskhand.journal.moves import Move
-from deskhand.journal.store import DAY_MS, UNFINISHED, Journal, Task, now_ms
+from deskhand.journal.store import DAY_MS, FILE, UNFINISHED, Journal, Task, now_ms
 from deskhand.journal.vault import clear_out
 from deskhand.journal.view import fingerprint
 from deskhand.tasks.context import Context
@@ -72,6 +72,17 @@ def abandoned(journal: Journal, context: Context) -> list[Task]:
         with _if_free(task, context) as free:
             found += [task] if free and task in unfinished(journal) else []
     return found
+
+
+def warnings_about(root: str, home: str) -> list[str]:
+    if not os.path.exists(os.path.join(home, FILE)):
+        return []
+    with contextlib.closing(Journal(home)) as journal:
+        return [
+            f"Task {task.id} is running here, or has died. If so, `recover` and preview again."
+            for task in unfinished(journal)
+            if _overlapping([task], [root])
+        ]
 
 
 def unrecovered(report: Json) -> DeskhandError:
