@@ -2,10 +2,11 @@
 
 import os
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from deskhand.tasks import recipes
@@ -66,6 +67,12 @@ def test_odd_names(root):
         f"documents/{longest}": "old",
         f"documents/{'é' * 123} (2).txt": "new",
     }
+
+
+def test_a_folder_named_like_the_roots_placeholder(root):
+    root.fill({"a": "same"}, "2020-01-01")
+    root.fill({"{{root}}/a": "same"})
+    assert root.outcome("dedupe-folders") == {"a": "same", ".trash/{{root}}__a": "same"}
 
 
 @pytest.mark.parametrize("recipe", ["downloads-cleanup", "dedupe-folders"])
@@ -154,8 +161,10 @@ def test_renaming_through_names_that_are_in_use(root):
     }
 
 
-@settings(max_examples=150)
-@given(st.sets(st.from_regex(r"\A(a|z|p\.q-|P\.Q-)0?[0-9]{1,2}(\.x|\.y|)\Z"), max_size=14))
+NAMES = product(["a", "z", "p.q-", "p.q-0", "P.Q-"], map(str, range(13)), [".x", ".y", ""])
+
+
+@given(st.sets(st.sampled_from(list(map("".join, NAMES))), max_size=14))
 def test_no_rename_meets_a_taken_name_and_a_second_run_has_none(names):
     with tempfile.TemporaryDirectory() as folder:
         home, inputs = f"{folder}/.state", ["pattern=*", "prefix=p.q", "pad=1"]
@@ -206,6 +215,7 @@ def test_a_file_too_large_to_mirror_keeps_its_old_copy(root):
         ("sync-mirror", "dest=link/deep", "is a link"),
         ("sync-mirror", "dest=a.jpg", "not a folder"),
         ("sync-mirror", "dest=.trash", "extra files"),
+        ("sync-mirror", "dest={{root}}", "relative to the root"),
         ("rename-batch", "prefix=../x", "cannot start a name"),
         ("rename-batch", "prefix=" + "x" * 250, "too long"),
         ("rename-batch", "pattern=src/*", "for names"),

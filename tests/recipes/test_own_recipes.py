@@ -146,18 +146,27 @@ class Desktop:
 
     def run(self, command, args, **more):
         self.asked.append(command)
-        return []
+        return [{"app_name": "editor"}, {"app_name": "bank"}]
+
+
+def test_a_recipe_sees_only_the_apps_in_its_scope(root):
+    code = """def plan(context):
+    return [{"kind": "fs.mkdir", "path": w["app_name"]} for w in context.look("list-windows")]
+"""
+    installed(root, code, SEES_EDITORS)
+    assert [step.path for step in planned(root, port=Desktop()).steps] == ["editor"]
 
 
 @pytest.mark.parametrize(
     ("manifest", "call"),
     [
         (MANIFEST, "'list-windows'"),
+        (SEES_EDITORS, "'snapshot', app='bank'"),
         (SEES_EDITORS, "'click', app='editor', ref_id='button:OK'"),
         (SEES_EDITORS, "'screenshot', app='editor', output_path='a.png'"),
         (SEES_EDITORS, "'clipboard-get'"),
     ],
-    ids=["undeclared", "mutating", "writing", "clipboard"],
+    ids=["undeclared", "another app", "mutating", "writing", "clipboard"],
 )
 def test_looking_is_only_looking(root, manifest, call):
     installed(root, f"def plan(context):\n    context.look({call})", manifest)

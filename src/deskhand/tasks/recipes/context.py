@@ -6,8 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from deskhand.core.errors import Json, invalid
-
-_VAULT_PREFIX = ".deskhand-vault-"
+from deskhand.journal import vault
 
 
 class Context:
@@ -44,4 +43,4 @@ class Context:
         return path
 
     def _is_ours(self, name: str, path: str) -> bool:
-        return name.startswith(_VAULT_PREFIX) or path == self._home
+        return name.casefold().startswith(vault.PREFIX) or path == self._home

@@ -7,6 +7,7 @@ import unicodedata
 from itertools import count
 
 from deskhand.core.errors import Json
+from deskhand.tasks.plan import ROOT
 from deskhand.tasks.recipes.builtin.listing import joined
 
 TRASH = ".trash"
@@ -30,7 +31,7 @@ class Filing:
         return self._mkdirs + self._moves
 
     def move(self, path: str, folder: str, name: str) -> None:
-        self._moves.append({"kind": "fs.move", "from": path, "to": self.claim(folder, name)})
+        self._moves.append(move_step(path, self.claim(folder, name)))
 
     def discard(self, path: str) -> None:
         self.move(path, TRASH, path.replace("/", "__"))
@@ -64,6 +65,12 @@ class Filing:
             self._mkdirs.append({"kind": "fs.mkdir", "path": folder})
             self._taken[folder] = set()
             return True
+
+
+def move_step(source: str, target: str) -> Json:
+    # A file or a folder may really have the name that stands for the root.
+    literal = f"./{source}" if source.startswith(ROOT) else source
+    return {"kind": "fs.move", "from": literal, "to": target}
 
 
 def numbered(name: str, number: int) -> str:

@@ -2,7 +2,7 @@ import re
 from fnmatch import fnmatchcase
 
 from deskhand.core.errors import Json, invalid
-from deskhand.tasks.recipes.builtin.filing import numbered, split_extension
+from deskhand.tasks.recipes.builtin.filing import move_step, numbered, split_extension
 from deskhand.tasks.recipes.builtin.listing import files_in
 from deskhand.tasks.recipes.context import Context
 
@@ -30,7 +30,7 @@ def plan(context: Context) -> list[Json]:
             raise invalid(f"The name {new!r} is {problem}", "Choose another prefix.")
         if new != name:
             renames[name] = new
-    return [{"kind": "fs.move", "from": old, "to": new} for old, new in _in_turn(renames)]
+    return [move_step(old, new) for old, new in _in_turn(renames)]
 
 
 def _as_people_count(name: str) -> tuple[list[str | int], str]:

@@ -2,6 +2,7 @@ import os
 from pathlib import PurePosixPath
 
 from deskhand.core.errors import Json, invalid
+from deskhand.tasks.plan import ROOT
 from deskhand.tasks.recipes.builtin.comparing import same_content
 from deskhand.tasks.recipes.builtin.filing import TRASH, Filing
 from deskhand.tasks.recipes.context import Context
@@ -60,8 +61,11 @@ def _folders(context: Context) -> tuple[str, str]:
             f"The source {str(source)!r} and the mirror {str(dest)!r} overlap",
             "Name two folders in the root, neither inside the other.",
         )
-    if source.is_relative_to(TRASH) or dest.is_relative_to(TRASH):
-        raise invalid(f"{TRASH} is where extra files go", "Name another folder.")
+    for folder in (source, dest):
+        if folder.is_relative_to(TRASH):
+            raise invalid(f"{TRASH} is where extra files go", "Name another folder.")
+        if folder.is_relative_to(ROOT):
+            raise invalid(f"The inputs are relative to the root, and take no {ROOT}", "Omit it.")
     if not _exists(context, str(source)):
         raise invalid(
             f"There is no folder {str(source)!r} in {context.root}",

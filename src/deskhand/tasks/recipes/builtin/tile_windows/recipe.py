@@ -12,7 +12,7 @@ _AREA = r"([1-9][0-9]{1,4})x([1-9][0-9]{1,4})(?:([+-][0-9]{1,5})([+-][0-9]{1,5})
 def plan(context: Context) -> list[Json]:
     area, windows = _area(context), _windows(context)
     tiles = zip(windows, _tiles(area, len(windows)), strict=True)
-    return [step for window, tile in tiles for step in _placing(window, tile)]
+    return [step for window, tile in tiles for step in _placing(window, tile, area)]
 
 
 def _area(context: Context) -> Rect:
@@ -58,7 +58,7 @@ def _tiles(area: Rect, count: int) -> list[Rect]:
     return [Rect(area.x + col * width, area.y + row * height, width, height) for row, col in cells]
 
 
-def _placing(window: Json, tile: Rect) -> list[Json]:
+def _placing(window: Json, tile: Rect, area: Rect) -> list[Json]:
     wanted = tile._asdict()
     if window["bounds"] == wanted:
         return []
@@ -66,6 +66,9 @@ def _placing(window: Json, tile: Rect) -> list[Json]:
     arrived = {"kind": "window.rect", **which, **wanted}
     return [
         *([{"kind": "window.restore", **which}] if window["maximized"] else []),
+        # By way of the corner, where either size fits. A window manager shifts a window that
+        # grows past the screen's edge, and undoing the size would not shift it back.
+        {"kind": "window.move", **which, "x": area.x, "y": area.y},
         {"kind": "window.resize", **which, "width": tile.width, "height": tile.height},
         {"kind": "window.move", **which, "x": tile.x, "y": tile.y, "post": [arrived]},
     ]
