@@ -90,7 +90,7 @@ def all_tools() -> list[Tool]:
             tuple(arg.name for arg in accepted_by(command) if arg.name != "stdin"),
         )
         for command in COMMANDS.values()
-        if command.word not in WITHHELD
+        if not WITHHELD & {command.word, command.name}
     ]
 
 

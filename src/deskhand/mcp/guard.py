@@ -8,14 +8,14 @@ from deskhand.dispatch import batch_entries
 from deskhand.dispatch.caller import Caller
 from deskhand.spec.model import Command
 
-# First words of the commands that choose a desktop, run programs or configure deskhand itself.
-WITHHELD = frozenset({"alias", "desktop", "engine", "mcp"})
+# Names or first words of commands that choose a desktop, run programs or configure deskhand itself.
+WITHHELD = frozenset({"alias", "desktop", "engine", "mcp", "recipes add", "recipes new"})
 
 _LIMITS = ("allow_app", "deny_app", "read_only", "installed_only")
 
 
 def admit(caller: Caller, command: Command, args: Json) -> None:
-    if command.word in WITHHELD:
+    if WITHHELD & {command.word, command.name}:
         raise _denied(f"{command.name} is not available over MCP")
     if caller.session and command.word == "session" and command.mutates:
         raise _denied(f"{command.name} is not available: this server keeps to one session")
