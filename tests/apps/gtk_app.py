@@ -16,6 +16,8 @@ from gi.repository import Gio, GLib  # noqa: E402
 GLib.set_prgname(sys.argv[2])
 from gi.repository import Gtk  # noqa: E402
 
+FRUIT = ["Apple", "Banana", "Cherry"]
+
 
 def report(event, value=None):
     print(json.dumps([event, value]), flush=True)
@@ -105,6 +107,59 @@ class App:
             )
         )
 
+    def settings(self):
+        """One of each control that can be put back, and buttons that undo each other."""
+        name, secret, notes = Gtk.Entry(text="Ada"), Gtk.Entry(visibility=False), Gtk.TextView()
+        notes.get_buffer().set_text("one\ntwo")
+        volume = Gtk.Scale.new_with_range(Gtk.Orientation.HORIZONTAL, 0, 100, 1)
+        volume.set_draw_value(False)
+        agree, fruit = Gtk.CheckButton(label="Agree"), self.fruit()
+        sizes = []
+        for label in ("Small", "Medium", "Large"):
+            radio = Gtk.CheckButton if GTK4 else Gtk.RadioButton
+            sizes.append(radio(label=label, group=sizes[0] if sizes else None, active=not sizes))
+        inner = Gtk.Entry()
+        tabs = Gtk.Notebook()
+        tabs.append_page(labelled("Town", inner), Gtk.Label(label="First"))
+        tabs.append_page(Gtk.Label(label="Nothing"), Gtk.Label(label="Second"))
+        more = wrap(Gtk.Expander(label="More"), Gtk.Label(label="Details"))
+        total = Gtk.Entry(text="0", editable=False)
+
+        def step(by):
+            return lambda: total.set_text(str(int(total.get_text()) + by))
+
+        self.fields = {"name": name, "town": inner}
+        self.read = lambda: {
+            "name": name.get_text(),
+            "password": secret.get_text(),
+            "notes": notes.get_buffer().props.text,
+            "volume": volume.get_value(),
+            "agree": agree.get_active(),
+            "size": next(each.get_label() for each in sizes if each.get_active()),
+            "fruit": FRUIT[fruit.get_selected() if GTK4 else fruit.get_active()],
+            "tab": tabs.get_current_page(),
+            "town": inner.get_text(),
+            "more": more.get_expanded(),
+            "total": int(total.get_text()),
+        }
+        self.show(
+            column(
+                labelled("Name", name),
+                labelled("Password", secret),
+                labelled("Notes", notes, scrolls=True),
+                labelled("Volume", volume),
+                add(Gtk.Box(), agree, add(Gtk.Box(), *sizes)),
+                *(labelled("Fruit", fruit), tabs, more),
+                add(labelled("Total", total), button("Add", step(1)), button("Remove", step(-1))),
+            )
+        )
+
+    def state(self):
+        report("state", self.read())
+
+    def enter(self, field, text):
+        self.fields[field].set_text(text)
+
     def ping(self):
         """Answered once everything before it has been dealt with."""
 
@@ -180,19 +235,21 @@ class App:
             add(self.list, self.placed[-1])
         self.refresh()
 
-    def controls(self):
-        fruit = ["Apple", "Banana", "Cherry"]
+    def fruit(self):
         if GTK4:
-            combo = Gtk.DropDown.new_from_strings(fruit)
+            combo = Gtk.DropDown.new_from_strings(FRUIT)
             combo.connect(
-                "notify::selected", lambda *_: report("fruit", fruit[combo.get_selected()])
+                "notify::selected", lambda *_: report("fruit", FRUIT[combo.get_selected()])
             )
         else:
             combo = Gtk.ComboBoxText()
-            for name in fruit:
+            for name in FRUIT:
                 combo.append_text(name)
             combo.set_active(0)
             combo.connect("changed", lambda _: report("fruit", combo.get_active_text()))
+        return combo
+
+    def controls(self):
         tabs = Gtk.Notebook()
         for name in ("First", "Second"):
             tabs.append_page(Gtk.Label(label=f"On page {name}"), Gtk.Label(label=name))
@@ -207,7 +264,7 @@ class App:
         self.show(
             column(
                 self.menus(),
-                labelled("Fruit", combo),
+                labelled("Fruit", self.fruit()),
                 watched("tab", tabs, "page"),
                 pets,
                 watched("more", more, "expanded"),

@@ -71,6 +71,49 @@ class App:
             *(button("Ask", self.ask), button("Freeze", self.freeze)),
         )
 
+    def settings(self):
+        """One of each control that can be put back, and buttons that undo each other."""
+        name, secret, town, total = (Qt.QLineEdit(text) for text in ("Ada", "", "", "0"))
+        secret.setEchoMode(Qt.QLineEdit.EchoMode.Password)
+        total.setReadOnly(True)
+        notes, volume = Qt.QPlainTextEdit("one\ntwo"), Qt.QSlider(QtCore.Qt.Orientation.Horizontal)
+        self.fields = {"name": name, "password": secret, "notes": notes, "volume": volume}
+        self.fields |= {"town": town, "total": total}
+        for label, field in self.fields.items():
+            field.setAccessibleName(label.title())
+        agree, fruit, tabs = Qt.QCheckBox("Agree"), Qt.QComboBox(), Qt.QTabWidget()
+        fruit.addItems(["Apple", "Banana", "Cherry"])
+        tabs.addTab(town, "First")
+        tabs.addTab(Qt.QLabel("Nothing"), "Second")
+        sizes = [Qt.QRadioButton(label) for label in ("Small", "Medium", "Large")]
+        sizes[0].setChecked(True)
+
+        def step(by):
+            return lambda: total.setText(str(int(total.text()) + by))
+
+        self.read = lambda: {
+            "name": name.text(),
+            "password": secret.text(),
+            "notes": notes.toPlainText(),
+            "volume": volume.value(),
+            "agree": agree.isChecked(),
+            "size": next(each.text() for each in sizes if each.isChecked()),
+            "fruit": fruit.currentText(),
+            "tab": tabs.currentIndex(),
+            "town": town.text(),
+            "total": int(total.text()),
+        }
+        self.show(
+            *(name, secret, notes, volume, agree, *sizes, fruit, tabs, total),
+            *(button("Add", step(1)), button("Remove", step(-1))),
+        )
+
+    def state(self):
+        report("state", self.read())
+
+    def enter(self, field, text):
+        self.fields[field].setText(text)
+
     def ping(self):
         """Answered once everything before it has been dealt with."""
 

@@ -10,6 +10,7 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, Delivery, DeskhandError, Json, invalid
 from deskhand.dispatch import devtools
 from deskhand.dispatch.caller import ALIAS, Caller
+from deskhand.dispatch.journaling import journaled
 from deskhand.dispatch.launch_limits import permitted_program
 from deskhand.dispatch.remote import ask_engine
 from deskhand.dispatch.running import run
@@ -182,4 +183,4 @@ def _variables(assignments: list[str]) -> dict[str, str]:
     return {name: value for name, _, value in pairs}
 
 
-HANDLERS = {"launch": launch}
+HANDLERS = {"launch": journaled("launch", launch)}

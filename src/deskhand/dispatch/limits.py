@@ -16,6 +16,7 @@ _ABOUT_EVERY_APP = {
     "desktop env": "it gives access to every app",
     "desktop stop": "it ends every app",
     "desktop view": "it shows every app",
+    "journal": "it names the windows and controls of every app",
     "key-down": _HELD,
     "key-up": _HELD,
     "mouse-down": _HELD,

@@ -7,16 +7,17 @@ from collections.abc import Callable
 from difflib import get_close_matches
 from typing import Any
 
-from deskhand.core.errors import DeskhandError, Json, invalid
+from deskhand.core.errors import Json, invalid
 from deskhand.core.keys import parse_combo
+from deskhand.core.limits import denied
 from deskhand.core.targets import parse_locator
 from deskhand.core.times import parse_time
 from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.journaling import author
 from deskhand.dispatch.limits import admit
 from deskhand.dispatch.remote import ask_engine
 from deskhand.host.folders import runtime_folder
 from deskhand.journal.disk import Disk
-from deskhand.journal.ledger import who
 from deskhand.journal.store import Journal, now_ms
 from deskhand.spec import COMMANDS
 from deskhand.spec.validation import UsageError, validate
@@ -47,6 +48,11 @@ class _Port:
                 parse_locator(checked[name])
         if checked.get("combo"):
             parse_combo(checked["combo"])
+        if self._caller.limits_apps and command.startswith("clipboard"):
+            raise denied("apps", "The clipboard is closed while apps are limited")
+        if self._caller.limits_apps and checked.get("app"):
+            # The engine refuses this of an app that is off limits.
+            self.run("list-windows", {"app": checked["app"]})
 
     def run(self, command: str, args: Json, **more: object) -> Any:
         checked = self._validated(command, args)
@@ -125,15 +131,6 @@ def context_of(caller: Caller, patience_ms: int) -> Context:
         int(quota),
         caller.progress,
     )
-
-
-def author(caller: Caller) -> Json:
-    try:
-        lock_path = caller.lock_path
-    except DeskhandError:
-        # Files can be undone after the private desktop that was named has ended.
-        lock_path = ""
-    return who(caller.agent_id, caller.session, lock_path)
 
 
 def _source(

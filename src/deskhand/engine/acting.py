@@ -42,6 +42,8 @@ async def act(job: Job, perform: Callable[[Attempt], Awaitable[None]]) -> Json:
             job.window = attempt.element.window
             async with keeping.element(attempt):
                 await perform(attempt)
+        if job.request.secret and "post_state" in attempt.more:
+            attempt.more["post_state"].pop("value", None)
         await overlay.mark_element(job, attempt.element)
         attempt.details["auto_wait"] = {
             "lease_contention_count": contention,

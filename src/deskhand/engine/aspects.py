@@ -17,7 +17,8 @@ from deskhand.engine.snapshots import Pin
 from deskhand.engine.texts import whole_value
 
 MAX_KEPT = 1024 * 1024
-_READ_MS = 2000
+NAMED_BY_VALUE = ("cell", "combobox")
+_READ_MS = 5000
 
 Aspect = Literal[
     "value", "checked", "expanded", "choice", "position", "size", "arrangement", "clipboard"
@@ -34,8 +35,10 @@ class Change(Struct, frozen=True, omit_defaults=True):
     before: Any = None
     # None until it has been read.
     after: Any = None
-    # Of a radio button: the one that was checked.
+    # Of a radio button: the one that was checked, and the address of what holds them both.
+    # A state is then that of the two.
     rival: Pin | None = None
+    group: str | None = None
 
 
 class Unkept(Exception):
@@ -46,11 +49,35 @@ async def state_of(job: Job, change: Change) -> Any:
     """As JSON holds it, and never None. Raises Unkept if it would not do for putting back."""
     deadline = Deadline(_READ_MS)
     if change.pin:
-        return await element_state(job, change.aspect, await reread(job, change.pin, deadline))
+        states = [
+            await element_state(job, change.aspect, await reread(job, pin, deadline))
+            for pin in filter(None, [change.pin, change.rival])
+        ]
+        return states if change.rival else states[0]
     if change.window:
         window = await job.backend.directory.refresh(change.window, deadline)
         return _window_state(change.aspect, window)
     return await _clipboard(job, deadline)
+
+
+async def state_or_reason(job: Job, change: Change) -> Any:
+    """For comparing only."""
+    try:
+        return await state_of(job, change)
+    except Unkept as reason:
+        return {"unkept": str(reason)}
+
+
+def readable(change: Change, state: Any) -> Any:
+    """As a person is shown it."""
+    if isinstance(state, dict):
+        return None
+    if change.rival:
+        return state[0]
+    if change.aspect != "clipboard" or not state:
+        return state
+    kind, content = state
+    return content if kind == "image" else base64.b64decode(content).decode(errors="replace")
 
 
 async def element_state(job: Job, aspect: Aspect, element: Element) -> Any:

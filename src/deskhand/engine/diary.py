@@ -2,38 +2,40 @@
 
 import asyncio
 import os
-import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from deskhand.core.errors import Delivery, DeskhandError, Json, explain
-from deskhand.journal.ledger import VALUES_MS, Ledger, new_task_id
+from deskhand.engine.secrecy import Secrets
+from deskhand.journal.ledger import Ledger, new_task_id
 from deskhand.journal.store import FILE, Held, Journal
 
 T = TypeVar("T")
 
 _OPEN_JOURNALS = 8
 _UNIT = 1
+# How long a command of its own waits for the journal.
+_PATIENCE_SECONDS = 5
 
 
 class Journals:
     """Keeps them open: closing one waits for the disk."""
 
     def __init__(self) -> None:
+        self.secrets = Secrets()
         self._open: dict[str, tuple[Journal, int]] = {}
-        self._lock = threading.Lock()
+        self._thread = ThreadPoolExecutor(1)
 
     async def use(self, home: str, work: Callable[[Journal], T]) -> T:
-        def alone() -> T:
-            with self._lock:
-                return work(self._journal(home))
-
-        return await asyncio.to_thread(alone)
+        """The work is done, and in its turn, even if nobody waits for it any longer."""
+        done = asyncio.wrap_future(self._thread.submit(lambda: work(self._journal(home))))
+        return await asyncio.shield(done)
 
     def close(self) -> None:
-        with self._lock:
-            while self._open:
-                self._open.popitem()[1][0].close()
+        self._thread.shutdown()
+        while self._open:
+            self._open.popitem()[1][0].close()
 
     def _journal(self, home: str) -> Journal:
         path = os.path.join(home, FILE)
@@ -53,62 +55,86 @@ class Diary:
     """A command of its own goes on if the journal fails, and says so. A task's step does not."""
 
     def __init__(
-        self, journals: Journals, home: str, who: Json, part: tuple[str, int | None] | None
+        self, journals: Journals, home: str, who: Json, part: tuple[str, int | None, bool] | None
     ) -> None:
-        """`part` is the task and the unit that the command belongs to."""
+        """`part` is the command's task and unit, and whether its way back is to be kept."""
         self._journals = journals
         self._home = home
         self._in_task = part is not None
-        self._task_id, self._unit = part or (new_task_id(), _UNIT)
+        self._task_id, self._unit, self._restores = part or (new_task_id(), _UNIT, True)
+        self.secrets = journals.secrets
         self.who = who
         self.subject = ""
         self.fault: str | None = None
 
     @property
     def is_keeping(self) -> bool:
-        return self._unit is not None and self.fault is None
+        return self._restores and self.fault is None
 
     async def held(self, key: str) -> Any:
         return await self._journals.use(self._home, lambda journal: journal.held(key))
 
+    async def recall(self, key: str) -> Any:
+        """As `held`, but None once the journal has failed."""
+        return await self._use(lambda journal: journal.held(key))
+
+    async def hold(self, key: str, held: Held) -> None:
+        await self._write(lambda ledger: ledger.hold(key, *held))
+
     async def begin(self, name: str, subject: str) -> None:
         self.subject = subject
-        await self._write(lambda ledger: ledger.begin_command(name, subject, self.who))
+        if not self._in_task:
+            await self._write(lambda ledger: ledger.begin_command(name, subject, self.who))
+        elif self._unit:
+            # What the engine cannot put back may outlast a power cut, so this must too.
+            await self._note_delivery("started", Delivery.UNCERTAIN, durable=not self._restores)
 
-    async def sending(self, change: object, lasting: str | None, also: dict[str, Held]) -> None:
+    async def sending(self, change: object, lasting: str | None) -> None:
         """The way back, or the reason why there is none. Written before the action is sent."""
 
         def write(ledger: Ledger) -> None:
             ledger.note("sending", self.subject, unit=self._unit, lasting=lasting)
-            self._hold(ledger, change, also)
+            ledger.hold(ledger.key(self._unit), change)
 
         await self._write(write)
 
-    async def sent(self, change: object, also: dict[str, Held]) -> None:
-        await self._write(lambda ledger: self._hold(ledger, change, also))
+    async def sent(self, change: object) -> None:
+        await self._write(lambda ledger: ledger.hold(ledger.key(self._unit), change))
 
     async def end(self, delivery: Delivery, code: str) -> None:
         def write(ledger: Ledger) -> None:
             ledger.journal.forget_old()
             ledger.end_command(self.subject, delivery, code)
 
-        await self._write(write)
+        if not self._in_task:
+            await self._write(write)
+        elif self._unit:
+            await self._note_delivery("ended", delivery)
 
-    def _hold(self, ledger: Ledger, change: object, also: dict[str, Held]) -> None:
-        for key, held in ({ledger.key(self._unit): Held(change, VALUES_MS)} | also).items():
-            ledger.hold(key, *held)
+    async def _note_delivery(self, name: str, delivery: Delivery, *, durable: bool = False) -> None:
+        def write(ledger: Ledger) -> None:
+            ledger.note(name, unit=self._unit, delivery=delivery.value)
 
-    async def _write(self, notes: Callable[[Ledger], None]) -> None:
+        await self._write(write, durable=durable)
+
+    async def _write(self, notes: Callable[[Ledger], None], *, durable: bool = False) -> None:
+        """A power cut takes the app with it, and so the need for a way back."""
+
         def write(journal: Journal) -> None:
             ledger = Ledger(journal, self._task_id)
             notes(ledger)
-            # A power cut takes the app with it, and so the need for a way back.
-            ledger.flush(durable=False)
+            ledger.flush(durable=durable)
 
+        await self._use(write)
+
+    async def _use(self, work: Callable[[Journal], T]) -> T | None:
+        if self._in_task:
+            return await self._journals.use(self._home, work)
         try:
-            if self.fault is None:
-                await self._journals.use(self._home, write)
+            async with asyncio.timeout(_PATIENCE_SECONDS):
+                return None if self.fault else await self._journals.use(self._home, work)
+        except TimeoutError:
+            self.fault = f"The journal was busy for {_PATIENCE_SECONDS} seconds"
         except (DeskhandError, OSError) as fault:
-            if self._in_task:
-                raise
             self.fault = explain(fault, Delivery.UNKNOWN).message
+        return None

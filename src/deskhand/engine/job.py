@@ -27,8 +27,10 @@ class TaskPart(Struct, frozen=True, forbid_unknown_fields=True):
     """The command belongs to a task, which journals it."""
 
     id: str
-    # The unit whose way back the engine is to keep, and whether to refuse if it cannot.
+    # A compensating step has none.
     unit: int | None = None
+    # Whether the engine is to keep the way back, and whether to refuse if it cannot.
+    restores: bool = False
     must_reverse: bool = False
 
 

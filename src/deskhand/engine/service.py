@@ -9,6 +9,7 @@ import msgspec
 
 from deskhand import backends
 from deskhand.backends.protocol import Backend
+from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Delivery, DeskhandError, Json, explain, invalid
 from deskhand.core.limits import AppLimit
 from deskhand.engine.afterwards import run_then_wait
@@ -56,7 +57,10 @@ class Engine:
         except Exception as fault:
             if job is None:
                 return _failure(fault, Delivery.NOT_DELIVERED)
-            return _failure(fault, job.delivery) | {"events": job.events}
+            reply = _failure(fault, job.delivery) | {"events": job.events}
+            if job.diary.fault:
+                reply["error"].setdefault("details", {})["journal_error"] = job.diary.fault
+            return reply
         finally:
             if watch:
                 watch.cancel()
@@ -79,19 +83,24 @@ class Engine:
         return Job(request, args, backend, self._lease, self._cache, self._diary(request))
 
     def _diary(self, request: Request) -> Diary:
-        author = who(request.agent_id, request.session, self._lock_path)
+        limit = AppLimit(request.allow_app, request.deny_app)
+        author = who(request.agent_id, request.session, self._lock_path, limit)
         task = request.task
-        part = (task.id, task.unit) if task else None
+        part = (task.id, task.unit, task.restores) if task else None
         return Diary(self._journals, request.home, author, part)
 
 
 async def _journaled(job: Job) -> Any:
-    name = job.request.command
-    if not COMMANDS[name].mutates or COMMANDS[name].word in _UNJOURNALED or job.request.task:
+    name, args = job.request.command, job.args
+    if not COMMANDS[name].mutates or COMMANDS[name].word in _UNJOURNALED:
         return await run_then_wait(job, HANDLERS[name])
-    await job.diary.begin(name, job.args.get("app") or job.args.get("window_id") or "the desktop")
+    if job.request.secret:
+        job.diary.secrets.add(args.get("text") or args.get("value") or "")
     code = "ABANDONED"
     try:
+        await job.diary.begin(name, args.get("app") or args.get("window_id") or "the desktop")
+        # A slow journal takes none of the command's time.
+        job.deadline = Deadline(job.deadline.budget_ms)
         data = await run_then_wait(job, HANDLERS[name])
         code = ""
     except Exception as fault:

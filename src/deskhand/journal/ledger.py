@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from deskhand.core.errors import Delivery, Json
+from deskhand.core.limits import AppLimit
 from deskhand.journal.moves import Move
 from deskhand.journal.store import DAY_MS, Event, Held, Journal
 from deskhand.journal.vault import home_vault
@@ -33,6 +34,8 @@ class Unit:
     way_back: Literal["restore", "compensate"] | None = None
     # Why some or all of it cannot be taken back.
     lasting: str | None = None
+    # How far the engine says that it got.
+    delivery: Delivery = Delivery.NOT_DELIVERED
     # Compensation has begun, so it must not be sent again.
     compensating: bool = False
     # Folders are under guard, and what changed in them has not been looked for yet.
@@ -75,7 +78,8 @@ class Ledger:
     def begin_command(self, name: str, subject: str, author: Json) -> None:
         """It counts as irreversible unless a way back is noted before it is sent."""
         self.note("began", subject, kind="command", name=name, who=author)
-        self.note("step", subject, step="1", position=1, kind=name, unit=1, lasting=_NO_WAY_BACK)
+        step = {"step": "1", "position": 1, "kind": name, "lasting": _NO_WAY_BACK}
+        self.note("step", subject, unit=1, delivery=Delivery.UNCERTAIN.value, **step)
 
     def end_command(self, subject: str, delivery: Delivery, code: str) -> None:
         """`code` is empty if it succeeded. An error's message is left out: it may quote a value."""
@@ -108,6 +112,8 @@ class Ledger:
             if (number := detail.get("unit")) is None:
                 continue
             unit = units.get(number) or units.setdefault(number, Unit(number))
+            if "delivery" in detail:
+                unit.delivery = Delivery(detail["delivery"])
             if "moves" in detail:
                 unit.moves += map(self.unpack, detail["moves"])
             elif name == "step":
@@ -157,12 +163,16 @@ def new_task_id() -> str:
     return f"t{os.urandom(6).hex()}"
 
 
-def who(agent_id: str | None, session: str | None, lock_path: str) -> Json:
+def who(
+    agent_id: str | None, session: str | None, lock_path: str, apps: AppLimit | None = None
+) -> Json:
     """The desktop is known by the name of its lock."""
     try:
         user = getpass.getuser()
     except (KeyError, OSError, ImportError):
         user = None
     screen = os.path.splitext(os.path.basename(lock_path))[0]
-    fields = {"user": user, "agent_id": agent_id, "session": session, "screen": screen}
+    fields: Json = {"user": user, "agent_id": agent_id, "session": session, "screen": screen}
+    if apps and any(apps):
+        fields["apps"] = {"allow": sorted(apps[0]), "deny": sorted(apps[1])}
     return {key: value for key, value in fields.items() if value}

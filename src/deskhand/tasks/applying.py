@@ -181,7 +181,7 @@ class _Run:
         if step.undo:
             ledger.hold(ledger.key(unit, "undo"), msgspec.to_builtins(step.undo))
         ledger.flush()
-        part = {"id": ledger.task_id, "unit": unit if restores else None}
+        part = {"id": ledger.task_id, "unit": unit, "restores": restores}
         must_reverse = not self._terms.allow_irreversible
         try:
             commands.send(self._context.port, step, task=part | {"must_reverse": must_reverse})
@@ -231,7 +231,7 @@ class _Run:
             kind=step and step.step.kind,
             position=step and step.position,
             code=cause.code.value,
-            message=cause.message,
+            message=None if _may_quote_a_value(step, cause) else cause.message,
         )
         if self._unsent:
             ledger.note("reverted", unit=self._unsent)
@@ -260,6 +260,11 @@ class _Run:
             rolled_back=remains is not None,
             remains=remains,
         )
+
+
+def _may_quote_a_value(foreseen: Foreseen | None, cause: DeskhandError) -> bool:
+    is_own = cause.details.get("kind") in ("assertion_failed", "irreversible")
+    return foreseen is not None and _is_on_desktop(foreseen) and not is_own
 
 
 def _is_on_desktop(foreseen: Foreseen) -> bool:

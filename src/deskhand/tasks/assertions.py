@@ -31,6 +31,7 @@ def admit(checks: Iterable[plan.Check], scopes: Scopes, port: Port) -> None:
     for check in checks:
         if isinstance(check, plan.UiCheck):
             scopes.require_app(check.app, "ui.read")
+            port.check("list-windows", {"app": check.app})
             if isinstance(check, plan.ElementCheck):
                 port.check("get", {"ref_id": check.target, "within": check.within})
         else:
@@ -54,6 +55,11 @@ def require_on_desktop(checks: Iterable[plan.Check], port: Port) -> None:
     for check in checks:
         assert isinstance(check, plan.UiCheck)
         _await(check, partial(_look_at_desktop, check, port), check.timeout_ms)
+
+
+def hold_now(checks: Iterable[plan.Check], port: Port) -> bool:
+    """Of assertions on the desktop."""
+    return all(isinstance(c, plan.UiCheck) and not _look_at_desktop(c, port) for c in checks)
 
 
 def _await(check: plan.Check, look: Callable[[], Instead | None], wait_ms: int) -> None:

@@ -145,7 +145,7 @@ class Preview:
                 "Give it a `post` assertion, such as ui.exists, ui.value or window.exists.",
             )
         self._apps_acted = True
-        secure = self._is_secure(step)
+        secure = self._is_secure(step, step.id)
         lasting = None
         if step.irreversible:
             lasting = "the plan says so"
@@ -171,9 +171,14 @@ class Preview:
             if inverse.undo or any(not isinstance(c, plan.UiCheck) for c in _checks(inverse)):
                 raise invalid("A compensating step has no `undo`, and asserts only the desktop")
             self._admit(inverse)
+            if not isinstance(inverse, plan.Clear) and self._is_secure(inverse, step.id):
+                raise invalid(
+                    "Its `undo` steps are journaled, so none may write into a secure field",
+                    "Use ui.clear there, or mark the step `irreversible`.",
+                )
             assertions.admit(_checks(inverse), self.scopes, self._port)
 
-    def _is_secure(self, step: plan.AnyUiStep) -> bool | None:
+    def _is_secure(self, step: plan.AnyUiStep, step_id: str) -> bool | None:
         """None if the field is not there yet. The engine then checks before it sends."""
         if not isinstance(step, plan.Type | plan.SetValue | plan.Clear):
             return None
@@ -182,7 +187,7 @@ class Preview:
             target |= commands.scope_of(self._port, step, Deadline(0))
             return "secure" in self._port.run("get", target | {"timeout_ms": 0})["value"]
         except DeskhandError as error:
-            self.warnings.append(f"Step {step.id}, as things are now: {error.message}")
+            self.warnings.append(f"Step {step_id}, as things are now: {error.message}")
             return None
 
     def _judge(self, checks: tuple[plan.Check, ...], when: str) -> None:

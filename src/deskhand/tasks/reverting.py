@@ -5,7 +5,7 @@ Each unit is journaled once it is back and synced, so this can be cut off and ru
 
 import msgspec
 
-from deskhand.core.errors import DeskhandError, Json
+from deskhand.core.errors import Code, Delivery, DeskhandError, Json
 from deskhand.journal.disk import Disk
 from deskhand.journal.ledger import Ledger, Unit
 from deskhand.journal.moves import Conflict, Reversal
@@ -37,6 +37,7 @@ class Reverter:
         self._disk = disk
         self._port = port
         self._force = force
+        self._retry = {"retry": f"undo --task {ledger.task_id}"}
 
     def run(self, ending: str, *, posthumous: bool = False) -> list[Json]:
         """What remains. It is `posthumous` unless the task's own process runs it."""
@@ -44,13 +45,18 @@ class Reverter:
         reversal = Reversal(disk, ledger.task_id, past_faults=self._force)
         remains: list[Json] = []
         for unit in [each for each in ledger.units() if not each.reverted]:
-            if unit.on_desktop and self._port is None:
+            if unit.on_desktop and unit.delivery is Delivery.NOT_DELIVERED:
+                pass
+            elif unit.on_desktop and self._port is None:
                 if unit.way_back or unit.lasting:
                     later = f"`undo --task {ledger.task_id}` puts it back"
                     remains.append(left(unit, unit.lasting or later))
                 continue
-            if unit.on_desktop:
-                remains += self._on_desktop(unit)
+            elif unit.on_desktop:
+                found = self._on_desktop(unit)
+                remains += found
+                if any("retry" in each for each in found):
+                    continue
             else:
                 if unit.watching:
                     remains += self._sweep(unit, posthumous)
@@ -84,37 +90,54 @@ class Reverter:
                 found = ask_engine(self._port, self._ledger, unit, self._force)
                 if "reason" in found:
                     kept = {key: found[key] for key in ("replaced",) if key in found}
-                    remains.append(left(unit, found["reason"]) | kept)
+                    retry = self._retry if found["verdict"] in ("changed", "blocked") else {}
+                    remains.append(left(unit, found["reason"]) | kept | retry)
         except DeskhandError as error:
-            remains.append(left(unit, f"it could not be put back: {error.message}"))
+            # The reason is journaled, and the message may quote a value.
+            failed = left(unit, f"it could not be put back ({error.code})")
+            remains.append(failed | {"error": error.message} | self._retry)
         return remains
 
     def _compensate(self, unit: Unit, port: Port) -> list[Json]:
         ledger = self._ledger
-        if obstacle := obstacle_to_compensation(ledger, unit):
-            return [left(unit, obstacle)]
         held = ledger.journal.held(ledger.key(unit.number, "undo"))
-        ledger.note("compensating", unit.subject, unit=unit.number)
-        ledger.flush()
-        for step in msgspec.convert(held, list[plan.AnyUiStep]):
+        if held is None:
+            return [left(unit, "its `undo` steps are no longer kept")]
+        steps = msgspec.convert(held, list[plan.AnyUiStep])
+        # In doubt, only a step's own assertions can tell whether it is still called for.
+        doubt = _doubt(unit)
+        if doubt and not all(step.pre for step in steps):
+            return [left(unit, f"{doubt}, and they have no `pre` to tell whether to send them")]
+        for step in steps:
+            is_done = doubt and step.post and not assertions.hold_now(step.pre, port)
+            if is_done and assertions.hold_now(step.post, port):
+                continue
             assertions.require_on_desktop(step.pre, port)
+            ledger.note("compensating", unit.subject, unit=unit.number)
+            ledger.flush()
             commands.send(port, step, task={"id": ledger.task_id})
             assertions.require_on_desktop(step.post, port)
         return []
 
 
-def obstacle_to_compensation(ledger: Ledger, unit: Unit) -> str | None:
+def _doubt(unit: Unit) -> str | None:
     if unit.compensating:
-        return "its `undo` steps were cut off, and are never sent twice"
-    if ledger.journal.held(ledger.key(unit.number, "undo")) is None:
-        return "its `undo` steps are no longer kept"
+        return "its `undo` steps were cut off"
+    if unit.delivery in (Delivery.UNCERTAIN, Delivery.UNKNOWN):
+        return "it may not have been sent, so its `undo` steps may not be due"
     return None
 
 
 def ask_engine(port: Port, ledger: Ledger, unit: Unit, force: bool, *, dry: bool = False) -> Json:
     """See `engine/handlers/undoing.py`."""
     reversal = {"key": ledger.key(unit.number), "force": force, "dry": dry}
-    found: Json = port.run("undo", {}, reversal=reversal)
+    try:
+        found: Json = port.run("undo", {}, reversal=reversal)
+    except DeskhandError as error:
+        if not dry or error.code is Code.POLICY_DENIED:
+            raise
+        # The desktop may have ended, and a plan's files can be undone all the same.
+        return {"verdict": "lost", "reason": error.message}
     return found
 
 

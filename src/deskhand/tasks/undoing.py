@@ -84,7 +84,7 @@ def _chosen(journal: Journal, choice: Choice, who: Json) -> list[Task]:
 
 def _fits(task: Task, choice: Choice, who: Json) -> bool:
     """An agent that has a name undoes only its own work, and commands only on its own desktop."""
-    keys = ["agent_id", "session", *(["screen"] if task.kind == "command" else [])]
+    keys = ["agent_id", "session", "apps", *(["screen"] if task.kind == "command" else [])]
     own = all(task.who.get(key) == who[key] for key in keys if key in who)
     return own and choice.root in (None, task.root) and choice.name in (None, task.name)
 
@@ -131,6 +131,8 @@ class _Check:
         self._tasks = tasks
         # Of a control that was changed twice, only the last change can be checked beforehand.
         self._controls: set[str] = set()
+        # Putting back a later change may uncover or enable a control.
+        self._after_others = False
 
     def conflicts(self) -> list[Json]:
         with contextlib.closing(Disk()) as disk:
@@ -157,8 +159,9 @@ class _Check:
             reversal.reverse(moves)
             yield from (conflict_json(each._replace(kept_as=None)) for each in reversal.conflicts)
         for unit in units:
-            if unit.on_desktop:
+            if unit.on_desktop and unit.delivery is not Delivery.NOT_DELIVERED:
                 yield from self._on_desktop(task, ledger, unit)
+                self._after_others |= unit.way_back is not None
 
     def _dependents(self, task: Task, placed: set[str]) -> Iterator[Json]:
         ours = {each.id for each in self._tasks}
@@ -176,11 +179,13 @@ class _Check:
         reason, conflict = unit.lasting, "irreversible"
         if unit.way_back == "restore":
             found = reverting.ask_engine(self._port, ledger, unit, force=False, dry=True)
-            if found.get("control") in self._controls:
-                return
-            self._controls.update(filter(None, [found.get("control")]))
             reason, conflict = found.get("reason"), found["verdict"]
-        if reason and (conflict == "changed" or task.kind == "command"):
+            controls = found.get("controls", ())
+            covered = not self._controls.isdisjoint(controls[:1])
+            self._controls.update(controls)
+            if covered or (self._after_others and conflict in ("blocked", "stale")):
+                return
+        if reason and (conflict in ("changed", "blocked") or task.kind == "command"):
             yield left(unit, reason) | {"conflict": conflict, "name": task.name}
 
 
@@ -188,12 +193,14 @@ def _refusal(conflicts: Sequence[Json]) -> DeskhandError:
     first = conflicts[0]
     more = f" (and {len(conflicts) - 1} more)" if len(conflicts) > 1 else ""
     what = f"{first['name']} on " if "name" in first else ""
-    lost = first["conflict"] in ("irreversible", "lost")
+    forced = "the rest is undone and both versions are kept."
+    if "step" in first:
+        changed = first["conflict"] == "changed"
+        forced = "the later value is replaced and reported." if changed else "it is passed over."
     return DeskhandError(
         Code.UNDO_CONFLICT,
         f"Cannot undo {what}{first['object']!r}: {first['reason']}{more}",
-        "Nothing was changed. With --force, "
-        + ("it is passed over." if lost else "the rest is undone and both versions are kept."),
+        f"Nothing was changed. With --force, {forced}",
         conflicts=list(conflicts[:_SHOWN_CONFLICTS]),
         conflict_count=len(conflicts),
     )

@@ -1,12 +1,12 @@
 """The engine's side of `undo`: putting back one change that the journal holds.
 
-The reply's `verdict` is `restored`, `already` (it is as it was before), `changed` (by someone else)
-or `lost` (there is no way back). It has a `reason` whenever something remains.
+The reply's `verdict` is `restored`, `already` (it is as it was before), `changed` (by someone
+else), `blocked` (hidden or disabled), `stale` or `lost` (there is no way back). It has a `reason`
+whenever something remains. `controls` names what it changes: its own control, then any others.
 """
 
 import base64
 from functools import partial
-from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -18,7 +18,7 @@ from deskhand.core.geometry import Rect
 from deskhand.core.windows import Window
 from deskhand.engine import keeping
 from deskhand.engine.acting import confirm
-from deskhand.engine.aspects import Change, Unkept, state_of
+from deskhand.engine.aspects import NAMED_BY_VALUE, Change, readable, state_or_reason
 from deskhand.engine.attempt import Attempt
 from deskhand.engine.fronting import MANAGER_MS
 from deskhand.engine.handlers import choosing, editing, pressing
@@ -29,7 +29,12 @@ from deskhand.engine.snapshots import Pin
 from deskhand.engine.waiting import comes_true
 
 _STEP_MS = 10_000
-_GONE = (Code.WINDOW_NOT_FOUND, Code.STALE_REF, Code.AMBIGUOUS_TARGET)
+_STALE = {"verdict": "stale", "reason": "it is no longer the same control"}
+_GONE: dict[Code, Json] = {
+    Code.WINDOW_NOT_FOUND: {"verdict": "lost", "reason": "its window has gone"},
+    Code.STALE_REF: _STALE,
+    Code.AMBIGUOUS_TARGET: _STALE,
+}
 
 
 async def undo(job: Job) -> Json:
@@ -47,53 +52,52 @@ async def undo(job: Job) -> Json:
     except DeskhandError as error:
         if error.code not in _GONE:
             raise
-        reason = "its window has gone" if error.code is Code.WINDOW_NOT_FOUND else None
-        found = {"verdict": "lost", "reason": reason or "it is no longer the same control"}
-    return found | {"control": keeping.control_of(job, change)}
+        found = _GONE[error.code]
+    shaped = (change.aspect, *(("position", "size") if change.aspect == "arrangement" else ()))
+    return found | {"controls": [keeping.control_of(job, replace(change, aspect=a)) for a in shaped]}
 
 
 async def _judge(job: Job, change: Change, reversal: Reversal) -> Json:
-    if change.before == change.after:
-        return {"verdict": "already"}
-    try:
-        now = await state_of(job, change)
-    except Unkept:
-        now = None
+    # A row that now stands for another record must not pass for one that is as it was.
+    attempt = await _attempt(job, change.pin) if change.pin else None
+    if attempt and change.rival:
+        change = replace(change, pin=attempt.pin)
+        attempt = await _attempt(job, change.rival)
+        change = replace(change, rival=attempt.pin)
+    elif attempt:
+        change = replace(change, pin=attempt.pin)
+    now = await state_or_reason(job, change)
     if now == change.before:
         return {"verdict": "already"}
     is_ours = change.after is None or now == change.after
     if not is_ours and not reversal.force:
         return {"verdict": "changed", "reason": "it has been changed since"}
-    pin = change.rival or change.pin
-    attempt = await _attempt(job, pin) if pin else None
+    if attempt:
+        obstacles = actionability.obstacles(attempt.element.window, attempt.element.place)
+        if reason := " and ".join(filter(None, obstacles.values())):
+            return {"verdict": "blocked", "reason": reason}
     if not reversal.dry:
         await (_restore(attempt, change) if attempt else _arrange(job, change))
 
         async def is_back() -> bool:
-            return bool(await state_of(job, change) == change.before)
+            return bool(await state_or_reason(job, change) == change.before)
 
         if not await comes_true(is_back, MANAGER_MS):
             raise DeskhandError(Code.ACTION_FAILED, "It reads back differently")
     if is_ours:
         return {"verdict": "restored"}
-    shown = None if await keeping.holds_secret(job, change) else _readable(change, now)
+    shown = None if await keeping.is_secret(job, change, now) else readable(change, now)
     return {"verdict": "restored", "reason": "a later change was replaced", "replaced": shown}
 
 
 async def _attempt(job: Job, pin: Pin) -> Attempt:
-    if pin.evidence.role == "cell":
-        # A cell may be named by what it holds, which is what was changed.
+    if pin.evidence.role in NAMED_BY_VALUE:
         now = await reread(job, pin, job.deadline)
+        if now.node.role == "cell":
+            # Its value is part of its row's text too.
+            return Attempt(job, now)
         pin = replace(pin, evidence=replace(pin.evidence, name=now.node.name))
-    attempt = Attempt(job, *await confirm(job, pin))
-    obstacles = actionability.obstacles(attempt.element.window, attempt.element.place)
-    if reasons := " and ".join(filter(None, obstacles.values())):
-        raise DeskhandError(
-            Code.UNDO_CONFLICT,
-            f"Cannot undo the change to {attempt.subject}: {reasons}",
-            "Make it available, and undo again.",
-        )
-    return attempt
+    return Attempt(job, *await confirm(job, pin))
 
 
 async def _restore(attempt: Attempt, change: Change) -> None:
@@ -105,7 +109,7 @@ async def _restore(attempt: Attempt, change: Change) -> None:
     elif change.aspect == "expanded":
         await pressing.set_expanded(attempt, change.before)
     else:
-        await pressing.set_checked(attempt, change.before or change.rival is not None)
+        await pressing.set_checked(attempt, change.rival is not None or change.before)
 
 
 async def _arrange(job: Job, change: Change) -> None:
@@ -151,13 +155,6 @@ async def _reshape(job: Job, change: Change, window: Window) -> None:
         await ask("maximize" if maximized else "restore", (False, maximized))
     if minimized and not window.minimized:
         await ask("minimize", (True, maximized))
-
-
-def _readable(change: Change, state: Any) -> Any:
-    if change.aspect != "clipboard" or not state:
-        return state
-    kind, content = state
-    return content if kind == "image" else base64.b64decode(content).decode(errors="replace")
 
 
 HANDLERS: dict[str, Handler] = {"undo": undo}

@@ -105,7 +105,7 @@ async def close_window(job: Job) -> Json:
 
 def _outcome(job: Job, window: Window) -> Outcome:
     outcome = Outcome(job)
-    job.diary.subject = keeping.window_subject(window)
+    job.diary.subject = keeping.window_subject(job, window)
     target = {"kind": "window", "id": window.id, "title": window.title}
     outcome.more["target"] = target | {"process": window.process._asdict()}
     return outcome
