@@ -20,6 +20,7 @@ _UNBATCHABLE = {
     "cursor-overlay": "Run it before the batch.",
     "desktop exec": "It replaces the process; use `launch`.",
     "mcp": "Run it on its own.",
+    "record": "Run it on its own.",
 }
 
 

@@ -26,6 +26,7 @@ LOCAL = {
     "launch": "launching",
     "notification-action": "notifications",
     "permissions": "health",
+    "record": "recording",
     "screenshot": "files",
     "session": "sessions",
     "skills": "guides",

@@ -2,6 +2,7 @@
 
 import re
 
+from deskhand.backends.protocol import Directory
 from deskhand.core import windows
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
@@ -10,9 +11,13 @@ from deskhand.engine.job import Job
 
 
 async def apps_named(job: Job, name: str, deadline: Deadline) -> list[App]:
-    found = await job.backend.directory.apps(deadline, name)
+    return await apps_called(job.backend.directory, name, deadline)
+
+
+async def apps_called(directory: Directory, name: str, deadline: Deadline) -> list[App]:
+    found = await directory.apps(deadline, name)
     if not found:
-        running = sorted({app.name for app in await job.backend.directory.apps(deadline)})
+        running = sorted({app.name for app in await directory.apps(deadline)})
         raise DeskhandError(
             Code.APP_NOT_FOUND,
             f"No running app is called {name!r}",

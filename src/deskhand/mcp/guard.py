@@ -8,8 +8,9 @@ from deskhand.dispatch import batch_entries
 from deskhand.dispatch.caller import Caller
 from deskhand.spec.model import Command
 
-# First words of the commands that choose a desktop, run programs or configure deskhand itself.
-WITHHELD = frozenset({"alias", "desktop", "engine", "mcp"})
+# First words of the commands that choose a desktop, run programs, watch the person or configure
+# deskhand itself.
+WITHHELD = frozenset({"alias", "desktop", "engine", "mcp", "record"})
 
 _LIMITS = ("allow_app", "deny_app", "read_only", "installed_only")
 

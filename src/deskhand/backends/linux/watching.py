@@ -1,0 +1,35 @@
+"""Watching one app: its events on the accessibility bus, and on X11 the input that it gets."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Mapping
+
+from deskhand.backends.linux.atspi.listening import Listener
+from deskhand.backends.linux.session import SessionBus
+from deskhand.backends.linux.x11.server import XServer
+from deskhand.backends.linux.x11.tapping import Tap
+from deskhand.backends.watching import Report
+from deskhand.core.deadline import Deadline
+from deskhand.core.windows import Window
+
+_START_MS = 10_000
+
+
+@contextlib.asynccontextmanager
+async def watching(
+    env: Mapping[str, str], window: Window, report: Report
+) -> AsyncIterator[str | None]:
+    deadline, gone = Deadline(_START_MS), asyncio.Event()
+    with contextlib.ExitStack() as parts:
+        server = parts.enter_context(contextlib.closing(XServer(env, gone)))
+        session = parts.enter_context(contextlib.closing(SessionBus(env, gone)))
+        listener = parts.enter_context(contextlib.closing(Listener(env, session, server)))
+        await listener.listen(window, report, deadline)
+        if env.get("WAYLAND_DISPLAY"):
+            yield "Wayland shows no program the input of another"
+        elif window.handle is None:
+            yield "no window manager lists the app's window"
+        else:
+            tap = parts.enter_context(contextlib.closing(Tap(server, report)))
+            started = await tap.start(window.handle, deadline)
+            yield None if started else "the X server lacks the RECORD extension"

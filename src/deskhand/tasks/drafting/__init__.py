@@ -1,0 +1,1 @@
+"""From a recording to a draft plan. All of it is pure."""

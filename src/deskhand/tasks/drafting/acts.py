@@ -1,0 +1,96 @@
+"""Joining gestures into acts: a click, a stretch of typing, a key that commands."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+from msgspec import Struct, field
+
+from deskhand.core.geometry import Point
+from deskhand.core.happenings import Dismissed, Gesture, Key, Keyed, Pressed, Released
+from deskhand.core.vocabulary import BUTTONS, ROWS
+from deskhand.tasks.drafting.history import History
+
+# A control that changes later than this after the last gesture was changed by its app.
+PAUSE = 1.0
+_DOUBLE_CLICK = 0.4
+_STILL_PIXELS = 8
+
+
+class Act(Struct):
+    start: float
+    end: float
+    # When the next one starts.
+    until: float = math.inf
+
+
+class Typing(Act, kw_only=True):
+    keys: list[Keyed] = field(default_factory=list)
+
+
+class Command(Act, kw_only=True):
+    """Enter, a shortcut, or the space bar on a button."""
+
+    key: Key
+
+
+class Click(Act, kw_only=True):
+    press: Pressed
+    count: int = 1
+    dragged_to: Point | None = None
+
+
+class Closing(Act, kw_only=True):
+    handle: int
+
+
+def acts_of(gestures: Sequence[Gesture], history: History) -> list[Act]:
+    acts: list[Act] = []
+    for gesture in gestures:
+        last, at = acts[-1] if acts else None, gesture.at
+        match gesture, last:
+            case Keyed(), _ if _commands(gesture, history):
+                acts.append(Command(at, at, key=gesture.key))
+            case Keyed(), Typing() if at - last.end < PAUSE:
+                last.keys.append(gesture)
+                last.end = at
+            case Keyed(), _:
+                acts.append(Typing(at, at, keys=[gesture]))
+            case Pressed(), Click() if _continues(last, gesture, history):
+                last.count += 1
+                last.end = at
+            case Pressed(), _:
+                acts.append(Click(at, at, press=gesture))
+            case Released(), Click():
+                last.end = at
+                if last.press.button != "wheel" and not _is_still(last.press.point, gesture.point):
+                    last.dragged_to = gesture.point
+            case Dismissed(), _:
+                acts.append(Closing(at, at, handle=gesture.handle))
+    for act, following in pairwise(acts):
+        act.until = following.start
+    return acts
+
+
+def _commands(keyed: Keyed, history: History) -> bool:
+    if keyed.key not in (Key.ENTER, Key.SPACE):
+        return keyed.key is Key.SHORTCUT
+    focus = history.focus_at(keyed.at)
+    if keyed.key is Key.SPACE:
+        return focus is not None and focus.node.role in BUTTONS
+    return focus is None or not focus.node.multiline
+
+
+def _continues(click: Click, press: Pressed, history: History) -> bool:
+    """Two quick clicks open a row. On a button they are two clicks."""
+    first = click.press
+    if press.button != first.button or press.at - click.end > _DOUBLE_CLICK:
+        return False
+    if not _is_still(first.point, press.point):
+        return False
+    hit = history.before(click.start).hit(first.point, first.handle)
+    return press.button == "wheel" or not hit or hit.element.node.role in ROWS | {"cell"}
+
+
+def _is_still(one: Point, other: Point) -> bool:
+    return math.dist(one, other) <= _STILL_PIXELS

@@ -1,0 +1,233 @@
+"""Turning each act into a step, or into a note of what is missing.
+
+A change is a step only if a gesture was aimed at that very control. All else is the app's doing,
+and serves at most as the assertion of a click.
+"""
+
+from deskhand.core.errors import Json
+from deskhand.core.happenings import Key, Keyed, Recording
+from deskhand.core.popups import submenu_of
+from deskhand.core.vocabulary import BUTTONS, FIELDS, ROWS
+from deskhand.tasks.drafting.acts import PAUSE, Act, Click, Closing, Command, Typing, acts_of
+from deskhand.tasks.drafting.controls import control_of
+from deskhand.tasks.drafting.draft import Draft
+from deskhand.tasks.drafting.effects import effect, window_effect
+from deskhand.tasks.drafting.history import SLOWEST_EFFECT, History, between
+from deskhand.tasks.drafting.naming import describe, menu_path, name, titled, window_named
+from deskhand.tasks.drafting.scene import Hit, Scene, Sighting, is_floating
+from deskhand.tasks.drafting.settings import Settings
+
+# An app that ends later than this after a click was ended by something else.
+_SLOWEST_END = 2.0
+
+
+def draft(recording: Recording, app: str) -> Draft:
+    """`app` is the name by which the plan is to find the app."""
+    history, result = History(recording), Draft(app)
+    gestures = history.gestures
+    if recording.blind:
+        result.lack(
+            "input_unseen",
+            f"Clicks and keys cannot be seen here: {recording.blind}. The steps are the changes "
+            "to the control that had the focus, whoever made them. Add each click.",
+        )
+        gestures = [Keyed(change.at, Key.EDIT) for change in history.changes]
+    drafter = _Drafter(history, result, blind=bool(recording.blind))
+    for act in acts_of(gestures, history):
+        drafter.take(act)
+    return result
+
+
+class _Drafter:
+    def __init__(self, history: History, result: Draft, *, blind: bool) -> None:
+        self._history = history
+        self._draft = result
+        self._blind = blind
+        self._settings = Settings(history, result)
+        # The draft before and after the click that opened a popup.
+        self._opener: tuple[tuple[int, int], tuple[int, int]] | None = None
+
+    def take(self, act: Act) -> None:
+        before = self._history.before(act.start)
+        match act:
+            case Typing():
+                self._typing(act, before)
+            case Command():
+                self._command(act, before)
+            case Click():
+                self._click(act, before)
+            case Closing():
+                self._closing(act, before)
+
+    def _typing(self, act: Typing, before: Scene) -> None:
+        self._settings.typed(act)
+        after, focus = self._after(act, PAUSE), self._history.focus_at(act.start)
+        if not after or self._blind:
+            return
+        in_menu = focus and control_of(focus).node.role == "menuitem" and before.has_popup
+        if window_effect(before, after) or (in_menu and not after.has_popup):
+            self._missing_key(act, before)
+
+    def _command(self, act: Command, before: Scene) -> None:
+        focus, after = self._history.focus_at(act.start), self._after(act)
+        control = focus and control_of(focus)
+        if control and control.node.role != "textfield" and self._settings.take(act, control):
+            return
+        if control and control.node.role in BUTTONS and act.key is not Key.SHORTCUT:
+            self._activate(act, control, "ui.click", before)
+        elif after and after.has_popup and not before.has_popup:
+            # What is then chosen in a menu bar or a combo box is a whole step.
+            return
+        elif not self._dismisses_popup(before, after):
+            self._missing_key(act, before)
+
+    def _missing_key(self, act: Act, before: Scene) -> None:
+        self._draft.lack(
+            "key",
+            "A key such as Enter or a shortcut was pressed. Keys are not recorded: "
+            "add the step with its `combo`.",
+            {"kind": "ui.press"},
+            self._effect(act, before),
+        )
+
+    def _click(self, act: Click, before: Scene) -> None:
+        hit, button = self._hit(act, before), act.press.button
+        control = hit and control_of(hit.element)
+        role = control and control.node.role
+        if button == "wheel" or role == "scrollbar":
+            # A replay scrolls to its targets by itself.
+            if control and role in ("combobox", "incrementor", "slider"):
+                self._settings.take(act, control)
+        elif not hit or not control:
+            if not self._dismisses_popup(before, self._after(act)):
+                self._missing_click(act, before, "on nothing that can be told apart")
+        elif button == "right":
+            self._activate(act, hit.element, "ui.right-click", before)
+        elif role == "textfield" and hit.element.node is control.node and button == "left":
+            # It only places the caret.
+            return
+        elif role in FIELDS:
+            self._field(act, hit, control, before)
+        elif button == "middle" or act.press.modified:
+            self._missing_click(act, before, "with the middle button, or with a key held")
+        elif act.dragged_to and not self._ends_on(act, hit.element, before):
+            self._missing_click(act, before, "that dragged")
+        elif act.count > 1:
+            self._activate(act, hit.element, "ui.double-click", before)
+        elif self._opens_window(act, before) or not self._settings.take(act, control):
+            self._press(act, hit, before)
+
+    def _field(self, act: Click, hit: Hit, control: Sighting, before: Scene) -> None:
+        if self._settings.take(act, control):
+            return
+        after = self._after(act)
+        gone = after is not None and control.node.address not in after.elements
+        # A choice that closes its own dialog leaves no setting to read.
+        if gone and "Click" in control.node.actions and control.node.role != "combobox":
+            self._press(act, hit, before)
+        elif gone:
+            self._missing_click(act, before, f"on {describe(control.node)}, which then went")
+
+    def _press(self, act: Click, hit: Hit, before: Scene) -> None:
+        node, changed = hit.element.node, self._effect(act, before)
+        if not hit.sure and not changed:
+            self._missing_click(act, before, f"at the edge of {describe(node)}, or beside it")
+        elif changed or not (node.role in ROWS | {"tab", "cell"} and "selected" in node.states):
+            self._activate(act, hit.element, "ui.click", before)
+
+    def _activate(self, act: Act, element: Sighting, kind: str, before: Scene) -> None:
+        node, after, mark = element.node, self._after(act), self._draft.mark()
+        in_bar = any(each.node.role == "menubar" for each in element.place.ancestors())
+        if node.role == "menuitem" and in_bar and self._opens_menu(element, after):
+            return
+        if "disabled" in node.states:
+            return
+        check = self._effect(act, before)
+        path = menu_path(element.place) if node.role == "menuitem" else None
+        window = window_named(element.view, before)
+        if path and window is not None:
+            step = {"kind": "ui.menu", **window, "path": path}
+        elif fields := name(element, before):
+            step = {"kind": kind, **fields}
+        else:
+            message = f"A click on {describe(node)}, which no locator singles out."
+            self._draft.lack("unnamed", message, {"kind": kind}, check)
+            return
+        self._draft.add(step, check or {"kind": "window.exists"})
+        if not check:
+            self._draft.lack(
+                "weak_assertion",
+                f"The click on {describe(node)} was seen to change nothing, so its assertion "
+                "says only that the app still has a window. Assert what it is meant to do.",
+            )
+        if after and after.has_popup and not before.has_popup:
+            self._opener = (mark, self._draft.mark())
+
+    def _missing_click(self, act: Click, before: Scene, how: str) -> None:
+        message = f"A click {how} was not recorded."
+        self._draft.lack("not_recorded", message, {"kind": "ui.click"}, self._effect(act, before))
+
+    def _closing(self, act: Closing, before: Scene) -> None:
+        view, after = before.view_of(act.handle), self._after(act)
+        # Closing the app is a way to end the recording.
+        if not view or not after or not after.windows:
+            return
+        title, check = view.window.title, self._effect(act, before)
+        if check and title.strip() and titled(title, before) == 1:
+            self._draft.add({"kind": "window.close", "window": title}, check)
+        elif check:
+            message = "A window was closed that its title does not single out."
+            self._draft.lack("unnamed", message, {"kind": "window.close"}, check)
+
+    def _hit(self, act: Click, before: Scene) -> Hit | None:
+        press, history = act.press, self._history
+        # A button that is held down opens a menu, and chooses where it is let go.
+        held = history.before(act.end)
+        if act.dragged_to and held.has_popup and (chosen := held.hit(act.dragged_to, None)):
+            act.dragged_to = None
+            return chosen
+        focused = [each.address for each in between(history.focuses, act.start, act.until)]
+        hit = before.hit(press.point, press.handle, focused)
+        if history.is_current(act.start) and (hit or before.view_of(press.handle)):
+            return hit
+        # The last gesture may have moved things since that look, or opened this very window.
+        later = history.since(act.start).hit(press.point, press.handle, focused)
+        if hit and later and hit.element.node.address != later.element.node.address:
+            return None
+        return hit or later
+
+    def _ends_on(self, act: Click, element: Sighting, before: Scene) -> bool:
+        hit = act.dragged_to and before.hit(act.dragged_to, act.press.handle)
+        return bool(hit and hit.element.node is element.node and element.node.role in BUTTONS)
+
+    def _opens_menu(self, item: Sighting, after: Scene | None) -> bool:
+        now = after and after.elements.get(item.node.address)
+        return not is_floating(item) or any(submenu_of(each.place) for each in (item, now) if each)
+
+    def _opens_window(self, act: Act, before: Scene) -> bool:
+        after = self._after(act, PAUSE)
+        return after is not None and window_effect(before, after) is not None
+
+    def _dismisses_popup(self, before: Scene, after: Scene | None) -> bool:
+        """A popup that was opened and left again needs no step, nor does its opening."""
+        if not before.has_popup or not after or after.has_popup or window_effect(before, after):
+            return False
+        if self._opener and self._opener[1] == self._draft.mark():
+            self._draft.back_to(self._opener[0])
+        return True
+
+    def _effect(self, act: Act, before: Scene) -> Json | None:
+        after = self._after(act)
+        ignored = self._history.restless | self._history.secrets
+        return effect(before, after, ignored) if after else None
+
+    def _after(self, act: Act, patience: float = SLOWEST_EFFECT) -> Scene | None:
+        """How the act left the app. None if the next act came before a look did."""
+        looks = self._history.looks_within(act.end, act.until)
+        timely = [
+            each
+            for each in looks
+            if each.began - act.end <= (patience if each.views else min(patience, _SLOWEST_END))
+        ]
+        last = (timely or looks[:1])[-1:]
+        return self._history.before(last[0].at) if last else None

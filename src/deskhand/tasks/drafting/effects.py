@@ -1,0 +1,86 @@
+"""The assertion that best shows what a click did."""
+
+import re
+from collections.abc import Collection, Iterator
+from itertools import islice
+
+from deskhand.core.errors import Json
+from deskhand.core.tree import Node
+from deskhand.core.vocabulary import CONTROLS, OUT_OF_SIGHT
+from deskhand.tasks.drafting.naming import meanings, name, titled
+from deskhand.tasks.drafting.scene import Scene, Sighting
+
+_TRIES = 20
+_LONGEST_VALUE = 1000
+_TIME_OF_DAY = re.compile(r"\d:\d\d")
+_TELLING = CONTROLS | {"statictext", "heading", "cell", "option", "treeitem"}
+# These follow the pointer or the clock.
+_FLEETING = ("tooltip", "timer", "marquee", "progressbar", "scrollbar")
+_STATES = {"checked": "checked", "expanded": "expanded", "disabled": "enabled"}
+
+
+def effect(before: Scene, after: Scene, ignored: Collection[str]) -> Json | None:
+    """One that was false before and is true after. `ignored` are addresses to say nothing of."""
+    return window_effect(before, after) or next(_inside(before, after, ignored), None)
+
+
+def window_effect(before: Scene, after: Scene) -> Json | None:
+    for id_, title in after.windows.items():
+        if id_ not in before.windows and title.strip() and not titled(title, before):
+            return {"kind": "window.exists", "window": title}
+    for id_, title in before.windows.items():
+        if id_ not in after.windows and title.strip() and not titled(title, after):
+            return {"kind": "window.absent", "window": title}
+    return {"kind": "window.absent"} if before.windows and not after.windows else None
+
+
+def _inside(before: Scene, after: Scene, ignored: Collection[str]) -> Iterator[Json]:
+    old, new = _telling(before, ignored), _telling(after, ignored)
+    kept = [(old[address].node, new[address]) for address in new if address in old]
+    for was, now in kept:
+        value = now.node.value
+        is_news = value is not None and value != was.value and len(value) <= _LONGEST_VALUE
+        if is_news and (fields := name(now, after)):
+            yield {"kind": "ui.value", **fields, "equals": value}
+    renamed = [now for was, now in kept if was.name != now.node.name]
+    arrived = [each for address, each in new.items() if address not in old]
+    for each in islice(filter(_has_name, renamed + arrived), _TRIES):
+        if (fields := name(each, after)) and meanings(fields, before) == set():
+            yield {"kind": "ui.exists", **fields}
+    for id_, title in after.windows.items():
+        if id_ in before.windows and title.strip() and not titled(title, before):
+            yield {"kind": "window.exists", "window": title}
+    for state, word in _STATES.items():
+        flipped = (now for was, now in kept if state in was.states ^ now.node.states)
+        for each in islice(flipped, _TRIES):
+            if fields := name(each, after):
+                holds = (state in each.node.states) == (state == word)
+                yield {"kind": "ui.state", **fields, "state": word, "equals": holds}
+    left = [e for a, e in old.items() if a not in new or new[a].node.name != e.node.name]
+    for each in islice(filter(_has_name, left), _TRIES):
+        if (fields := name(each, before)) and meanings(fields, after) == set():
+            yield {"kind": "ui.absent", **fields}
+    # What was hidden matches a locator all the same, so only its state tells.
+    for each in islice(filter(_has_name, arrived), _TRIES):
+        if each.node.address in before.elements and (fields := name(each, after)):
+            yield {"kind": "ui.state", **fields, "state": "visible", "equals": True}
+
+
+def _telling(scene: Scene, ignored: Collection[str]) -> dict[str, Sighting]:
+    return {
+        address: each
+        for address, each in scene.elements.items()
+        if each.node.role in _TELLING
+        and address not in ignored
+        and not each.node.states & OUT_OF_SIGHT
+        and not _tells_the_time(each.node)
+        and not any(outer.node.role in _FLEETING for outer in each.place.ancestors())
+    }
+
+
+def _tells_the_time(node: Node) -> bool:
+    return bool(_TIME_OF_DAY.search(f"{node.name} {node.value}"))
+
+
+def _has_name(element: Sighting) -> bool:
+    return bool(element.node.name)

@@ -1,0 +1,102 @@
+"""A recording, arranged for the questions that drafting asks of it."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from operator import attrgetter
+from typing import TypeVar
+
+from deskhand.core.happenings import (
+    Changed,
+    Focused,
+    Gesture,
+    Glimpse,
+    Happening,
+    Look,
+    Recording,
+)
+from deskhand.core.tree import Node, descend
+from deskhand.tasks.drafting.scene import Scene, Sighting
+
+H = TypeVar("H", bound=Happening)
+# An effect that takes longer would also outlast an assertion's wait.
+SLOWEST_EFFECT = 5.0
+# What a gesture changes may pass through a state or two, as "Saving" does on the way to "Saved".
+_CHANGES_PER_GESTURE = 2
+_AT = attrgetter("at")
+
+
+class History:
+    def __init__(self, recording: Recording) -> None:
+        happenings = recording.happenings
+        self.looks = [each for each in happenings if isinstance(each, Look)]
+        self.glimpses = [each for each in happenings if isinstance(each, Glimpse)]
+        self.gestures = [each for each in happenings if isinstance(each, Gesture)]
+        self.focuses = [each for each in happenings if isinstance(each, Focused)]
+        self.changes = [each for each in happenings if isinstance(each, Changed)]
+        self._scene = lru_cache(maxsize=16)(lambda index: Scene(self.looks[index]))
+        # A password stays one when the person has it shown, or before it has any text to mask.
+        self.secrets = {
+            part.address
+            for node in self._all_nodes()
+            if "secure" in node.states
+            for part in descend(node)
+        }
+        self.restless = self._restless()
+
+    def before(self, moment: float) -> Scene:
+        """The last look that was over by then."""
+        return self._scene(max(0, bisect_right(self.looks, moment, key=_AT) - 1))
+
+    def since(self, moment: float) -> Scene:
+        """The first look that began after it, or else the last of all."""
+        index = bisect_left(self.looks, moment, key=attrgetter("began"))
+        return self._scene(min(index, len(self.looks) - 1))
+
+    def looks_within(self, start: float, end: float) -> list[Look]:
+        return [each for each in between(self.looks, start, end) if each.began >= start]
+
+    def is_current(self, moment: float) -> bool:
+        """Whether the app had been looked at since the last gesture before this moment."""
+        earlier = bisect_left(self.gestures, moment, key=_AT)
+        return not earlier or bool(self.looks_within(self.gestures[earlier - 1].at, moment))
+
+    def focus_at(self, moment: float) -> Sighting | None:
+        scene = self.before(moment)
+        told = bisect_right(self.focuses, moment, key=_AT)
+        # An event may name a part that the tree leaves out, or one that is newer than the look.
+        for each in (scene, self.since(moment)) if told else ():
+            if found := each.elements.get(self.focuses[told - 1].address):
+                return found
+        return scene.focus()
+
+    def _all_nodes(self) -> Iterator[Node]:
+        roots = {view.root for look in self.looks for view in look.views}
+        for root in roots | {glimpse.node for glimpse in self.glimpses}:
+            yield from descend(root)
+
+    def _restless(self) -> set[str]:
+        """The addresses of what was seen to change with nobody's help."""
+        found: set[str] = set()
+        counts: Counter[tuple[int, str]] = Counter()
+        texts = ((look, _texts(look)) for look in self.looks)
+        for (_, old), (look, new) in pairwise(texts):
+            turn = bisect_right(self.gestures, look.at, key=_AT)
+            unprompted = not turn or look.began - self.gestures[turn - 1].at > SLOWEST_EFFECT
+            for address in (each for each in new if old.get(each, new[each]) != new[each]):
+                counts[turn, address] += 1
+                if unprompted or counts[turn, address] > _CHANGES_PER_GESTURE:
+                    found.add(address)
+        return found
+
+
+def between(happenings: Sequence[H], start: float, end: float) -> Sequence[H]:
+    return happenings[
+        bisect_left(happenings, start, key=_AT) : bisect_right(happenings, end, key=_AT)
+    ]
+
+
+def _texts(look: Look) -> dict[str, tuple[str, str | None]]:
+    return {n.address: (n.name, n.value) for view in look.views for n in descend(view.root)}

@@ -1,0 +1,122 @@
+"""Locators that are proven, by the engine's own matching, to mean one element and no other."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from deskhand.core.context import row_texts
+from deskhand.core.errors import Json
+from deskhand.core.happenings import View
+from deskhand.core.matching import fold, locate
+from deskhand.core.popups import entries_below, menu_label, submenu_of
+from deskhand.core.targets import Locator, parse_locator
+from deskhand.core.tree import Node, Place, descend
+from deskhand.core.vocabulary import CONTROLS, ROWS
+from deskhand.core.windows import narrow
+from deskhand.tasks.drafting.scene import Scene, Sighting
+
+_LONGEST_TEXT = 120
+_TEXTS_TRIED = 4
+_KNOWN_BY_CONTENT = ROWS | {"listbox", "outline", "table", "tablist"}
+
+
+def name(element: Sighting, *scenes: Scene) -> Json | None:
+    """A step's `target`, with `within` and `window` if need be.
+
+    It holds in each of these scenes that has the element.
+    """
+    address = element.node.address
+    present = [scene for scene in scenes if address in scene.elements]
+    for fields in _candidates(element):
+        if all(meanings(fields, scene) == {address} for scene in present):
+            return fields
+    return None
+
+
+def meanings(fields: Json, scene: Scene) -> set[str] | None:
+    """The addresses that a replay would find. None if that cannot be told."""
+    title = fold(fields.get("window", ""))
+    windows = [view.window for view in scene.views if title in fold(view.window.title)]
+    if title and len(windows) > 1:
+        return None
+    searched = narrow(windows, lambda window: window.blocked_by is None)
+    views = [view for view in scene.views if view.window in searched]
+    if not all(view.complete for view in views):
+        return None
+    within = parse_locator(fields["within"]) if "within" in fields else None
+    found = locate(parse_locator(fields["target"]), [Place(view.root) for view in views], within)
+    return {place.node.address for place in found}
+
+
+def window_named(view: View, scene: Scene) -> Json | None:
+    """What a step on a whole window needs in order to mean this one."""
+    windows = [each.window for each in scene.views if each.window.kind != "menu"]
+    if narrow(windows, lambda window: window.blocked_by is None) == [view.window]:
+        return {}
+    return {"window": view.window.title} if titled(view.window.title, scene) == 1 else None
+
+
+def titled(title: str, scene: Scene) -> int:
+    return sum(fold(title) in fold(each) for each in scene.windows.values())
+
+
+def menu_path(item: Place) -> str | None:
+    """The way to an item from its menu bar, if each label on it is the only such."""
+    lineage = item.lineage()
+    roles = [each.node.role for each in lineage]
+    if "menubar" not in roles:
+        return None
+    trail = [each for each in lineage if each.node.role == "menuitem"]
+    levels = [entries_below(lineage[0]), *map(submenu_of, trail[:-1])]
+    labels = [each.node.name.partition("\t")[0] for each in trail]
+    for label, level in zip(labels, levels, strict=True):
+        alike = sum(menu_label(each.node.name) == menu_label(label) for each in level)
+        if alike != 1 or ">" in label or not menu_label(label):
+            return None
+    return " > ".join(labels)
+
+
+def describe(node: Node) -> str:
+    return f"{node.role} {node.name[:_LONGEST_TEXT]!r}" if node.name else f"an unnamed {node.role}"
+
+
+def _candidates(element: Sighting) -> Iterator[Json]:
+    """The plainest first. A title comes last, since it often changes with the document."""
+    node, title = element.node, element.view.window.title
+    targets = [str(Locator(node.role, text)) for text in _texts(node)]
+    # A role alone would go on matching when another control has taken this one's place.
+    if not node.name or node.role in _KNOWN_BY_CONTENT:
+        targets.append(node.role)
+    scopes = [{}, *({"within": each} for each in dict.fromkeys(_scopes(element.place)))]
+    for window in ({}, {"window": title}) if title.strip() else ({},):
+        for scope in scopes:
+            for target in targets:
+                yield {"target": target} | scope | window
+
+
+def _texts(node: Node) -> list[str]:
+    """Never a field's value: that is what a replay finds different, and it may be a secret."""
+    texts = [node.name, node.description]
+    if node.role in _KNOWN_BY_CONTENT:
+        texts += islice((each.name for each in descend(node) if each.name), _TEXTS_TRIED)
+    return [text[:_LONGEST_TEXT].strip() for text in dict.fromkeys(texts) if text.strip()]
+
+
+def _scopes(place: Place) -> Iterator[str]:
+    around = [each.node for each in place.ancestors() if each.parent]
+    for node in around:
+        if node.role in ROWS or node.role == "group":
+            texts = row_texts(node) if node.role in ROWS else _captions(node)
+            role = node.role if node.role in ROWS else "row"
+            yield from (f"{role}:{text[:_LONGEST_TEXT]}" for text in texts[:_TEXTS_TRIED])
+        if node.name:
+            yield f"{node.role}:{node.name[:_LONGEST_TEXT]}"
+    # A toolbar or a menu tells a control from its twin; a nameless box could be any box.
+    yield from (node.role for node in around if node.role not in ("group", "unknown", *ROWS))
+
+
+def _captions(group: Node) -> list[str]:
+    """The labels in a plain box, by which it may be known as a row."""
+    parts = (
+        each for child in group.children if child.role not in CONTROLS for each in descend(child)
+    )
+    return [each.name for each in parts if each.role == "statictext" and each.name]

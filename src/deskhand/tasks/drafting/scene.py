@@ -1,0 +1,159 @@
+"""Finding things in one look: by address, by focus, and under the pointer."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from deskhand.core.geometry import Point, Rect
+from deskhand.core.happenings import Look, Spot, View
+from deskhand.core.popups import open_in
+from deskhand.core.tree import Node, Place
+from deskhand.core.vocabulary import FLOATING, OUT_OF_SIGHT
+
+_PANES = ("scrollarea", "webarea", "table", "outline", "listbox")
+# GTK 4.8 reports a control without its padding.
+_PADDING = Point(18, 10)
+
+
+class Sighting(NamedTuple):
+    view: View
+    place: Place
+
+    @property
+    def node(self) -> Node:
+        return self.place.node
+
+    def on(self, place: Place) -> "Sighting":
+        return Sighting(self.view, place)
+
+
+class Hit(NamedTuple):
+    element: Sighting
+    # Otherwise the point was only beside it, and the click needs an effect to count.
+    sure: bool
+
+
+class Scene:
+    def __init__(self, look: Look) -> None:
+        # An open menu may be a window too. In its own window's tree it has its context.
+        self.views = sorted(look.views, key=lambda view: view.window.kind == "menu")
+
+    @cached_property
+    def elements(self) -> dict[str, Sighting]:
+        """By address, in reading order."""
+        found: dict[str, Sighting] = {}
+        for view in self.views:
+            for place in Place(view.root).walk():
+                found.setdefault(place.node.address, Sighting(view, place))
+        return found
+
+    @property
+    def windows(self) -> dict[str, str]:
+        """Titles by id, without popups."""
+        return {v.window.id: v.window.title for v in self.views if v.window.kind != "menu"}
+
+    @cached_property
+    def has_popup(self) -> bool:
+        inside = (kind for view in self.views for kind, _ in open_in(Place(view.root)))
+        return (
+            any(view.window.kind == "menu" for view in self.views)
+            or any(kind in ("menu", "popover") for kind in inside)
+            or any(
+                each.node.role == "combobox" and "expanded" in each.node.states
+                for each in self.elements.values()
+            )
+        )
+
+    def view_of(self, handle: int) -> View | None:
+        return next((view for view in self.views if view.window.handle == handle), None)
+
+    def focus(self) -> Sighting | None:
+        # Qt marks the open tab, and the current row of every list, wherever the focus is.
+        marked = [
+            each
+            for each in self.elements.values()
+            if "focused" in each.node.states and each.view.window.focused and _in_sight(each.place)
+        ]
+        return max(marked[::-1], key=lambda each: "selected" not in each.node.states, default=None)
+
+    def hit(self, point: Point, handle: int | None, focused: Sequence[str] = ()) -> Hit | None:
+        """The control that a click there was for. `focused` took the focus just after it."""
+        view = None if handle is None else self.view_of(handle)
+        near = [
+            each
+            for each in self.elements.values()
+            if (each.view is view if view else is_floating(each)) and _is_near(each, point)
+        ]
+        # What floats is drawn over the rest.
+        near = [each for each in near if is_floating(each)] or near
+        under = _innermost([each for each in near if _distance(each, point) == 0])
+        for each in near:
+            inside_it = not under or any(_holds(outer, each) for outer in under)
+            if each.node.address in focused[:1] and inside_it:
+                return Hit(each, sure=True)
+        if under:
+            return Hit(under[0], sure=True) if len(under) == 1 else None
+        nearest = min(_innermost(near), key=lambda each: _distance(each, point), default=None)
+        return nearest and Hit(nearest, sure=is_floating(nearest))
+
+
+def is_floating(element: Sighting) -> bool:
+    """Whether it is in a popup. A combo box's own button and field are not."""
+    roles = [each.node.role for each in element.place.lineage()]
+    around = FLOATING.intersection(roles[:-1])
+    if around == {"combobox"}:
+        return "listbox" in roles[roles.index("combobox") :]
+    return bool(around) or element.view.window.kind == "menu"
+
+
+def _in_sight(place: Place) -> bool:
+    # The rows of a closed Qt list do not say that they are out of sight; the list does.
+    lists = (each for each in place.ancestors() if each.node.role in ("listbox", "menu"))
+    return not any(each.node.states & OUT_OF_SIGHT for each in (place, *lists))
+
+
+def _is_near(element: Sighting, point: Point) -> bool:
+    node, spots = element.node, element.view.spots
+    spot = spots.get(node.address)
+    if not spot or not (node.interactive or node.role == "scrollbar"):
+        return False
+    panes = (spots.get(pane.address) for pane in _panes_around(element.place))
+    return (
+        _reach(spot, _PADDING).contains(point)
+        and _in_sight(element.place)
+        and all(_reach(Spot(pane.rect, spot.drift)).contains(point) for pane in panes if pane)
+    )
+
+
+def _panes_around(place: Place) -> Iterator[Node]:
+    """What hides all of the element that lies outside it."""
+    around = [each.node for each in place.ancestors()]
+    # Qt's scroll areas are plain groups. A page's groups let their content overflow.
+    in_page = any(node.role == "webarea" for node in around)
+    for node in around:
+        if node.role in FLOATING:
+            return
+        if node.role in _PANES or (node.role == "group" and not in_page):
+            yield node
+
+
+def _reach(spot: Spot, margin: Point | None = None) -> Rect:
+    (x, y, width, height), (dx, dy), (across, down) = *spot, margin or (0, 0)
+    return Rect(x - across, y - down, width + dx + 2 * across, height + dy + 2 * down)
+
+
+def _distance(element: Sighting, point: Point) -> float:
+    x, y, width, height = _reach(element.view.spots[element.node.address])
+    return math.hypot(
+        max(x - point.x, 0, point.x - (x + width - 1)),
+        max(y - point.y, 0, point.y - (y + height - 1)),
+    )
+
+
+def _holds(outer: Sighting, inner: Sighting) -> bool:
+    return outer.node.address in inner.place.path()
+
+
+def _innermost(found: list[Sighting]) -> list[Sighting]:
+    return [a for a in found if not any(a is not b and _holds(a, b) for b in found)]
