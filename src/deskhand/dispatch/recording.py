@@ -22,6 +22,7 @@ from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.files import output_path
 from deskhand.engine.confinement import ConfinedBackend
 from deskhand.engine.recording import Recorder, app_to_record
+from deskhand.host.folders import remove_file
 from deskhand.host.loops import run_to_end
 from deskhand.tasks.drafting.drafter import draft
 
@@ -133,8 +134,14 @@ def _rendered(plan: Json, path: str) -> str:
 
 def _write_new(path: str, text: str) -> None:
     """It holds what the person typed, so it is theirs alone to read."""
-    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-        file.write(text.encode())
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(text.encode())
+    except OSError:
+        # Half a YAML plan would load, and run half the steps.
+        remove_file(path)
+        raise
 
 
 HANDLERS = {"record": record}

@@ -30,7 +30,7 @@ from deskhand.engine.scope import apps_called
 from deskhand.host import processes
 
 _LOOK_MS = 5000
-_SHORTEST_PAUSE = 0.02
+_SHORTEST_PAUSE, _IDLE_PAUSE = 0.02, 0.1
 # Toolkits do not announce everything, Qt's labels for one. So each gesture earns these looks too.
 _FOLLOW_UPS = (0.3, 1.0, 2.5)
 # What the last gesture does is waited for, however soon after it the recording ends.
@@ -98,7 +98,8 @@ class Recorder:
             began = time.monotonic()
             await self._look_or_end()
             # A slow look earns a pause, so that recording never takes over the app.
-            await asyncio.sleep(max(_SHORTEST_PAUSE, (time.monotonic() - began) / 2))
+            least = _IDLE_PAUSE if began > self._last_gesture + _FOLLOW_UPS[-1] else _SHORTEST_PAUSE
+            await asyncio.sleep(max(least, (time.monotonic() - began) / 2))
         await asyncio.sleep(self._last_gesture + _LAST_WORD - time.monotonic())
         await self._look_or_end()
 

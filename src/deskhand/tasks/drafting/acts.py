@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from deskhand.core.geometry import Point
 from deskhand.core.happenings import Dismissed, Gesture, Key, Keyed, Pressed, Released
@@ -25,7 +25,12 @@ class Act(Struct):
 
 
 class Typing(Act, kw_only=True):
-    keys: list[Keyed] = field(default_factory=list)
+    keys: list[Keyed]
+
+    @property
+    def writes(self) -> list[float]:
+        """The times of the keys that may have changed something."""
+        return [each.at for each in self.keys if each.key is not Key.TAB]
 
 
 class Command(Act, kw_only=True):
@@ -78,7 +83,11 @@ def _commands(keyed: Keyed, history: History) -> bool:
     focus = history.focus_at(keyed.at)
     if keyed.key is Key.SPACE:
         return focus is not None and focus.node.role in BUTTONS
-    return focus is None or not focus.node.multiline
+    if focus is None or not focus.node.multiline:
+        return True
+    # A calculator's display, or a chat's box, could hold lines and takes Enter as a command.
+    later = history.since(keyed.at).elements.get(focus.node.address)
+    return not later or not (later.node.clipped or "\n" in (later.node.value or ""))
 
 
 def _continues(click: Click, press: Pressed, history: History) -> bool:

@@ -31,7 +31,10 @@ def draft(recording: Recording, app: str) -> Draft:
             f"Clicks and keys cannot be seen here: {recording.blind}. The steps are the changes "
             "to the control that had the focus, whoever made them. Add each click.",
         )
-        gestures = [Keyed(change.at, Key.EDIT) for change in history.changes]
+        moments = sorted(
+            each.at for events in (history.changes, history.focuses) for each in events
+        )
+        gestures = [Keyed(moment, Key.EDIT) for moment in moments]
     drafter = _Drafter(history, result, blind=bool(recording.blind))
     for act in acts_of(gestures, history):
         drafter.take(act)
@@ -60,13 +63,18 @@ class _Drafter:
                 self._closing(act, before)
 
     def _typing(self, act: Typing, before: Scene) -> None:
-        self._settings.typed(act)
+        drafted = self._settings.typed(act)
         after, focus = self._after(act, PAUSE), self._history.focus_at(act.start)
         if not after or self._blind:
             return
         in_menu = focus and control_of(focus).node.role == "menuitem" and before.has_popup
         if window_effect(before, after) or (in_menu and not after.has_popup):
             self._missing_key(act, before)
+        elif not drafted and act.writes and not after.has_popup:
+            # In a field, keys that left its text alone only moved the caret.
+            in_field = focus and focus.node.role == "textfield"
+            if not in_field and (not focus or self._effect(act, before)):
+                self._draft.lack("not_recorded", "Keys that set no control were not recorded.")
 
     def _command(self, act: Command, before: Scene) -> None:
         focus, after = self._history.focus_at(act.start), self._after(act)
@@ -126,12 +134,14 @@ class _Drafter:
         if gone and "Click" in control.node.actions and control.node.role != "combobox":
             self._press(act, hit, before)
         elif gone:
-            self._missing_click(act, before, f"on {describe(control.node)}, which then went")
+            self._missing_click(act, before, f"on {describe(control)}, which then went")
 
     def _press(self, act: Click, hit: Hit, before: Scene) -> None:
         node, changed = hit.element.node, self._effect(act, before)
         if not hit.sure and not changed:
-            self._missing_click(act, before, f"at the edge of {describe(node)}, or beside it")
+            self._missing_click(
+                act, before, f"at the edge of {describe(hit.element)}, or beside it"
+            )
         elif changed or not (node.role in ROWS | {"tab", "cell"} and "selected" in node.states):
             self._activate(act, hit.element, "ui.click", before)
 
@@ -150,14 +160,14 @@ class _Drafter:
         elif fields := name(element, before):
             step = {"kind": kind, **fields}
         else:
-            message = f"A click on {describe(node)}, which no locator singles out."
+            message = f"A click on {describe(element)}, which no locator singles out."
             self._draft.lack("unnamed", message, {"kind": kind}, check)
             return
         self._draft.add(step, check or {"kind": "window.exists"})
         if not check:
             self._draft.lack(
                 "weak_assertion",
-                f"The click on {describe(node)} was seen to change nothing, so its assertion "
+                f"The click on {describe(element)} was seen to change nothing, so its assertion "
                 "says only that the app still has a window. Assert what it is meant to do.",
             )
         if after and after.has_popup and not before.has_popup:

@@ -8,7 +8,7 @@ from deskhand.core.errors import Json
 from deskhand.core.tree import Node
 from deskhand.core.vocabulary import CONTROLS, OUT_OF_SIGHT
 from deskhand.tasks.drafting.naming import meanings, name, titled
-from deskhand.tasks.drafting.scene import Scene, Sighting
+from deskhand.tasks.drafting.scene import Scene, Sighting, is_floating
 
 _TRIES = 20
 _LONGEST_VALUE = 1000
@@ -50,20 +50,42 @@ def _inside(before: Scene, after: Scene, ignored: Collection[str]) -> Iterator[J
     for id_, title in after.windows.items():
         if id_ in before.windows and title.strip() and not titled(title, before):
             yield {"kind": "window.exists", "window": title}
+    for title in before.windows.values():
+        if title.strip() and not titled(title, after):
+            yield {"kind": "window.absent", "window": title}
     for state, word in _STATES.items():
-        flipped = (now for was, now in kept if state in was.states ^ now.node.states)
-        for each in islice(flipped, _TRIES):
+        for each in islice(_flipped(state, before, after, ignored), _TRIES):
             if fields := name(each, after):
                 holds = (state in each.node.states) == (state == word)
                 yield {"kind": "ui.state", **fields, "state": word, "equals": holds}
     left = [e for a, e in old.items() if a not in new or new[a].node.name != e.node.name]
-    for each in islice(filter(_has_name, left), _TRIES):
+    for each in islice(
+        (each for each in left if _has_name(each) and not is_floating(each)), _TRIES
+    ):
         if (fields := name(each, before)) and meanings(fields, after) == set():
             yield {"kind": "ui.absent", **fields}
     # What was hidden matches a locator all the same, so only its state tells.
     for each in islice(filter(_has_name, arrived), _TRIES):
         if each.node.address in before.elements and (fields := name(each, after)):
             yield {"kind": "ui.state", **fields, "state": "visible", "equals": True}
+
+
+def _flipped(
+    state: str, before: Scene, after: Scene, ignored: Collection[str]
+) -> Iterator[Sighting]:
+    for address, now in after.elements.items():
+        was, node = before.elements.get(address), now.node
+        if not was or address in ignored or state not in was.node.states ^ node.states:
+            continue
+        # A closed menu keeps its ticks. That it has closed says nothing of what was chosen.
+        if node.role == "menuitem":
+            counts = state == "checked"
+        elif node.role in ("menubutton", "combobox") and state == "expanded":
+            counts = state in node.states
+        else:
+            counts = node.role in _TELLING and not node.states & OUT_OF_SIGHT
+        if counts:
+            yield now
 
 
 def _telling(scene: Scene, ignored: Collection[str]) -> dict[str, Sighting]:

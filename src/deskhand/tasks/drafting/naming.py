@@ -1,7 +1,7 @@
 """Locators that are proven, by the engine's own matching, to mean one element and no other."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from deskhand.core.context import row_texts
 from deskhand.core.errors import Json
@@ -16,7 +16,7 @@ from deskhand.tasks.drafting.scene import Scene, Sighting
 
 _LONGEST_TEXT = 120
 _TEXTS_TRIED = 4
-_KNOWN_BY_CONTENT = ROWS | {"listbox", "outline", "table", "tablist"}
+_CONTAINERS = frozenset({"listbox", "outline", "table", "tablist"})
 
 
 def name(element: Sighting, *scenes: Scene) -> Json | None:
@@ -26,7 +26,9 @@ def name(element: Sighting, *scenes: Scene) -> Json | None:
     """
     address = element.node.address
     present = [scene for scene in scenes if address in scene.elements]
-    for fields in _candidates(element):
+    # Its name may differ between them, and one be part of the other.
+    forms = [scene.elements[address] for scene in present] or [element]
+    for fields in chain.from_iterable(map(_candidates, forms)):
         if all(meanings(fields, scene) == {address} for scene in present):
             return fields
     return None
@@ -75,16 +77,31 @@ def menu_path(item: Place) -> str | None:
     return " > ".join(labels)
 
 
-def describe(node: Node) -> str:
-    return f"{node.role} {node.name[:_LONGEST_TEXT]!r}" if node.name else f"an unnamed {node.role}"
+def describe(element: Sighting) -> str:
+    """For a person, who can make do with what is no proof."""
+    node, spots = element.node, element.view.spots
+    if text := node.name or next(iter(row_texts(node) if node.role in ROWS else ()), ""):
+        return f"the {node.role} {text[:_LONGEST_TEXT]!r}"
+    own = spots.get(node.address)
+    beside = [
+        (spot.rect.x, each.name)
+        for each in descend(element.view.root)
+        if own and each.role == "statictext" and each.name and (spot := spots.get(each.address))
+        if spot.rect.x < own.rect.x and 0 <= spot.rect.centre.y - own.rect.y < own.rect.height
+    ]
+    if beside:
+        return f"the {node.role} beside {max(beside)[1][:_LONGEST_TEXT]!r}"
+    return f"an unnamed {node.role}"
 
 
 def _candidates(element: Sighting) -> Iterator[Json]:
     """The plainest first. A title comes last, since it often changes with the document."""
     node, title = element.node, element.view.window.title
     targets = [str(Locator(node.role, text)) for text in _texts(node)]
-    # A role alone would go on matching when another control has taken this one's place.
-    if not node.name or node.role in _KNOWN_BY_CONTENT:
+    # A role alone would go on matching when another row or button has taken this one's place.
+    if node.role in _CONTAINERS:
+        targets.insert(1 if node.name else 0, node.role)
+    elif not node.name and node.role not in ROWS | {"cell"}:
         targets.append(node.role)
     scopes = [{}, *({"within": each} for each in dict.fromkeys(_scopes(element.place)))]
     for window in ({}, {"window": title}) if title.strip() else ({},):
@@ -96,7 +113,7 @@ def _candidates(element: Sighting) -> Iterator[Json]:
 def _texts(node: Node) -> list[str]:
     """Never a field's value: that is what a replay finds different, and it may be a secret."""
     texts = [node.name, node.description]
-    if node.role in _KNOWN_BY_CONTENT:
+    if node.role in ROWS | _CONTAINERS:
         texts += islice((each.name for each in descend(node) if each.name), _TEXTS_TRIED)
     return [text[:_LONGEST_TEXT].strip() for text in dict.fromkeys(texts) if text.strip()]
 

@@ -36,6 +36,7 @@ class Hit(NamedTuple):
 
 class Scene:
     def __init__(self, look: Look) -> None:
+        self.at = look.at
         # An open menu may be a window too. In its own window's tree it has its context.
         self.views = sorted(look.views, key=lambda view: view.window.kind == "menu")
 

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from deskhand.core.happenings import Key
-from deskhand.core.tree import Place
+from deskhand.core.tree import Node, Place
 from deskhand.tasks.drafting.acts import PAUSE, Act, Typing
 from deskhand.tasks.drafting.controls import Setting, control_of, setting_of
 from deskhand.tasks.drafting.draft import Draft
@@ -28,43 +27,36 @@ class Settings:
         self._draft = draft
         self._last: _Entry | None = None
 
-    def typed(self, act: Typing) -> None:
-        """For each control that had the focus, and was changed while it had."""
+    def typed(self, act: Typing) -> bool:
+        """For each control that was changed while it had the focus. False if there was none."""
         history, end = self._history, min(act.until, act.end + PAUSE)
         moments = [act.start, *(each.at for each in between(history.focuses, act.start, end))]
-        controls: dict[str, tuple[Sighting, float]] = {}
-        for moment in moments:
-            if control := self._focused_control(moment):
-                controls.setdefault(control.node.address, (control, moment))
-        writes = [each.at for each in act.keys if each.key is not Key.TAB]
-        for control, since in controls.values() if writes else ():
-            node = control.node
+        visits = [(control, at) for at in moments if (control := self._focused_control(at))]
+        controls = {control.node.address: control for control, _ in visits}
+        drafted = []
+        for address, control in controls.items() if act.writes else ():
             changed = self._changed_under_focus(control, act.start, end)
-            is_last = control is list(controls.values())[-1][0]
-            written = is_last and writes[-1] >= since if changed is None else changed
-            if node.address in history.secrets:
-                if written:
-                    self._secret(control, history.before(act.start))
-            elif node.terminal or node.role in ("document", "paragraph", "cell"):
-                if written:
-                    self._draft.lack(
-                        "not_recorded", f"Typing in {describe(node)} was not recorded."
-                    )
+            if address in history.secrets or _is_beyond_steps(control.node):
+                # With no text to compare, keys after it took the focus must do as evidence.
+                last, since = visits[-1]
+                if changed or (last.node.address == address and act.writes[-1] >= since):
+                    self._lack_text(control, history.before(act.start))
+                    drafted.append(True)
             # An arrow key may tick a radio button before it moves the focus there.
-            elif changed is not False or node.role == "radiobutton":
-                self.take(act, control)
+            elif changed is not False or control.node.role == "radiobutton":
+                drafted.append(self.take(act, control, known_to_change=bool(changed)))
+        return any(drafted)
 
-    def take(self, act: Act, control: Sighting) -> bool:
+    def take(self, act: Act, control: Sighting, *, known_to_change: bool = False) -> bool:
         """Draft what the act made of the control. False if it made nothing of it."""
         address, first = control.node.address, self._history.before(act.start)
         if address in self._history.secrets:
-            self._secret(control, first)
+            self._lack_text(control, first)
             return True
         now, last, sure = self._left_by(act, control)
         was, setting = first.elements.get(address), setting_of(now)
-        if setting is None or (sure and was and setting == setting_of(was)):
-            return False
-        if not sure and was and setting == setting_of(was) and not isinstance(act, Typing):
+        is_same = was is not None and setting == setting_of(was)
+        if setting is None or (is_same and (sure or not known_to_change)):
             return False
         if now.node.role == "radiobutton" and "checked" not in now.node.states:
             return False
@@ -82,7 +74,7 @@ class Settings:
     def _add(
         self, now: Sighting, setting: Setting, first: Scene, last: Scene, *, sure: bool
     ) -> None:
-        subject = describe(now.node)
+        subject = describe(now)
         # A replay finds the control as it was, and an undo as it has become.
         fields = name(now, first, last)
         if now.node.clipped:
@@ -98,19 +90,20 @@ class Settings:
                 message = f"The next gesture came before {subject} could be read. Check its value."
                 self._draft.lack("unsure", message)
 
-    def _secret(self, control: Sighting, scene: Scene) -> None:
+    def _lack_text(self, control: Sighting, scene: Scene) -> None:
+        if control.node.address not in self._history.secrets:
+            self._draft.lack("not_recorded", f"Typing in {describe(control)} was not recorded.")
+            return
         self._draft.lack(
             "secure",
-            f"What was typed in {describe(control.node)} is secret, and was not recorded.",
+            f"What was typed in {describe(control)} is secret, and was not recorded.",
             {"kind": "ui.set-value", **(name(control, scene) or {})},
         )
 
     def _left_by(self, act: Act, control: Sighting) -> tuple[Sighting, Scene, bool]:
         """The control after the act, its scene, and whether it was read before the next act."""
         history, address = self._history, control.node.address
-        done = act.end
-        if isinstance(act, Typing):
-            done = max(each.at for each in act.keys if each.key is not Key.TAB)
+        done = act.writes[-1] if isinstance(act, Typing) else act.end
         looks = history.looks_within(done, act.until)
         looks = [each for each in looks if each.began <= act.end + PAUSE] or looks[:1]
         for look in looks[::-1]:
@@ -127,13 +120,25 @@ class Settings:
                 control, began = control.on(Place(node, control.place.parent)), glimpse.began
         if began >= done and (looks or began > act.start):
             return control, scene, True
-        # The next act may have changed it too. Text that has only grown is the likelier reading.
         later = history.since(done)
         found = later.elements.get(address)
+        changed_later = any(
+            each.address == address for each in between(history.changes, act.until, later.at)
+        )
         is_text = control.node.role == "textfield"
-        if found and (not is_text or (found.node.value or "").startswith(control.node.value or "")):
-            return found, later, not is_text
-        return control, scene, False
+        if found and (not is_text or not changed_later or self._is_as_typed(act, found.node)):
+            return found, later, True
+        return control, scene, self._is_as_typed(act, control.node) and not found
+
+    def _is_as_typed(self, act: Act, field: Node) -> bool:
+        """For a text that was read too early or too late: it grew by a character for each key."""
+        was = self._history.before(act.start).elements.get(field.address)
+        old, new = (was and was.node.value) or "", field.value or ""
+        return (
+            isinstance(act, Typing)
+            and new.startswith(old)
+            and len(new) == len(old) + len(act.writes)
+        )
 
     def _focused_control(self, moment: float) -> Sighting | None:
         focus = self._history.focus_at(moment)
@@ -145,3 +150,8 @@ class Settings:
         changes = [e for e in between(self._history.changes, start, end) if e.address in parts]
         holders = (self._focused_control(each.at) for each in changes)
         return any(each and each.node.address in parts for each in holders) if changes else None
+
+
+def _is_beyond_steps(node: Node) -> bool:
+    """Its text is typed, and is no value that one step could set."""
+    return node.terminal or node.role == "paragraph"
