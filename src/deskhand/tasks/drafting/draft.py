@@ -1,5 +1,6 @@
 """A plan while it is being drafted, and what it leaves for the person to complete."""
 
+import glob
 from typing import Literal, NamedTuple
 
 from deskhand.core.errors import Json
@@ -42,7 +43,11 @@ class Draft:
         del self.steps[mark[0] :], self._gaps[mark[1] :]
 
     def plan(self, name: str) -> Json:
-        capability = {"id": "ui.input", "scope": self._app, "reason": "Repeat what was recorded"}
+        capability = {
+            "id": "ui.input",
+            "scope": glob.escape(self._app),
+            "reason": "Repeat what was recorded",
+        }
         description = f"Recorded in {self._app}."
         if self._gaps:
             notes = (f"After step {gap.position}: {gap.message}" for gap in self._gaps)

@@ -107,8 +107,7 @@ class _Drafter:
             if control and role in ("combobox", "incrementor", "slider"):
                 self._settings.take(act, control)
         elif not hit or not control:
-            if not self._dismisses_popup(before, self._after(act)):
-                self._missing_click(act, before, "on nothing that can be told apart")
+            self._stray_click(act, before)
         elif button == "right":
             self._activate(act, hit.element, "ui.right-click", before)
         elif role == "textfield" and hit.element.node is control.node and button == "left":
@@ -124,6 +123,16 @@ class _Drafter:
             self._activate(act, hit.element, "ui.double-click", before)
         elif self._opens_window(act, before) or not self._settings.take(act, control):
             self._press(act, hit, before)
+
+    def _stray_click(self, act: Click, before: Scene) -> None:
+        # Which option it was does not matter: the combo box says what was chosen.
+        focus = self._history.focus_at(act.start)
+        combo = focus and before.has_popup and control_of(focus)
+        if combo and combo.node.role == "combobox" and self._settings.take(act, combo):
+            return
+        in_popup = before.near(act.press.point, None)
+        if in_popup or not self._dismisses_popup(before, self._after(act)):
+            self._missing_click(act, before, "on nothing that can be told apart")
 
     def _field(self, act: Click, hit: Hit, control: Sighting, before: Scene) -> None:
         if self._settings.take(act, control):
@@ -228,7 +237,10 @@ class _Drafter:
 
     def _effect(self, act: Act, before: Scene) -> Json | None:
         after = self._after(act)
-        ignored = self._history.restless | self._history.secrets
+        history = self._history
+        # What changed since the last look, and before this act, was not its doing.
+        earlier = {each.address for each in between(history.changes, before.at, act.start)}
+        ignored = history.restless | history.secrets | earlier
         return effect(before, after, ignored) if after else None
 
     def _after(self, act: Act, patience: float = SLOWEST_EFFECT) -> Scene | None:

@@ -45,7 +45,7 @@ def _inside(before: Scene, after: Scene, ignored: Collection[str]) -> Iterator[J
     renamed = [now for was, now in kept if was.name != now.node.name]
     arrived = [each for address, each in new.items() if address not in old]
     for each in islice(filter(_has_name, renamed + arrived), _TRIES):
-        if (fields := name(each, after)) and meanings(fields, before) == set():
+        if (fields := name(each, after)) and _is_absent(fields, before):
             yield {"kind": "ui.exists", **fields}
     for id_, title in after.windows.items():
         if id_ in before.windows and title.strip() and not titled(title, before):
@@ -62,12 +62,16 @@ def _inside(before: Scene, after: Scene, ignored: Collection[str]) -> Iterator[J
     for each in islice(
         (each for each in left if _has_name(each) and not is_floating(each)), _TRIES
     ):
-        if (fields := name(each, before)) and meanings(fields, after) == set():
+        if (fields := name(each, before)) and _is_absent(fields, after):
             yield {"kind": "ui.absent", **fields}
-    # What was hidden matches a locator all the same, so only its state tells.
-    for each in islice(filter(_has_name, arrived), _TRIES):
-        if each.node.address in before.elements and (fields := name(each, after)):
-            yield {"kind": "ui.state", **fields, "state": "visible", "equals": True}
+
+
+def _is_absent(fields: Json, scene: Scene) -> bool:
+    """As a replay judges it: nothing matches, or one element that is hidden."""
+    found = meanings(fields, scene)
+    if found is None or len(found) > 1:
+        return False
+    return all("hidden" in scene.elements[address].node.states for address in found)
 
 
 def _flipped(

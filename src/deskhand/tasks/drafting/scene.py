@@ -78,8 +78,8 @@ class Scene:
         ]
         return max(marked[::-1], key=lambda each: "selected" not in each.node.states, default=None)
 
-    def hit(self, point: Point, handle: int | None, focused: Sequence[str] = ()) -> Hit | None:
-        """The control that a click there was for. `focused` took the focus just after it."""
+    def near(self, point: Point, handle: int | None) -> list[Sighting]:
+        """The controls at or beside a point of that window, or of a popup if it is no window."""
         view = None if handle is None else self.view_of(handle)
         near = [
             each
@@ -87,7 +87,11 @@ class Scene:
             if (each.view is view if view else is_floating(each)) and _is_near(each, point)
         ]
         # What floats is drawn over the rest.
-        near = [each for each in near if is_floating(each)] or near
+        return [each for each in near if is_floating(each)] or near
+
+    def hit(self, point: Point, handle: int | None, focused: Sequence[str] = ()) -> Hit | None:
+        """The control that a click there was for. `focused` took the focus just after it."""
+        near = self.near(point, handle)
         under = _innermost([each for each in near if _distance(each, point) == 0])
         for each in near:
             inside_it = not under or any(_holds(outer, each) for outer in under)
