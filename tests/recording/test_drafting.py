@@ -150,6 +150,15 @@ def test_what_happened_anyway_asserts_no_click(script):
     assert (step["post"], reasons(gaps)) == ([{"kind": "window.exists"}], ["weak_assertion"])
 
 
+def test_a_text_that_seldom_changes_is_the_better_witness():
+    script = Script(
+        text("Beat", at="beat"), field("Name"), button("Go"), text("Ready", at="status")
+    )
+    script.types("Name", "A").shows("beat", name="Beat 1").clicks("Go")
+    [_, click], _ = script.shows("beat", name="Beat 2").shows("status", name="Sent").drafted()
+    assert click["post"] == [{"kind": "ui.exists", "target": "statictext:Sent"}]
+
+
 def test_twins_are_told_apart_by_row_or_window_or_not_at_all():
     rows = [n("row", "", text(who), button("Delete", who)) for who in ("Ann", "Ann Lee")]
     script = Script(*rows, button("Add", "one"), button("Add", "two"), button("Help"))

@@ -236,12 +236,16 @@ class _Drafter:
         return True
 
     def _effect(self, act: Act, before: Scene) -> Json | None:
-        after = self._after(act)
-        history = self._history
-        # What changed since the last look, and before this act, was not its doing.
-        earlier = {each.address for each in between(history.changes, before.at, act.start)}
-        ignored = history.restless | history.secrets | earlier
-        return effect(before, after, ignored) if after else None
+        history, after = self._history, self._after(act)
+        if after is None:
+            return None
+        ignored = history.restless | history.secrets
+        if not history.is_current(act.start):
+            # The last look lacks what the gestures before this one did, which is not its doing.
+            earlier = {each.address for each in between(history.changes, before.at, act.start)}
+            kept = self._settings.kept_in(after)
+            ignored |= {address for address in {*earlier, *kept} if kept.get(address, True)}
+        return effect(before, after, ignored, history.rewordings)
 
     def _after(self, act: Act, patience: float = SLOWEST_EFFECT) -> Scene | None:
         """How the act left the app. None if the next act came before a look did."""

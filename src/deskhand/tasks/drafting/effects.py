@@ -1,6 +1,7 @@
 """The assertion that best shows what a click did."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import islice
 
@@ -19,9 +20,11 @@ _FLEETING = ("tooltip", "timer", "marquee", "progressbar", "scrollbar")
 _STATES = {"checked": "checked", "expanded": "expanded", "disabled": "enabled"}
 
 
-def effect(before: Scene, after: Scene, ignored: Collection[str]) -> Json | None:
+def effect(
+    before: Scene, after: Scene, ignored: Collection[str], rewordings: Counter[str]
+) -> Json | None:
     """One that was false before and is true after. `ignored` are addresses to say nothing of."""
-    return window_effect(before, after) or next(_inside(before, after, ignored), None)
+    return window_effect(before, after) or next(_inside(before, after, ignored, rewordings), None)
 
 
 def window_effect(before: Scene, after: Scene) -> Json | None:
@@ -34,7 +37,9 @@ def window_effect(before: Scene, after: Scene) -> Json | None:
     return {"kind": "window.absent"} if before.windows and not after.windows else None
 
 
-def _inside(before: Scene, after: Scene, ignored: Collection[str]) -> Iterator[Json]:
+def _inside(
+    before: Scene, after: Scene, ignored: Collection[str], rewordings: Counter[str]
+) -> Iterator[Json]:
     old, new = _telling(before, ignored), _telling(after, ignored)
     kept = [(old[address].node, new[address]) for address in new if address in old]
     for was, now in kept:
@@ -43,6 +48,8 @@ def _inside(before: Scene, after: Scene, ignored: Collection[str]) -> Iterator[J
         if is_news and (fields := name(now, after)):
             yield {"kind": "ui.value", **fields, "equals": value}
     renamed = [now for was, now in kept if was.name != now.node.name]
+    # The text that changes least often is the least likely to have changed anyway.
+    renamed.sort(key=lambda each: rewordings[each.node.address])
     arrived = [each for address, each in new.items() if address not in old]
     for each in islice(filter(_has_name, renamed + arrived), _TRIES):
         if (fields := name(each, after)) and _is_absent(fields, before):

@@ -44,7 +44,10 @@ class History:
             if "secure" in node.states
             for part in descend(node)
         }
-        self.restless = self._restless()
+        text_changes = list(self._text_changes())
+        self.restless = self._restless(text_changes)
+        # How often each element's text changed.
+        self.rewordings = Counter(address for _, address in text_changes)
 
     def before(self, moment: float) -> Scene:
         """The last look that was over by then."""
@@ -77,18 +80,21 @@ class History:
         for root in roots | {glimpse.node for glimpse in self.glimpses}:
             yield from descend(root)
 
-    def _restless(self) -> set[str]:
+    def _text_changes(self) -> Iterator[tuple[Look, str]]:
+        texts = ((look, _texts(look)) for look in self.looks)
+        for (_, old), (look, new) in pairwise(texts):
+            yield from ((look, each) for each in new if old.get(each, new[each]) != new[each])
+
+    def _restless(self, text_changes: Sequence[tuple[Look, str]]) -> set[str]:
         """The addresses of what was seen to change with nobody's help."""
         found: set[str] = set()
         counts: Counter[tuple[int, str]] = Counter()
-        texts = ((look, _texts(look)) for look in self.looks)
-        for (_, old), (look, new) in pairwise(texts):
+        for look, address in text_changes:
             turn = bisect_right(self.gestures, look.at, key=_AT)
+            counts[turn, address] += 1
             unprompted = not turn or look.began - self.gestures[turn - 1].at > SLOWEST_EFFECT
-            for address in (each for each in new if old.get(each, new[each]) != new[each]):
-                counts[turn, address] += 1
-                if unprompted or counts[turn, address] > _CHANGES_PER_GESTURE:
-                    found.add(address)
+            if unprompted or counts[turn, address] > _CHANGES_PER_GESTURE:
+                found.add(address)
         return found
 
 

@@ -26,6 +26,15 @@ class Settings:
         self._history = history
         self._draft = draft
         self._last: _Entry | None = None
+        self._given: dict[str, Setting] = {}
+
+    def kept_in(self, scene: Scene) -> dict[str, bool]:
+        """For each control that the person set, whether it is still so."""
+        return {
+            address: setting_of(scene.elements[address]) == setting
+            for address, setting in self._given.items()
+            if address in scene.elements
+        }
 
     def typed(self, act: Typing) -> bool:
         """For each control that was changed while it had the focus. False if there was none."""
@@ -66,7 +75,7 @@ class Settings:
         ):
             self._draft.back_to(self._last.marks[0])
             first = self._last.first
-        mark = self._draft.mark()
+        mark, self._given[address] = self._draft.mark(), setting
         self._add(now, setting, first, last, sure=sure)
         self._last = _Entry(address, first, (mark, self._draft.mark()))
         return True
