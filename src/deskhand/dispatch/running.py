@@ -28,6 +28,7 @@ LOCAL = {
     "notification-action": "notifications",
     "permissions": "health",
     "recipes": "recipes",
+    "record": "recording",
     "recover": "tasks",
     "run": "tasks",
     "screenshot": "files",
