@@ -3,13 +3,14 @@
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
-__all__ = ["App", "Code", "DeskhandError", "Desktop", "Expectation", "Locator", "expect"]
+__all__ = ["App", "Code", "DeskhandError", "Desktop", "Expectation", "Locator", "Tasks", "expect"]
 
 if TYPE_CHECKING:
     from deskhand.api.app import App
     from deskhand.api.desktop import Desktop
     from deskhand.api.expectation import Expectation, expect
     from deskhand.api.locator import Locator
+    from deskhand.api.tasks import Tasks
     from deskhand.core.errors import Code, DeskhandError
 else:
     # Every run of the CLI imports this file, so the API loads only when it is asked for.
@@ -20,6 +21,7 @@ else:
         "Desktop": "api.desktop",
         "Expectation": "api.expectation",
         "Locator": "api.locator",
+        "Tasks": "api.tasks",
         "expect": "api.expectation",
     }
 

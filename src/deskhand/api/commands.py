@@ -1,7 +1,8 @@
 """From a Python call to a command."""
 
+import contextlib
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from typing import Any
 
@@ -25,10 +26,14 @@ class Runner:
         self._options = Caller(_plain_values(options), self._env).options
 
     def __call__(self, name: str, /, **args: object) -> Any:
+        with self.caller() as caller:
+            return running.run(caller, _command(name, args), _plain_values(args))
+
+    @contextlib.contextmanager
+    def caller(self) -> Iterator[Caller]:
+        """A Caller remembers its desktop and its open trace, so each call has its own."""
         try:
-            command = _command(name, args)
-            # A Caller remembers its desktop and its open trace, so each call has its own.
-            return running.run(Caller(self._options, self._env), command, _plain_values(args))
+            yield Caller(self._options, self._env)
         except DeskhandError as error:
             # A traceback would otherwise show the message alone.
             error.add_note(f"{error.code}, retry {error.retry}. {error.suggestion or ''}".strip())

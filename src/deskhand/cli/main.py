@@ -13,6 +13,7 @@ from deskhand.core.escaping import inert
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.running import failure, run, success
 from deskhand.spec.model import Command
+from deskhand.spec.tasks import JSON
 from deskhand.spec.validation import UsageError, validate
 
 _INTERRUPTED = 130
@@ -25,6 +26,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         line.parse(sys.argv[1:] if argv is None else argv)
         if line.options.get("version"):
             return _print(f"deskhand {__version__}", 0)
+        if line.command and not line.options.get("help") and _is_for_a_person(line, argv):
+            from deskhand.cli.terminal import attend
+
+            return attend(Caller(line.options, os.environ), line.command, line.args)
         if line.command is None or line.options.get("help"):
             from deskhand.cli.help import command_help, overview
 
@@ -37,6 +42,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         )
     except DeskhandError as error:
         code = 2 if isinstance(error, UsageError) else 1
+        if _is_for_a_person(line, argv):
+            from deskhand.cli.terminal import explain
+
+            explain(error)
+            return code
         report = render(failure(line.word or "unknown", error))
         if (line.command.name if line.command else line.word) == "mcp":
             # A client takes all of stdout for the protocol, and shows stderr in its log.
@@ -57,6 +67,12 @@ def _run(caller: Caller, command: Command, given: Json) -> object:
     from deskhand.mcp.commands import HANDLERS
 
     return HANDLERS[command.name](caller, validate(command, given))
+
+
+def _is_for_a_person(line: CommandLine, argv: Sequence[str] | None) -> bool:
+    # By its words, since a mistake may have ended the parsing before --json.
+    wants_json = "--json" in (sys.argv if argv is None else argv)
+    return bool(line.command and JSON in line.command.args) and os.isatty(1) and not wants_json
 
 
 def render(envelope: Json) -> str:

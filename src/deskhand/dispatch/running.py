@@ -2,7 +2,7 @@
 
 import importlib
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from deskhand.core.errors import Delivery, DeskhandError, Json, explain
@@ -34,14 +34,25 @@ LOCAL = {
     "session": "sessions",
     "skills": "guides",
     "status": "health",
+    "story": "story",
     "trace": "timeline",
     "undo": "tasks",
     "version": "health",
 }
 
 
-def run(caller: Caller, command: Command, given: Mapping[str, Any], **more: object) -> Any:
-    """The command's data. Raises nothing but DeskhandError. `more` goes to `ask_engine`."""
+def run(
+    caller: Caller,
+    command: Command,
+    given: Mapping[str, Any],
+    *,
+    handler: Callable[[Caller, Json], Any] | None = None,
+    **more: object,
+) -> Any:
+    """The command's data. Raises nothing but DeskhandError.
+
+    `handler` stands in for the command's own. `more` goes to `ask_engine`.
+    """
     args = validate(command, given)
 
     def perform() -> Any:
@@ -56,6 +67,8 @@ def run(caller: Caller, command: Command, given: Mapping[str, Any], **more: obje
         return deliver()
 
     def deliver() -> Any:
+        if handler:
+            return handler(caller, args)
         if args.get("stdin"):
             from deskhand.dispatch.files import ask_with_stdin
 

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from difflib import get_close_matches
 from typing import Any
 
@@ -63,6 +63,10 @@ class _Port:
 
 def run(caller: Caller, args: Json) -> Json:
     mode = args["mode"]
+    if args["ask"]:
+        raise UsageError(
+            "--ask needs a terminal", COMMANDS["run"], "Preview, then apply with its --digest."
+        )
     for name, needed in _MODE_OF.items():
         if args[name] and mode != needed:
             raise UsageError(f"--{name} goes with --mode {needed}", COMMANDS["run"])
@@ -75,11 +79,14 @@ def run(caller: Caller, args: Json) -> Json:
     if mode == "apply":
         terms = applying.Terms(granted, args["digest"], args["allow_irreversible"])
         return {"mode": mode} | applying.apply(make_plan, root, terms, context)
-    plan = make_plan()
+    return {"mode": mode} | preview(make_plan(), root, context, granted)
+
+
+def preview(plan: Plan, root: str, context: Context, granted: Collection[str] | None) -> Json:
     if granted is not None:
         require_granted(plan.capabilities, granted)
     with contextlib.closing(Disk()) as disk:
-        return {"mode": mode} | Preview(plan, root, context, disk, full=True).to_json()
+        return Preview(plan, root, context, disk, full=True).to_json()
 
 
 def undo(caller: Caller, args: Json) -> Json:
@@ -139,7 +146,7 @@ def author(caller: Caller) -> Json:
 def _source(
     args: Json, root: str, context: Context, granted: list[str] | None
 ) -> tuple[str, Callable[[], Plan]]:
-    """The plan's name, and a way to get it. No recipe runs before its capabilities are granted."""
+    """The plan's name, and a way to get it."""
     name, text = args["plan"], args["plan_text"]
     if text is not None or (os.path.exists(name) and not os.path.isdir(name)):
         if args["input"]:
@@ -149,6 +156,13 @@ def _source(
             read_document(name) if text is None else parse_document(text, label), label
         )
         return plan.name, lambda: plan
+    return name, from_recipe(name, args["input"], root, context, granted)
+
+
+def from_recipe(
+    name: str, inputs: list[str], root: str, context: Context, granted: Collection[str] | None
+) -> Callable[[], Plan]:
+    """No recipe runs before its capabilities are granted."""
     from deskhand.tasks import recipes
 
     recipe = recipes.find(name, context.home)
@@ -160,7 +174,7 @@ def _source(
         )
     if granted is not None:
         require_granted(recipe.capabilities, granted)
-    return name, lambda: recipe.plan(root, args["input"], context.port, context.home)
+    return lambda: recipe.plan(root, inputs, context.port, context.home)
 
 
 HANDLERS = {"run": run, "undo": undo, "recover": recover}

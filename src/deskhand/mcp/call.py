@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from functools import cached_property
 from typing import Any
 
-from deskhand.core.errors import DeskhandError, Json
+from deskhand.core.errors import Code, DeskhandError, Json
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.running import run
 from deskhand.mcp.guard import admit
@@ -24,6 +24,13 @@ class Call(Caller):
         self._start_desktop()
         return run(self, command, args)
 
+    def perform_task(self, work: Callable[[Caller], Json]) -> Json:
+        """Cancelling fails a task after its present step. The rollback still needs the engine."""
+        self._start_desktop()
+        caller = Caller(self.options, self.own_env)
+        caller.progress = self._require_wanted
+        return work(caller)
+
     def cancel(self) -> None:
         """Hang up on the engine, which then drops whatever it has not begun to send."""
         self._wanted.cancel()
@@ -40,6 +47,10 @@ class Call(Caller):
         client = super().client
         self._when_cancelled(client.hang_up)
         return client
+
+    def _require_wanted(self, done: int, total: int) -> None:
+        if self._wanted.cancelled():
+            raise DeskhandError(Code.ACTION_FAILED, "The call was cancelled")
 
     def _when_cancelled(self, callback: Callable[[], None]) -> None:
         self._wanted.add_done_callback(lambda _: callback())

@@ -3,6 +3,7 @@
 from deskhand.core.errors import Json, invalid
 from deskhand.dispatch.caller import Caller
 from deskhand.mcp.installing import install
+from deskhand.mcp.tasks import mandate_of
 
 
 def serve(caller: Caller, args: Json) -> None:
@@ -14,4 +15,10 @@ def serve(caller: Caller, args: Json) -> None:
     serve_stdio(caller, args)
 
 
-HANDLERS = {"mcp": serve, "mcp install": install}
+def register(caller: Caller, args: Json) -> Json | str:
+    # A server that refuses to start says why only in its client's log.
+    mandate_of(args)
+    return install(caller, args)
+
+
+HANDLERS = {"mcp": serve, "mcp install": register}

@@ -6,10 +6,13 @@ The limits themselves are enforced below this front end.
 from deskhand.core.errors import Code, DeskhandError, Json
 from deskhand.dispatch import batch_entries
 from deskhand.dispatch.caller import Caller
+from deskhand.spec import GROUPS
 from deskhand.spec.model import Command
 
 # First words of the commands that choose a desktop, run programs or configure deskhand itself.
 WITHHELD = frozenset({"alias", "desktop", "engine", "mcp"})
+# These would reach any folder and any task. The tools in tasks.py keep to what was granted.
+WITHHELD |= {each.word for group in ("Tasks", "Recipes", "Demonstration") for each in GROUPS[group]}
 
 _LIMITS = ("allow_app", "deny_app", "read_only", "installed_only")
 

@@ -1,7 +1,10 @@
 """The server. Its event loop never touches the desktop, so it answers whatever hangs."""
 
 import asyncio
+import secrets
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 from mcp import MCPError, types
@@ -13,8 +16,8 @@ from deskhand.core.errors import Delivery, DeskhandError, Json, explain
 from deskhand.dispatch.caller import Caller
 from deskhand.mcp import catalog, results
 from deskhand.mcp.call import Call
+from deskhand.mcp.tasks import TaskTools, mandate_of
 from deskhand.mcp.tools import Tool
-from deskhand.spec.model import Command
 from deskhand.spec.validation import validate
 
 _CALLS_AT_ONCE = 8
@@ -31,11 +34,19 @@ class _Service:
         self._workers = workers
         self._compact = (args["tools"] or ("all" if caller.alias else "default")) == "default"
         self._options = dict(caller.options)
-        if self._compact:
+        mandate = mandate_of(args)
+        # Any program would get round the roots, and so would a file that a call may name.
+        if self._compact or mandate:
             self._options["installed_only"] = not args["allow_exec"]
+        if self._compact:
             tools = catalog.default_tools(any_program=args["allow_exec"])
         else:
             tools = catalog.all_tools()
+        self._tasks = mandate and TaskTools(mandate, irreversible=args["allow_irreversible"])
+        if self._tasks:
+            tools += self._tasks.tools
+            # With a name, `undo` can tell this agent's commands from everyone else's.
+            self._options["agent_id"] = caller.agent_id or f"mcp-{secrets.token_hex(4)}"
         if caller.options["read_only"]:
             tools = [tool for tool in tools if not any(each.mutates for each in tool.commands)]
         self._tools = {tool.name: tool for tool in tools}
@@ -67,13 +78,16 @@ class _Service:
         except DeskhandError as error:
             return results.bad_arguments(error)
         present = results.brief if self._compact else results.enveloped
-        return present(command, await self._outcome(command, args))
+        if self._tasks and tool in self._tasks.tools:
+            work = partial(self._tasks.perform, command, args)
+            return present(command, await self._outcome(lambda call: call.perform_task(work)))
+        return present(command, await self._outcome(lambda call: call.perform(command, args)))
 
-    async def _outcome(self, command: Command, args: Json) -> Any:
+    async def _outcome(self, perform: Callable[[Call], Any]) -> Any:
         """The command's data, or its error."""
         call = Call(self._options, self._caller.own_env)
         try:
-            return await asyncio.wrap_future(self._workers.submit(call.perform, command, args))
+            return await asyncio.wrap_future(self._workers.submit(perform, call))
         except asyncio.CancelledError:
             call.cancel()
             raise

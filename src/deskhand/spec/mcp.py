@@ -1,6 +1,9 @@
 """Serving the other commands over the Model Context Protocol."""
 
 from deskhand.spec.model import Arg, Command
+from deskhand.spec.tasks import GRANT
+
+DEFAULT_GRANTS = ("fs.read", "fs.write")
 
 SERVER = (
     Arg(
@@ -10,6 +13,9 @@ SERVER = (
         choices=("default", "all"),
     ),
     Arg("allow_exec", "flag", "Let the default tools launch any program, with arguments."),
+    Arg("root", "path", "Add the tools for tasks, which may work in this folder.", repeats=True),
+    GRANT._replace(help=f"What tasks may ask for, in place of {' and '.join(DEFAULT_GRANTS)}."),
+    Arg("allow_irreversible", "flag", "Let a call apply steps that cannot be undone."),
 )
 
 COMMANDS = (

@@ -9,6 +9,7 @@ PLAN_BYTES = 16 * 1024 * 1024
 GRANT = Arg(
     "grant", "text", "Allow only the capabilities so named.", repeats=True, choices=CAPABILITIES
 )
+JSON = Arg("json", "flag", "Print the envelope on a terminal too, and no tables.")
 _TASK = Arg("task", "text", "A task's id.")
 _ROOT = Arg("root", "path", "Only the tasks that ran in this folder.")
 _FORCE = Arg("force", "flag", "Undo despite conflicts, and keep both versions of a changed file.")
@@ -32,13 +33,15 @@ COMMANDS = (
             Arg("input", "text", "KEY=VALUE, for a recipe.", repeats=True),
             Arg("digest", "text", "Apply only what the preview with this digest showed."),
             Arg("allow_irreversible", "flag", "Apply even steps that cannot be undone."),
+            Arg("ask", "flag", "On a terminal: preview, ask, and apply just what was shown."),
             GRANT,
             _FORCE,
             _PATIENCE,
+            JSON,
         ),
         mutates=True,
         runs_in="caller",
-        exclusive=(("plan", "plan_text"),),
+        exclusive=(("plan", "plan_text"), ("ask", "digest"), ("ask", "json")),
     ),
     Command(
         "undo",
@@ -51,6 +54,7 @@ COMMANDS = (
             GRANT,
             _FORCE,
             _PATIENCE,
+            JSON,
         ),
         mutates=True,
         runs_in="caller",
@@ -59,7 +63,7 @@ COMMANDS = (
     Command(
         "recover",
         "Roll back the files of tasks whose process died.",
-        (_ROOT,),
+        (_ROOT, JSON),
         mutates=True,
         runs_in="caller",
     ),
@@ -76,6 +80,7 @@ COMMANDS = (
             Arg("tasks", "flag", "List tasks, and not their entries."),
             Arg("verify", "flag", "Check the whole hash chain."),
             Arg("export", "path", "Write all the entries that match to this file, as JSONL."),
+            JSON,
         ),
         runs_in="caller",
         exclusive=(("tasks", "verify", "export"),),

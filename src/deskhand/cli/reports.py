@@ -1,0 +1,280 @@
+"""Each result of a command for tasks, as a person reads it. What is left out is counted."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+
+from rich.filesize import decimal
+
+from deskhand.cli.page import Page, styled
+from deskhand.cli.words import counted, visible
+from deskhand.core.errors import DeskhandError, Json
+from deskhand.core.excerpts import notable
+
+_MOST_STEPS = 30
+_MOST_ROWS = 15
+_MOST_DIFF_LINES, _MOST_LINES_A_FILE = 80, 40
+_STYLES = {
+    "medium": "yellow",
+    "high": "bold red",
+    "applied": "green",
+    "committed": "green",
+    "running": "yellow",
+    "undoing": "yellow",
+    "failing": "red",
+    "failed": "red",
+    "refused": "red",
+    "rolled_back": "yellow",
+}
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def preview(page: Page, data: Json) -> None:
+    page.line(f"Preview of {data['name']} in {data['root']}", "bold")
+    _capabilities(page, data["capabilities"])
+    _steps(page, data["steps"])
+    _diffs(page, data["steps"])
+    _lasting(page, data["irreversible"])
+    _rows(page, ("Warning",), [(styled(each, "yellow"),) for each in data["warnings"]])
+    page.line()
+    if guard := data.get("guard"):
+        page.line(f"What apps change is restored too in: {', '.join(guard['folders'])}")
+    page.line(_totals(data["summary"]) if data["steps"] else "There is nothing to do.")
+
+
+def error(page: Page, fault: DeskhandError) -> None:
+    details = fault.details
+    page.line(f"{fault.code}: {fault.message}", "bold red")
+    cause = details.get("cause", {}).get("details", {})
+    if "observed" in cause:
+        page.line(f"Found instead: {cause['observed']}")
+    conflicts = [(each["object"], each["reason"]) for each in details.get("conflicts", ())]
+    _rows(page, ("In conflict", "Why"), conflicts, details.get("conflict_count"))
+    _remains(page, details.get("remains", ()))
+    _lasting(page, details.get("irreversible", ()))
+    _recovered(page, details.get("recovered", ()))
+    _claims(page, details.get("claims", ()))
+    if any(isinstance(each, list) and each for each in details.values()):
+        page.line()
+    if fault.suggestion:
+        page.line(fault.suggestion)
+    if "task_id" in details:
+        page.line(f"`deskhand journal --task {details['task_id']}` shows what it did.", "dim")
+
+
+def _applied(page: Page, data: Json) -> None:
+    page.line(f"Applied {data['name']} in {data['root']} as task {data['task_id']}", "bold green")
+    page.line(_totals(data["summary"]) if data["summary"]["steps"] else "There was nothing to do.")
+    _lasting(page, data["irreversible"])
+    _recovered(page, data.get("recovered", ()))
+
+
+def _undone(page: Page, data: Json) -> None:
+    if not data["complete"]:
+        page.line("Undone, except for what remains.", "bold yellow")
+    elif all(task["already"] for task in data["tasks"]):
+        page.line("There was nothing left to undo.", "bold")
+    else:
+        page.line("Undone. Nothing remains.", "bold green")
+    rows = [
+        (task["task_id"], task["name"], "already " * task["already"] + task["state"], task["root"])
+        for task in data["tasks"]
+    ]
+    _rows(page, ("Task", "Name", "State", "Root"), rows)
+    _remains(page, [each for task in data["tasks"] for each in task["remains"]])
+    _recovered(page, data.get("recovered", ()))
+
+
+def _recovery(page: Page, data: Json) -> None:
+    found = len(data["recovered"])
+    page.line(f"Recovered {counted(found, 'task')}." if found else "Nothing to recover.", "bold")
+    _recovered(page, data["recovered"])
+    _rows(page, ("Unfinished, and running or in another root",), [(t,) for t in data["unfinished"]])
+
+
+def _journal(page: Page, data: Json) -> None:
+    if "verified" in data:
+        page.line(f"The chain is whole. Entries: {data['entries']:,}", "bold green")
+        page.line(f"Its head: {data['head'] or 'none'}")
+        return
+    if "path" in data:
+        page.line(f"Exported to {data['path']}. Entries: {data['entries']:,}")
+        return
+    listed = data.get("tasks") or data.get("entries")
+    if not listed:
+        page.line("Nothing in the journal matches.")
+    elif "tasks" in data:
+        page.table(("When", "Task", "Name", "State", "Who", "Root"), [*map(_task_row, listed)])
+    else:
+        page.table(("When", "Task", "Event", "What"), [*map(_entry_row, listed)])
+    if data["truncated"]:
+        page.line(f"These are the last {len(listed or ()):,}; --limit N shows more.", "dim")
+
+
+def _task_row(task: Json) -> Sequence[object]:
+    state = _marked(task["state"])
+    return _when(task), task["task_id"], task["name"], state, _who(task["who"]), task["root"]
+
+
+def _entry_row(entry: Json) -> Sequence[object]:
+    event, what = entry["event"], [entry["object"], entry.get("message") or entry.get("code")]
+    if event == "began":
+        what = [f"{entry['name']} by {_who(entry['who'])}", entry.get("root") or entry["object"]]
+    elif event == "step":
+        event, what = entry["kind"], [f"{entry['object']} ({entry['status']})"]
+    elif entry.get("remains"):
+        what = [f"{len(entry['remains']):,} left", entry["remains"][0]["object"]]
+    return _when(entry), entry["task_id"], _marked(event), ": ".join(filter(None, what))
+
+
+def _recipes(page: Page, data: Json) -> None:
+    rows = [
+        (
+            styled(each["name"] + ("" if each["built_in"] else " (yours)"), "bold"),
+            styled(each["error"], "red") if "error" in each else each["description"],
+            " ".join(dict.fromkeys(c["id"] for c in each.get("capabilities", ()))),
+            ", ".join(map(_input, each.get("inputs", ()))),
+        )
+        for each in data["recipes"]
+    ]
+    page.table(("Recipe", "What it does", "Needs", "Inputs"), rows)
+    page.line()
+    page.line("To preview one:")
+    page.command("deskhand run RECIPE --root FOLDER [--input KEY=VALUE]")
+
+
+def _installed(page: Page, data: Json) -> None:
+    page.line(f"The recipe {data['name']} is in {data['path']}", "bold green")
+    page.line(f"Its files: {', '.join(data['files'])}")
+    if "replaced" in data:
+        page.line(f"The one that it replaces is kept in {data['replaced']}")
+    if "shadows_built_in" in data:
+        page.line("It takes the place of the built-in recipe.", "yellow")
+    _capabilities(page, data["capabilities"])
+
+
+def _story(page: Page, data: Json) -> None:
+    page.line("One task, in a temporary folder and a calculator:", "bold")
+    _steps(page, data["steps"])
+    if data["restored_by"] == "rollback":
+        page.line("The last step fails on purpose: it asserts a file that nothing makes.")
+    _claims(page, data["claims"])
+    page.line()
+    page.line(f"All {len(data['claims'])} claims were checked, and hold.", "bold green")
+
+
+def _capabilities(page: Page, capabilities: Sequence[Json]) -> None:
+    rows = [(each["id"], each["scope"], each["reason"]) for each in capabilities]
+    _rows(page, ("Capability", "Scope", "Reason"), rows)
+
+
+def _steps(page: Page, steps: Sequence[Json]) -> None:
+    rows: list[Sequence[object]] = []
+    shown, last = notable(steps, _MOST_STEPS), -1
+    for index in [*shown, len(steps)]:
+        if skipped := index - last - 1:
+            rows.append(("", "", styled(f"… {counted(skipped, 'step')}", "dim")) + ("",) * 3)
+        rows += map(_step_row, steps[index : index + 1])
+        last = index
+    page.table(("Step", "Kind", "Object", "Size", "Risk", "Undo"), rows)
+    if len(shown) < len(steps):
+        page.line(f"None of the {len(steps) - len(shown):,} left out is riskier; --json has all.")
+
+
+def _step_row(step: Json) -> Sequence[object]:
+    given = ", ".join(f"{key}: {value}" for key, value in step.get("with", {}).items())
+    subject = styled(step["object"]).append(f" ({visible(given)})" if given else "", "cyan")
+    size = decimal(step["bytes"]) if step.get("bytes") else ""
+    undo = "yes" if step["undoable"] else styled("no", "bold red")
+    return step["id"], step["kind"], subject, size, _marked(step["risk"]), undo
+
+
+def _diffs(page: Page, steps: Sequence[Json]) -> None:
+    writes = [step for step in steps if step["kind"] == "fs.write"]
+    room, unshown = _MOST_DIFF_LINES, len(writes)
+    for step in writes:
+        if "diff" not in step or room <= 0:
+            continue
+        lines = _body_of(step["diff"])
+        page.line()
+        page.line(f"Step {step['id']} writes {step['object']}", "bold")
+        for line in lines[:_MOST_LINES_A_FILE]:
+            page.line(visible(line.expandtabs(4)), _DIFF_STYLES.get(line[:1], ""))
+        if len(lines) > _MOST_LINES_A_FILE:
+            page.line("… the diff goes on; --json has more of it.", "dim")
+        room, unshown = room - min(len(lines), _MOST_LINES_A_FILE) - 2, unshown - 1
+    if unshown:
+        page.line(f"No diff is shown for {counted(unshown, 'write')}.", "dim")
+
+
+def _body_of(diff: str) -> list[str]:
+    """Without the two lines that name the file, which a newline in its name would break up."""
+    return diff[diff.index("\n@@ ") + 1 :].removesuffix("\n").split("\n")
+
+
+def _lasting(page: Page, steps: Sequence[Json]) -> None:
+    rows = [(each["step"], styled(each["object"], "red"), each["reason"]) for each in steps]
+    _rows(page, ("Step", "Cannot be undone", "Why"), rows)
+
+
+def _remains(page: Page, remains: Sequence[Json]) -> None:
+    rows = [(e["object"], e["reason"], e.get("kept_as"), e.get("replaced")) for e in remains]
+    _rows(page, ("What remains", "Why", "Kept as", "Replaced"), rows)
+
+
+def _recovered(page: Page, reports: Sequence[Json]) -> None:
+    rows = [(e["task_id"], e["name"], e.get("state") or e["error"], e["root"]) for e in reports]
+    _rows(page, ("Left by a dead process", "Name", "Now", "Root"), rows)
+    _remains(page, [each for report in reports for each in report.get("remains", ())])
+
+
+def _claims(page: Page, claims: Sequence[Json]) -> None:
+    verdicts = {True: styled("yes", "green"), False: styled("no", "bold red")}
+    rows = [(each["after"], each["claim"], verdicts[each["holds"]]) for each in claims]
+    page.table(("After", "Claim", "Holds"), rows)
+
+
+def _rows(
+    page: Page, headings: Sequence[str], rows: Sequence[Sequence[object]], total: int | None = None
+) -> None:
+    page.table(headings, rows[:_MOST_ROWS])
+    if (rest := (total or len(rows)) - _MOST_ROWS) > 0:
+        page.line(f"… and {rest:,} more.", "dim")
+
+
+def _totals(summary: Json) -> str:
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in summary["by_kind"].items())
+    lasting = summary["irreversible"]
+    undo = f"{lasting:,} cannot be undone" if lasting else "All can be undone"
+    return f"{counted(summary['steps'], 'step')}: {kinds}. Risk: {summary['risk']}. {undo}."
+
+
+def _input(declared: Json) -> str:
+    default = declared.get("default", "?")
+    text = ",".join(default) if isinstance(default, list) else str(default)
+    return f"{declared['name']}={text}" if text else str(declared["name"])
+
+
+def _marked(word: str) -> object:
+    return styled(word, _STYLES.get(word, ""))
+
+
+def _when(entry: Json) -> str:
+    moment = datetime.fromisoformat(entry["at"]).astimezone()
+    return f"{moment:%X}" if moment.date() == datetime.now().date() else f"{moment:%Y-%m-%d %X}"
+
+
+def _who(who: Json) -> str:
+    return str(who.get("agent_id") or who.get("user", "someone"))
+
+
+SHOW: dict[str, Callable[[Page, Json], None]] = {
+    "preview": preview,
+    "apply": _applied,
+    "undo": _undone,
+    "recover": _recovery,
+    "journal": _journal,
+    "recipes list": _recipes,
+    "recipes new": _installed,
+    "recipes add": _installed,
+    "story": _story,
+}

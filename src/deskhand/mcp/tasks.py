@@ -1,0 +1,125 @@
+"""The four tools for tasks. They exist only if the person granted a root."""
+
+import threading
+
+from deskhand.core.errors import DeskhandError, Json, invalid
+from deskhand.core.limits import ASK_THE_PERSON
+from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.mandate import Mandate, Order
+from deskhand.mcp import summaries
+from deskhand.mcp.tools import Tool
+from deskhand.spec.mcp import DEFAULT_GRANTS
+from deskhand.spec.model import Arg, Command
+from deskhand.spec.tasks import PLAN_BYTES
+
+_KEPT_PREVIEWS = 32
+
+_LIST = Command(
+    "list_tasks",
+    "List the granted roots and capabilities, the recipes, recent tasks, and how to write a plan.",
+)
+_PREVIEW = Command(
+    "preview",
+    "Check a recipe or a plan, and show what it would do. It changes nothing.",
+    (
+        Arg("recipe", "text", "A recipe's name."),
+        Arg("inputs", "text", "KEY=VALUE, for the recipe.", repeats=True),
+        Arg("plan", "text", "A plan, as JSON or YAML text.", literal=True, maximum=PLAN_BYTES),
+        Arg("plan_file", "text", "A plan's file in the root."),
+        Arg("root", "text", "A granted root or a folder in one, absolute. Optional with one root."),
+        Arg("max_steps", "int", "Show at most so many, the riskiest first.", 30, maximum=500),
+    ),
+)
+_APPLY = Command(
+    "apply",
+    "Do exactly what a preview showed. If a step fails, the whole task is rolled back.",
+    (
+        Arg("digest", "text", "From preview. It is good for one call.", required=True),
+        Arg("allow_irreversible", "flag", "Apply even steps that cannot be undone."),
+    ),
+    mutates=True,
+)
+_UNDO = Command(
+    "undo",
+    "Undo a task, or your last task or action, such as a set-value. Call it again to go further.",
+    (
+        Arg("task_id", "text", "From apply or list_tasks."),
+        Arg("force", "flag", "Despite a conflict: keep both versions, or pass over a click."),
+    ),
+    mutates=True,
+)
+
+
+def mandate_of(args: Json) -> Mandate | None:
+    """What the server's command line grants."""
+    if args["root"]:
+        return Mandate(args["root"], args["grant"] or DEFAULT_GRANTS)
+    if args["grant"] or args["allow_irreversible"]:
+        raise invalid(
+            "--grant and --allow-irreversible need --root",
+            "Name a folder that tasks may work in. Without one there are no tools for tasks.",
+        )
+    return None
+
+
+class TaskTools:
+    def __init__(self, mandate: Mandate, *, irreversible: bool) -> None:
+        self._mandate = mandate
+        self._irreversible = irreversible
+        # By digest, so that a model need not write its plan twice, and cannot apply one unseen.
+        self._previewed: dict[str, Order] = {}
+        self._lock = threading.Lock()
+        withheld = None if irreversible else "allow_irreversible"
+        self.tools = [
+            Tool(c.name, c.summary, (c,), tuple(arg.name for arg in c.args if arg.name != withheld))
+            for c in (_LIST, _PREVIEW, _APPLY, _UNDO)
+        ]
+
+    def perform(self, command: Command, args: Json, caller: Caller) -> Json:
+        handler = {_LIST: self._list, _PREVIEW: self._preview, _APPLY: self._apply}.get(command)
+        try:
+            return (handler or self._undo)(caller, args)
+        except DeskhandError as error:
+            error.details = summaries.shortened(error.details)
+            if error.details.get("kind") == "irreversible":
+                error.suggestion = f"Nothing was done. {self._about_irreversible()}"
+            raise
+
+    def _list(self, caller: Caller, args: Json) -> Json:
+        roots, grants = self._mandate.roots or (), self._mandate.grants or ()
+        return summaries.of_overview(self._mandate.overview(caller), roots, grants)
+
+    def _preview(self, caller: Caller, args: Json) -> Json:
+        if sum(args[name] is not None for name in ("recipe", "plan", "plan_file")) != 1:
+            raise invalid("preview takes one of recipe, plan and plan_file", "See list_tasks.")
+        order = Order(args["root"], args["recipe"], args["inputs"], args["plan_file"], args["plan"])
+        preview = self._mandate.preview(caller, order)
+        with self._lock:
+            self._previewed.pop(preview["digest"], None)
+            self._previewed[preview["digest"]] = order
+            if len(self._previewed) > _KEPT_PREVIEWS:
+                del self._previewed[next(iter(self._previewed))]
+        summary = summaries.of_preview(preview, args["max_steps"])
+        if preview["irreversible"]:
+            summary["note"] = f"apply refuses irreversible steps. {self._about_irreversible()}"
+        return summary
+
+    def _apply(self, caller: Caller, args: Json) -> Json:
+        with self._lock:
+            order = self._previewed.pop(args["digest"], None)
+        if order is None:
+            raise invalid(
+                "No preview with that digest is waiting to be applied",
+                "Call preview, and pass the digest that it returns. Each is good for one call.",
+            )
+        allowed = self._irreversible and args["allow_irreversible"]
+        done = self._mandate.apply(caller, order, args["digest"], allow_irreversible=allowed)
+        return summaries.shortened({key: value for key, value in done.items() if value})
+
+    def _undo(self, caller: Caller, args: Json) -> Json:
+        return summaries.shortened(self._mandate.undo(caller, args["task_id"], force=args["force"]))
+
+    def _about_irreversible(self) -> str:
+        if self._irreversible:
+            return "Give each `undo` steps, or apply a preview with allow_irreversible."
+        return f"Give each `undo` steps: this server allows no others. {ASK_THE_PERSON}"
