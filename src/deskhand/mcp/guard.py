@@ -6,16 +6,19 @@ The limits themselves are enforced below this front end.
 from deskhand.core.errors import Code, DeskhandError, Json
 from deskhand.dispatch import batch_entries
 from deskhand.dispatch.caller import Caller
+from deskhand.spec import GROUPS
 from deskhand.spec.model import Command
 
-# Names or first words of commands that choose a desktop, run programs or configure deskhand itself.
-WITHHELD = frozenset({"alias", "desktop", "engine", "mcp", "recipes add", "recipes new"})
+# First words of the commands that choose a desktop, run programs or configure deskhand itself.
+WITHHELD = frozenset({"alias", "desktop", "engine", "mcp"})
+# These reach any folder or task, or watch the person. The tools in tasks.py keep to their grant.
+WITHHELD |= {each.word for group in ("Tasks", "Recipes", "Demonstration") for each in GROUPS[group]}
 
 _LIMITS = ("allow_app", "deny_app", "read_only", "installed_only")
 
 
 def admit(caller: Caller, command: Command, args: Json) -> None:
-    if WITHHELD & {command.word, command.name}:
+    if command.word in WITHHELD:
         raise _denied(f"{command.name} is not available over MCP")
     if caller.session and command.word == "session" and command.mutates:
         raise _denied(f"{command.name} is not available: this server keeps to one session")
