@@ -32,7 +32,9 @@ _DESKTOP_VARIABLES = (
     "DBUS_SESSION_BUS_ADDRESS",
     "AT_SPI_BUS_ADDRESS",
 )
-_ENGINE_VARIABLES = frozenset({*_DESKTOP_VARIABLES, "XAUTHORITY", "HOME", "PATH", "LANG"})
+# Callers share an engine only if they agree on all of these.
+_ENGINE_KEY = (*_DESKTOP_VARIABLES, "XAUTHORITY", "DESKHAND_BACKEND")
+_ENGINE_VARIABLES = frozenset({*_ENGINE_KEY, "HOME", "PATH", "LANG"})
 _ENGINE_PREFIXES = ("XDG_", "PYTHON", "LD_", "LC_")
 
 
@@ -122,7 +124,7 @@ class Caller:
     @cached_property
     def client(self) -> Client:
         folder = self.desktop.folder if self.desktop else runtime_folder(self.own_env)
-        key = _digest(*(self.env.get(name, "") for name in (*_DESKTOP_VARIABLES, "XAUTHORITY")))
+        key = _digest(*(self.env.get(name, "") for name in _ENGINE_KEY))
         # The engine outlives this call, and has no business with the caller's secrets.
         engine_env = {
             name: value
