@@ -20,6 +20,9 @@ from deskhand.host import processes
 ROOT = Path(__file__).parent.parent
 APPS = ROOT / "tests" / "apps"
 DESKHAND = str(Path(sys.executable).with_name("deskhand"))
+WINDOWS = sys.platform == "win32"
+# Under Wine the package is on the path, but not installed.
+COMMAND = [sys.executable, "-m", "deskhand"] if WINDOWS else [DESKHAND]
 SYSTEM_PYTHON = "/usr/bin/python3"
 PATIENCE = 30
 CHROMIUM_OFFLINE = [
@@ -103,11 +106,16 @@ class User:
             "LANG": "C.UTF-8",
             "DESKHAND_RUNTIME_DIR": str(self.folder / "run"),
         }
+        if WINDOWS:
+            needed = ("PATH", "PATHEXT", "SYSTEMROOT", "TEMP")
+            self.env |= {name: os.environ[name] for name in needed} | {
+                "USERPROFILE": str(self.home)
+            }
         self._children = []
 
-    def run(self, *argv, env=None, stdin=b"", program=DESKHAND, cwd=None):
+    def run(self, *argv, env=None, stdin=b"", program=None, cwd=None):
         return subprocess.run(
-            [program, *map(os.fspath, argv)],
+            [*([program] if program else COMMAND), *map(os.fspath, argv)],
             env={k: v for k, v in (self.env | (env or {})).items() if v is not None},
             input=stdin,
             capture_output=True,
@@ -140,7 +148,7 @@ class User:
 
     def background(self, *argv, **options):
         child = subprocess.Popen(
-            [DESKHAND, *map(str, argv)],
+            [*COMMAND, *map(str, argv)],
             env=self.env,
             cwd=self.home,
             stdout=subprocess.PIPE,
@@ -186,7 +194,7 @@ class User:
 @contextlib.contextmanager
 def new_user(*, desktop):
     # Short, because sockets live below it.
-    folder = tempfile.mkdtemp(prefix="dh-", dir="/tmp")
+    folder = tempfile.mkdtemp(prefix="dh-", dir=None if WINDOWS else "/tmp")
     user = User(folder)
     try:
         if desktop:

@@ -2,11 +2,8 @@
 
 import contextlib
 import json
-import os
-import socket
 import sys
 from collections.abc import Mapping
-from typing import BinaryIO
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Json
@@ -14,12 +11,18 @@ from deskhand.core.process import Process
 from deskhand.host import processes
 from deskhand.host.folders import remove_file, replace_file
 
+if sys.platform == "win32":
+    from deskhand.host.windows import pipes as transport
+else:
+    from deskhand.host import sockets as transport
+
 _GREETING_SECONDS = 15
 _STARTS = 3
+_PARTING_MS = 2000
 
 
 class NoSocket(Exception):
-    """Sockets cannot be used here. Nothing was sent."""
+    """Sockets, or on Windows pipes, cannot be used here. Nothing was sent."""
 
 
 class Frozen(Exception):
@@ -36,24 +39,23 @@ class Client:
         self._path = path
         self._lock_path = lock_path
         self._env = env
-        self._link: socket.socket | None = None
+        self._link: transport.Link | None = None
         self._hung_up = False
 
     def call(self, request: Json, patience_seconds: float) -> Json:
         for _ in range(_STARTS):
-            with self._connect() as link, link.makefile("rb") as lines:
+            with contextlib.closing(self._connect()) as link:
                 # In this order, so that `hang_up` either finds the link or is noticed here.
                 self._link = link
                 if self._hung_up:
                     raise Lost
                 # Nothing is sent before the greeting, so an engine that exits just now, or
                 # fails to start, is known to have received nothing.
-                if not _greeted(lines):
+                if not _greeted(link):
                     continue
                 try:
-                    link.settimeout(patience_seconds)
-                    link.sendall(json.dumps(request).encode() + b"\n")
-                    reply: Json = json.loads(lines.readline())
+                    link.send(json.dumps(request).encode() + b"\n", patience_seconds)
+                    reply: Json = json.loads(link.receive(patience_seconds))
                 except (OSError, ValueError) as failure:
                     raise Lost from failure
                 return reply
@@ -63,8 +65,7 @@ class Client:
         """From any thread: end the call under way, and every later one, with Lost."""
         self._hung_up = True
         if link := self._link:
-            with contextlib.suppress(OSError):
-                link.shutdown(socket.SHUT_RDWR)
+            link.hang_up()
 
     def engine(self) -> Process | None:
         try:
@@ -79,17 +80,23 @@ class Client:
         with self._starting():
             process = self.engine()
             if process:
-                processes.end([process])
+                if sys.platform == "win32" and transport.ask_to_stop(
+                    self._path, _PARTING_MS / 1000
+                ):
+                    processes.outlasting([process], _PARTING_MS)
+                processes.end([process], _PARTING_MS)
             for leftover in (self._path, f"{self._path}.pid"):
                 remove_file(leftover)
         return process
 
-    def _connect(self) -> socket.socket:
+    def _connect(self) -> transport.Link:
         try:
             if link := self._dial():
                 return link
             with self._starting():
                 return self._dial() or self._start()
+        except TimeoutError:
+            raise Frozen from None
         except OSError as failure:
             raise NoSocket from failure
 
@@ -98,41 +105,20 @@ class Client:
 
         return locked(f"{self._path}.lock", Deadline(_GREETING_SECONDS * 1000), "the engine")
 
-    def _dial(self) -> socket.socket | None:
-        link = socket.socket(socket.AF_UNIX)
-        try:
-            link.settimeout(_GREETING_SECONDS)
-            link.connect(self._path)
-        except OSError as failure:
-            link.close()
-            if isinstance(failure, FileNotFoundError | ConnectionRefusedError):
-                return None
-            raise
-        return link
+    def _dial(self) -> transport.Link | None:
+        return transport.dial(self._path, _GREETING_SECONDS)
 
-    def _start(self) -> socket.socket:
-        """The caller listens first and hands the socket over, so nobody polls for readiness."""
-        from deskhand.host.spawning import spawn
-
-        remove_file(self._path)
-        with socket.socket(socket.AF_UNIX) as listener:
-            listener.bind(self._path)
-            listener.listen(socket.SOMAXCONN)
-            descriptor = listener.fileno()
-            command = [sys.executable, "-P", "-m", "deskhand.engine"]
-            command += [str(descriptor), self._lock_path]
-            child = spawn(command, self._env, cwd=os.sep, keep=[descriptor])
-            if process := processes.identify(child.pid):
-                replace_file(f"{self._path}.pid", f"{process.pid} {process.instance}".encode())
-            link = self._dial()
-        if link is None:
-            raise NoSocket
+    def _start(self) -> transport.Link:
+        command = [sys.executable, "-P", "-m", "deskhand.engine", self._lock_path]
+        link, pid = transport.start(self._path, command, self._env, _GREETING_SECONDS)
+        if process := processes.identify(pid):
+            replace_file(f"{self._path}.pid", f"{process.pid} {process.instance}".encode())
         return link
 
 
-def _greeted(lines: BinaryIO) -> bool:
+def _greeted(link: transport.Link) -> bool:
     try:
-        return bool(lines.readline())
+        return bool(link.receive(_GREETING_SECONDS))
     except TimeoutError:
         raise Frozen from None
     except OSError:

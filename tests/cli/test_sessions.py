@@ -9,6 +9,7 @@ import time
 import pytest
 
 from deskhand.dispatch.tracing import CAPS
+from tests.harness import WINDOWS
 
 
 def start(user, *flags):
@@ -133,7 +134,8 @@ def test_each_command_writes_one_private_file(user):
     paths = list((folder(user, session) / "trace").iterdir())
     for path in paths:
         assert path.name == "{writer_pid}-{writer_proc_start_ms}.jsonl".format(**lines(path)[0])
-    assert [path.stat().st_mode & 0o777 for path in paths] == [0o600, 0o600]
+    # On Windows a file has the access rules of its folder.
+    assert [WINDOWS or path.stat().st_mode & 0o777 == 0o600 for path in paths] == [True, True]
     for events in map(lines, paths):
         assert [(each["seq"], each["event"]) for each in events] == [
             (0, "trace.meta"),
@@ -181,10 +183,12 @@ def test_a_trace_file_takes_the_events_instead_of_the_session(user):
     assert not (folder(user, session) / "trace").exists()
 
 
-@pytest.mark.parametrize("path", ["missing/t.jsonl", ".", "pipe"])
+@pytest.mark.parametrize("path", ["missing/t.jsonl", ".", "NUL" if WINDOWS else "pipe"])
 def test_a_trace_that_cannot_be_written_is_fatal_only_if_strict(user, path):
-    os.mkfifo(user.home / "pipe")
-    error = user.fails("INTERNAL", "session", "start", "--trace", path, "--trace-strict")
+    if path == "pipe":
+        os.mkfifo(user.home / path)
+    code = "PERM_DENIED" if WINDOWS and path == "." else "INTERNAL"
+    error = user.fails(code, "session", "start", "--trace", path, "--trace-strict")
     assert error["disposition"]["retry"] == "safe"
     done = user.run("session", "list", "--trace", path)
     assert json.loads(done.stdout)["data"] == {"sessions": []}

@@ -1,5 +1,6 @@
 """The `deskhand` command."""
 
+import errno
 import json
 import os
 import sys
@@ -16,6 +17,8 @@ from deskhand.spec.model import Command
 from deskhand.spec.validation import UsageError, validate
 
 _INTERRUPTED = 130
+# Windows may call a pipe whose reader has left an invalid argument.
+_READER_LEFT = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -77,7 +80,7 @@ def _print(text: str, exit_code: int) -> int:
     except OSError as failure:
         # Python would try to flush again on the way out, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(failure, BrokenPipeError):
+        if failure.errno not in _READER_LEFT:
             print(f"deskhand: cannot write the result: {failure.strerror}", file=sys.stderr)
             return 1
     return exit_code

@@ -8,3 +8,13 @@ class Process(NamedTuple):
 
     pid: int
     instance: str
+
+
+class Status(NamedTuple):
+    process: Process
+    # The program's name, which Linux cuts short.
+    comm: str
+    stopped: bool
+    parent: int
+    # The pid of its session's leader. Windows has no such sessions, and gives 0.
+    session: int

@@ -5,7 +5,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from deskhand.core.errors import Json, invalid
+from deskhand.core.errors import Code, DeskhandError, Json, invalid
 from deskhand.dispatch.caller import ALIAS, Caller
 from deskhand.host.folders import replace_file
 
@@ -14,6 +14,13 @@ _SCRIPTS = {"agent-desktop": "plain", "agent-desktop-run": "run"}
 
 
 def alias(caller: Caller, args: Json) -> Json:
+    if sys.platform == "win32":
+        # A .cmd file would let cmd.exe read the arguments again, as commands.
+        raise DeskhandError(
+            Code.PLATFORM_NOT_SUPPORTED,
+            "alias writes shell scripts, which Windows does not run",
+            "Run `deskhand` itself: it takes the same commands.",
+        )
     folder = Path(args["folder"]).absolute()
     if folder.exists() and not folder.is_dir():
         raise invalid(f"{folder} is not a folder", "Name a folder on your PATH.")

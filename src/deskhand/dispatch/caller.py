@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import zlib
 from collections.abc import Mapping
 from functools import cached_property
@@ -12,7 +13,7 @@ from deskhand.client import Client
 from deskhand.core.errors import Json, invalid
 from deskhand.desktops import record
 from deskhand.desktops.record import Desktop
-from deskhand.host.folders import private_folder, runtime_folder
+from deskhand.host.folders import private_folder, runtime_folder, user_home
 from deskhand.spec.shared import LIMITS, OPTIONS
 from deskhand.spec.validation import UsageError, values
 
@@ -34,8 +35,10 @@ _DESKTOP_VARIABLES = (
 )
 # Callers share an engine only if they agree on all of these.
 _ENGINE_KEY = (*_DESKTOP_VARIABLES, "XAUTHORITY", "DESKHAND_BACKEND")
-_ENGINE_VARIABLES = frozenset({*_ENGINE_KEY, "HOME", "PATH", "LANG"})
-_ENGINE_PREFIXES = ("XDG_", "PYTHON", "LD_", "LC_")
+_WINDOWS_VARIABLES = """APPDATA COMSPEC LOCALAPPDATA PATHEXT PROGRAMDATA PROGRAMFILES SYSTEMDRIVE
+SYSTEMROOT TEMP TMP USERPROFILE WINDIR""".split()
+_ENGINE_VARIABLES = frozenset({*_ENGINE_KEY, *_WINDOWS_VARIABLES, "HOME", "PATH", "LANG"})
+_ENGINE_PREFIXES = ("XDG_", "PYTHON", "LD_", "DYLD_", "LC_")
 
 
 class Caller:
@@ -58,12 +61,15 @@ class Caller:
             return self
         return Caller(self.options | {"session": session}, self.own_env)
 
+    @property
+    def user_home(self) -> str:
+        return user_home(self.own_env)
+
     @cached_property
     def home(self) -> str:
         path = self._setting("HOME")
         if path is None:
-            user_home = self.own_env.get("HOME") or os.path.expanduser("~")
-            path = os.path.join(user_home, ".agent-desktop" if self.alias else ".deskhand")
+            path = os.path.join(self.user_home, ".agent-desktop" if self.alias else ".deskhand")
         if not os.path.isabs(path):
             raise invalid(f"DESKHAND_HOME must be an absolute path, not {path!r}")
         return private_folder(os.path.normpath(path))
@@ -117,21 +123,21 @@ class Caller:
     @cached_property
     def lock_path(self) -> str:
         """One for each screen, whichever version of deskhand asks."""
-        screen = self.env.get("WAYLAND_DISPLAY") or self.env.get("DISPLAY", "")
-        key = _digest(re.sub(r"\.\d+$", "", screen))
+        key = _digest(_screen(self.env))
         return os.path.join(runtime_folder(self.own_env), f"desktop-{key}.lock")
 
     @cached_property
     def client(self) -> Client:
         folder = self.desktop.folder if self.desktop else runtime_folder(self.own_env)
-        key = _digest(*(self.env.get(name, "") for name in _ENGINE_KEY))
+        key = _digest(*_privileges(), *(self.env.get(name, "") for name in _ENGINE_KEY))
         # The engine outlives this call, and has no business with the caller's secrets.
         engine_env = {
             name: value
             for name, value in self.env.items()
             if name in _ENGINE_VARIABLES or name == record.MARK or name.startswith(_ENGINE_PREFIXES)
         }
-        return Client(f"{folder}/engine-{__version__}-{key}", self.lock_path, engine_env)
+        path = os.path.join(folder, f"engine-{__version__}-{key}")
+        return Client(path, self.lock_path, engine_env)
 
     def _is_inside(self, desktop: Desktop) -> bool:
         """Whether the desktop was inherited with its variables, which then stand as they are."""
@@ -149,6 +155,26 @@ class Caller:
                 f"Use 1 to 64 letters, digits, '-' or '_', or unset DESKHAND_{variable}.",
             )
         return value
+
+
+def _screen(env: Mapping[str, str]) -> str:
+    if sys.platform == "win32":
+        from deskhand.host.windows.security import own_session
+
+        return str(own_session())
+    if sys.platform == "darwin":
+        # A user has one there. DISPLAY would be that of XQuartz.
+        return ""
+    return re.sub(r"\.\d+$", "", env.get("WAYLAND_DISPLAY") or env.get("DISPLAY", ""))
+
+
+def _privileges() -> tuple[str, ...]:
+    """What decides, beside the variables, which apps a process of this user can reach."""
+    if sys.platform == "win32":
+        from deskhand.host.windows.security import own_account, own_session
+
+        return (str(own_session()), own_account().integrity)
+    return ()
 
 
 def _digest(*texts: str) -> str:

@@ -12,7 +12,7 @@ from deskhand.dispatch.manifests import Manifest, now_ms
 from deskhand.dispatch.remote import ask_engine
 from deskhand.dispatch.running import run
 from deskhand.host import state
-from deskhand.host.folders import remove_tree
+from deskhand.host.folders import is_real_folder, remove_tree
 from deskhand.spec import COMMANDS
 from deskhand.spec.validation import UsageError
 
@@ -110,7 +110,7 @@ def _survey(home: str) -> tuple[list[Manifest], list[str]]:
     found, unreadable = [], []
     for name in sorted(os.listdir(root)) if os.path.isdir(root) else ():
         # Removing a linked folder would empty one that is not ours.
-        if not re.fullmatch(IDENTIFIER, name) or os.path.islink(os.path.join(root, name)):
+        if not re.fullmatch(IDENTIFIER, name) or not is_real_folder(os.path.join(root, name)):
             continue
         try:
             if manifest := manifests.load(home, name):

@@ -6,7 +6,6 @@ import stat
 import sys
 import threading
 from collections.abc import Iterable
-from typing import BinaryIO
 
 from deskhand import __version__
 from deskhand.core.deadline import Deadline
@@ -14,7 +13,7 @@ from deskhand.core.errors import DeskhandError, Json
 from deskhand.core.redaction import redact
 from deskhand.dispatch.manifests import now_ms
 from deskhand.host import state
-from deskhand.host.folders import overwrite, replace_file
+from deskhand.host.folders import open_for_appending, overwrite, replace_file
 from deskhand.host.locks import locked
 
 SCHEMA = 1
@@ -31,7 +30,7 @@ class FileSink:
         self._path = path
 
     def write(self, segment: str, lines: bytes) -> None:
-        with _appending(self._path) as file:
+        with open(open_for_appending(self._path), "ab") as file:
             found = os.fstat(file.fileno())
             if not stat.S_ISREG(found.st_mode):
                 raise OSError(f"{self._path} is not a regular file")
@@ -50,7 +49,8 @@ class SessionSink:
     def write(self, segment: str, lines: bytes) -> None:
         self._reserve(bytes=len(lines), events=lines.count(b"\n"))
         os.makedirs(self._folder, mode=0o700, exist_ok=True)
-        with _appending(os.path.join(self._folder, f"{segment}.jsonl")) as file:
+        path = os.path.join(self._folder, f"{segment}.jsonl")
+        with open(open_for_appending(path), "ab") as file:
             file.write(lines)
 
     def keep(self, name: str, content: bytes) -> None:
@@ -136,8 +136,3 @@ def _distinct_ms() -> int:
     with _starting:
         _last_start_ms = max(now_ms(), _last_start_ms + 1)
         return _last_start_ms
-
-
-def _appending(path: str) -> BinaryIO:
-    # Without O_NONBLOCK, opening a named pipe would wait for a reader.
-    return open(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o600), "ab")

@@ -1,8 +1,8 @@
 import asyncio
 import os
-import socket
 import sys
 
 from deskhand.engine.server import serve
 
-asyncio.run(serve(socket.socket(fileno=int(sys.argv[1])), sys.argv[2], dict(os.environ)))
+lock_path, address = sys.argv[1:]
+asyncio.run(serve(address, lock_path, dict(os.environ)))

@@ -1,49 +1,55 @@
-"""The engine's socket: a greeting, then one JSON line each way."""
+"""The engine's socket or pipe: a greeting, then one JSON line each way."""
 
 import asyncio
 import contextlib
 import gc
-import os
-import signal
-import socket
-import struct
+import sys
 from collections.abc import Mapping
 
 import msgspec
 
 from deskhand import backends
-from deskhand.core.errors import invalid
+from deskhand.core.errors import Delivery, DeskhandError, Json, explain, invalid
 from deskhand.engine.service import Engine
 from deskhand.host.folders import remove_file
 from deskhand.host.locks import FileLock
+
+if sys.platform == "win32":
+    from deskhand.host.windows.listening import Listener
+else:
+    from deskhand.host.listening import Listener
 
 IDLE_SECONDS = 600
 MAX_REQUEST_BYTES = 64 * 1024 * 1024
 _PARTING_SECONDS = 1.5
 
 
-async def serve(listener: socket.socket, lock_path: str, env: Mapping[str, str]) -> None:
-    engine = Engine(backends.connect(env), lock_path)
+async def serve(address: str, lock_path: str, env: Mapping[str, str]) -> None:
+    engine: Engine | DeskhandError
+    try:
+        engine = Engine(backends.connect(env), lock_path)
+    except Exception as fault:
+        # If this process just ended, its callers would start it again and learn nothing.
+        engine = explain(fault, Delivery.NOT_DELIVERED)
     # A read makes several objects for each node, none in a cycle. Collect them less eagerly.
     gc.freeze()
     gc.set_threshold(50_000)
-    await _Server(engine).run(listener)
+    await _Server(engine).run(Listener(address))
 
 
 class _Server:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine | DeskhandError) -> None:
+        """Given the reason why there is no back end, it answers every request with that."""
         self._engine = engine
-        self._finished = engine.backend.gone
+        self._backend = engine.backend if isinstance(engine, Engine) else None
+        self._finished = self._backend.gone if self._backend else asyncio.Event()
         self._clients: set[asyncio.Task[None]] = set()
         self._loop = asyncio.get_running_loop()
         self._idle = self._loop.call_later(IDLE_SECONDS, self._rest)
 
-    async def run(self, listener: socket.socket) -> None:
-        path = listener.getsockname()
-        self._loop.add_signal_handler(signal.SIGTERM, self._finished.set)
-        server = await asyncio.start_unix_server(
-            self._accept, sock=listener, limit=MAX_REQUEST_BYTES, backlog=socket.SOMAXCONN
-        )
+    async def run(self, listener: Listener) -> None:
+        path = listener.path
+        await listener.open(self._accept, self._finished.set, MAX_REQUEST_BYTES)
         await self._finished.wait()
         # A client that holds this lock is replacing or stopping us, and clears up itself.
         starting = FileLock(f"{path}.lock")
@@ -51,11 +57,12 @@ class _Server:
             if starting.try_acquire():
                 remove_file(path)
                 remove_file(f"{path}.pid")
-        server.close()
+        listener.close()
         starting.release()
         if self._clients:
             await asyncio.wait(self._clients, timeout=_PARTING_SECONDS)
-        await self._engine.close()
+        if isinstance(self._engine, Engine):
+            await self._engine.close()
 
     def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._idle.cancel()
@@ -67,11 +74,11 @@ class _Server:
         self._clients.discard(task)
         if not self._clients:
             # With no desktop to watch, nothing else would ever end this engine early.
-            seconds = IDLE_SECONDS if self._engine.backend.attached else 1
+            seconds = IDLE_SECONDS if self._backend and self._backend.attached else 1
             self._idle = self._loop.call_later(seconds, self._rest)
 
     def _rest(self) -> None:
-        if self._engine.backend.services.monitoring:
+        if self._backend and self._backend.services.monitoring:
             # What it has overheard exists nowhere else.
             self._idle = self._loop.call_later(IDLE_SECONDS, self._rest)
         else:
@@ -79,7 +86,7 @@ class _Server:
 
     async def _converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with contextlib.closing(writer), contextlib.suppress(OSError):
-            if self._finished.is_set() or _peer_uid(writer) != os.geteuid():
+            if self._finished.is_set():
                 return
             writer.write(b'{"ready":true}\n')
             try:
@@ -87,18 +94,17 @@ class _Server:
             except (ValueError, RecursionError) as failure:
                 reply = {"error": invalid(f"The request is not one JSON line: {failure}").to_json()}
             else:
-                reply = await self._engine.execute(request, abandoned=_hang_up(reader))
+                reply = await self._answer(request, reader)
             writer.write(msgspec.json.encode(reply) + b"\n")
             await writer.drain()
+
+    async def _answer(self, request: object, reader: asyncio.StreamReader) -> Json:
+        if isinstance(self._engine, DeskhandError):
+            return {"error": self._engine.to_json()}
+        return await self._engine.execute(request, abandoned=_hang_up(reader))
 
 
 async def _hang_up(reader: asyncio.StreamReader) -> None:
     with contextlib.suppress(OSError):
         while await reader.read(4096):
             pass
-
-
-def _peer_uid(writer: asyncio.StreamWriter) -> int:
-    link = writer.get_extra_info("socket")
-    credentials = link.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, struct.calcsize("iII"))
-    return int(struct.unpack("iII", credentials)[1])

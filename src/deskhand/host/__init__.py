@@ -1,1 +1,1 @@
-"""What this machine offers to every layer: processes, private folders and file locks."""
+"""What this machine offers to every layer: processes, private folders, locks and local links."""

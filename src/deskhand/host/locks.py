@@ -1,16 +1,40 @@
 """Locks between processes, which the kernel releases when their holder dies."""
 
 import contextlib
-import fcntl
 import os
+import sys
 import time
 from collections.abc import Iterator
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.host.folders import remove_file
 
 RETRY_SECONDS = 0.005
+
+if sys.platform == "win32":
+    from deskhand.host.windows.files import open_exclusively as _take
+
+    def _give_up(path: str, descriptor: int) -> None:
+        os.close(descriptor)
+
+else:
+    import fcntl
+
+    from deskhand.host.folders import remove_file
+
+    def _take(path: str) -> int | None:
+        descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+        with contextlib.suppress(BlockingIOError, FileNotFoundError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            # The last holder may have unlinked the file between our open and our lock.
+            if os.path.samestat(os.fstat(descriptor), os.stat(path)):
+                return descriptor
+        os.close(descriptor)
+        return None
+
+    def _give_up(path: str, descriptor: int) -> None:
+        remove_file(path)
+        os.close(descriptor)
 
 
 class FileLock:
@@ -21,20 +45,14 @@ class FileLock:
         self._descriptor: int | None = None
 
     def try_acquire(self) -> bool:
-        descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
-        with contextlib.suppress(BlockingIOError, FileNotFoundError):
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            # The last holder may have unlinked the file between our open and our lock.
-            if os.path.samestat(os.fstat(descriptor), os.stat(self._path)):
-                self._descriptor = descriptor
-                return True
-        os.close(descriptor)
-        return False
+        descriptor = _take(self._path)
+        if descriptor is not None:
+            self._descriptor = descriptor
+        return descriptor is not None
 
     def release(self) -> None:
         if self._descriptor is not None:
-            remove_file(self._path)
-            os.close(self._descriptor)
+            _give_up(self._path, self._descriptor)
             self._descriptor = None
 
 

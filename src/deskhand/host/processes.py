@@ -1,41 +1,31 @@
-"""Facts about processes, from /proc, and signals that cannot reach a recycled pid."""
+"""Facts about processes, and signals that cannot reach a recycled pid."""
 
 import contextlib
-import functools
 import os
-import signal
+import sys
 import time
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.process import Process
+from deskhand.core.process import Status as Status
+
+if sys.platform == "win32":
+    from deskhand.host import survey as _survey
+    from deskhand.host.windows.processes import status as _status
+elif sys.platform == "darwin":
+    from deskhand.host import survey as _survey
+    from deskhand.host.darwin import status as _status
+else:
+    from deskhand.host import procfs as _survey
+    from deskhand.host.procfs import status as _status
 
 _COMM_LIMIT = 15
 
 
-class Status(NamedTuple):
-    process: Process
-    comm: str
-    stopped: bool
-    parent: int
-    session: int
-
-
 def status(pid: int) -> Status | None:
     """None for a process that has exited, whether or not it has been reaped."""
-    line = _read(pid, "stat")
-    head, _, tail = line.rpartition(")")
-    fields = tail.split()
-    if not fields or fields[0] in "ZX":
-        return None
-    return Status(
-        Process(pid, f"{_boot()}:{fields[19]}"),
-        comm=head.partition("(")[2],
-        stopped=fields[0] in "Tt",
-        parent=int(fields[1]),
-        session=int(fields[3]),
-    )
+    return _status(pid)
 
 
 def identify(pid: int) -> Process | None:
@@ -48,16 +38,17 @@ def is_running(process: Process) -> bool:
 
 
 def command_line(pid: int) -> list[str]:
-    return _read(pid, "cmdline").rstrip("\0").split("\0")
+    return _survey.command_line(pid)
 
 
 def environment(pid: int) -> list[str]:
-    return _read(pid, "environ").split("\0")
+    """As NAME=VALUE."""
+    return _survey.environment(pid)
 
 
 def program_name(found: Status) -> str:
     """The process name, with what the kernel cut off restored from the command line."""
-    if len(found.comm) == _COMM_LIMIT:
+    if sys.platform == "linux" and len(found.comm) == _COMM_LIMIT:
         for word in command_line(found.process.pid)[:3]:
             name = os.path.basename(word.partition(" ")[0])
             if name.startswith(found.comm):
@@ -66,18 +57,20 @@ def program_name(found: Status) -> str:
 
 
 def everyone() -> list[Status]:
-    pids = (int(name) for name in os.listdir("/proc") if name.isdigit())
-    return [found for pid in pids if (found := status(pid))]
+    return [found for pid in _survey.pids() if (found := status(pid))]
 
 
 def ancestry(pid: int) -> Iterator[Status]:
     """The process, then its parent, and so on."""
-    while found := status(pid):
+    # Windows keeps the pid of a parent that has gone, and a descendant may come to have it.
+    seen = set()
+    while pid not in seen and (found := status(pid)):
         yield found
+        seen.add(pid)
         pid = found.parent
 
 
-def send(process: Process, number: signal.Signals) -> None:
+def send(process: Process, number: int) -> None:
     if is_running(process):
         with contextlib.suppress(ProcessLookupError):
             os.kill(process.pid, number)
@@ -85,44 +78,35 @@ def send(process: Process, number: signal.Signals) -> None:
 
 def end(processes: Iterable[Process], grace_ms: int = 2000) -> list[Process]:
     """Terminate, then kill those that linger. Returns any that survived even that."""
+    import signal
+
+    if sys.platform == "win32":
+        # There it kills at once.
+        rounds = [[signal.SIGTERM]]
+    else:
+        # A stopped process acts on SIGTERM only once it is continued.
+        rounds = [[signal.SIGTERM, signal.SIGCONT], [signal.SIGKILL]]
     left = list(processes)
-    # A stopped process acts on SIGTERM only once it is continued.
-    for signals in ((signal.SIGTERM, signal.SIGCONT), (signal.SIGKILL,)):
+    for signals in rounds:
         for process in left:
             for number in signals:
-                with contextlib.suppress(PermissionError):
+                with contextlib.suppress(OSError):
                     send(process, number)
-        deadline = Deadline(grace_ms)
-        while (left := [each for each in left if is_running(each)]) and not deadline.expired:
-            time.sleep(0.01)
+        left = outlasting(left, grace_ms)
+    return left
+
+
+def outlasting(processes: Iterable[Process], wait_ms: int) -> list[Process]:
+    """Wait for them to exit. Returns those that have not."""
+    deadline = Deadline(wait_ms)
+    left = list(processes)
+    while (left := [each for each in left if is_running(each)]) and not deadline.expired:
+        time.sleep(0.01)
     return left
 
 
 def listening_paths(processes: Iterable[Process]) -> set[str]:
-    """The socket files that these processes have bound."""
-    inodes = set()
-    for process in processes:
-        folder = f"/proc/{process.pid}/fd"
-        with contextlib.suppress(OSError):
-            for name in os.listdir(folder):
-                with contextlib.suppress(OSError):
-                    inodes.add(os.readlink(f"{folder}/{name}"))
-    rows = (line.split(None, 7) for line in _read("net", "unix").splitlines())
-    return {
-        row[7]
-        for row in rows
-        if len(row) == 8 and f"socket:[{row[6]}]" in inodes and row[7].startswith("/")
-    }
+    """The socket files that these processes have bound. Only Linux tells."""
+    from deskhand.host import procfs
 
-
-@functools.cache
-def _boot() -> str:
-    return _read("sys", "kernel/random/boot_id")[:8]
-
-
-def _read(folder: int | str, name: str) -> str:
-    try:
-        with open(f"/proc/{folder}/{name}", "rb", buffering=0) as file:
-            return file.read().decode(errors="replace")
-    except OSError:
-        return ""
+    return procfs.listening_paths(processes)

@@ -38,8 +38,7 @@ def install(caller: Caller, args: Json) -> Json | str:
     entry = {"command": sys.executable, "args": words}
     if args["print"]:
         return client.merged("", entry).rstrip()
-    env = caller.own_env
-    folder = env.get(client.variable or "") or Path(env.get("HOME") or Path.home(), client.folder)
+    folder = caller.own_env.get(client.variable or "") or Path(caller.user_home, client.folder)
     # A link into a repository of dotfiles stays a link.
     path = Path(os.path.realpath(Path(folder, client.file)))
     try:

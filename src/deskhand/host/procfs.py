@@ -1,0 +1,65 @@
+"""Facts about processes on Linux, from /proc."""
+
+import contextlib
+import functools
+import os
+from collections.abc import Iterable
+
+from deskhand.core.process import Process, Status
+
+
+def pids() -> list[int]:
+    return [int(name) for name in os.listdir("/proc") if name.isdigit()]
+
+
+def status(pid: int) -> Status | None:
+    line = _read(pid, "stat")
+    head, _, tail = line.rpartition(")")
+    fields = tail.split()
+    if not fields or fields[0] in "ZX":
+        return None
+    return Status(
+        Process(pid, f"{_boot()}:{fields[19]}"),
+        comm=head.partition("(")[2],
+        stopped=fields[0] in "Tt",
+        parent=int(fields[1]),
+        session=int(fields[3]),
+    )
+
+
+def command_line(pid: int) -> list[str]:
+    return _read(pid, "cmdline").rstrip("\0").split("\0")
+
+
+def environment(pid: int) -> list[str]:
+    return _read(pid, "environ").split("\0")
+
+
+def listening_paths(processes: Iterable[Process]) -> set[str]:
+    """The socket files that these processes have bound."""
+    inodes = set()
+    for process in processes:
+        folder = f"/proc/{process.pid}/fd"
+        with contextlib.suppress(OSError):
+            for name in os.listdir(folder):
+                with contextlib.suppress(OSError):
+                    inodes.add(os.readlink(f"{folder}/{name}"))
+    rows = (line.split(None, 7) for line in _read("net", "unix").splitlines())
+    return {
+        row[7]
+        for row in rows
+        if len(row) == 8 and f"socket:[{row[6]}]" in inodes and row[7].startswith("/")
+    }
+
+
+@functools.cache
+def _boot() -> str:
+    return _read("sys", "kernel/random/boot_id")[:8]
+
+
+def _read(folder: int | str, name: str) -> str:
+    try:
+        with open(f"/proc/{folder}/{name}", "rb", buffering=0) as file:
+            return file.read().decode(errors="replace")
+    except OSError:
+        return ""

@@ -1,0 +1,65 @@
+import os
+import sys
+
+import pytest
+
+from deskhand.host import processes, survey
+from deskhand.host.spawning import spawn
+from tests.harness import WINDOWS, eventually
+from tests.host.system import python
+
+# It tells its own pid, since python.exe in a virtual environment only starts the real one.
+WAITER = "import os; print(os.getpid()); input()"
+
+
+@pytest.fixture(autouse=True, params=[sys.platform, *["as on macOS"] * (sys.platform == "linux")])
+def _source_of_facts(request, monkeypatch):
+    """The code for macOS is made of psutil, so Linux can run it too."""
+    if request.param == "as on macOS":
+        from deskhand.host import darwin
+
+        monkeypatch.setattr(processes, "_status", darwin.status)
+        monkeypatch.setattr(processes, "_survey", survey)
+
+
+def test_a_process_is_described_and_found():
+    with python(WAITER, "two words", env=os.environ | {"DESKHAND_TEST": "a=b"}) as child:
+        pid = int(child.stdout.readline())
+        found = processes.status(pid)
+        assert processes.program_name(found).lower().startswith("python")
+        assert not found.stopped
+        assert found in processes.everyone()
+        assert os.getpid() in [each.process.pid for each in processes.ancestry(pid)][1:]
+        assert processes.command_line(pid)[-1] == "two words"
+        assert "DESKHAND_TEST=a=b" in processes.environment(pid)
+
+
+def test_a_process_that_has_exited_is_gone_before_it_is_reaped():
+    with python(WAITER) as child:
+        process = processes.identify(int(child.stdout.readline()))
+        assert processes.is_running(process)
+        child.kill()
+        eventually(lambda: not processes.is_running(process))
+        assert not any(processes.environment(process.pid))
+
+
+@pytest.mark.parametrize("pid", [-1, 0, 2**31 - 4])
+def test_a_pid_that_nobody_has_is_nobody(pid):
+    assert processes.identify(pid) is None
+
+
+def test_a_later_process_with_the_same_pid_is_never_ended():
+    with python(WAITER) as child:
+        process = processes.identify(int(child.stdout.readline()))
+        assert processes.end([process._replace(instance="1")]) == []
+        assert processes.is_running(process)
+        assert processes.end([process]) == []
+        assert child.wait() != 0
+
+
+def test_a_spawned_program_is_set_apart():
+    child = spawn([sys.executable, "-c", "import time; time.sleep(60)"], os.environ, cwd=None)
+    found = processes.status(child.pid)
+    assert processes.end([found.process]) == []
+    assert found.session == (0 if WINDOWS else child.pid)
+    eventually(lambda: child.returncode is not None)
