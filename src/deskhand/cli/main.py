@@ -25,14 +25,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     line = CommandLine()
     clock = Deadline(0)
     try:
-        line.parse(sys.argv[1:] if argv is None else argv)
+        words = sys.argv[1:] if argv is None else argv
+        if sys.platform != "win32" and list(words) == ["--for-libdeskhand"]:
+            from deskhand.cli.library import serve
+
+            return serve()
+        line.parse(words)
         if line.options.get("version"):
             return _print(f"deskhand {__version__}", 0)
         if line.command is None or line.options.get("help"):
             from deskhand.cli.help import command_help, overview
 
             return _print(command_help(line.command) if line.command else overview(line.word), 0)
-        data = _run(Caller(line.options, os.environ), line.command, line.args)
+        data = perform(Caller(line.options, os.environ), line.command, line.args)
         if line.command.name == "mcp":
             return 0
         return _print(
@@ -53,7 +58,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             print(f"deskhand: {line.word} took {clock.elapsed_ms} ms", file=sys.stderr)
 
 
-def _run(caller: Caller, command: Command, given: Json) -> object:
+def perform(caller: Caller, command: Command, given: Json) -> object:
     if command.word != "mcp":
         return run(caller, command, given)
     # Another front end, which dispatch lies below and cannot call.
