@@ -183,8 +183,9 @@ class User:
 
     def close(self):
         self.end_children()
-        for desktop in self.ok("desktop", "list")["desktops"]:
-            self.ok("desktop", "stop", desktop["name"])
+        if (self.folder / "run" / "desktops").exists():
+            for desktop in self.ok("desktop", "list")["desktops"]:
+                self.ok("desktop", "stop", desktop["name"])
         for record in (self.folder / "run").glob("*.pid"):
             with contextlib.suppress(FileNotFoundError):
                 pid, instance = record.read_text().split()

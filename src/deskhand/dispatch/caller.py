@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from deskhand import __version__
 from deskhand.client import Client
-from deskhand.core.errors import Json, invalid
+from deskhand.core.errors import Code, DeskhandError, Json, invalid
 from deskhand.desktops import record
 from deskhand.desktops.record import Desktop
 from deskhand.host.folders import private_folder, runtime_folder, user_home
@@ -85,6 +85,7 @@ class Caller:
         name = self.desktop_name
         if name is None:
             return None
+        require_private_desktops()
         if self.alias == "run":
             found = record.load(name, self.own_env)
             if not found or not found.running:
@@ -155,6 +156,15 @@ class Caller:
                 f"Use 1 to 64 letters, digits, '-' or '_', or unset DESKHAND_{variable}.",
             )
         return value
+
+
+def require_private_desktops() -> None:
+    if sys.platform != "linux":
+        raise DeskhandError(
+            Code.PLATFORM_NOT_SUPPORTED,
+            "Private desktops need Linux",
+            "Leave out --desktop and unset DESKHAND_DESKTOP, to act on this system's own desktop.",
+        )
 
 
 def _screen(env: Mapping[str, str]) -> str:

@@ -3,6 +3,7 @@
 import os
 import shlex
 import signal
+import sys
 from typing import NoReturn
 
 from deskhand.core.errors import Code, DeskhandError, Json
@@ -55,8 +56,9 @@ def exec_(caller: Caller, args: Json) -> NoReturn:
     if process := processes.identify(os.getpid()):
         desktop.adopt(process)
     # Python ignores these, and the program would inherit that.
-    for number in (signal.SIGPIPE, signal.SIGXFSZ):
-        signal.signal(number, signal.SIG_DFL)
+    if sys.platform != "win32":
+        for number in (signal.SIGPIPE, signal.SIGXFSZ):
+            signal.signal(number, signal.SIG_DFL)
     program = args["command"][0]
     try:
         os.execvpe(program, args["command"], desktop.enter(caller.own_env))

@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-import os
+import platform
 import sys
 from pathlib import Path
 
@@ -18,7 +18,7 @@ _CHECK_MS = 3000
 
 
 def version(caller: Caller, args: Json) -> Json:
-    return {"os": sys.platform, "target": os.uname().machine, "version": __version__}
+    return {"os": sys.platform, "target": platform.machine(), "version": __version__}
 
 
 def status(caller: Caller, args: Json) -> Json:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from deskhand.core.errors import Delivery, DeskhandError, Json, explain
-from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.caller import Caller, require_private_desktops
 from deskhand.dispatch.remote import ask_engine
 from deskhand.spec.model import Command
 from deskhand.spec.validation import validate
@@ -57,6 +57,8 @@ def run(caller: Caller, command: Command, given: Mapping[str, Any], **more: obje
             return ask_with_stdin(caller, command, args)
         if command.word not in LOCAL:
             return ask_engine(caller, command.name, args, **more)
+        if command.word == "desktop":
+            require_private_desktops()
         module = importlib.import_module(f"deskhand.dispatch.{LOCAL[command.word]}")
         return module.HANDLERS[command.name](caller, args)
 
