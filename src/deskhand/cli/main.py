@@ -1,5 +1,6 @@
 """The `deskhand` command."""
 
+import errno
 import json
 import os
 import sys
@@ -17,13 +18,20 @@ from deskhand.spec.tasks import JSON
 from deskhand.spec.validation import UsageError, validate
 
 _INTERRUPTED = 130
+# Windows may call a pipe whose reader has left an invalid argument.
+_READER_LEFT = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     line = CommandLine()
     clock = Deadline(0)
     try:
-        line.parse(sys.argv[1:] if argv is None else argv)
+        words = sys.argv[1:] if argv is None else argv
+        if sys.platform != "win32" and list(words) == ["--for-libdeskhand"]:
+            from deskhand.cli.library import serve
+
+            return serve()
+        line.parse(words)
         if line.options.get("version"):
             return _print(f"deskhand {__version__}", 0)
         if line.command and not line.options.get("help") and _is_for_a_person(line, argv):
@@ -34,7 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             from deskhand.cli.help import command_help, overview
 
             return _print(command_help(line.command) if line.command else overview(line.word), 0)
-        data = _run(Caller(line.options, os.environ), line.command, line.args)
+        data = perform(Caller(line.options, os.environ), line.command, line.args)
         if line.command.name == "mcp":
             return 0
         return _print(
@@ -60,7 +68,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             print(f"deskhand: {line.word} took {clock.elapsed_ms} ms", file=sys.stderr)
 
 
-def _run(caller: Caller, command: Command, given: Json) -> object:
+def perform(caller: Caller, command: Command, given: Json) -> object:
     if command.word != "mcp":
         return run(caller, command, given)
     # Another front end, which dispatch lies below and cannot call.
@@ -93,7 +101,7 @@ def _print(text: str, exit_code: int) -> int:
     except OSError as failure:
         # Python would try to flush again on the way out, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(failure, BrokenPipeError):
+        if failure.errno not in _READER_LEFT:
             print(f"deskhand: cannot write the result: {failure.strerror}", file=sys.stderr)
             return 1
     return exit_code
