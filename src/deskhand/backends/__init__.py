@@ -10,6 +10,11 @@ if TYPE_CHECKING:
     from deskhand.backends.protocol import Backend
 
 
+def chosen(env: Mapping[str, str]) -> str:
+    """The name of the back end that serves this environment."""
+    return "linux" if sys.platform == "linux" else "portable"
+
+
 def connect(env: Mapping[str, str]) -> "Backend":
     """The back end for the desktop that `env` describes. It connects on first use."""
     if sys.platform != "linux":

@@ -9,7 +9,7 @@ from deskhand.dispatch.caller import Caller
 from deskhand.spec.model import Command
 
 # Whatever these start or hand out is under no limit.
-_WAYS_OUT = ("desktop exec", "alias")
+_WAYS_OUT = ("desktop exec", "alias", "verify")
 _HELD = "held input goes on to whichever app comes to the front"
 _RECORDED = "a trace may hold any app"
 _ABOUT_EVERY_APP = {

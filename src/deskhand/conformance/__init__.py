@@ -1,0 +1,1 @@
+"""One suite for every back end: real commands, judged by what an app says happened to it."""

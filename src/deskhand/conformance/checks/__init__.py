@@ -1,0 +1,35 @@
+"""Every check, as GROUP.NAME. A check returns if all is well, and raises otherwise."""
+
+from collections.abc import Callable
+
+from deskhand.conformance.checks import (
+    actions,
+    clipboard,
+    identity,
+    keys,
+    pointer,
+    reading,
+    screenshots,
+    secure,
+    waits,
+    windows,
+)
+from deskhand.conformance.trial import Trial
+
+_GROUPS = (
+    reading,
+    identity,
+    actions,
+    secure,
+    waits,
+    windows,
+    keys,
+    pointer,
+    screenshots,
+    clipboard,
+)
+CHECKS: dict[str, Callable[[Trial], None]] = {
+    f"{group.__name__.rpartition('.')[2]}.{check.__name__}": check
+    for group in _GROUPS
+    for check in group.CHECKS
+}

@@ -1,0 +1,55 @@
+"""What is read is what the app shows."""
+
+from collections.abc import Iterator
+
+from deskhand.conformance.trial import Trial, expect, expect_equal, rect_of
+from deskhand.core.errors import Json
+
+_FORM = (
+    ("textfield", "Name"),
+    ("slider", "Volume"),
+    ("checkbox", "Agree"),
+    ("button", "Count"),
+    ("statictext", "Working"),
+)
+
+
+def tree(trial: Trial) -> None:
+    trial.show_form()
+    nodes = {(n["role"], n.get("name")): n for n in _nodes(trial.run("snapshot")["tree"])}
+    expect_equal("The form", tuple(each for each in nodes if each in _FORM), _FORM)
+    expect(nodes["button", "Count"].get("ref_id"), "A button has no ref")
+
+
+def values(trial: Trial) -> None:
+    trial.show_form()
+    expect_equal("The field's text", trial.run("get", "textfield:Name")["value"], "Ada")
+    expect_equal("Its end", trial.run("read", "textfield:Name", start=1)["text"], "da")
+
+
+def states(trial: Trial) -> None:
+    trial.show_form()
+    for target, state, wanted in (
+        ("button:Count", "enabled", True),
+        ("button:Late", "enabled", False),
+        ("checkbox:Agree", "checked", False),
+    ):
+        found = trial.run("is", target, property=state)["result"]
+        expect_equal(f"Whether {target} is {state}", found, wanted)
+
+
+def bounds(trial: Trial) -> None:
+    trial.show_pad()
+    pad = rect_of(trial.run("get", ":Pad", property="bounds")["value"])
+    expect(abs(pad.width / pad.height - 240 / 160) < 0.02, f"The pad's shape is wrong: {pad}")
+    if around := trial.window().get("bounds"):
+        expect(rect_of(around).overlap(pad) == pad, f"{pad} is not in its window, {around}")
+
+
+def _nodes(node: Json) -> Iterator[Json]:
+    yield node
+    for child in node.get("children", ()):
+        yield from _nodes(child)
+
+
+CHECKS = (tree, values, states, bounds)

@@ -1,0 +1,67 @@
+"""Running the checks, and the verdict on each."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from deskhand.conformance.checks import CHECKS
+from deskhand.conformance.oracle import Silent
+from deskhand.conformance.trial import Failed, Refused, Trial, is_refusal
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError, Json, invalid
+
+Status = Literal["passed", "failed", "refused"]
+STATUSES: tuple[Status, ...] = ("passed", "failed", "refused")
+
+
+class Verdict(NamedTuple):
+    check: str
+    status: Status
+    reason: str | None
+    ms: int
+
+    def to_json(self) -> Json:
+        return {key: value for key, value in self._asdict().items() if value is not None}
+
+
+def chosen(only: Sequence[str]) -> list[str]:
+    """The checks that these names of groups or checks mean. With none, all."""
+    groups = {name: name.partition(".")[0] for name in CHECKS}
+    for name in only:
+        if name not in groups and name not in groups.values():
+            known = ", ".join(dict.fromkeys(groups.values()))
+            raise invalid(f"There is no check {name!r}", f"Name a check or a group: {known}.")
+    return [name for name, group in groups.items() if not only or {name, group} & set(only)]
+
+
+def run(trial: Trial, names: Sequence[str]) -> Iterator[Verdict]:
+    _await_tree(trial)
+    for name in names:
+        clock = Deadline(0)
+        yield Verdict(name, *_judge(trial, CHECKS[name]), clock.elapsed_ms)
+
+
+def _await_tree(trial: Trial) -> None:
+    """Without it every check would be refused, and that must not pass for a result."""
+    try:
+        trial.until(lambda: trial.window()["accessible"], "Its window shows no tree")
+    except Failed as failure:
+        raise DeskhandError(
+            Code.WINDOW_NOT_FOUND,
+            f"The app that the checks work on is running, but cannot be read. {failure}",
+            "`deskhand doctor` names what is missing.",
+        ) from None
+
+
+def _judge(trial: Trial, check: Callable[[Trial], None]) -> tuple[Status, str | None]:
+    try:
+        trial.app.reset()
+        check(trial)
+    except Refused as refusal:
+        return "refused", str(refusal)
+    except DeskhandError as error:
+        return "refused" if is_refusal(error) else "failed", f"{error.code}: {error.message}"
+    except (Failed, Silent) as failure:
+        return "failed", str(failure)
+    except (LookupError, TypeError, ValueError) as surprise:
+        return "failed", f"A reply has an unexpected shape: {surprise!r}"
+    return "passed", None

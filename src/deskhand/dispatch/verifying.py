@@ -1,0 +1,56 @@
+"""verify. The suite's commands take the same way as anybody's."""
+
+import sys
+from typing import Any
+
+from deskhand import backends
+from deskhand.conformance import oracle, suite
+from deskhand.conformance.trial import Port, Trial
+from deskhand.core.errors import Code, Delivery, DeskhandError, Json
+from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.running import run
+from deskhand.spec import COMMANDS
+
+
+def verify(caller: Caller, args: Json) -> Json:
+    names = suite.chosen(args["only"])
+    port = port_of(caller)
+    # A desktop that cannot be reached says why here, and no app is started on it.
+    port("list-apps", {}, headed=False)
+    verdicts = []
+    with oracle.started(caller.env) as app:
+        real_input = caller.real_input != "forbidden"
+        trial = Trial(port, app, real_input=real_input, patience_ms=args["timeout_ms"])
+        for verdict in suite.run(trial, names):
+            verdicts.append(verdict)
+            if sys.stderr.isatty():
+                print(f"{verdict.status:8}{verdict.check}", file=sys.stderr)
+    report: Json = {
+        "platform": sys.platform,
+        "backend": backends.chosen(caller.env),
+        "toolkit": f"Qt {app.about['qt']} on {app.about['platform']}",
+        **{status: sum(each.status == status for each in verdicts) for status in suite.STATUSES},
+        "checks": [each.to_json() for each in verdicts],
+    }
+    if failed := [each.check for each in verdicts if each.status == "failed"]:
+        raise DeskhandError(
+            Code.ACTION_FAILED,
+            f"{len(failed)} of {len(verdicts)} checks failed: {', '.join(failed)}",
+            "`checks` has the reasons. Do not rely on what failed here; --only runs it again.",
+            delivery=Delivery.UNKNOWN,
+            kind="verification_failed",
+            **report,
+        )
+    return report
+
+
+def port_of(caller: Caller) -> Port:
+    def port(command: str, args: Json, *, headed: bool) -> Any:
+        policy = {"headed": headed, "headless": not headed}
+        given = {name: value for name, value in args.items() if value is not None}
+        return run(Caller(caller.options | policy, caller.own_env), COMMANDS[command], given)
+
+    return port
+
+
+HANDLERS = {"verify": verify}
