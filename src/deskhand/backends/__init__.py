@@ -4,25 +4,34 @@ import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, invalid
 
 if TYPE_CHECKING:
     from deskhand.backends.protocol import Backend
 
+_NATIVE = {"linux": "linux", "win32": "portable", "darwin": "portable"}
+
 
 def chosen(env: Mapping[str, str]) -> str:
     """The name of the back end that serves this environment."""
-    return "linux" if sys.platform == "linux" else "portable"
+    if sys.platform not in _NATIVE:
+        raise DeskhandError(
+            Code.PLATFORM_NOT_SUPPORTED,
+            f"deskhand has no back end for {sys.platform}",
+            "It runs on Linux, Windows and macOS.",
+        )
+    name = env.get("DESKHAND_BACKEND") or _NATIVE[sys.platform]
+    if name not in (_NATIVE[sys.platform], "portable"):
+        raise invalid(f"DESKHAND_BACKEND may be `portable` or unset, not {name!r}")
+    return name
 
 
 def connect(env: Mapping[str, str]) -> "Backend":
     """The back end for the desktop that `env` describes. It connects on first use."""
-    if sys.platform != "linux":
-        raise DeskhandError(
-            Code.PLATFORM_NOT_SUPPORTED,
-            f"deskhand has no back end for {sys.platform}",
-            "It runs on Linux.",
-        )
-    from deskhand.backends.linux.backend import LinuxBackend
+    if chosen(env) == "linux":
+        from deskhand.backends.linux.backend import LinuxBackend
 
-    return LinuxBackend(env)
+        return LinuxBackend(env)
+    from deskhand.backends.portable.backend import PortableBackend
+
+    return PortableBackend(env)

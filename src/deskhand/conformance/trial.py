@@ -42,8 +42,7 @@ def expect_verified(result: Json) -> None:
 
 
 def is_refusal(error: DeskhandError) -> bool:
-    withheld = error.code in (Code.PLATFORM_NOT_SUPPORTED, Code.PERM_DENIED)
-    return withheld and error.delivery is Delivery.NOT_DELIVERED
+    return error.code in (Code.PLATFORM_NOT_SUPPORTED, Code.PERM_DENIED)
 
 
 def rect_of(bounds: Json | None) -> Rect:

@@ -10,6 +10,9 @@ from deskhand.core.tree import Node, Place, Tree, descend
 from deskhand.core.vocabulary import CONTROLS
 from deskhand.core.windows import MAX_CANDIDATES
 
+# An address that starts so says only where the element stood. The platform has no other kind.
+POSITIONAL = "~"
+
 _Likeness = tuple[str, tuple[tuple[Rule, str], ...]]
 
 
@@ -66,12 +69,19 @@ class Witness:
         return self._clues[address]
 
 
+def is_stable(address: str) -> bool:
+    """Whether the address stays with its element, and so can prove which one that is."""
+    return not address.startswith(POSITIONAL)
+
+
 def confirms(seen: Evidence, place: Place, context: Context) -> bool:
     """Whether this is the very element that was seen, with its evidence unchanged."""
     node = place.node
     now = (node.address, node.role, node.name, _native_id(place))
-    return now == (seen.address, seen.role, seen.name, seen.native_id) and all(
-        context.holds(clue, place) for clue in seen.clues
+    return (
+        is_stable(seen.address)
+        and now == (seen.address, seen.role, seen.name, seen.native_id)
+        and all(context.holds(clue, place) for clue in seen.clues)
     )
 
 
@@ -80,7 +90,7 @@ def identify(seen: Evidence, tree: Tree) -> Place:
     witness = Witness(tree)
     wanted = _likeness(seen.native_id, seen.clues)
     twins = witness.context.twins(seen.role, seen.name)
-    alive = Place(tree.root).find(seen.address)
+    alive = Place(tree.root).find(seen.address) if is_stable(seen.address) else None
     if alive and tree.complete and confirms(seen, alive, witness.context):
         return alive
     if not tree.complete:
@@ -101,10 +111,16 @@ def identify(seen: Evidence, tree: Tree) -> Place:
         raise _stale(f"{describe(seen)} is gone", "resolve_no_candidate")
     if len(alike) == 1 and seen.unique and witness.saw_all_beside(alike[0]):
         return alike[0]
+    if is_stable(seen.address):
+        doubt = "is gone, and nothing proves that a look-alike replaces it"
+        advice = "Take a new snapshot and use its refs."
+    else:
+        doubt = "has had a look-alike, and this platform gives nothing to tell them apart"
+        advice = "Take a new snapshot. If they are still alike, use `screenshot` and `mouse-click`."
     raise DeskhandError(
         Code.AMBIGUOUS_TARGET,
-        f"{describe(seen)} is gone, and nothing proves that a look-alike replaces it",
-        "Take a new snapshot and use its refs.",
+        f"{describe(seen)} {doubt}",
+        advice,
         kind="saved_ref_ambiguous" if seen.unique else "identity_not_unique",
         retryable=False,
         candidates=[describe(witness.evidence(place)) for place in alike[:MAX_CANDIDATES]],

@@ -2,22 +2,28 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Mapping
 
-from deskhand.backends.linux import entries, programs
 from deskhand.backends.linux.programs import Program
 from deskhand.core.limits import AppLimit, denied, off_limits
 from deskhand.dispatch.caller import Caller
 
+if sys.platform == "linux":
+    from deskhand.backends.linux.entries import installed, named
+    from deskhand.backends.linux.programs import resolve
+else:
+    from deskhand.backends.portable.programs import installed, named, resolve
+
 
 def permitted_program(caller: Caller, app: str) -> Program:
-    resolve = _installed if caller.options["installed_only"] else programs.resolve
-    program = resolve(app, caller.env)
+    program = (_installed if caller.options["installed_only"] else resolve)(app, caller.env)
     if caller.limits_apps:
         limit = AppLimit(caller.options["allow_app"], caller.options["deny_app"])
         path = program.command[0]
         # A file's name is enough to deny it, but any file can be named after an allowed app.
-        file_names = map(os.path.basename, (path, os.path.realpath(path)))
+        file_names = [os.path.basename(each) for each in (path, os.path.realpath(path))]
+        file_names += [name[:-4] for name in file_names if name.lower().endswith(".exe")]
         if limit.denies(*file_names) or not limit.permits(*_names(program, caller.env)):
             raise off_limits(repr(app))
     return program
@@ -25,8 +31,8 @@ def permitted_program(caller: Caller, app: str) -> Program:
 
 def _installed(app: str, env: Mapping[str, str]) -> Program:
     """Always the entry's own command: its program alone may be a shell or an interpreter."""
-    by_program = (entry for entry in entries.installed(env) if entry.program == app)
-    for entry in (*entries.named(app, env), *sorted(by_program, key=lambda e: len(e.command))):
+    by_program = (entry for entry in installed(env) if entry.program == app)
+    for entry in (*named(app, env), *sorted(by_program, key=lambda e: len(e.command))):
         if command := _located(entry.command, env):
             return Program(command, entry.folder, app)
     raise denied(
@@ -40,7 +46,7 @@ def _names(program: Program, env: Mapping[str, str]) -> list[str]:
     """Its name on PATH, and those of the desktop entries that run the very same command."""
     name = os.path.basename(program.command[0])
     names = [name] if _same(_located([name], env), program.command[:1]) else []
-    for entry in entries.installed(env):
+    for entry in installed(env):
         if _same(_located(entry.command, env), program.command):
             names += [entry.id, entry.name, entry.window_class, entry.program]
     return names

@@ -14,7 +14,7 @@ from deskhand.core.errors import Code, DeskhandError, Json, invalid
 from deskhand.core.identity import Witness
 from deskhand.core.matching import locate
 from deskhand.core.targets import Locator, Ref, parse_locator, parse_target
-from deskhand.core.tree import Place, Tree, has_unread_cells
+from deskhand.core.tree import Place, Tree, descend, has_unread_cells
 from deskhand.core.windows import MAX_CANDIDATES, Window, narrow
 from deskhand.engine.job import Job, polling
 from deskhand.engine.scope import windows_in_scope
@@ -184,7 +184,8 @@ def detail_for(*locators: Locator | None) -> Detail:
 
 
 def _same_object(pin: Pin, tree: Tree) -> Place | None:
-    place = Place(tree.root).find(pin.evidence.address)
+    address = pin.evidence.address
+    place = Place(tree.root).find(address) if identity.is_stable(address) else None
     return place if place and place.node.role == pin.evidence.role else None
 
 
@@ -192,8 +193,13 @@ def pin_of(element: Element) -> Pin:
     """For a part of what a command named, such as a row, of which only a branch was read.
 
     Its twins were not read, so none may stand in for it; nor was any context but its own row.
+    Where addresses are not stable there are no branches, and only all the evidence will do.
     """
-    branch = Tree(element.place.lineage()[0].node, complete=False)
+    root = element.place.lineage()[0].node
+    if not identity.is_stable(element.node.address):
+        complete = not any(node.cut for node in descend(root))
+        return _pin_of(element.window, Tree(root, complete), element.place)
+    branch = Tree(root, complete=False)
     pin = _pin_of(element.window, branch, element.place)
     own = (c for c in pin.evidence.clues if c.rule is Rule.ROW and c.anchor in pin.path[-2:])
     return replace(pin, evidence=replace(pin.evidence, clues=tuple(own)))

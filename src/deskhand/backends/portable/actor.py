@@ -1,0 +1,108 @@
+"""Actions through the accessibility API. Each goes to the very element that a read saw."""
+
+import asyncio
+import sys
+
+from deskhand.backends.portable.reader import PortableReader, live
+from deskhand.backends.protocol import Element, Reply, Route, Scroller
+from deskhand.core.deadline import Deadline
+from deskhand.core.vocabulary import ROWS
+
+# For each of our actions, xa11y's that do it, best first.
+_VERBS = {
+    "Click": ("press", "toggle"),
+    "Toggle": ("toggle",),
+    "RightClick": ("show_menu",),
+    "Activate": ("press",),
+}
+# Qt acts 100 ms after it has answered a press, and loses a second one until then.
+_PRESS_SECONDS = 0.11
+# What has begun is seen through, however little is left of the command's own time.
+_SENDING_MS = 3000
+
+
+class PortableActor:
+    def __init__(self, reader: PortableReader) -> None:
+        self._reader = reader
+
+    async def invoke(self, element: Element, action: str, deadline: Deadline) -> Route | None:
+        node, offered = element.node, live(element.node).fact.actions
+        if action == "Expand" and "Expand" in node.actions:
+            return _route(element, deadline, "collapse" if "expanded" in node.states else "expand")
+        if node.role == "textfield" and action != "RightClick":
+            return None
+        # To toggle a row is to change its selection, which `select` does more surely.
+        if node.role in ROWS or node.role == "cell":
+            offered -= {"toggle"}
+        verb = next((each for each in _VERBS.get(action, ()) if each in offered), None)
+        return _route(element, deadline, verb) if verb else None
+
+    async def set_text(self, element: Element, text: str, deadline: Deadline) -> Route | None:
+        editable = "TypeText" in element.node.actions
+        return _route(element, deadline, "set_value", text) if editable else None
+
+    async def insert_text(self, element: Element, text: str, deadline: Deadline) -> Route | None:
+        # On Windows xa11y inserts by writing back the whole value, which would be the mask.
+        if "secure" in element.node.states:
+            return None
+        # On Linux it gives the length in bytes, and Qt fills up the difference from its own memory.
+        if sys.platform == "linux" and not text.isascii():
+            return await self.set_text(
+                element, (live(element.node).fact.value or "") + text, deadline
+            )
+        return _route(element, deadline, "type_text", text)
+
+    async def set_number(self, element: Element, number: float, deadline: Deadline) -> Route | None:
+        numeric = element.node.role in ("slider", "incrementor")
+        return _route(element, deadline, "set_numeric_value", number) if numeric else None
+
+    async def select(self, item: Element, deadline: Deadline) -> Route | None:
+        node, offered = item.node, live(item.node).fact.actions
+        is_row = node.role in ROWS or node.role == "cell"
+        # On macOS it is an attribute that can be set, and so is not listed.
+        if "select" in offered or (is_row and sys.platform == "darwin"):
+            return _route(item, deadline, "select")
+        if is_row and "toggle" in offered and "selected" not in node.states:
+            return _route(item, deadline, "toggle")
+        return None
+
+    async def highlight(self, container: Element, index: int, deadline: Deadline) -> Route | None:
+        return None
+
+    async def focus(self, element: Element, deadline: Deadline) -> Route | None:
+        focusable = "focusable" in live(element.node).fact.flags
+        return _route(element, deadline, "focus") if focusable else None
+
+    async def reveal(self, element: Element, deadline: Deadline) -> Route | None:
+        # Elsewhere it reports success and may do nothing.
+        if sys.platform != "win32":
+            return None
+        route = _route(element, deadline, "scroll_into_view")
+
+        async def send() -> Reply:
+            try:
+                return await route.send()
+            finally:
+                self._reader.note_scrolling()
+
+        return route._replace(send=send)
+
+    async def scroller(
+        self, element: Element, deadline: Deadline, *, vertical: bool
+    ) -> Scroller | None:
+        """xa11y does not say which way a bar runs, or which pane it moves."""
+        return None
+
+
+def _route(element: Element, deadline: Deadline, verb: str, *arguments: object) -> Route:
+    node = live(element.node)
+
+    async def send() -> Reply:
+        patience = deadline.at_least(_SENDING_MS)
+        if not await node.worker.call(bool, patience, "act", node.fact.handle, verb, arguments):
+            return Reply.REFUSED
+        if verb == "press":
+            await asyncio.sleep(_PRESS_SECONDS)
+        return Reply.ACCEPTED
+
+    return Route(f"xa11y.{verb}", send)

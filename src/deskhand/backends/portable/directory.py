@@ -1,0 +1,123 @@
+"""What is running and what is open. Only the apps that are asked about are contacted."""
+
+import asyncio
+import sys
+from collections.abc import Sequence
+
+from deskhand.backends.portable.facts import Frame, Pane
+from deskhand.backends.portable.link import Unanswered, Workers
+from deskhand.backends.portable.pairing import paired
+from deskhand.backends.portable.translation import root_address
+from deskhand.backends.protocol import Layer
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import DeskhandError
+from deskhand.core.windows import App, Window, unresponsive, window_gone
+from deskhand.host import processes
+
+# What one hung app may cost a command that is about several.
+_BYSTANDER_MS = 1500
+# No question is worth asking with less time than this.
+LEAST_MS = 1500
+
+
+def key_of(window: Window) -> str:
+    return window.id.rpartition("-")[2]
+
+
+class PortableDirectory:
+    def __init__(self, workers: Workers) -> None:
+        self._workers = workers
+
+    async def layers(self, deadline: Deadline) -> list[Layer]:
+        layers = await self._workers.call(list[Layer], deadline, "layers")
+        try:
+            count = await self._workers.call(int, deadline.at_least(LEAST_MS), "reach")
+        except DeskhandError as error:
+            return [*layers, Layer("xa11y", False, error.message, error.suggestion)]
+        return [*layers, Layer("xa11y", True, f"{count} apps")]
+
+    async def request_access(self, deadline: Deadline) -> None:
+        """Have the system ask the person for what is missing."""
+        await self._workers.call(object, deadline, "request_access")
+
+    async def apps(self, deadline: Deadline, name: str | None = None) -> list[App]:
+        pids = await self._workers.call(set[int], deadline.at_least(LEAST_MS), "pids")
+        apps = [
+            App(processes.program_name(found), found.process, True, True, found.stopped)
+            for pid in sorted(pids)
+            if (found := processes.status(pid))
+        ]
+        if name is None:
+            return apps
+        wanted = name.casefold().removesuffix(".exe").removesuffix(".app")
+        named = [app for app in apps if app.name.casefold() == wanted]
+        return named or [app for app in apps if str(app.process.pid) == name]
+
+    async def focused_app(self, deadline: Deadline) -> list[App]:
+        pid = await self._workers.call(int, deadline.at_least(LEAST_MS), "foreground")
+        return await self.apps(deadline, str(pid))
+
+    async def windows(self, apps: Sequence[App], deadline: Deadline) -> list[Window]:
+        budget = deadline.at_least(LEAST_MS) if len(apps) == 1 else Deadline(_BYSTANDER_MS)
+        found = await asyncio.gather(*(self._windows_of(app, budget) for app in apps))
+        return sorted((each for own in found for each in own), key=lambda each: not each.focused)
+
+    async def refresh(self, window: Window, deadline: Deadline) -> Window:
+        status = processes.status(window.process.pid)
+        if status is None or status.process != window.process:
+            raise window_gone(window)
+        app = App(window.app, window.process, True, True, status.stopped)
+        for each in await self.windows([app], deadline):
+            if each.unresponsive:
+                raise unresponsive(window.app, window.process, stopped=status.stopped)
+            if each.id == window.id:
+                return each
+        raise window_gone(window)
+
+    async def _windows_of(self, app: App, deadline: Deadline) -> list[Window]:
+        pid = app.process.pid
+        try:
+            if app.stopped:
+                raise Unanswered
+            frames, silent = await self._workers.call(list[Frame], deadline, "frames", pid), False
+        except Unanswered:
+            panes = await self._workers.call(list[Pane], Deadline(LEAST_MS), "panes", pid)
+            frames, silent = paired([], panes), True
+        return [_window(app, frame, frames, silent=silent) for frame in frames]
+
+
+def _window(app: App, frame: Frame, frames: Sequence[Frame], *, silent: bool) -> Window:
+    root, pane = frame.root, frame.pane
+    flags = root.flags if root else frozenset()
+    role = root.role if root else "window"
+    ordinary = pane.ordinary if pane else bool(_title(frame))
+    if role == "menu" or not (ordinary or role != "window" or frame.modal):
+        kind = "menu"
+    else:
+        kind = "sheet" if frame.modal else role if role in ("dialog", "alert") else "window"
+    return Window(
+        id=f"w-{app.process.pid}-{frame.key}",
+        title=_title(frame),
+        app=app.name,
+        process=app.process,
+        address=root_address(frame.key) if root else None,
+        handle=pane.handle if pane else None,
+        kind=kind,
+        bounds=root.bounds if root else pane.bounds if pane else None,
+        focused="active" in flags,
+        minimized="minimized" in flags,
+        maximized=bool(flags & {"maximized", "fullscreen"}),
+        unresponsive=silent,
+        blocked_by=None if kind == "menu" else _blocker(frame, frames),
+    )
+
+
+def _title(frame: Frame) -> str:
+    return (frame.root.name if frame.root else "") or (frame.pane.title if frame.pane else "")
+
+
+def _blocker(frame: Frame, frames: Sequence[Frame]) -> str | None:
+    """The topmost modal dialog blocks the rest of its app. Windows disables just what it blocks."""
+    top = next((each for each in frames if each.modal), frame)
+    spared = sys.platform == "win32" and frame.root and "enabled" in frame.root.flags
+    return None if top is frame or spared else _title(top)

@@ -1,0 +1,122 @@
+"""Reading windows. With no stable addresses there is no reading a part: it is all or nothing."""
+
+import sys
+from collections.abc import Sequence
+
+from deskhand.backends.portable.directory import LEAST_MS, key_of
+from deskhand.backends.portable.facts import Fact
+from deskhand.backends.portable.link import Unanswered, Workers
+from deskhand.backends.portable.translation import LiveNode, Translation
+from deskhand.backends.protocol import Detail, Element
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.geometry import Point, Rect
+from deskhand.core.process import Process
+from deskhand.core.tree import Grid, Node, Place, Tree, descend
+from deskhand.core.vocabulary import CONTROLS, DIALOGS, OUT_OF_SIGHT
+from deskhand.core.windows import Window, unresponsive, window_gone
+
+# Chromium's renderer batches changes to the tree.
+_WEB_LAG_MS = 250
+_IN_THE_WAY = CONTROLS | DIALOGS | {"menu", "popover"}
+
+
+def live(node: Node) -> LiveNode:
+    assert isinstance(node, LiveNode)
+    return node
+
+
+class PortableReader:
+    def __init__(self, workers: Workers) -> None:
+        self._workers = workers
+        self._epoch = 0
+        self._browsers: set[Process] = set()
+
+    def note_scrolling(self) -> None:
+        """The bounds of all that was read so far are out of date."""
+        self._epoch += 1
+
+    async def read(self, window: Window, deadline: Deadline, detail: Detail = Detail()) -> Tree:
+        if window.unresponsive:
+            raise unresponsive(window.app, window.process, stopped=False)
+        if window.address is None:
+            raise DeskhandError(
+                Code.ACTION_NOT_SUPPORTED,
+                f"No accessibility tree is proven to be that of {window.title!r}",
+                "`screenshot --window-id` shows it.",
+            )
+        worker, epoch = self._workers.current(), self._epoch
+        budget_ms = deadline.remaining * 1000
+        try:
+            # The worker stops by itself at the deadline, unless the app keeps it waiting.
+            found = await worker.call(
+                list[Fact],
+                Deadline(budget_ms + LEAST_MS),
+                *("read", window.process.pid, key_of(window), budget_ms),
+            )
+        except Unanswered:
+            raise unresponsive(window.app, window.process, stopped=False) from None
+        if not found:
+            raise window_gone(window)
+        tree = Translation(sys.platform, worker, epoch).tree(found[0], window.address)
+        if any(node.role == "webarea" for node in descend(tree.root)):
+            self._browsers.add(window.process)
+        return tree
+
+    async def read_branch(
+        self, window: Window, path: Sequence[str], whole_from: int, deadline: Deadline
+    ) -> Tree | None:
+        return None
+
+    async def bounds(
+        self, window: Window, places: Sequence[Place], deadline: Deadline
+    ) -> dict[str, Rect]:
+        nodes = [live(place.node) for place in places]
+        if any(node.epoch != self._epoch for node in nodes):
+            # Good enough to steer a wheel. A click is aimed only from a read that proved identity.
+            tree = await self.read(window, deadline.at_least(LEAST_MS))
+            wanted = {node.address for node in nodes}
+            nodes = [live(node) for node in descend(tree.root) if node.address in wanted]
+        return {
+            node.address: rect
+            for node in nodes
+            if (rect := node.fact.bounds) and rect.width > 0 and rect.height > 0
+        }
+
+    async def text(self, element: Element, span: slice, deadline: Deadline) -> tuple[str, int]:
+        whole = live(element.node).fact.value or ""
+        return whole[span], len(whole)
+
+    async def read_part(self, table: Element, part: Grid, deadline: Deadline) -> Tree | None:
+        """No table has a grid here: its rows are its children."""
+        return None
+
+    async def rows_named(self, table: Element, text: str, deadline: Deadline) -> list[int]:
+        return []
+
+    async def formula(self, cell: Element, deadline: Deadline) -> tuple[str, bool]:
+        return "", False
+
+    async def cover(self, element: Element, point: Point, deadline: Deadline) -> str | None:
+        """xa11y has no hit test. What comes later in the tree is taken to be drawn on top."""
+        for place in element.place.lineage()[1:]:
+            siblings = place.parent.node.children if place.parent else ()
+            for later in siblings[siblings.index(place.node) + 1 :]:
+                if found := _drawn_at(later, point):
+                    return f"{found.role} {found.name!r}"
+        return None
+
+    async def drift(self, element: Element, deadline: Deadline) -> Point:
+        return Point(0, 0)
+
+    async def lag_ms(self, window: Window, deadline: Deadline) -> int:
+        return _WEB_LAG_MS if window.process in self._browsers else 0
+
+
+def _drawn_at(node: Node, point: Point) -> Node | None:
+    rect = live(node).fact.bounds
+    if node.states & OUT_OF_SIGHT or (rect and not rect.contains(point)):
+        return None
+    if rect and node.role in _IN_THE_WAY:
+        return node
+    return next(filter(None, (_drawn_at(child, point) for child in node.children)), None)

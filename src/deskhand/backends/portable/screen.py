@@ -1,0 +1,73 @@
+"""Displays, pictures, and arranging windows."""
+
+from deskhand.backends.portable.directory import key_of
+from deskhand.backends.portable.facts import Pane, Shot
+from deskhand.backends.portable.link import Workers
+from deskhand.backends.protocol import Display, Picture
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.geometry import Rect
+from deskhand.core.windows import Window
+
+# xa11y waits out the animations of macOS.
+_PATIENCE_MS = 8000
+
+
+class PortableScreen:
+    def __init__(self, workers: Workers) -> None:
+        self._workers = workers
+
+    async def displays(self, deadline: Deadline) -> list[Display]:
+        found = await self._workers.call(list[Display], deadline.at_least(_PATIENCE_MS), "displays")
+        return sorted(found, key=lambda display: not display.primary)
+
+    async def capture(self, subject: Window | Rect, deadline: Deadline) -> Picture:
+        """One pixel for each unit of the bounds, so that a point in it is a point to click."""
+        from PIL import Image
+
+        area = subject if isinstance(subject, Rect) else subject.bounds
+        shown = area and [area.overlap(each.bounds) for each in await self.displays(deadline)]
+        if not (area and shown and any(shown)) or (
+            isinstance(subject, Window) and subject.minimized
+        ):
+            raise DeskhandError(
+                Code.ACTION_FAILED,
+                "The window is minimized or off the screen, so it has no pixels",
+                "Restore it, or move it into view.",
+            )
+        image = Image.new("RGB", (area.width, area.height))
+        for part in filter(None, shown):
+            shot = await self._workers.call(Shot, deadline.at_least(_PATIENCE_MS), "capture", part)
+            pixels = Image.frombytes("RGBA", (shot.width, shot.height), shot.rgba).convert("RGB")
+            image.paste(
+                pixels.resize((part.width, part.height)), (part.x - area.x, part.y - area.y)
+            )
+        covered = isinstance(subject, Window) and await self.covering(subject, deadline)
+        return Picture(image, area, occluded=bool(covered))
+
+    async def covering(self, window: Window, deadline: Deadline) -> set[int]:
+        panes = await self._workers.call(list[Pane], deadline.at_least(_PATIENCE_MS), "panes", None)
+        found = set()
+        for pane in (each for each in panes if each.on_screen):
+            if pane.handle == window.handle:
+                break
+            if window.bounds is None or pane.bounds.overlap(window.bounds):
+                found.add(pane.pid)
+        return found
+
+    async def close(self, window: Window, deadline: Deadline) -> None:
+        await self._ask(window, deadline, "close")
+
+    async def arrange(self, window: Window, change: str, deadline: Deadline) -> None:
+        await self._ask(window, deadline, "activate" if change == "focus" else change)
+
+    async def place(self, window: Window, bounds: Rect, deadline: Deadline) -> None:
+        now = window.bounds
+        if now is None or now[:2] != bounds[:2]:
+            await self._ask(window, deadline, "move_to", bounds.x, bounds.y)
+        if now is None or now[2:] != bounds[2:]:
+            await self._ask(window, deadline, "resize_to", bounds.width, bounds.height)
+
+    async def _ask(self, window: Window, deadline: Deadline, verb: str, *numbers: int) -> None:
+        request = (window.process.pid, key_of(window), verb, numbers)
+        await self._workers.call(object, deadline.at_least(_PATIENCE_MS), "act_on_window", *request)

@@ -1,0 +1,111 @@
+"""Of a desktop's services, only the clipboard."""
+
+import asyncio
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import Protocol, TypeVar
+
+from deskhand.backends.portable.systems import unsupported
+from deskhand.backends.protocol import Reply, Route
+from deskhand.backends.services import Clip, Clipboard, ClipKind, Notifications, Ring, Tray
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.geometry import Point
+
+T = TypeVar("T")
+
+
+class Board(Protocol):
+    """A system's own clipboard. Its calls may block."""
+
+    def read(self, kinds: Sequence[ClipKind], deadline: Deadline) -> Clip | None: ...
+
+    def is_empty(self) -> bool: ...
+
+    def replace(self, clip: Clip | None, deadline: Deadline) -> None: ...
+
+
+class ThreadedClipboard:
+    def __init__(self, board: Board) -> None:
+        self._board = board
+
+    async def read(self, kinds: Sequence[ClipKind], deadline: Deadline) -> Clip | None:
+        return await _within(deadline, lambda: self._board.read(kinds, deadline))
+
+    async def is_empty(self, deadline: Deadline) -> bool:
+        return await _within(deadline, self._board.is_empty)
+
+    async def write(self, clip: Clip, deadline: Deadline) -> Route:
+        return self._replacing("clipboard_write", clip, deadline)
+
+    async def clear(self, deadline: Deadline) -> Route:
+        return self._replacing("clipboard_clear", None, deadline)
+
+    def _replacing(self, label: str, clip: Clip | None, deadline: Deadline) -> Route:
+        async def send() -> Reply:
+            await _within(deadline, lambda: self._board.replace(clip, deadline))
+            return Reply.ACCEPTED
+
+        return Route(label, send)
+
+
+class NoMarker:
+    async def can_show(self, deadline: Deadline) -> bool:
+        return False
+
+    async def show(
+        self, centre: Point, rings: Sequence[Ring], seconds: float, deadline: Deadline
+    ) -> None:
+        raise unsupported("cursor overlay")
+
+
+class PortableServices:
+    monitoring = False
+    marker = NoMarker()
+
+    def __init__(self, env: Mapping[str, str]) -> None:
+        self._env = env
+        self._closers: list[Callable[[], None]] = []
+
+    @cached_property
+    def clipboard(self) -> Clipboard:
+        if sys.platform == "win32":
+            from deskhand.backends.portable.systems.windows_clipboard import WindowsBoard
+
+            return ThreadedClipboard(WindowsBoard())
+        elif sys.platform == "darwin":  # noqa: RET505
+            from deskhand.backends.portable.systems.macos_clipboard import MacBoard
+
+            return ThreadedClipboard(MacBoard())
+        else:
+            from deskhand.backends.linux.clipboard.client import X11Clipboard
+            from deskhand.backends.linux.x11.server import XServer
+
+            server = XServer(self._env, asyncio.Event())
+            self._closers.append(server.close)
+            return X11Clipboard(self._env, server)
+
+    @property
+    def notifications(self) -> Notifications:
+        raise unsupported("notifications")
+
+    @property
+    def tray(self) -> Tray:
+        raise unsupported("tray")
+
+    def close(self) -> None:
+        for close in self._closers:
+            close()
+
+
+async def _within(deadline: Deadline, call: Callable[[], T]) -> T:
+    try:
+        return await asyncio.wait_for(asyncio.to_thread(call), deadline.remaining + 1)
+    except TimeoutError:
+        raise DeskhandError(
+            Code.TIMEOUT,
+            "The program that owns the clipboard does not answer",
+            "Copy something else, or raise --timeout-ms.",
+            kind="deadline",
+        ) from None

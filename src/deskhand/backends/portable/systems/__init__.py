@@ -1,0 +1,48 @@
+"""What xa11y lacks, from each system itself: the stack of windows, displays and permissions."""
+
+import sys
+from typing import Protocol
+
+from deskhand.backends.portable.facts import Fact, Pane
+from deskhand.backends.protocol import Display, Layer
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.geometry import Point
+
+
+class System(Protocol):
+    def layers(self) -> list[Layer]:
+        """What must be in place before xa11y can work, lowest first."""
+
+    def request_access(self) -> None: ...
+
+    def pids(self) -> set[int]:
+        """Those of the apps that a person would say are running."""
+
+    def panes(self, pid: int | None) -> list[Pane]:
+        """One process's, or all. Top first."""
+
+    def panes_at(self, point: Point) -> list[Pane]:
+        """The one that would get a click there, if that is known."""
+
+    def displays(self) -> list[Display]: ...
+
+    def may_mask(self, pid: int, field: Fact) -> bool:
+        """Whether the field may hide what is typed, by some sign that xa11y does not pass on."""
+
+
+def native() -> System:
+    if sys.platform == "win32":
+        from deskhand.backends.portable.systems.windows import Windows as Native
+    elif sys.platform == "darwin":
+        from deskhand.backends.portable.systems.macos import Mac as Native
+    else:
+        from deskhand.backends.portable.systems.x11 import X11 as Native  # noqa: N811
+    return Native()
+
+
+def unsupported(feature: str) -> DeskhandError:
+    return DeskhandError(
+        Code.PLATFORM_NOT_SUPPORTED,
+        f"The back end for Windows and macOS has no {feature}",
+        "`deskhand verify` shows what works here.",
+    )

@@ -1,0 +1,103 @@
+"""macOS. This has never run. Only its names were checked, against pyobjc's metadata."""
+
+import importlib
+from collections.abc import Iterator
+from typing import Any
+
+from deskhand.backends.portable.facts import Fact, Pane
+from deskhand.backends.protocol import Display, Layer
+from deskhand.core.geometry import Point, Rect
+
+# pyobjc makes its names at run time, and has no types.
+AppKit, AX, Quartz, objc = map(
+    importlib.import_module, ("AppKit", "ApplicationServices", "Quartz", "objc")
+)
+
+_MAX_DISPLAYS = 32
+# Windows, floating panels and modal panels lie below this. The Dock and menus do not.
+_DOCK_LAYER = 20
+_HIT_TEST_SECONDS = 2.0
+_FIX = "Run `deskhand permissions --request`; `deskhand permissions --guide` has the steps."
+
+
+class Mac:
+    def layers(self) -> list[Layer]:
+        # xa11y does nothing at all without both.
+        grants = {
+            "Accessibility": AX.AXIsProcessTrusted(),
+            "Screen Recording": Quartz.CGPreflightScreenCaptureAccess(),
+        }
+        return [
+            Layer(name, True, "granted")
+            if granted
+            else Layer(name, False, f"The {name} permission is not granted", _FIX)
+            for name, granted in grants.items()
+        ]
+
+    def request_access(self) -> None:
+        AX.AXIsProcessTrustedWithOptions({AX.kAXTrustedCheckOptionPrompt: True})
+        Quartz.CGRequestScreenCaptureAccess()
+
+    def pids(self) -> set[int]:
+        panes = [pane for pane in self.panes(None) if pane.ordinary]
+        # NSWorkspace's list of apps is kept up only by a run loop, and there is none here.
+        in_dock = filter(_is_in_dock, {pane.pid for pane in panes})
+        return {pane.pid for pane in panes if pane.on_screen}.union(in_dock)
+
+    def panes(self, pid: int | None) -> list[Pane]:
+        with objc.autorelease_pool():
+            # Only the list of those on the screen is in order.
+            shown = list(_listed(Quartz.kCGWindowListOptionOnScreenOnly, pid))
+            known = {pane.handle for pane in shown}
+            rest = (p for p in _listed(Quartz.kCGWindowListOptionAll, pid) if p.handle not in known)
+            return shown + sorted(rest, key=lambda pane: pane.handle)
+
+    def panes_at(self, point: Point) -> list[Pane]:
+        """Many windows let clicks through, so the system's own hit test names the app."""
+        with objc.autorelease_pool():
+            everything = AX.AXUIElementCreateSystemWide()
+            AX.AXUIElementSetMessagingTimeout(everything, _HIT_TEST_SECONDS)
+            failure, hit = AX.AXUIElementCopyElementAtPosition(everything, *point, None)
+            failure, pid = (failure, 0) if failure else AX.AXUIElementGetPid(hit, None)
+        own = [] if failure else self.panes(pid)
+        return [pane for pane in own if pane.on_screen and pane.bounds.contains(point)][:1]
+
+    def displays(self) -> list[Display]:
+        _, numbers, count = Quartz.CGGetActiveDisplayList(_MAX_DISPLAYS, None, None)
+        found = []
+        for number in numbers[:count] if count else ():
+            corner, size = Quartz.CGDisplayBounds(number)
+            bounds = Rect(*map(int, (corner.x, corner.y, size.width, size.height)))
+            found.append(Display(str(number), bounds, bool(Quartz.CGDisplayIsMain(number))))
+        return found
+
+    def may_mask(self, pid: int, field: Fact) -> bool:
+        """The subrole says it, and xa11y passes that on."""
+        return False
+
+
+def _listed(option: int, pid: int | None) -> Iterator[Pane]:
+    option |= Quartz.kCGWindowListExcludeDesktopElements
+    for info in Quartz.CGWindowListCopyWindowInfo(option, Quartz.kCGNullWindowID) or ():
+        owner, layer = int(info[Quartz.kCGWindowOwnerPID]), int(info[Quartz.kCGWindowLayer])
+        # The Dock's window is as large as the screen, and all but a strip of it is clear.
+        clear = layer == _DOCK_LAYER or not info.get(Quartz.kCGWindowAlpha, 1)
+        if pid in (None, owner) and not clear:
+            yield Pane(
+                int(info[Quartz.kCGWindowNumber]),
+                owner,
+                str(info.get(Quartz.kCGWindowName) or ""),
+                _rect(info[Quartz.kCGWindowBounds]),
+                on_screen=bool(info.get(Quartz.kCGWindowIsOnscreen)),
+                ordinary=0 <= layer < _DOCK_LAYER,
+            )
+
+
+def _rect(bounds: Any) -> Rect:
+    return Rect(*(int(bounds[side]) for side in ("X", "Y", "Width", "Height")))
+
+
+def _is_in_dock(pid: int) -> bool:
+    with objc.autorelease_pool():
+        app = AppKit.NSRunningApplication.runningApplicationWithProcessIdentifier_(pid)
+        return bool(app and app.activationPolicy() == AppKit.NSApplicationActivationPolicyRegular)

@@ -1,0 +1,146 @@
+"""Windows. This has run under Wine, and never on Windows."""
+
+import contextlib
+import ctypes
+import itertools
+import os
+import sys
+import winreg
+from collections.abc import Callable, Iterator
+from ctypes.wintypes import DWORD, POINT, RECT, WCHAR
+
+from deskhand.backends.portable.facts import Fact, Pane
+from deskhand.backends.portable.systems import win32
+from deskhand.backends.protocol import Display, Layer
+from deskhand.core.geometry import Point, Rect
+
+assert sys.platform == "win32"
+
+user, dwm = win32.user, win32.dwm
+
+_PER_MONITOR_AWARE_V2 = -4
+_STYLE, _EXTENDED_STYLE = -16, -20
+_POPUP, _CAPTION, _SIZING_BORDER, _SYSTEM_MENU = 0x80000000, 0xC00000, 0x40000, 0x80000
+_TOOL_WINDOW, _CLICK_THROUGH = 0x80, 0x80020
+_PASSWORD = 0x20
+_CLOAKED = 14
+_ROOT = 2
+_PRIMARY = 1
+_TEXT_CHARS = 1024
+_APP_PATHS = r"Software\Microsoft\Windows\CurrentVersion\App Paths"
+
+
+class _MonitorInfo(ctypes.Structure):
+    _fields_ = (
+        ("size", DWORD),
+        ("whole", RECT),
+        ("work", RECT),
+        ("flags", DWORD),
+        ("device", WCHAR * 32),
+    )
+
+
+class Windows:
+    def __init__(self) -> None:
+        # As xa11y does at its first call. From then on both count in the screen's own pixels.
+        user.SetProcessDpiAwarenessContext(_PER_MONITOR_AWARE_V2)
+
+    def layers(self) -> list[Layer]:
+        count = len(self.displays())
+        fix = None if count else "Run deskhand in a signed-in desktop session, not as a service."
+        return [Layer("display", count > 0, f"This session has {count} displays", fix)]
+
+    def request_access(self) -> None:
+        """There is nothing to grant."""
+
+    def pids(self) -> set[int]:
+        return {pane.pid for pane in self.panes(None) if pane.ordinary}
+
+    def panes(self, pid: int | None) -> list[Pane]:
+        handles: list[int] = []
+        user.EnumWindows(win32.EACH_WINDOW(_collecting(handles)), 0)
+        return [_pane(each) for each in handles if pid in (None, _pid(each)) and _is_drawn(each)]
+
+    def panes_at(self, point: Point) -> list[Pane]:
+        top = user.GetAncestor(user.WindowFromPoint(POINT(*point)), _ROOT)
+        return [_pane(top)] if top else []
+
+    def displays(self) -> list[Display]:
+        handles: list[int] = []
+        user.EnumDisplayMonitors(None, None, win32.EACH_MONITOR(_collecting(handles)), 0)
+        found = []
+        for handle in handles:
+            info = _MonitorInfo(ctypes.sizeof(_MonitorInfo))
+            if user.GetMonitorInfoW(handle, ctypes.byref(info)):
+                found.append(Display(info.device, _rect(info.whole), bool(info.flags & _PRIMARY)))
+        return found
+
+    def may_mask(self, pid: int, field: Fact) -> bool:
+        """A classic edit control is a window, and says so in its style."""
+        if not field.native_id.startswith("hwnd:0x"):
+            return False
+        try:
+            handle = int(field.native_id.removeprefix("hwnd:"), 16)
+        except ValueError:
+            return False
+        is_edit = "edit" in _text(user.GetClassNameW, handle).lower()
+        return is_edit and bool(user.GetWindowLongW(handle, _STYLE) & _PASSWORD)
+
+
+def app_paths() -> Iterator[tuple[str, str]]:
+    """The name and path of each program that is registered for the Run dialog."""
+    for hive in (winreg.HKEY_CURRENT_USER, winreg.HKEY_LOCAL_MACHINE):
+        # The end of the list is an error too.
+        with contextlib.suppress(OSError), winreg.OpenKey(hive, _APP_PATHS) as apps:
+            for name in (winreg.EnumKey(apps, index) for index in itertools.count()):
+                with contextlib.suppress(OSError), winreg.OpenKey(apps, name) as app:
+                    value = str(winreg.QueryValueEx(app, "")[0])
+                    path = winreg.ExpandEnvironmentStrings(value).strip('"')
+                    if path.lower().endswith(".exe") and os.path.isfile(path):
+                        yield name, path
+
+
+def _collecting(handles: list[int]) -> Callable[..., bool]:
+    def collect(handle: int, *_: object) -> bool:
+        handles.append(handle)
+        return True
+
+    return collect
+
+
+def _is_drawn(handle: int) -> bool:
+    """A cloaked window is on another virtual desktop, or is that of a suspended app."""
+    if not user.IsWindowVisible(handle):
+        return False
+    cloaked = DWORD()
+    dwm.DwmGetWindowAttribute(handle, _CLOAKED, ctypes.byref(cloaked), ctypes.sizeof(cloaked))
+    extended = user.GetWindowLongW(handle, _EXTENDED_STYLE)
+    return not cloaked.value and extended & _CLICK_THROUGH != _CLICK_THROUGH
+
+
+def _pane(handle: int) -> Pane:
+    rect, style = RECT(), user.GetWindowLongW(handle, _STYLE)
+    user.GetWindowRect(handle, ctypes.byref(rect))
+    framed = style & _CAPTION == _CAPTION or style & (_SIZING_BORDER | _SYSTEM_MENU)
+    popup = style & _POPUP and user.GetWindowLongW(handle, _EXTENDED_STYLE) & _TOOL_WINDOW
+    # Unlike GetWindowText, this never waits for the window's own thread.
+    title = _text(user.InternalGetWindowText, handle)
+    ordinary = bool(framed or (title and not popup))
+    return Pane(handle, _pid(handle), title, _rect(rect), not user.IsIconic(handle), ordinary)
+
+
+def _pid(handle: int) -> int:
+    pid = DWORD()
+    user.GetWindowThreadProcessId(handle, ctypes.byref(pid))
+    return pid.value
+
+
+def _text(getter: Callable[..., int], handle: int) -> str:
+    text = ctypes.create_unicode_buffer(_TEXT_CHARS)
+    getter(handle, text, _TEXT_CHARS)
+    # A title may be cut in the middle of a surrogate pair.
+    return text.value.encode(errors="replace").decode()
+
+
+def _rect(rect: RECT) -> Rect:
+    return Rect(rect.left, rect.top, rect.right - rect.left, rect.bottom - rect.top)

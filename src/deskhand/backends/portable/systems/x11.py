@@ -1,0 +1,74 @@
+"""X11, where this back end runs only so that it can be tested."""
+
+import contextlib
+import os
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+import xcffib
+
+from deskhand.backends.linux.x11 import toplevels
+from deskhand.backends.linux.x11.link import Link
+from deskhand.backends.portable.facts import Fact, Pane
+from deskhand.backends.protocol import Display, Layer
+from deskhand.core.errors import DeskhandError
+from deskhand.core.geometry import Point
+
+_STATIC_GRAVITY = 10
+
+
+class X11:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._link: Link | None = None
+
+    def layers(self) -> list[Layer]:
+        try:
+            with self._connected():
+                return [Layer("display", True, os.environ["DISPLAY"])]
+        except DeskhandError as error:
+            return [Layer("display", False, error.message, error.suggestion)]
+
+    def request_access(self) -> None:
+        """There is nothing to grant."""
+
+    def pids(self) -> set[int]:
+        return {pane.pid for pane in self.panes(None)}
+
+    def panes(self, pid: int | None) -> list[Pane]:
+        found = []
+        with self._connected() as x:
+            for owner in reversed(toplevels.owners(x)):
+                with contextlib.suppress(xcffib.Error):
+                    if pid in (None, owner.pid):
+                        found.append(_pane(x, owner.handle, owner.pid))
+        return found
+
+    def panes_at(self, point: Point) -> list[Pane]:
+        return [each for each in self.panes(None) if each.on_screen and each.bounds.contains(point)]
+
+    def displays(self) -> list[Display]:
+        with self._connected() as x:
+            return [Display("screen", toplevels.client_area(x, x.root), True)]
+
+    def may_mask(self, pid: int, field: Fact) -> bool:
+        """GTK4 gives a masked entry's text in clear, under the role of a plain entry."""
+        try:
+            return b"/libgtk-4.so" in Path(f"/proc/{pid}/maps").read_bytes()
+        except OSError:
+            return True
+
+    @contextlib.contextmanager
+    def _connected(self) -> Iterator[Link]:
+        with self._lock:
+            self._link = self._link or Link(os.environ)
+            yield self._link
+
+
+def _pane(x: Link, handle: int, pid: int) -> Pane:
+    top, inset = toplevels.describe(x, handle), Point(0, 0)
+    if x.numbers(handle, "WM_NORMAL_HINTS")[17:18] == (_STATIC_GRAVITY,):
+        content = toplevels.client_area(x, handle)
+        inset = Point(content.x - top.bounds.x, content.y - top.bounds.y)
+    return Pane(handle, pid, top.title, top.bounds, not top.minimized, modal=top.modal, inset=inset)

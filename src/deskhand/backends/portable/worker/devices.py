@@ -1,0 +1,64 @@
+"""The pointer and the keyboard. What is held is let go at its limit, or when the worker ends."""
+
+import contextlib
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import xa11y
+
+from deskhand.backends.portable.systems import System
+from deskhand.backends.protocol import Hold
+from deskhand.core.errors import Code, DeskhandError
+
+
+class Devices:
+    def __init__(self, system: System) -> None:
+        self._system = system
+        self._lock = threading.RLock()
+        self._holds: dict[Hold, contextlib.ExitStack] = {}
+
+    @cached_property
+    def _input(self) -> xa11y.InputSim:
+        # One for good: on macOS it remembers which modifiers are down.
+        return xa11y.input_sim()
+
+    def check(self) -> None:
+        """Raise if input cannot be sent. macOS would drop it without a word."""
+        if missing := next((each for each in self._system.layers() if not each.ok), None):
+            raise DeskhandError(Code.PERM_DENIED, missing.detail, missing.fix)
+
+    def send(self, verb: str, arguments: Sequence[Any], options: dict[str, Any]) -> None:
+        points = (tuple(each) if isinstance(each, list) else each for each in arguments)
+        with self._lock:
+            getattr(self._input, verb)(*points, **options)
+
+    def hold(
+        self,
+        name: Sequence[Any],
+        keys: Sequence[str],
+        button: "xa11y._native.MouseButtonName | None",
+        limit_ms: int,
+    ) -> None:
+        with self._lock, contextlib.ExitStack() as undo:
+            for key in keys:
+                self._input.key_down(key)
+                undo.callback(self._input.key_up, key)
+            if button:
+                self._input.mouse_down(button)
+                undo.callback(self._input.mouse_up, button)
+            limit = threading.Timer(limit_ms / 1000, self.release, [[name]])
+            limit.start()
+            undo.callback(limit.cancel)
+            self._holds[Hold(*name)] = undo.pop_all()
+
+    def holds(self) -> list[Hold]:
+        with self._lock:
+            return list(self._holds)
+
+    def release(self, names: Sequence[Sequence[Any]]) -> None:
+        with self._lock:
+            for name in names:
+                if undo := self._holds.pop(Hold(*name), None):
+                    undo.close()
