@@ -107,12 +107,15 @@ class Window(QtWidgets.QMainWindow):
         self.setWindowTitle(TITLE)
         self._others: list[QtWidgets.QWidget] = []
         self._labels: list[QtWidgets.QLabel] = []
+        self._timers: list[QtCore.QTimer] = []
 
     def about(self) -> dict[str, object]:
         platform = QtGui.QGuiApplication.platformName()
         return {"pid": os.getpid(), "title": TITLE, "qt": QtCore.qVersion(), "platform": platform}
 
     def reset(self) -> None:
+        while self._timers:
+            self._timers.pop().stop()
         while self._others:
             self._others.pop().hide()
         if popup := QtWidgets.QApplication.activePopupWidget():
@@ -146,7 +149,7 @@ class Window(QtWidgets.QMainWindow):
             self._status.setText("Finished")
             report("finished")
 
-        QtCore.QTimer.singleShot(after_ms, now)
+        self._later(after_ms, now)
 
     def choices(self) -> None:
         tabs = QtWidgets.QTabBar()
@@ -191,7 +194,7 @@ class Window(QtWidgets.QMainWindow):
         QtWidgets.QVBoxLayout(dialog).addWidget(button("Yes", dialog.accept))
         dialog.finished.connect(lambda accepted: report("dialog", "yes" if accepted else "closed"))
         self._others.append(dialog)
-        QtCore.QTimer.singleShot(after_ms, dialog.show)
+        self._later(after_ms, dialog.show)
 
     def measure(self) -> dict[str, object]:
         return {
@@ -218,6 +221,13 @@ class Window(QtWidgets.QMainWindow):
         """What is on the clipboard, without reading it."""
         data = QtGui.QGuiApplication.clipboard().mimeData()
         return [name for name in data.formats() if "/" in name] if data else []
+
+    def _later(self, after_ms: int, action: Callable[[], None]) -> None:
+        timer = QtCore.QTimer(self)
+        timer.setSingleShot(True)
+        timer.timeout.connect(action)
+        timer.start(after_ms)
+        self._timers.append(timer)
 
 
 def take_orders(window: Window) -> None:

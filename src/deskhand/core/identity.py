@@ -65,7 +65,12 @@ class Witness:
     def _clues_of(self, place: Place) -> tuple[Clue, ...]:
         address = place.node.address
         if address not in self._clues:
-            self._clues[address] = self.context.clues(place)
+            clues = self.context.clues(place)
+            if place.node.role == "tab" and place.parent and not is_stable(address):
+                # Which of its neighbours is open says nothing of a tab, and choosing changes it.
+                row = {tab.name for tab in place.parent.node.children}
+                clues = tuple(c for c in clues if not (c.rule is Rule.PAGE and c.text in row))
+            self._clues[address] = clues
         return self._clues[address]
 
 

@@ -1,6 +1,7 @@
 """Key combinations, as people write them."""
 
 import re
+import sys
 from typing import NamedTuple
 
 from deskhand.core.errors import Code, DeskhandError, invalid
@@ -35,6 +36,14 @@ _SESSION_KEYS: dict[frozenset[str], set[str | None]] = {
     frozenset({"ctrl", "alt"}): {"t", "l", "BackSpace", "Delete", *(f"F{n}" for n in range(1, 13))},
     frozenset(): {"Super_L"},
 }
+SELECT_ALL, TO_THE_END = "ctrl+a", "ctrl+end"
+if sys.platform == "darwin":
+    SELECT_ALL, TO_THE_END = "meta+a", "meta+down"
+    _SESSION_KEYS = {
+        frozenset({"meta"}): {"q", "Tab", " "},
+        frozenset({"meta", "ctrl"}): {"q"},
+        frozenset({"meta", "alt"}): {"q", "Escape"},
+    }
 
 
 class Combo(NamedTuple):

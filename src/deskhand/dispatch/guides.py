@@ -46,6 +46,14 @@ GUIDES = (
         {},
         platform="linux",
     ),
+    Guide(
+        "deskhand-macos",
+        ("agent-desktop-macos",),
+        "The permissions that macOS needs, and what differs there.",
+        {},
+        platform="darwin",
+    ),
+    Guide("deskhand-windows", (), "What differs on Windows.", {}, platform="win32"),
 )
 
 

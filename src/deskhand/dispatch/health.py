@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-import os
+import platform
 import sys
 from pathlib import Path
 
@@ -15,10 +15,18 @@ from deskhand.dispatch.caller import Caller
 from deskhand.host import state
 
 _CHECK_MS = 3000
+_SETTINGS = "open 'x-apple.systempreferences:com.apple.preference.security?Privacy_{}'"
+_MACOS_GUIDE = [
+    "macOS grants both permissions to the app that runs deskhand: your terminal or MCP client.",
+    "Run `deskhand permissions --request` from that app, which puts it on both lists.",
+    f"Turn it on under Accessibility: {_SETTINGS.format('Accessibility')}",
+    f"Turn it on under Screen Recording: {_SETTINGS.format('ScreenCapture')}",
+    "Quit and reopen that app, run `deskhand engine stop`, and check with `deskhand verify`.",
+]
 
 
 def version(caller: Caller, args: Json) -> Json:
-    return {"os": sys.platform, "target": os.uname().machine, "version": __version__}
+    return {"os": sys.platform, "target": platform.machine(), "version": __version__}
 
 
 def status(caller: Caller, args: Json) -> Json:
@@ -44,13 +52,14 @@ def status(caller: Caller, args: Json) -> Json:
 
 
 def permissions(caller: Caller, args: Json) -> Json:
-    if args["guide"]:
+    if args["guide"] and sys.platform != "darwin":
         raise DeskhandError(
             Code.PLATFORM_NOT_SUPPORTED,
             "--guide walks through the settings of macOS; this system has none to grant",
             "`doctor` names what is missing here, and the fix.",
         )
-    return _permissions(_layers(caller))
+    states = _permissions(_layers(caller, request=args["request"]))
+    return states | {"guide": _MACOS_GUIDE} if args["guide"] else states
 
 
 def doctor(caller: Caller, args: Json) -> Json:
@@ -71,13 +80,15 @@ def stop_engine(caller: Caller, args: Json) -> Json:
     return {"stopped": process is not None, "pid": process.pid if process else None}
 
 
-def _layers(caller: Caller) -> list[Json]:
+def _layers(caller: Caller, *, request: bool = False) -> list[Json]:
     from deskhand import backends
     from deskhand.host.loops import run_to_end
 
     async def check() -> list[Json]:
         backend = backends.connect(caller.env)
         try:
+            if request and (ask := getattr(backend.directory, "request_access", None)):
+                await ask(Deadline(_CHECK_MS))
             layers = await backend.directory.layers(Deadline(_CHECK_MS))
         finally:
             await backend.close()
@@ -98,16 +109,16 @@ def _first_missing(layers: list[Json]) -> Json | None:
 
 
 def _permissions(layers: list[Json]) -> Json:
-    def verdict(name: str) -> Json:
-        layer = next((each for each in layers if each["layer"] == name), layers[0])
+    def verdict(*names: str) -> Json:
+        layer = next((each for each in layers if each["layer"] in names), layers[0])
         return (
             {"state": "granted"} if layer["ok"] else {"state": "denied", "suggestion": layer["fix"]}
         )
 
     return {
-        "accessibility": verdict("AT-SPI"),
+        "accessibility": verdict("AT-SPI", "Accessibility", "xa11y"),
         "automation": {"state": "not_required"},
-        "screen_recording": verdict("display"),
+        "screen_recording": verdict("display", "Screen Recording"),
     }
 
 

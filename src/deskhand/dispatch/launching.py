@@ -124,7 +124,7 @@ class _Start:
         return {
             each.process.pid
             for each in processes.everyone()
-            if each.session == self._child.pid
+            if self._child.pid in (each.process.pid, each.session)
             or self._mark in processes.environment(each.process.pid)
         }
 

@@ -47,9 +47,8 @@ class PortableActor:
             return None
         # On Linux it gives the length in bytes, and Qt fills up the difference from its own memory.
         if sys.platform == "linux" and not text.isascii():
-            return await self.set_text(
-                element, (live(element.node).fact.value or "") + text, deadline
-            )
+            before = live(element.node).fact.value or ""
+            return await self.set_text(element, before + text, deadline)
         return _route(element, deadline, "type_text", text)
 
     async def set_number(self, element: Element, number: float, deadline: Deadline) -> Route | None:

@@ -17,7 +17,7 @@ class PortableBackend:
         # The end of a Windows or macOS session ends the engine with it.
         self.gone = asyncio.Event()
         self._eyes, self._hands = Workers(env), Workers(env)
-        self.directory = PortableDirectory(self._eyes)
+        self.directory = PortableDirectory(env, self._eyes)
         self.reader = PortableReader(self._eyes)
         self.actor = PortableActor(self.reader)
         self.input = PortableInput(self._hands, self.reader)

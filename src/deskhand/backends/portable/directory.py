@@ -2,8 +2,9 @@
 
 import asyncio
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from deskhand.backends.portable import programs
 from deskhand.backends.portable.facts import Frame, Pane
 from deskhand.backends.portable.link import Unanswered, Workers
 from deskhand.backends.portable.pairing import paired
@@ -25,7 +26,8 @@ def key_of(window: Window) -> str:
 
 
 class PortableDirectory:
-    def __init__(self, workers: Workers) -> None:
+    def __init__(self, env: Mapping[str, str], workers: Workers) -> None:
+        self._env = env
         self._workers = workers
 
     async def layers(self, deadline: Deadline) -> list[Layer]:
@@ -51,7 +53,12 @@ class PortableDirectory:
             return apps
         wanted = name.casefold().removesuffix(".exe").removesuffix(".app")
         named = [app for app in apps if app.name.casefold() == wanted]
-        return named or [app for app in apps if str(app.process.pid) == name]
+        if running := named or [app for app in apps if str(app.process.pid) == name]:
+            return running
+        paths = {entry.command[0] for entry in programs.named(name, self._env)}
+        return [
+            app for app in apps if paths and processes.command_line(app.process.pid)[0] in paths
+        ]
 
     async def focused_app(self, deadline: Deadline) -> list[App]:
         pid = await self._workers.call(int, deadline.at_least(LEAST_MS), "foreground")

@@ -26,6 +26,7 @@ _KEYS = {
     "Super_L": "Meta",
     " ": "Space",
 }
+_ON_A_KEY = re.compile(r"[A-Za-z0-9;/`\[\\\]',.=-]")
 # What xa11y makes of a positive dx and dy, as (right, up). It documents (1, -1), and hands the
 # numbers to Windows and macOS unchanged.
 _WHEEL = {"win32": (1, 1), "darwin": (-1, 1)}.get(sys.platform, (1, -1))
@@ -43,8 +44,8 @@ class PortableInput:
         self._last_click = (Point(0, 0), Deadline(0))
 
     async def check(self, combo: Combo, deadline: Deadline) -> None:
-        keys_of(combo)
-        await self._workers.call(object, deadline.at_least(_SENDING_MS), "check_input")
+        keys = [] if _is_text(combo) else keys_of(combo)
+        await self._workers.call(object, deadline.at_least(_SENDING_MS), "check_input", keys)
 
     async def move(self, point: Point, deadline: Deadline) -> None:
         await self._workers.call(object, Deadline(_SENDING_MS), "input", "move_to", [point], {})
@@ -79,8 +80,11 @@ class PortableInput:
             await self.release([hold], deadline)
 
     async def press(self, combo: Combo, deadline: Deadline) -> None:
-        *held, key = keys_of(combo)
-        await self._send("input", "chord", [key], {"held": held})
+        if _is_text(combo):
+            await self._send("input", "type_text", [combo.key], {})
+        else:
+            *held, key = keys_of(combo)
+            await self._send("input", "chord", [key], {"held": held})
 
     async def type(self, text: str, deadline: Deadline) -> None:
         # As text, a line break or a tab is no key to most apps.
@@ -113,6 +117,12 @@ class PortableInput:
         await asyncio.sleep(_DIGESTION_SECONDS)
 
 
+def _is_text(combo: Combo) -> bool:
+    """A character alone can be typed where xa11y knows no key for it."""
+    key = combo.key or ""
+    return not combo.modifiers and len(key) == 1 and not (key in _KEYS or _ON_A_KEY.fullmatch(key))
+
+
 def keys_of(combo: Combo) -> list[str]:
     """By xa11y's names, modifiers first."""
     held, key = [name.title() for name in combo.modifiers], combo.key
@@ -120,10 +130,10 @@ def keys_of(combo: Combo) -> list[str]:
         return held
     if key in _KEYS or re.fullmatch(r"F([1-9]|1\d|2[0-4])", key):
         return [*held, _KEYS.get(key, key)]
-    if len(key) == 1:
-        return [*held, "Shift", key.lower()] if "A" <= key <= "Z" else [*held, key]
+    if _ON_A_KEY.fullmatch(key):
+        return [*held, "Shift", key.lower()] if key.isupper() else [*held, key]
     raise DeskhandError(
         Code.ACTION_NOT_SUPPORTED,
         f"There is no key {key!r} on this platform",
-        "Use a character, f1 to f24, an arrow, or a key such as return, escape or pageup.",
+        "Use a letter, a digit, f1 to f24, an arrow, or a key such as return, escape or pageup.",
     )

@@ -98,8 +98,10 @@ class Worker:
             await self._ready.wait()
             self.dismiss()
             await asyncio.wait([self._life], timeout=_PARTING_SECONDS)
-            self._life.cancel()
-            await asyncio.wait([self._life])
+            if self._child and not self._life.done():
+                with contextlib.suppress(ProcessLookupError):
+                    self._child.kill()
+            await self._life
 
     async def _live(self) -> None:
         try:
@@ -112,8 +114,6 @@ class Worker:
                 if not waiting.done():
                     waiting.set_result(None)
             if self._child:
-                with contextlib.suppress(ProcessLookupError):
-                    self._child.kill()
                 await self._child.wait()
 
     async def _listen(self) -> None:

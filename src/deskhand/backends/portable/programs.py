@@ -66,6 +66,9 @@ def _bundle(path: Path) -> Entry | None:
     with contextlib.suppress(Exception):
         about = plistlib.loads((path / "Contents" / "Info.plist").read_bytes())
         program = path.absolute() / "Contents" / "MacOS" / about["CFBundleExecutable"]
+        # Chromium and Electron keep their pages out of the tree unless they are told.
+        chromium = any(path.glob("Contents/Frameworks/* Framework.framework"))
+        command = [str(program), *(["--force-renderer-accessibility"] if chromium else [])]
         if program.is_file():
-            return Entry(about.get("CFBundleIdentifier", ""), path.stem, [str(program)], "", None)
+            return Entry(about.get("CFBundleIdentifier", ""), path.stem, command, "", None)
     return None

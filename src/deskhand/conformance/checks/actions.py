@@ -64,7 +64,7 @@ def set_number(trial: Trial) -> None:
 
 def choose_tab(trial: Trial) -> None:
     trial.show("choices", landmark="tab:Second")
-    trial.run("click", "tab:Second")
+    expect_verified(trial.run("select", "tablist", value="Second"))
     trial.saw("tab", "Second")
 
 

@@ -13,7 +13,8 @@ from deskhand.host import processes
 PROTECTED = frozenset(
     """at-spi-bus-launcher at-spi2-registryd cinnamon dbus-daemon gnome-session-binary gnome-shell
     kwin_wayland kwin_x11 ksmserver marco mutter openbox plasmashell sway xfce4-session xfwm4 xorg
-    xvfb xwayland""".split()
+    xvfb xwayland
+    csrss dwm explorer winlogon dock loginwindow systemuiserver windowserver""".split()
 )
 
 

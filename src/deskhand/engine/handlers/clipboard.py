@@ -2,6 +2,7 @@
 
 import base64
 import struct
+import sys
 from urllib.parse import unquote, urlsplit
 
 from deskhand.backends.protocol import Route
@@ -108,6 +109,10 @@ def _png_size(data: bytes) -> tuple[int, ...] | None:
 def _path(url: str) -> str:
     """A file on another host, or with a name that JSON cannot hold, stays a URL."""
     try:
+        if sys.platform == "win32":
+            from urllib.request import url2pathname
+
+            return url2pathname(url.removeprefix("file:"))
         parts = urlsplit(url)
         return unquote(parts.path, errors="strict") if parts.netloc in ("", "localhost") else url
     except ValueError:

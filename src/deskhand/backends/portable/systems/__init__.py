@@ -26,6 +26,9 @@ class System(Protocol):
 
     def displays(self) -> list[Display]: ...
 
+    def misplaces_characters(self) -> bool:
+        """Whether the keys that xa11y would press for characters give others in this layout."""
+
     def may_mask(self, pid: int, field: Fact) -> bool:
         """Whether the field may hide what is typed, by some sign that xa11y does not pass on."""
 

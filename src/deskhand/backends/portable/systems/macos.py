@@ -17,6 +17,8 @@ _MAX_DISPLAYS = 32
 # Windows, floating panels and modal panels lie below this. The Dock and menus do not.
 _DOCK_LAYER = 20
 _HIT_TEST_SECONDS = 2.0
+# AZERTY, QWERTZ, Dvorak and Colemak each move one of these.
+_US_KEYS = {0x00: "a", 0x01: "s", 0x06: "z"}
 _FIX = "Run `deskhand permissions --request`; `deskhand permissions --guide` has the steps."
 
 
@@ -70,6 +72,16 @@ class Mac:
             bounds = Rect(*map(int, (corner.x, corner.y, size.width, size.height)))
             found.append(Display(str(number), bounds, bool(Quartz.CGDisplayIsMain(number))))
         return found
+
+    def misplaces_characters(self) -> bool:
+        """xa11y presses keys by their place on a US keyboard. On AZERTY, meta+a would quit."""
+        for code, letter in _US_KEYS.items():
+            event = Quartz.CGEventCreateKeyboardEvent(None, code, True)
+            _, typed = Quartz.CGEventKeyboardGetUnicodeString(event, 1, None, None)
+            # Layouts of other scripts give Latin letters in shortcuts.
+            if typed and typed.isascii() and typed.lower() != letter:
+                return True
+        return False
 
     def may_mask(self, pid: int, field: Fact) -> bool:
         """The subrole says it, and xa11y passes that on."""

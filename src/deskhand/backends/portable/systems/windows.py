@@ -75,6 +75,9 @@ class Windows:
                 found.append(Display(info.device, _rect(info.whole), bool(info.flags & _PRIMARY)))
         return found
 
+    def misplaces_characters(self) -> bool:
+        return False
+
     def may_mask(self, pid: int, field: Fact) -> bool:
         """A classic edit control is a window, and says so in its style."""
         if not field.native_id.startswith("hwnd:0x"):

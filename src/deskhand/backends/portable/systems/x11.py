@@ -52,6 +52,9 @@ class X11:
         with self._connected() as x:
             return [Display("screen", toplevels.client_area(x, x.root), True)]
 
+    def misplaces_characters(self) -> bool:
+        return False
+
     def may_mask(self, pid: int, field: Fact) -> bool:
         """GTK4 gives a masked entry's text in clear, under the role of a plain entry."""
         try:

@@ -24,7 +24,7 @@ def main() -> None:
         verbs = DeskhandError(
             Code.PLATFORM_NOT_SUPPORTED,
             f"The portable back end cannot load: {failure}",
-            "Install deskhand again. On Linux it takes `pip install 'deskhand[bench]'`.",
+            "Install deskhand again. On Linux it takes `pip install xa11y==0.15.4`.",
         )
 
     def answer(number: int, verb: str, arguments: list[Any]) -> None:

@@ -24,10 +24,16 @@ class Devices:
         # One for good: on macOS it remembers which modifiers are down.
         return xa11y.input_sim()
 
-    def check(self) -> None:
+    def check(self, keys: Sequence[str]) -> None:
         """Raise if input cannot be sent. macOS would drop it without a word."""
         if missing := next((each for each in self._system.layers() if not each.ok), None):
             raise DeskhandError(Code.PERM_DENIED, missing.detail, missing.fix)
+        if any(len(key) == 1 for key in keys) and self._system.misplaces_characters():
+            raise DeskhandError(
+                Code.PLATFORM_NOT_SUPPORTED,
+                "With this keyboard layout the character would be sent as another",
+                "Switch to a QWERTY layout, or act on the element instead.",
+            )
 
     def send(self, verb: str, arguments: Sequence[Any], options: dict[str, Any]) -> None:
         points = (tuple(each) if isinstance(each, list) else each for each in arguments)

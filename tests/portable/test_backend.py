@@ -1,0 +1,143 @@
+"""The back end for Windows and macOS, on xa11y's Linux build and real apps."""
+
+import asyncio
+import json
+import os
+import signal
+
+import pytest
+
+from deskhand.backends.portable import link
+from deskhand.backends.portable.backend import PortableBackend
+from deskhand.backends.protocol import Element, Reply
+from deskhand.conformance import oracle
+from deskhand.conformance.checks import CHECKS
+from deskhand.core.deadline import Deadline
+from deskhand.core.tree import Place
+from deskhand.dispatch.caller import Caller
+from deskhand.engine.service import Engine
+from deskhand.host import processes
+from tests.harness import PATIENCE, eventually, new_user, open_app
+
+
+@pytest.fixture(scope="module")
+def desk():
+    with new_user(desktop=True) as someone:
+        someone.env["DESKHAND_BACKEND"] = "portable"
+        yield someone
+
+
+@pytest.fixture
+def app(desk):
+    with oracle.started(Caller({}, desk.env).env) as started:
+        started.name = str(started.about["pid"])
+        started.tell("form", "hunter2")
+        desk.ok("wait", "--element", "button:Count", "--app", started.name)
+        yield started
+
+
+def workers_of(pid):
+    return [
+        each.process
+        for each in processes.everyone()
+        if each.parent == pid and "portable.worker" in processes.command_line(each.process.pid)[-1]
+    ]
+
+
+def soon():
+    return Deadline(PATIENCE * 1000)
+
+
+def test_the_conformance_suite(desk):
+    report = desk.ok("verify")
+    refused = {each["check"] for each in report["checks"] if each["status"] == "refused"}
+    assert refused == {"identity.twins", "keys.text_beyond_the_layout"}
+    assert (report["backend"], report["passed"]) == ("portable", len(CHECKS) - 2)
+
+
+def test_a_password_that_the_toolkit_gives_in_clear_is_withheld(desk):
+    with open_app(desk, "gtk4") as gtk:
+        gtk.tell("form")
+        desk.ok("wait", "--element", "button:Count", "--app", gtk.name)
+        fields = desk.ok("find", "--role", "textfield", "--app", gtk.name)["matches"]
+    assert fields
+    assert all("secure" in each["states"] and each["value"] is None for each in fields)
+    assert "hunter2" not in json.dumps(fields)
+
+
+def test_a_stopped_app_is_named_and_holds_up_no_listing(desk, app):
+    ref = desk.ref(app.name, "button", "Count")
+    os.kill(app.about["pid"], signal.SIGSTOP)
+    try:
+        assert [window["unresponsive"] for window in desk.ok("list-windows")] == [True]
+        error = desk.fails("APP_UNRESPONSIVE", "click", ref)
+    finally:
+        os.kill(app.about["pid"], signal.SIGCONT)
+    assert error["disposition"]["delivery"] == "not_delivered"
+
+
+def test_a_killed_engine_leaves_no_key_down_and_no_worker(desk, app):
+    app.tell("pad", "grey")
+    desk.ok("focus-window", "--app", app.name)
+    desk.ok("key-down", "f7", "--hold-ms", 600_000)
+    eventually(lambda: app.events("key down"))
+    engine = desk.ok("status")["engine"]["pid"]
+    workers = workers_of(engine)
+    assert (len(workers), app.events("key up")) == (2, [])
+    os.kill(engine, signal.SIGKILL)
+    eventually(lambda: app.events("key up") == ["f7"])
+    eventually(lambda: not any(map(processes.is_running, workers)))
+
+
+def test_workers_are_replaced_and_what_they_read_stays_usable(desk, app, monkeypatch):
+    monkeypatch.setattr(link, "HANDLE_BUDGET", 10)
+
+    async def scenario():
+        backend = PortableBackend(Caller({}, desk.env).env)
+        try:
+            apps = await backend.directory.apps(soon(), app.name)
+            [window] = await backend.directory.windows(apps, soon())
+            trees = [await backend.reader.read(window, soon()) for _ in range(4)]
+            assert len({tree.root.worker for tree in trees}) == 4
+            [count] = (each for each in Place(trees[2].root).walk() if each.node.name == "Count")
+            route = await backend.actor.invoke(Element(window, count), "Click", soon())
+            assert await route.send() is Reply.ACCEPTED
+            await asyncio.to_thread(eventually, lambda: len(workers_of(os.getpid())) == 2)
+        finally:
+            await backend.close()
+
+    asyncio.run(scenario())
+    eventually(lambda: app.events("clicked") == ["Count"])
+    assert workers_of(os.getpid()) == []
+
+
+def test_an_error_while_sending_is_uncertain_and_nothing_is_sent_again(desk, app):
+    """The app ends between the last look and the press."""
+    caller = Caller({}, desk.env)
+
+    async def scenario():
+        engine = Engine(PortableBackend(caller.env), caller.lock_path)
+        plan, plans = engine.backend.actor.invoke, []
+
+        async def plan_then_end(*arguments):
+            plans.append(await plan(*arguments))
+            await asyncio.to_thread(app.close)
+            return plans[-1]
+
+        engine.backend.actor.invoke = plan_then_end
+        args = {"ref_id": "button:Count", "app": app.name, "timeout_ms": PATIENCE * 1000}
+        request = {"command": "click", "args": args, "home": caller.home, "real_input": "allowed"}
+        try:
+            return await engine.execute(request), plans
+        finally:
+            await engine.close()
+
+    reply, plans = asyncio.run(scenario())
+    assert reply["error"]["disposition"] == {"delivery": "delivery_uncertain", "retry": "unsafe"}
+    assert (reply["error"]["details"]["kind"], len(plans)) == ("platform_error", 1)
+
+
+def test_what_it_lacks_is_refused_by_name(desk):
+    assert "notifications" in desk.fails("PLATFORM_NOT_SUPPORTED", "list-notifications")["message"]
+    desk.fails("INVALID_ARGS", "list-apps", env={"DESKHAND_BACKEND": "uia"})
+    assert desk.ok("permissions", "--request")["accessibility"] == {"state": "granted"}

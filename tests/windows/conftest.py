@@ -1,0 +1,4 @@
+import sys
+
+# scripts/test-wine runs these.
+collect_ignore_glob = [] if sys.platform == "win32" else ["test_*.py"]
