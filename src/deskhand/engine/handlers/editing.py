@@ -8,7 +8,7 @@ from deskhand.backends.protocol import Element, Reply, Route
 from deskhand.core.cells import cell_text
 from deskhand.core.edits import is_insertion, is_number, parse_number
 from deskhand.core.errors import invalid
-from deskhand.core.keys import parse_combo
+from deskhand.core.keys import SELECT_ALL, TO_THE_END, parse_combo
 from deskhand.core.tree import Node
 from deskhand.engine.acting import act
 from deskhand.engine.attempt import READ_BACK_MS, Attempt
@@ -40,7 +40,7 @@ async def type_(attempt: Attempt) -> None:
         had_focus = await is_focused(attempt)
         await take_focus(attempt)
         # A field that gains the focus selects all or starts at its head; typing should add.
-        return keys_route(attempt, text, before=("ctrl+end",) if is_field and not had_focus else ())
+        return keys_route(attempt, text, before=(TO_THE_END,) if is_field and not had_focus else ())
 
     async def by_insertion() -> Route | None:
         head = text[:1] if interval else text
@@ -79,7 +79,7 @@ async def _replace(attempt: Attempt, text: str) -> None:
     async def by_keys() -> Route:
         check_typable(attempt, text)
         await take_focus(attempt)
-        return keys_route(attempt, text, before=("ctrl+a", "backspace"))
+        return keys_route(attempt, text, before=(SELECT_ALL, "backspace"))
 
     if node.role == "slider" or (node.role == "incrementor" and text):
         number = parse_number(text)
@@ -112,7 +112,7 @@ async def _write_cell(attempt: Attempt, text: str) -> None:
         return keys_route(
             attempt,
             text,
-            before=("ctrl+a", "backspace"),
+            before=(SELECT_ALL, "backspace"),
             after=("return",),
             still_there=window_in_front,
         )

@@ -62,7 +62,8 @@ def digested(x: Link) -> None:
         if not window or ping not in x.numbers(window, "WM_PROTOCOLS"):
             time.sleep(_GUESS_SECONDS)
             return
-        _listen(x, xproto.EventMask.SubstructureNotify)
+        # GTK sends its answer to those who listen for the first of these, Qt for the second.
+        _listen(x, xproto.EventMask.SubstructureNotify | xproto.EventMask.StructureNotify)
         try:
             x.core.SendEvent(False, window, 0, x.message(window, "WM_PROTOCOLS", ping, 0, window))
             x.sync()

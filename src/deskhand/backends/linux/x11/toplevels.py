@@ -42,6 +42,9 @@ def manager_name(x: Link) -> str | None:
 
 
 def active(x: Link) -> int:
+    # Openbox keeps naming the last window after it has closed, and a new one may get its number.
+    if x.core.GetInputFocus().reply().focus in x.numbers(x.root, "_NET_SUPPORTING_WM_CHECK"):
+        return 0
     return next(iter(x.numbers(x.root, "_NET_ACTIVE_WINDOW")), 0)
 
 
