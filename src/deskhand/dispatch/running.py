@@ -38,6 +38,7 @@ LOCAL = {
     "story": "story",
     "trace": "timeline",
     "undo": "tasks",
+    "verify": "verifying",
     "version": "health",
 }
 

@@ -15,6 +15,7 @@ from deskhand.spec import (
     story,
     system,
     tasks,
+    verify,
     waits,
     windows,
 )
@@ -33,6 +34,6 @@ GROUPS = {
     "Clipboard, notifications, tray and overlay": services.COMMANDS,
     "Guides": guides.COMMANDS,
     "MCP": mcp.COMMANDS,
-    "System": system.COMMANDS,
+    "System": system.COMMANDS + verify.COMMANDS,
 }
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}
