@@ -53,18 +53,19 @@ class Desktop:
         cls,
         *,
         size: str | None = None,
+        wayland: bool = False,
         env: Mapping[str, str] | None = None,
         **options: Unpack[Options],
     ) -> Iterator[Self]:
         """A new private desktop, which ends with the block, and its apps with it.
 
-        `size` is WIDTHxHEIGHT.
+        `size` is WIDTHxHEIGHT. With `wayland` it runs headless sway, not X11.
         """
         name = f"py-{secrets.token_hex(4)}"
         desktop = cls(name, env=env, **options)
         # The options limit what is done on the desktop; they must not keep it from stopping.
         owner = Desktop(name, env=env)
-        owner.run("desktop start", size=size)
+        owner.run("desktop start", size=size, wayland=wayland)
         try:
             yield desktop
         finally:

@@ -77,6 +77,16 @@ class Hold(NamedTuple):
     session: str | None
 
 
+class Channel(NamedTuple):
+    """How real input travels. An `Input` that differs from these defaults has one as `channel`."""
+
+    # The first part of its steps' labels.
+    name: str = "XTEST"
+    # What may lie over a window without `reaches` knowing.
+    unseen: tuple[str, ...] = ()
+    holds_outlive_engine: bool = True
+
+
 class Display(NamedTuple):
     id: str
     bounds: Rect
@@ -212,6 +222,10 @@ class Input(Protocol):
 
     async def reaches(self, window: Window, point: Point, deadline: Deadline) -> bool:
         """Whether the window, or a popup of its app, is on top at the point."""
+
+
+def channel_of(device: Input) -> Channel:
+    return getattr(device, "channel", Channel())
 
 
 class Screen(Protocol):

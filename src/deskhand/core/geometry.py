@@ -1,5 +1,6 @@
 """Points and rectangles, in screen pixels from the top left corner of the desktop."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from deskhand.core.errors import Json
@@ -34,3 +35,9 @@ class Rect(NamedTuple):
 
     def to_json(self) -> Json:
         return {key: float(value) for key, value in self._asdict().items()}
+
+
+def enclosing(rects: Sequence[Rect]) -> Rect:
+    left, top = min(each.x for each in rects), min(each.y for each in rects)
+    right = max(each.x + each.width for each in rects)
+    return Rect(left, top, right - left, max(each.y + each.height for each in rects) - top)

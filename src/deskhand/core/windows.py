@@ -46,6 +46,8 @@ class Window(Struct, frozen=True, omit_defaults=True):
     unresponsive: bool = False
     # The title of the modal dialog that keeps input from it.
     blocked_by: str | None = None
+    # The compositor does not tell where it is, so its elements' bounds count from its own corner.
+    bounds_withheld: bool = False
 
     def to_json(self) -> Json:
         fields: Json = {
@@ -62,6 +64,8 @@ class Window(Struct, frozen=True, omit_defaults=True):
         }
         if self.bounds:
             fields["bounds"] = self.bounds.to_json()
+        if self.bounds_withheld:
+            fields["bounds_withheld"] = True
         return fields | {"unresponsive": True} if self.unresponsive else fields
 
 

@@ -9,14 +9,17 @@ LEAKS = (
     "DBUS_STARTER_ADDRESS",
     "DBUS_STARTER_BUS_TYPE",
     "DESKTOP_STARTUP_ID",
+    "DISPLAY",
     "GNOME_TERMINAL_SCREEN",
     "GNOME_TERMINAL_SERVICE",
     "GTK_IM_MODULE",
+    "I3SOCK",
     "NO_AT_BRIDGE",
     "QT_IM_MODULE",
     "SESSION_MANAGER",
     "SWAYSOCK",
     "WAYLAND_DISPLAY",
+    "WAYLAND_SOCKET",
     "XMODIFIERS",
 )
 
@@ -29,6 +32,21 @@ FOLDERS = {
     "XDG_CACHE_HOME": "cache",
     "TMPDIR": "tmp",
 }
+_X11 = {
+    "XDG_SESSION_TYPE": "x11",
+    "XDG_CURRENT_DESKTOP": "Openbox",
+    "GDK_BACKEND": "x11",
+    "QT_QPA_PLATFORM": "xcb",
+    "MOZ_ENABLE_WAYLAND": "0",
+}
+_WAYLAND = {
+    "XDG_SESSION_TYPE": "wayland",
+    "XDG_CURRENT_DESKTOP": "sway",
+    "GDK_BACKEND": "wayland",
+    "QT_QPA_PLATFORM": "wayland",
+    "MOZ_ENABLE_WAYLAND": "1",
+    "ELECTRON_OZONE_PLATFORM_HINT": "wayland",
+}
 
 
 def user_data_folder(env: Mapping[str, str]) -> str:
@@ -36,8 +54,8 @@ def user_data_folder(env: Mapping[str, str]) -> str:
     return env.get("XDG_DATA_HOME") or os.path.join(home, ".local", "share")
 
 
-def variables(name: str, folder: str, env: Mapping[str, str]) -> dict[str, str]:
-    """Everything but DISPLAY, which is known only once the X server is up."""
+def variables(name: str, folder: str, env: Mapping[str, str], *, wayland: bool) -> dict[str, str]:
+    """Everything but the display, which is known only once it is up."""
     shared_data = env.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share"
     return {
         "DESKHAND_DESKTOP": name,
@@ -46,12 +64,8 @@ def variables(name: str, folder: str, env: Mapping[str, str]) -> dict[str, str]:
         **{variable: f"{folder}/{child}" for variable, child in FOLDERS.items()},
         # The user's own apps, fonts and icons stay visible.
         "XDG_DATA_DIRS": f"{user_data_folder(env)}:{shared_data}",
-        "XDG_SESSION_TYPE": "x11",
-        "XDG_CURRENT_DESKTOP": "Openbox",
-        "GDK_BACKEND": "x11",
-        "QT_QPA_PLATFORM": "xcb",
-        "MOZ_ENABLE_WAYLAND": "0",
-        # Xvfb has no GPU, and software GL costs GTK4 more than drawing directly.
+        **(_WAYLAND if wayland else _X11),
+        # There is no GPU, and software GL costs GTK4 more than drawing directly.
         "GSK_RENDERER": "cairo",
         "GTK_A11Y": "atspi",
         "GTK_USE_PORTAL": "0",

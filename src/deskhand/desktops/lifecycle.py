@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, Delivery, DeskhandError, invalid
 from deskhand.core.process import Process
-from deskhand.desktops import environment, record, services
+from deskhand.desktops import environment, record, services, sway
 from deskhand.desktops.record import Desktop
 from deskhand.host import processes
 from deskhand.host.folders import private_folder, remove_file, remove_tree
@@ -23,7 +23,9 @@ START_MS = 60_000
 _SWEEPS = 5
 
 
-def start(name: str, size: str, env: Mapping[str, str]) -> tuple[Desktop, bool]:
+def start(
+    name: str, size: str, env: Mapping[str, str], *, wayland: bool = False
+) -> tuple[Desktop, bool]:
     """The running desktop of that name, and whether this call started it."""
     if not re.fullmatch(r"[1-9]\d{2,3}x[1-9]\d{2,3}", size):
         raise invalid(f"Invalid size {size!r}", "Give WIDTHxHEIGHT, each from 100 to 9999.")
@@ -33,10 +35,15 @@ def start(name: str, size: str, env: Mapping[str, str]) -> tuple[Desktop, bool]:
     with locked(f"{folder}.lock", deadline, f"desktop {name!r}"):
         desktop = record.load(name, env)
         if desktop and desktop.running:
+            if wayland and not desktop.wayland:
+                raise invalid(
+                    f"The desktop {name!r} is already running, on X11",
+                    f"Choose another name, or first run: deskhand desktop stop {name}",
+                )
             return desktop, False
         _dismantle(name, env)
-        services.require_programs(env.get("PATH"))
-        desktop = _prepare(name, folder, env)
+        services.require_programs(env.get("PATH"), wayland=wayland)
+        desktop = _prepare(name, folder, env, wayland=wayland)
         try:
             services.Startup(desktop, dict(env), deadline).run(size)
         except BaseException:
@@ -73,14 +80,14 @@ def running(env: Mapping[str, str]) -> list[Desktop]:
     return found
 
 
-def _prepare(name: str, folder: str, env: Mapping[str, str]) -> Desktop:
+def _prepare(name: str, folder: str, env: Mapping[str, str], *, wayland: bool) -> Desktop:
     private_folder(folder)
     for child in environment.FOLDERS.values():
         private_folder(f"{folder}/{child}")
     # What an app moves to the trash must outlive the desktop.
     trash = os.path.realpath(f"{environment.user_data_folder(env)}/Trash")
     os.symlink(trash, f"{folder}/data/Trash")
-    variables = environment.variables(name, folder, env)
+    variables = environment.variables(name, folder, env, wayland=wayland)
     desktop = Desktop(name, folder, secrets.token_hex(16), variables, {}, ready=False)
     desktop.save()
     return desktop
@@ -95,7 +102,8 @@ def _dismantle(name: str, env: Mapping[str, str]) -> bool:
 
 
 def _end_processes(desktop: Desktop) -> None:
-    sockets = {services.display_socket(desktop.display)} if desktop.display else set()
+    x11 = desktop.variables.get("DISPLAY")
+    sockets = {services.display_socket(x11)} if x11 else set()
     for _ in range(_SWEEPS):
         members = _members(desktop)
         if not members:
@@ -112,7 +120,9 @@ def _end_processes(desktop: Desktop) -> None:
             delivery=Delivery.UNVERIFIED,
         )
     for path in sockets:
-        _remove_if_abandoned(path)
+        # sway's are named from its own working folder, and go with the desktop's.
+        if not path.startswith(sway.OWN_FOLDER):
+            _remove_if_abandoned(path)
 
 
 def _members(desktop: Desktop) -> set[Process]:

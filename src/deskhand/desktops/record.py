@@ -31,7 +31,11 @@ class Desktop(NamedTuple):
 
     @property
     def display(self) -> str | None:
-        return self.variables.get("DISPLAY")
+        return display_in(self.variables)
+
+    @property
+    def wayland(self) -> bool:
+        return self.variables["XDG_SESSION_TYPE"] == "wayland"
 
     def enter(self, env: Mapping[str, str]) -> dict[str, str]:
         """The environment for a program that deskhand starts on this desktop."""
@@ -58,9 +62,14 @@ class Desktop(NamedTuple):
         return {
             "name": self.name,
             "display": self.display,
+            "wayland": self.wayland,
             "folder": self.folder,
             "pids": {service: process.pid for service, process in self.services.items()},
         }
+
+
+def display_in(env: Mapping[str, str]) -> str | None:
+    return env.get("WAYLAND_DISPLAY") or env.get("DISPLAY")
 
 
 def root(env: Mapping[str, str]) -> str:

@@ -7,23 +7,20 @@ import shlex
 import shutil
 import struct
 import subprocess
-from collections.abc import Sequence
+import sys
+from collections.abc import Mapping, Sequence
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.desktops import activation
+from deskhand.desktops import activation, sway
 from deskhand.desktops.record import Desktop
 from deskhand.host import processes
 from deskhand.host.folders import replace_file
 from deskhand.host.spawning import spawn
 
-PACKAGES = {
-    "Xvfb": "xvfb",
-    "dbus-daemon": "dbus",
-    "dbus-send": "dbus",
-    "xprop": "x11-utils",
-    "openbox": "openbox",
-}
+_BUS_PACKAGES = {"dbus-daemon": "dbus", "dbus-send": "dbus"}
+PACKAGES = {"Xvfb": "xvfb", **_BUS_PACKAGES, "xprop": "x11-utils", "openbox": "openbox"}
+_WAYLAND_PACKAGES = {"sway": "sway", **_BUS_PACKAGES}
 # Openbox reloads the Compose table at each keymap change, which stalls it while Unicode is typed.
 _OPENBOX_ENV = {"XCOMPOSEFILE": os.devnull}
 # No key bindings: they would swallow keys meant for apps.
@@ -35,10 +32,11 @@ _FAMILY_WILD = 0xFFFF
 _DISPLAY_ATTEMPTS = 5
 
 
-def require_programs(search_path: str | None) -> None:
-    missing = [program for program in PACKAGES if not shutil.which(program, path=search_path)]
+def require_programs(search_path: str | None, *, wayland: bool) -> None:
+    needed = _WAYLAND_PACKAGES if wayland else PACKAGES
+    missing = [program for program in needed if not shutil.which(program, path=search_path)]
     if missing:
-        packages = " ".join(sorted({PACKAGES[program] for program in missing}))
+        packages = " ".join(sorted({needed[program] for program in missing}))
         raise DeskhandError(
             Code.PLATFORM_NOT_SUPPORTED,
             f"A private desktop needs {', '.join(missing)}",
@@ -54,16 +52,30 @@ class Startup:
         self._log = f"{desktop.folder}/log"
 
     def run(self, size: str) -> None:
+        if self._desktop.wayland:
+            self._start_compositor(size)
+            self._start_buses()
+            return
         self._start_display(size)
+        address = self._start_buses()
+        # Qt 5 finds the bus through this root property alone.
+        self._run(["xprop", "-root", "-f", "AT_SPI_BUS", "8s", "-set", "AT_SPI_BUS", address])
+        self._start_window_manager()
+
+    def _start_buses(self) -> str:
+        """Returns the address of the accessibility bus."""
         activation.register(self._desktop.variables["XDG_DATA_HOME"])
         address = self._desktop.variables["DBUS_SESSION_BUS_ADDRESS"]
         bus = ["dbus-daemon", "--session", "--nofork", f"--address={address}", "--print-address=1"]
         self._require("session bus", self._serve("bus", bus))
-        self._start_accessibility()
+        accessibility = self._start_accessibility()
         # Qt 6.8 looks for a tray once, and only among the services that are running.
         start = "org.freedesktop.DBus.StartServiceByName"
         bus_itself = ("--session", "--dest=org.freedesktop.DBus", "/org/freedesktop/DBus")
         self._call(*bus_itself, start, f"string:{activation.TRAY}", "uint32:0")
+        return accessibility
+
+    def _start_window_manager(self) -> None:
         config = f"{self._desktop.folder}/openbox.xml"
         replace_file(config, _OPENBOX_CONFIG)
         # Openbox claims the screen before it manages windows; its startup hook runs after.
@@ -76,6 +88,15 @@ class Startup:
             shlex.join(["echo", "ready"]),
         ]
         self._require("window manager", self._serve("window_manager", openbox, **_OPENBOX_ENV))
+
+    def _start_compositor(self, size: str) -> None:
+        home = sway.prepare(self._desktop)
+        env = sway.environment(self._desktop, self._env)
+        with sway.command(size) as command:
+            self._require("display", self._spawn("display", command, env, home))
+        self._desktop.variables.update(sway.sockets(home))
+        seat = [sys.executable, "-P", "-m", "deskhand.backends.linux.wayland.seat"]
+        self._require("keyboard", self._serve("seat", seat))
 
     def _start_display(self, size: str) -> None:
         cookie = self._desktop.variables["XAUTHORITY"]
@@ -93,7 +114,7 @@ class Startup:
                 return
         self._require("display", started=False)
 
-    def _start_accessibility(self) -> None:
+    def _start_accessibility(self) -> str:
         launcher = ["--session", "--dest=org.a11y.Bus", "/org/a11y/bus"]
         address = self._call(*launcher, "org.a11y.Bus.GetAddress").strip()
         self._call(
@@ -108,8 +129,7 @@ class Startup:
             "/org/a11y/atspi/accessible/root",
             "org.a11y.atspi.Accessible.GetChildren",
         )
-        # Qt 5 finds the bus through this root property alone.
-        self._run(["xprop", "-root", "-f", "AT_SPI_BUS", "8s", "-set", "AT_SPI_BUS", address])
+        return address
 
     def _call(self, *arguments: str) -> str:
         return self._run(["dbus-send", "--print-reply=literal", *arguments])
@@ -133,12 +153,16 @@ class Startup:
             ) from failure
 
     def _serve(self, service: str, command: Sequence[str], **more: str) -> bool:
+        return self._spawn(service, command, self._desktop.enter(self._env) | more, "/")
+
+    def _spawn(
+        self, service: str, command: Sequence[str], env: Mapping[str, str], cwd: str
+    ) -> bool:
         """Start a service, and report whether it printed the line that says it is ready."""
         listen, speak = os.pipe()
         with open(listen, "rb", buffering=0) as output, open(self._log, "ab") as log:
             try:
-                env = self._desktop.enter(self._env) | more
-                child = spawn(command, env, cwd="/", stdout=speak, stderr=log.fileno())
+                child = spawn(command, env, cwd=cwd, stdout=speak, stderr=log.fileno())
             finally:
                 os.close(speak)
             if process := processes.identify(child.pid):

@@ -50,6 +50,12 @@ def start(name: str, env: Mapping[str, str], *, control: bool) -> View:
     deadline = Deadline(_START_MS)
     with locked(f"{record.folder_of(name, env)}.lock", deadline, f"desktop {name!r}"):
         desktop = record.require(name, env)
+        if desktop.wayland:
+            raise DeskhandError(
+                Code.ACTION_NOT_SUPPORTED,
+                f"The desktop {name!r} runs Wayland, and x11vnc shows only X11",
+                "Look at it with `screenshot`, or start one without --wayland.",
+            )
         if not shutil.which("x11vnc", path=env.get("PATH")):
             raise DeskhandError(
                 Code.PLATFORM_NOT_SUPPORTED,

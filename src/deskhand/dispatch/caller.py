@@ -32,7 +32,9 @@ _DESKTOP_VARIABLES = (
     "DBUS_SESSION_BUS_ADDRESS",
     "AT_SPI_BUS_ADDRESS",
 )
-_ENGINE_VARIABLES = frozenset({*_DESKTOP_VARIABLES, "XAUTHORITY", "HOME", "PATH", "LANG"})
+_ENGINE_VARIABLES = frozenset(
+    {*_DESKTOP_VARIABLES, "XAUTHORITY", "SWAYSOCK", "HOME", "PATH", "LANG"}
+)
 _ENGINE_PREFIXES = ("XDG_", "PYTHON", "LD_", "LC_")
 
 
@@ -84,8 +86,8 @@ class Caller:
 
                 lifecycle.start(name, lifecycle.DEFAULT_SIZE, self.own_env)
         desktop = record.require(name, self.own_env)
-        # A program inside a private desktop that points DISPLAY elsewhere has left it.
-        left = self._is_inside(desktop) and self.own_env.get("DISPLAY") != desktop.display
+        # A program inside a private desktop that points its display elsewhere has left it.
+        left = self._is_inside(desktop) and record.display_in(self.own_env) != desktop.display
         return None if left else desktop
 
     @cached_property
@@ -115,7 +117,7 @@ class Caller:
     @cached_property
     def lock_path(self) -> str:
         """One for each screen, whichever version of deskhand asks."""
-        screen = self.env.get("WAYLAND_DISPLAY") or self.env.get("DISPLAY", "")
+        screen = record.display_in(self.env) or ""
         key = _digest(re.sub(r"\.\d+$", "", screen))
         return os.path.join(runtime_folder(self.own_env), f"desktop-{key}.lock")
 

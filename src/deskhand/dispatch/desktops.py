@@ -14,7 +14,8 @@ from deskhand.host import processes
 
 def start(caller: Caller, args: Json) -> Json:
     size = args["size"] or lifecycle.DEFAULT_SIZE
-    desktop, started = lifecycle.start(_name(caller, args), size, caller.own_env)
+    name = _name(caller, args)
+    desktop, started = lifecycle.start(name, size, caller.own_env, wayland=args["wayland"])
     next_step = f"export DESKHAND_DESKTOP={desktop.name}"
     return desktop.to_json() | {"started": started, "next": next_step}
 
@@ -30,10 +31,11 @@ def list_(caller: Caller, args: Json) -> Json:
 
 def env(caller: Caller, args: Json) -> Json | str:
     desktop = record.require(_name(caller, args), caller.own_env)
+    unset = [name for name in LEAKS if name not in desktop.variables]
     if not args["shell"]:
-        return {"name": desktop.name, "env": desktop.variables, "unset": list(LEAKS)}
+        return {"name": desktop.name, "env": desktop.variables, "unset": unset}
     exports = (f"export {name}={shlex.quote(value)}" for name, value in desktop.variables.items())
-    return "\n".join([f"unset {' '.join(LEAKS)}", *exports])
+    return "\n".join([f"unset {' '.join(unset)}", *exports])
 
 
 def view(caller: Caller, args: Json) -> Json:

@@ -21,6 +21,7 @@ MARK = "DESKHAND_LAUNCHED"
 # How long a window may be up without a tree, or a launcher gone without a window.
 _GRACE_MS = 3000
 _POLL_SECONDS = 0.03
+_PLACED = {"bounds", "bounds_withheld"}
 
 
 def launch(caller: Caller, args: Json) -> Json:
@@ -106,7 +107,7 @@ class _Start:
             ours = named or [each for each in _windows(self._caller) if each["pid"] in family]
             new = [window for window in ours if window["id"] not in before]
             # A window has bounds once the window manager has put it on the screen.
-            if ready := [each for each in new if each["accessible"] and "bounds" in each]:
+            if ready := [each for each in new if each["accessible"] and _PLACED & each.keys()]:
                 return self._described(ready[0])
             if new:
                 treeless = treeless or Deadline(_GRACE_MS)

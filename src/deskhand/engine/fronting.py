@@ -1,5 +1,6 @@
 """Bringing a window to the front, as real input needs."""
 
+from deskhand.backends.protocol import channel_of
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Point
 from deskhand.core.windows import Window
@@ -26,11 +27,20 @@ async def bring_forward(outcome: Outcome, window: Window) -> Window:
     return await job.backend.directory.refresh(window, job.deadline)
 
 
-async def require_on_top(job: Job, window: Window, point: Point) -> None:
+async def require_on_top(outcome: Outcome, window: Window, point: Point) -> None:
+    job = outcome.job
     # A window that was just raised or restored may still be on its way.
     reaches = job.backend.input.reaches
     if not await comes_true(lambda: reaches(window, point, job.deadline), MANAGER_MS // 4):
         raise covered(f"At {point.x},{point.y}, {window.title!r} is covered or off the screen")
+    if unseen := channel_of(job.backend.input).unseen:
+        outcome.details["cover_unchecked"] = list(unseen)
+
+
+async def require_placed(job: Job, window: Window) -> None:
+    """Where the compositor withholds a window's place, its back end's refusal says so."""
+    if window.bounds_withheld:
+        await job.backend.input.reaches(window, Point(0, 0), job.deadline)
 
 
 def covered(message: str, occluder: str | None = None) -> DeskhandError:

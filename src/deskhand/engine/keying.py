@@ -12,6 +12,7 @@ from deskhand.engine.attempt import READ_BACK_MS, Attempt, Planner
 from deskhand.engine.fronting import bring_forward, has_focus
 from deskhand.engine.outcome import physical_route
 from deskhand.engine.pointing import clicking
+from deskhand.engine.policy import input_label
 from deskhand.engine.resolution import LAST_LOOK_MS
 from deskhand.engine.waiting import comes_true
 
@@ -56,7 +57,7 @@ async def tab_to(attempt: Attempt) -> bool:
         own = Place(tree.root).find(attempt.node.address)
         if own and any(node in focused for node in descend(own.node)):
             await attempt.reconfirm()
-            attempt.step("XTEST.tab_to", physical=True)
+            attempt.step(input_label(job, "tab_to"), physical=True)
             return True
         if not tree.complete or job.deadline.expired or not await has_focus(job, window):
             break
@@ -128,4 +129,4 @@ def keys_route(
         for combo in after:
             await keyboard.press(parse_combo(combo), job.deadline)
 
-    return physical_route("XTEST.type_text", send)
+    return physical_route(input_label(job, "type_text"), send)

@@ -4,7 +4,7 @@ from deskhand.backends.protocol import Route
 from deskhand.core.geometry import Point, Rect
 from deskhand.core.vocabulary import CONTROLS
 from deskhand.engine.attempt import Attempt, Planner
-from deskhand.engine.fronting import bring_forward, covered, require_on_top
+from deskhand.engine.fronting import bring_forward, covered, require_on_top, require_placed
 from deskhand.engine.outcome import physical_route
 from deskhand.engine.scrolling import SETTLE_MS, scroll_into_view
 from deskhand.engine.sight import visible_part
@@ -28,6 +28,7 @@ def clicking(attempt: Attempt, button: str = "left", count: int = 1) -> Planner:
 
 async def aim(attempt: Attempt) -> Point:
     job = attempt.job
+    await require_placed(job, attempt.element.window)
     await bring_forward(attempt, attempt.element.window)
     await scroll_into_view(attempt)
 
@@ -48,7 +49,7 @@ async def aim(attempt: Attempt) -> Point:
     if rect is None or point is None:
         raise covered(f"No point of {attempt.subject} is both in view and free of other controls")
     await job.backend.input.pace(point)
-    await require_on_top(job, attempt.element.window, point)
+    await require_on_top(attempt, attempt.element.window, point)
     if occluder := await job.backend.reader.cover(attempt.element, point, job.deadline):
         raise covered(f"{attempt.subject} is covered by {occluder}", occluder)
     if await area() != rect:

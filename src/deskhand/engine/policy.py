@@ -1,5 +1,6 @@
 """Whether a command may touch what belongs to the person: the pointer, the keyboard, the focus."""
 
+from deskhand.backends.protocol import channel_of
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.keys import Combo
 from deskhand.engine.job import Job
@@ -23,3 +24,7 @@ async def require_real_input(job: Job, need: str | None = None) -> None:
     why = f"{need or job.request.command} needs the real pointer or keyboard"
     require_headed(job, why, "pointer_required")
     await job.backend.input.check(Combo((), None), job.deadline)
+
+
+def input_label(job: Job, action: str) -> str:
+    return f"{channel_of(job.backend.input).name}.{action}"

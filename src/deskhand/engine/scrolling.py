@@ -111,7 +111,7 @@ async def _by_wheel(attempt: Attempt, vertical: bool) -> None:
     window = await bring_forward(attempt, attempt.element.window)
     _, view = await bounds_and_view(job, attempt.element, job.deadline)
     if view:
-        await require_on_top(job, window, view.centre)
+        await require_on_top(attempt, window, view.centre)
         centre = view.centre
 
         async def push(amount: float) -> None:

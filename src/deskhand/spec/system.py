@@ -25,6 +25,7 @@ COMMANDS = (
         "Start a private desktop, unless it is running.",
         _NAME,
         Arg("size", "text", "The screen, as WIDTHxHEIGHT (1280x800)."),
+        Arg("wayland", "flag", "Run headless sway, not Xvfb and Openbox."),
         mutates=True,
     ),
     _local("desktop stop", "End a private desktop and all it started.", _NAME, mutates=True),

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Mapping, Sequence
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -11,9 +11,7 @@ from deskhand.backends.linux import entries, frames
 from deskhand.backends.linux.atspi.pipeline import converse
 from deskhand.backends.linux.atspi.registry import Registry
 from deskhand.backends.linux.session import SessionBus
-from deskhand.backends.linux.x11 import toplevels
-from deskhand.backends.linux.x11.link import Link
-from deskhand.backends.linux.x11.server import XServer
+from deskhand.backends.linux.windowing import Listing, Owner, WindowSystem
 from deskhand.backends.protocol import Layer
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
@@ -28,18 +26,14 @@ _BYSTANDER_MS = 500
 
 class LinuxDirectory:
     def __init__(
-        self, env: Mapping[str, str], session: SessionBus, registry: Registry, server: XServer
+        self, env: Mapping[str, str], session: SessionBus, registry: Registry, system: WindowSystem
     ) -> None:
         self._env = env
         self._session = session
         self._registry = registry
-        self._server = server
+        self._system = system
 
     async def layers(self, deadline: Deadline) -> list[Layer]:
-        async def display() -> str:
-            await self._server.run(deadline, Link.sync)
-            return self._env["DISPLAY"]
-
         async def session_bus() -> str:
             await self._session.shared(deadline)
             return self._session.address or ""
@@ -47,40 +41,27 @@ class LinuxDirectory:
         async def accessibility() -> str:
             return f"{len(await self._registry.members(deadline))} apps on the bus"
 
-        async def window_manager() -> str:
-            if name := await self._server.run(deadline, toplevels.manager_name):
-                return name
-            raise DeskhandError(
-                Code.PLATFORM_NOT_SUPPORTED,
-                f"No window manager runs on {self._env['DISPLAY']}",
-                "Run `sudo apt-get install openbox`, then `openbox &`.",
-            )
-
         checks = {
-            "display": display,
-            "session bus": session_bus,
-            "AT-SPI": accessibility,
-            "window manager": window_manager,
+            "display": self._system.display(deadline),
+            "session bus": session_bus(),
+            "AT-SPI": accessibility(),
+            "window manager": self._system.manager(deadline),
         }
-        return await asyncio.gather(*(_layer(name, check()) for name, check in checks.items()))
+        return await asyncio.gather(*(_layer(name, check) for name, check in checks.items()))
 
     async def apps(self, deadline: Deadline, name: str | None = None) -> list[App]:
         drawn, members = await asyncio.gather(
-            self._on_display(deadline, toplevels.owners), self._registry.members(deadline)
+            _if_displayed(self._system.owners(deadline)), self._registry.members(deadline)
         )
         owners = drawn or []
         apps = self._running(owners, {process.pid for process in members})
-        if not apps and not self._server.attached and not self._env.get("WAYLAND_DISPLAY"):
+        if not apps and not self._system.lists_all:
             # Nothing to list must not be confused with nowhere to look.
-            await self._server.run(deadline, Link.sync)
+            await self._system.display(deadline)
         return apps if name is None else await self._named(name, apps, owners, deadline)
 
     async def focused_app(self, deadline: Deadline) -> list[App]:
-        def focused_pid(x: Link) -> int:
-            handle = toplevels.active(x)
-            return next((each.pid for each in toplevels.owners(x) if each.handle == handle), 0)
-
-        pid = await self._on_display(deadline, focused_pid)
+        pid = await _if_displayed(self._system.focused_pid(deadline))
         apps = await self.apps(deadline)
         return [app for app in apps if app.process.pid == pid] or apps
 
@@ -88,15 +69,15 @@ class LinuxDirectory:
         budget = deadline if len(apps) == 1 else deadline.at_most(_BYSTANDER_MS)
         pids = {app.process.pid for app in apps}
         drawn, read = await asyncio.gather(
-            self._on_display(deadline, lambda x: toplevels.toplevels(x, pids)),
+            _if_displayed(self._system.toplevels(pids, deadline)),
             asyncio.gather(*(self._frames(app, budget) for app in apps)),
         )
-        natives, managed = drawn or ([], False)
+        listing = drawn or Listing([])
         windows = []
         for app, found in zip(apps, read, strict=True):
-            own = [native for native in natives if native.pid == app.process.pid]
+            own = [native for native in listing.toplevels if native.pid == app.process.pid]
             app = replace(app, stopped=found is None)
-            windows += frames.join(app, found or [], own, managed=managed)
+            windows += frames.join(app, found or [], listing._replace(toplevels=own))
         return sorted(windows, key=lambda window: not window.focused)
 
     async def refresh(self, window: Window, deadline: Deadline) -> Window:
@@ -111,14 +92,14 @@ class LinuxDirectory:
             raise unresponsive(window.app, window.process, stopped=_is_stopped(window.process))
         raise window_gone(window)
 
-    def _running(self, owners: Sequence[toplevels.Owner], accessible: set[int]) -> list[App]:
+    def _running(self, owners: Sequence[Owner], accessible: set[int]) -> list[App]:
         drawing = {owner.pid for owner in owners}
         return [
             App(
                 processes.program_name(found),
                 found.process,
                 accessible=pid in accessible,
-                foreground=pid in drawing or not self._server.attached,
+                foreground=pid in drawing or not self._system.lists_all,
                 stopped=found.stopped,
             )
             for pid in sorted(accessible | drawing)
@@ -126,7 +107,7 @@ class LinuxDirectory:
         ]
 
     async def _named(
-        self, name: str, apps: list[App], owners: Sequence[toplevels.Owner], deadline: Deadline
+        self, name: str, apps: list[App], owners: Sequence[Owner], deadline: Deadline
     ) -> list[App]:
         """By process name, window class or pid; then by desktop entry; then by its own word."""
 
@@ -166,14 +147,15 @@ class LinuxDirectory:
             self._registry.forget(peer)
         return found
 
-    async def _on_display(self, deadline: Deadline, job: Callable[[Link], T]) -> T | None:
-        """The accessibility bus alone is enough to read and act."""
-        try:
-            return await self._server.run(deadline, job)
-        except DeskhandError as error:
-            if error.code is not Code.PLATFORM_NOT_SUPPORTED:
-                raise
-            return None
+
+async def _if_displayed(question: Awaitable[T]) -> T | None:
+    """The accessibility bus alone is enough to read and act."""
+    try:
+        return await question
+    except DeskhandError as error:
+        if error.code is not Code.PLATFORM_NOT_SUPPORTED:
+            raise
+        return None
 
 
 def _is_stopped(process: Process) -> bool:

@@ -1,8 +1,10 @@
-"""Joining an app's accessible windows with its X11 windows. Neither side names the other."""
+"""Joining an app's accessible windows with those on the screen. Neither side names the other."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, State, state_bits
@@ -11,7 +13,7 @@ from deskhand.backends.linux.atspi.peer import expect
 from deskhand.backends.linux.atspi.pipeline import Routine
 from deskhand.backends.linux.atspi.quirks import Toolkit
 from deskhand.backends.linux.dbus import Call, Refusal, get
-from deskhand.backends.linux.x11.toplevels import Toplevel
+from deskhand.backends.linux.windowing import Listing, Toplevel
 from deskhand.core.geometry import Rect
 from deskhand.core.windows import App, Window
 
@@ -51,10 +53,8 @@ def read_frames(toolkit: Toolkit) -> Routine[list[Frame]]:
     return [frame for frame in frames if frame.role != "tooltip"]
 
 
-def join(
-    app: App, frames: Sequence[Frame], natives: Sequence[Toplevel], *, managed: bool
-) -> list[Window]:
-    """`managed` says that a window manager's list is at hand, so what it lacks is a popup."""
+def join(app: App, frames: Sequence[Frame], listing: Listing) -> list[Window]:
+    natives, managed = listing.toplevels, listing.managed
     pairs = _pair(frames, natives)
     spare = [native for native in natives if native not in pairs.values()]
     windows = []
@@ -66,7 +66,20 @@ def join(
             windows.append(_window(app, frame, native, natives, popup=popup))
     unmatched = {window.title for window in windows if window.handle is None}
     windows += [_window(app, None, each, natives) for each in spare if each.title not in unmatched]
+    if listing.wayland:
+        return [_on_wayland(each, windows, withheld=listing.withheld) for each in windows]
     return windows
+
+
+def _on_wayland(window: Window, siblings: Sequence[Window], *, withheld: bool) -> Window:
+    """Only the app knows which dialogs are modal, and it does not know where its popups are."""
+    later = siblings[siblings.index(window) + 1 :]
+    rivals = {"menu": (), "sheet": later}.get(window.kind, siblings)
+    blockers = (each.title for each in rivals if each.kind == "sheet" and not each.minimized)
+    window = replace(window, blocked_by=window.blocked_by or next(blockers, None))
+    if window.handle is None:
+        return replace(window, bounds=None, bounds_withheld=withheld or window.kind == "menu")
+    return window
 
 
 def _pair(frames: Sequence[Frame], natives: Sequence[Toplevel]) -> dict[Frame, Toplevel]:

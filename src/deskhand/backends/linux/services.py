@@ -10,20 +10,33 @@ from deskhand.backends.services import Clipboard, Marker, Notifications, Tray
 
 if TYPE_CHECKING:
     from deskhand.backends.linux.notifications.client import BusNotifications
+    from deskhand.backends.linux.wayland.compositor import Compositor
 
 
 class LinuxServices:
-    def __init__(self, env: Mapping[str, str], session: SessionBus, server: XServer) -> None:
+    def __init__(
+        self,
+        env: Mapping[str, str],
+        session: SessionBus,
+        server: XServer,
+        compositor: "Compositor | None",
+    ) -> None:
         self._env = env
         self._session = session
         self._server = server
+        self._compositor = compositor
         self._notifications: BusNotifications | None = None
 
     @cached_property
     def clipboard(self) -> Clipboard:
         from deskhand.backends.linux.clipboard.client import X11Clipboard
 
-        return X11Clipboard(self._env, self._server)
+        x11 = X11Clipboard(self._env, self._server)
+        if self._compositor is None:
+            return x11
+        from deskhand.backends.linux.wayland.clipboard import WaylandClipboard
+
+        return WaylandClipboard(self._compositor, x11)
 
     @property
     def notifications(self) -> Notifications:

@@ -6,7 +6,7 @@ from deskhand.core.keys import Combo, parse_combo, refuse_session_keys
 from deskhand.engine.fronting import bring_forward, has_focus, not_active
 from deskhand.engine.job import Handler, Job
 from deskhand.engine.outcome import Outcome, physical_route
-from deskhand.engine.policy import allows_real_input, require_real_input
+from deskhand.engine.policy import allows_real_input, input_label, require_real_input
 from deskhand.engine.scope import window_in_scope
 
 BUTTON_PREFIX = "button "
@@ -25,7 +25,9 @@ async def press(job: Job) -> Json:
             raise not_active(window, "Add --headed to bring it forward first.")
         job.window = window or job.window
         keyboard = job.backend.input
-        route = physical_route("XTEST.press_key", lambda: keyboard.press(combo, job.deadline))
+        route = physical_route(
+            input_label(job, "press_key"), lambda: keyboard.press(combo, job.deadline)
+        )
         await outcome.send(route)
     return outcome.to_json()
 
@@ -35,14 +37,14 @@ async def key_down(job: Job) -> Json:
     await require_real_input(job)
     outcome = Outcome(job)
     async with job.lease.held(job.deadline):
-        await start_hold(outcome, str(combo), combo, None, "XTEST.key_down")
+        await start_hold(outcome, str(combo), combo, None, input_label(job, "key_down"))
     return outcome.to_json()
 
 
 async def key_up(job: Job) -> Json:
     outcome, name = Outcome(job), str(parse_combo(job.args["combo"]))
     async with job.lease.held(job.deadline):
-        await end_holds(outcome, await held_as(job, name), "XTEST.key_up")
+        await end_holds(outcome, await held_as(job, name), input_label(job, "key_up"))
     return outcome.to_json()
 
 
@@ -51,7 +53,7 @@ async def release_input(job: Job) -> Json:
     outcome = Outcome(job)
     holds = await job.backend.input.holds(job.deadline)
     own = [hold for hold in holds if hold.session == job.request.session]
-    await end_holds(outcome, own, "XTEST.release")
+    await end_holds(outcome, own, input_label(job, "release"))
     return outcome.to_json() | {"released": [hold.name for hold in own]}
 
 

@@ -12,7 +12,7 @@ from deskhand.core.keys import Combo, parse_modifiers
 from deskhand.engine import overlay
 from deskhand.engine.acting import act, confirm
 from deskhand.engine.attempt import Attempt
-from deskhand.engine.fronting import bring_forward, covered, require_on_top
+from deskhand.engine.fronting import bring_forward, covered, require_on_top, require_placed
 from deskhand.engine.handlers.keyboard import BUTTON_PREFIX, end_holds, held_as, start_hold
 from deskhand.engine.job import Handler, Job
 from deskhand.engine.outcome import Outcome, physical_route
@@ -115,7 +115,7 @@ async def drag(job: Job) -> Json:
             area = await visible_part(job, landing.element, job.deadline)
             if area is None or not area.contains(points["to"]):
                 raise covered("The source and the target cannot be in view at once")
-            await require_on_top(job, landing.element.window, points["to"])
+            await require_on_top(outcome, landing.element.window, points["to"])
         watched = attempts.get(args["wait_for_scope"])
         job.window = watched.element.window if watched else job.window
         steps = args["duration"] // _FRAME_MS
@@ -154,7 +154,9 @@ async def _on_screen(outcome: Outcome, point: Point) -> Point:
     job = outcome.job
     window = None
     if job.args["app"] or job.args["window_id"]:
-        window = job.window = await bring_forward(outcome, await window_in_scope(job, job.deadline))
+        window = await window_in_scope(job, job.deadline)
+        await require_placed(job, window)
+        window = job.window = await bring_forward(outcome, window)
         if window.bounds:
             point = Point(window.bounds.x + point.x, window.bounds.y + point.y)
         if window.bounds is None or not window.bounds.contains(point):
@@ -165,7 +167,7 @@ async def _on_screen(outcome: Outcome, point: Point) -> Point:
             f"{point.x},{point.y} is on no display", "`list-displays` gives their bounds."
         )
     if window:
-        await require_on_top(job, window, point)
+        await require_on_top(outcome, window, point)
     await overlay.mark(job, point)
     return point
 

@@ -71,7 +71,7 @@ async def _turn_wheel(attempt: Attempt, notches: int, vertical: bool) -> None:
         area = (own and view and own.overlap(view)) or view
         if area is None:
             raise covered(f"{attempt.subject} is not on the screen")
-        await require_on_top(job, window, area.centre)
+        await require_on_top(attempt, window, area.centre)
         before.update(await layout())
         return wheel_route(attempt, area.centre, notches, vertical)
 

@@ -9,19 +9,18 @@ from typing import Any
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi import hits, tables
 from deskhand.backends.linux.atspi.details import text_of
-from deskhand.backends.linux.atspi.objects import Accessible, Cells, is_real, resolve
+from deskhand.backends.linux.atspi.objects import Accessible, Cells, is_real, path_of, resolve
 from deskhand.backends.linux.atspi.peer import Peer, expect
 from deskhand.backends.linux.atspi.pipeline import Pipeline, Routine, converse, drain
 from deskhand.backends.linux.atspi.registry import Registry
 from deskhand.backends.linux.atspi.translation import Translation
 from deskhand.backends.linux.atspi.walk import Walk
 from deskhand.backends.linux.dbus import Call
-from deskhand.backends.linux.x11.server import XServer
-from deskhand.backends.linux.x11.toplevels import content_area, popup_areas
+from deskhand.backends.linux.windowing import WindowSystem
 from deskhand.backends.protocol import Detail, Element
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.core.geometry import Point, Rect
+from deskhand.core.geometry import Point, Rect, enclosing
 from deskhand.core.tree import Grid, Node, Place, Tree
 from deskhand.core.windows import Window, unresponsive, window_gone
 
@@ -32,9 +31,9 @@ _NOWHERE = -(2**30)
 
 
 class AtspiReader:
-    def __init__(self, registry: Registry, server: XServer) -> None:
+    def __init__(self, registry: Registry, system: WindowSystem) -> None:
         self._registry = registry
-        self._server = server
+        self._system = system
 
     async def read(self, window: Window, deadline: Deadline, detail: Detail = Detail()) -> Tree:
         if window.address is None:
@@ -110,8 +109,7 @@ class AtspiReader:
             pipeline.add(measure(address))
         await drain(pipeline, peer, deadline)
         if popups:
-            pid = window.process.pid
-            drawn = await self._server.run(deadline, lambda x: popup_areas(x, pid))
+            drawn = await self._system.popup_areas(window.process.pid, deadline)
             found = _moved_with_popups(found, popups, drawn)
         return found
 
@@ -146,20 +144,35 @@ class AtspiReader:
 
     async def _origin(self, peer: Peer, window: Window, deadline: Deadline) -> Point | None:
         """Where on the screen the toolkit's (0, 0) is."""
-        if not peer.toolkit.window_extents:
+        knows_its_place = self._system.has_screen_coordinates and not peer.toolkit.window_extents
+        if knows_its_place or window.bounds_withheld:
             return Point(0, 0)
-        handle = window.handle
-        if handle is None:
+        if window.handle is None:
             return None
-        area = await self._server.run(deadline, lambda x: content_area(x, handle))
-        root = await converse(peer, _extents(window.address or "", at.WINDOW_COORDINATES), deadline)
-        if area is None or root is None:
+        area = await self._system.content_area(window.handle, deadline)
+        drawn = await converse(
+            peer, _drawn_part(window.address or "", _space(peer), area), deadline
+        )
+        if drawn is None:
             return None
         # Without a compositor GTK4 draws an even border that neither side reports.
         return Point(
-            area.x + max(0, area.width - root.width) // 2 - root.x,
-            area.y + max(0, area.height - root.height) // 2 - root.y,
+            area.x + max(0, area.width - drawn.width) // 2 - drawn.x,
+            area.y + max(0, area.height - drawn.height) // 2 - drawn.y,
         )
+
+
+def _drawn_part(window: str, space: int, area: Rect) -> Routine[Rect | None]:
+    """A window's extents without its shadow, which GTK3 and Chromium count in on Wayland."""
+    whole = yield from _extents(window, space)
+    if whole is None or (whole.width <= area.width and whole.height <= area.height):
+        return whole
+    [children] = yield [Call(window, at.ACCESSIBLE, "GetChildren")]
+    paths = list(filter(None, map(path_of, expect(children, []))))
+    replies = yield [Call(path, at.COMPONENT, "GetExtents", "u", (space,)) for path in paths]
+    rects = (Rect(*expect(each, (0, 0, 0, 0))) for each in replies)
+    parts = [each for each in rects if each.overlap(whole) and min(each.width, each.height) > 1]
+    return enclosing(parts) if parts else whole
 
 
 def _popups_around(places: Sequence[Place]) -> dict[str, str]:

@@ -1,7 +1,9 @@
 """The names and encodings under which programs exchange each kind of content."""
 
 from deskhand.backends.services import Clip, ClipKind
+from deskhand.core.errors import Code, DeskhandError
 
+MAX_BYTES = 32 * 1024 * 1024
 SECRET_HINT = "x-kde-passwordManagerHint"
 _URI_LIST = "text/uri-list"
 _COPIED_FILES = "x-special/gnome-copied-files"
@@ -38,3 +40,20 @@ def understand(kind: ClipKind, target: str, data: bytes) -> Clip | None:
         urls = [line for line in data.rstrip(b"\0").splitlines() if line.startswith(b"file:")]
         return Clip(kind, b"\n".join(urls)) if urls else None
     return Clip(kind, data.decode("latin-1").encode() if target == _LATIN1 else data)
+
+
+def too_large() -> DeskhandError:
+    return DeskhandError(
+        Code.ACTION_FAILED,
+        f"The clipboard's content is over the limit of {MAX_BYTES} bytes",
+        "Copy less, or have the app save it to a file.",
+    )
+
+
+def silent_owner() -> DeskhandError:
+    return DeskhandError(
+        Code.TIMEOUT,
+        "The program that owns the clipboard did not hand over its content in time",
+        "It may be stopped or busy. Raise --timeout-ms, or replace the content with clipboard-set.",
+        kind="deadline",
+    )

@@ -1,24 +1,18 @@
-"""The process that owns the clipboard, until another program takes it or the display ends.
-
-It reads its offers from the socket whose descriptor is its argument, and answers OWNED there.
-"""
+"""The process that owns the clipboard, until another program takes it or the display ends."""
 
 import contextlib
 import os
-import socket
 import struct
-import sys
 from typing import Any, NamedTuple
 
-import msgspec
 import xcffib
 import xcffib.xproto as xproto
 
+from deskhand.backends.linux.clipboard.handover import take_over
 from deskhand.backends.linux.clipboard.window import SelectionWindow, clipboard_owner
 from deskhand.backends.linux.x11.link import Link
 from deskhand.core.deadline import Deadline
 
-OWNED = b"owned"
 # Fits in one request on every X server. Anything larger goes in pieces (INCR).
 _PIECE_BYTES = 200_000
 _PARTING_MS = 2000
@@ -110,14 +104,12 @@ class Keeper:
 
 
 def main() -> None:
-    with socket.socket(fileno=int(sys.argv[1])) as starter, starter.makefile("rb") as stream:
-        offers = msgspec.msgpack.decode(stream.read(), type=dict[str, bytes])
-        keeper = Keeper(Link(os.environ), offers)
-        if not keeper.claim():
-            return
-        starter.sendall(OWNED)
-    with contextlib.suppress(xcffib.ConnectionException):
-        keeper.serve()
+    offers, confirm = take_over()
+    keeper = Keeper(Link(os.environ), offers)
+    if keeper.claim():
+        confirm()
+        with contextlib.suppress(xcffib.ConnectionException):
+            keeper.serve()
 
 
 if __name__ == "__main__":

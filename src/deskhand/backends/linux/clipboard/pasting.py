@@ -7,13 +7,11 @@ from typing import Any
 import xcffib.xproto as xproto
 
 from deskhand.backends.linux.clipboard import formats
+from deskhand.backends.linux.clipboard.formats import MAX_BYTES
 from deskhand.backends.linux.clipboard.window import SelectionWindow
 from deskhand.backends.linux.x11.link import Link
 from deskhand.backends.services import Clip, ClipKind, Secret
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError
-
-MAX_BYTES = 32 * 1024 * 1024
 
 
 class Paste:
@@ -71,21 +69,11 @@ class Paste:
     def _take(self, room: int) -> tuple[int, bytes]:
         kind, data = self._window.take(self._slot, room)
         if len(data) > room:
-            raise DeskhandError(
-                Code.ACTION_FAILED,
-                f"The clipboard's content is over the limit of {MAX_BYTES} bytes",
-                "Copy less, or have the app save it to a file.",
-            )
+            raise formats.too_large()
         return kind, data
 
     def _await(self, wanted: type) -> Any:
         while event := self._window.next_event(self._deadline):
             if isinstance(event, wanted):
                 return event
-        raise DeskhandError(
-            Code.TIMEOUT,
-            "The program that owns the clipboard did not hand over its content in time",
-            "It may be stopped or busy. Raise --timeout-ms, or replace the content with "
-            "clipboard-set.",
-            kind="deadline",
-        )
+        raise formats.silent_owner()

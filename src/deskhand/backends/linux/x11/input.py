@@ -1,14 +1,13 @@
 """The real pointer and keyboard."""
 
-import asyncio
 import contextlib
-import math
 import os
 import signal
 from collections.abc import Callable, Iterable, Sequence
 
 import xcffib
 
+from deskhand.backends.linux.pacing import BETWEEN_CLICKS_MS, SENDING_MS, ClickPacer
 from deskhand.backends.linux.x11 import events, holding, toplevels
 from deskhand.backends.linux.x11.events import BUTTON, KEY, Switch
 from deskhand.backends.linux.x11.keymap import Keymap, keysym
@@ -26,28 +25,17 @@ from deskhand.host import processes
 
 _BUTTONS = {"left": 1, "middle": 2, "right": 3}
 _WHEEL_UP, _WHEEL_DOWN, _WHEEL_LEFT, _WHEEL_RIGHT = 4, 5, 6, 7
-# Input that has begun is seen through, however little is left of the command's own time.
-_SENDING_MS = 5000
-_BETWEEN_CLICKS_MS = 15
-_DOUBLE_CLICK_MS, _DOUBLE_CLICK_PIXELS = 520, 12
 
 
 class X11Input:
     def __init__(self, server: XServer) -> None:
         self._server = server
-        self._last_click = (Point(0, 0), Deadline(0))
+        self._pacer = ClickPacer()
         self._lifelines: dict[Process, int] = {}
 
     async def check(self, combo: Combo, deadline: Deadline) -> None:
         if combo.key:
             keysym(combo.key)
-        if self._server.env.get("WAYLAND_DISPLAY"):
-            raise DeskhandError(
-                Code.ACTION_NOT_SUPPORTED,
-                "Real input needs X11, and this is a Wayland session",
-                "Use element actions, or a private desktop.",
-                cause="wayland_session",
-            )
         await self._server.run(deadline, events.require_xtest)
 
     async def move(self, point: Point, deadline: Deadline) -> None:
@@ -58,16 +46,13 @@ class X11Input:
         await self._server.run(deadline, send)
 
     async def pace(self, point: Point) -> None:
-        last_point, quiet = self._last_click
-        if math.dist(point, last_point) < _DOUBLE_CLICK_PIXELS:
-            await asyncio.sleep(quiet.remaining)
+        await self._pacer.wait(point)
 
     async def click(
         self, point: Point, button: str, count: int, modifiers: Sequence[str], deadline: Deadline
     ) -> None:
         await self._buttons(point, [_BUTTONS[button]] * count, modifiers, deadline)
-        # After a double click, GTK allows twice as long for a third.
-        self._last_click = (point, Deadline(_DOUBLE_CLICK_MS * min(count, 2)))
+        self._pacer.note(point, count)
 
     async def wheel(
         self, point: Point, dx: int, dy: int, modifiers: Sequence[str], deadline: Deadline
@@ -122,7 +107,7 @@ class X11Input:
             events.digested(x)
 
         self._part_with(keeper for keeper in self._lifelines if not processes.is_running(keeper))
-        await self._server.run(deadline.at_least(_SENDING_MS), send)
+        await self._server.run(deadline.at_least(SENDING_MS), send)
 
     async def holds(self, deadline: Deadline) -> list[Hold]:
         return [record.hold for record in await self._server.run(deadline, holding.records)]
@@ -133,7 +118,7 @@ class X11Input:
             events.digested(x)
             return ended
 
-        ended = await self._server.run(deadline.at_least(_SENDING_MS), send)
+        ended = await self._server.run(deadline.at_least(SENDING_MS), send)
         for record in ended:
             processes.send(record.keeper, signal.SIGKILL)
         self._part_with(record.keeper for record in ended)
@@ -172,8 +157,7 @@ class X11Input:
             events.down(x, held)
             for index, button in enumerate(buttons):
                 if index and button < _WHEEL_UP:
-                    # Chromium takes presses with one timestamp for one press.
-                    events.pause(x, point, _BETWEEN_CLICKS_MS)
+                    events.pause(x, point, BETWEEN_CLICKS_MS)
                 events.tap(x, [Switch(BUTTON, button)])
             events.up(x, held)
 
@@ -189,7 +173,7 @@ class X11Input:
             finally:
                 keymap.restore()
 
-        await self._server.run(deadline.at_least(_SENDING_MS), job)
+        await self._server.run(deadline.at_least(SENDING_MS), job)
 
 
 def _keys(codes: Iterable[int]) -> list[Switch]:

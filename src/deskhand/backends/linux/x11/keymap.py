@@ -3,36 +3,25 @@
 import ctypes
 import functools
 from collections.abc import Iterable
-from typing import NamedTuple
 
+from deskhand.backends.linux.keysyms import CONTROL_KEYS, MODIFIER_KEYS, Stroke, no_such_key
 from deskhand.backends.linux.x11.link import Link
-from deskhand.core.errors import Code, DeskhandError, invalid
+from deskhand.core.errors import Code, DeskhandError
 
-MODIFIER_KEYS = {"ctrl": "Control_L", "alt": "Alt_L", "shift": "Shift_L", "meta": "Super_L"}
-_CONTROL_KEYS = {"\n": "Return", "\t": "Tab"}
 _UNICODE = 0x01000000
 _CAPS_LOCK = 2
 _GROUP_SHIFT = 13
 
 
-class Stroke(NamedTuple):
-    code: int
-    shifted: bool
-
-
 def keysym(key: str) -> int:
     """Of a character, or of an X keysym name."""
-    key = _CONTROL_KEYS.get(key, key)
+    key = CONTROL_KEYS.get(key, key)
     if len(key) == 1:
         return ord(key) if ord(key) <= 0xFF else _UNICODE + ord(key)
     for spelling in (key, key.lower(), key.title()):
         if found := _names().XStringToKeysym(spelling.encode()):
             return int(found)
-    raise invalid(
-        f"There is no key called {key!r}",
-        "Use a character, a name such as return, tab, pagedown or f5, or an X keysym name. "
-        "For text, use `type`.",
-    )
+    raise no_such_key(key)
 
 
 class Keymap:

@@ -7,6 +7,7 @@ import xcffib.randr
 import xcffib.xproto as xproto
 from xcffib.ffi import ffi
 
+from deskhand.backends.linux.windowing import handle_of, require_pixels
 from deskhand.backends.linux.x11 import toplevels
 from deskhand.backends.linux.x11.link import Link
 from deskhand.backends.linux.x11.server import XServer
@@ -36,12 +37,7 @@ class X11Screen:
         deadline = deadline.at_least(_CAPTURE_MS)
         if isinstance(subject, Rect):
             return await self._server.run(deadline, lambda x: _grab(x, x.root, subject))
-        if subject.minimized:
-            raise DeskhandError(
-                Code.ACTION_FAILED,
-                f"The window {subject.title!r} is minimized, so it has no pixels",
-                "Restore it first.",
-            )
+        require_pixels(subject)
         handle = handle_of(subject)
         return await self._server.run(deadline, lambda x: _grab_window(x, handle))
 
@@ -83,18 +79,6 @@ class X11Screen:
 def _set_maximized(x: Link, handle: int, wanted: bool) -> None:
     axes = (x.atom(f"_NET_WM_STATE_MAXIMIZED_{axis}") for axis in ("VERT", "HORZ"))
     x.ask_manager(handle, "_NET_WM_STATE", int(wanted), *axes, _FROM_PAGER)
-
-
-def handle_of(window: Window) -> int:
-    if window.handle is None:
-        raise DeskhandError(
-            Code.ACTION_NOT_SUPPORTED,
-            f"No X11 window is proven to be {window.title!r}",
-            "It may be a Wayland window, or have a twin with the same title and size; "
-            "`deskhand doctor` checks the display and the window manager.",
-            kind="native_window_unproven",
-        )
-    return window.handle
 
 
 def whole_screen(x: Link) -> Rect:

@@ -2,36 +2,17 @@
 
 import contextlib
 from collections.abc import Collection
-from typing import NamedTuple
 
 import xcffib
 import xcffib.res
 
+from deskhand.backends.linux.windowing import Owner, Toplevel
 from deskhand.backends.linux.x11.link import Link
 from deskhand.core.geometry import Rect
 
 _PID_MASK = 2
 _VIEWABLE = 2
 _INPUT_ONLY = 2
-
-
-class Owner(NamedTuple):
-    handle: int
-    pid: int
-    classes: tuple[str, ...]
-
-
-class Toplevel(NamedTuple):
-    handle: int
-    pid: int
-    title: str
-    # What a person sees: with the title bar and borders, without the shadow.
-    bounds: Rect
-    focused: bool
-    minimized: bool
-    maximized: bool
-    modal: bool
-    parent: int | None
 
 
 def manager_name(x: Link) -> str | None:

@@ -1,0 +1,1 @@
+"""Wayland: wlroots' protocols and sway's IPC where they are offered, else the portals."""

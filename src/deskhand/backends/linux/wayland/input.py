@@ -1,0 +1,184 @@
+"""The real pointer and keyboard, by whichever way the compositor offers."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from deskhand.backends.linux.keysyms import MODIFIER_KEYS
+from deskhand.backends.linux.pacing import BETWEEN_CLICKS_MS, SENDING_MS, ClickPacer
+from deskhand.backends.linux.session import SessionBus
+from deskhand.backends.linux.wayland.compositor import Compositor
+from deskhand.backends.linux.wayland.devices import (
+    HORIZONTAL,
+    VERTICAL,
+    Button,
+    Devices,
+    Event,
+    Flip,
+    Key,
+    Notch,
+    Pause,
+)
+from deskhand.backends.linux.wayland.layout import keysym
+from deskhand.backends.linux.wayland.remote import PortalDevices
+from deskhand.backends.linux.wayland.virtual import KEYBOARDS, POINTERS, VirtualDevices
+from deskhand.backends.linux.wayland.windows import WaylandWindows
+from deskhand.backends.protocol import Channel, Hold
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.geometry import Point
+from deskhand.core.keys import Combo
+from deskhand.core.windows import Window
+
+_BUTTONS = {"left": Button(0x110), "right": Button(0x111), "middle": Button(0x112)}
+# Only the compositor may ping an app, so its time to take input in is a guess.
+_GUESS_SECONDS = 0.05
+# Few enough that each can be lent a key.
+_CHARACTERS_AT_ONCE = 24
+
+
+class _Held(NamedTuple):
+    switches: list[Key | Button]
+    expiry: asyncio.Task[None]
+
+
+class WaylandInput:
+    def __init__(
+        self, compositor: Compositor, windows: WaylandWindows, session: SessionBus
+    ) -> None:
+        self._compositor = compositor
+        self._windows = windows
+        self._session = session
+        self._devices: Devices | None = None
+        self._pacer = ClickPacer()
+        self._held: dict[Hold, _Held] = {}
+
+    @property
+    def channel(self) -> Channel:
+        name = self._devices.name if self._devices else "wayland"
+        # Neither panels, notifications and launchers nor popups are in sway's tree.
+        return Channel(name, unseen=("layer_surfaces", "popups"), holds_outlive_engine=False)
+
+    async def check(self, combo: Combo, deadline: Deadline) -> None:
+        if combo.key:
+            await self._require(combo.key, deadline)
+        await (await self._chosen(deadline)).connect(deadline)
+
+    async def move(self, point: Point, deadline: Deadline) -> None:
+        await self._send([point], deadline, settle=False)
+
+    async def pace(self, point: Point) -> None:
+        await self._pacer.wait(point)
+
+    async def click(
+        self, point: Point, button: str, count: int, modifiers: Sequence[str], deadline: Deadline
+    ) -> None:
+        clicks = [*self._around([_BUTTONS[button]]), Pause(BETWEEN_CLICKS_MS)] * count
+        await self._at(point, clicks, modifiers, deadline)
+        self._pacer.note(point, count)
+
+    async def wheel(
+        self, point: Point, dx: int, dy: int, modifiers: Sequence[str], deadline: Deadline
+    ) -> None:
+        notches = [Notch(VERTICAL, -1 if dy > 0 else 1)] * abs(dy)
+        notches += [Notch(HORIZONTAL, 1 if dx > 0 else -1)] * abs(dx)
+        await self._at(point, notches, modifiers, deadline)
+
+    async def press(self, combo: Combo, deadline: Deadline) -> None:
+        await self._send(self._around(_keys(*combo)), deadline)
+
+    async def type(self, text: str, deadline: Deadline) -> None:
+        for start in range(0, len(text), _CHARACTERS_AT_ONCE):
+            keys = [Key(keysym(each)) for each in text[start : start + _CHARACTERS_AT_ONCE]]
+            await self._send([event for key in keys for event in self._around([key])], deadline)
+
+    async def hold(
+        self, hold: Hold, combo: Combo, button: str | None, limit_ms: int, deadline: Deadline
+    ) -> None:
+        async def expire() -> None:
+            await asyncio.sleep(limit_ms / 1000)
+            await self.release([hold], Deadline(SENDING_MS))
+
+        if combo.key:
+            await self._require(combo.key, deadline, hold=True)
+        switches: list[Key | Button] = [*_keys(*combo), *([_BUTTONS[button]] if button else [])]
+        events = [Flip(each, down=True) for each in self._not_held(switches)]
+        self._held[hold] = _Held(switches, asyncio.create_task(expire()))
+        await self._send(events, deadline)
+
+    async def holds(self, deadline: Deadline) -> list[Hold]:
+        return list(self._held)
+
+    async def release(self, holds: Sequence[Hold], deadline: Deadline) -> None:
+        ended = [self._held.pop(hold) for hold in holds if hold in self._held]
+        for held in ended:
+            if held.expiry is not asyncio.current_task():
+                held.expiry.cancel()
+        switches = self._not_held(each for held in ended for each in held.switches)
+        await self._send([Flip(each, down=False) for each in reversed(switches)], deadline)
+
+    async def reaches(self, window: Window, point: Point, deadline: Deadline) -> bool:
+        return await self._windows.is_on_top(window, point, deadline)
+
+    def close(self) -> None:
+        while self._held:
+            self._held.popitem()[1].expiry.cancel()
+        if self._devices:
+            self._devices.close()
+
+    async def _chosen(self, deadline: Deadline) -> Devices:
+        wire = await self._compositor.wire(deadline)
+        if self._devices is None:
+            if wire.offered(KEYBOARDS) and wire.offered(POINTERS):
+                self._devices = VirtualDevices(self._compositor)
+            else:
+                self._devices = PortalDevices(self._compositor, self._session)
+        return self._devices
+
+    async def _require(self, key: str, deadline: Deadline, *, hold: bool = False) -> None:
+        devices = await self._chosen(deadline)
+        if await devices.can_press(Key(keysym(key)), deadline, hold=hold):
+            return
+        if hold:
+            raise DeskhandError(
+                Code.ACTION_NOT_SUPPORTED,
+                f"{key!r} is on no key of this layout, so it cannot be held",
+                "`press` can send it.",
+            )
+        # The character is not named, since it may be part of a password.
+        raise self._compositor.withholds(
+            "keys that the keyboard layout lacks",
+            "Nothing was sent. Use `set-value`, or `clipboard-set` and press ctrl+v.",
+            kind="key_outside_layout",
+        )
+
+    async def _at(
+        self, point: Point, events: Sequence[Event], modifiers: Sequence[str], deadline: Deadline
+    ) -> None:
+        # An app that has not yet seen the pointer arrive gives the press to nothing.
+        await self._send([point], deadline)
+        await self._send(self._around(_keys(modifiers), events), deadline)
+
+    async def _send(
+        self, events: Sequence[Event], deadline: Deadline, *, settle: bool = True
+    ) -> None:
+        devices = await self._chosen(deadline)
+        await devices.connect(deadline)
+        await devices.send(events, deadline.at_least(SENDING_MS))
+        await asyncio.sleep(_GUESS_SECONDS if settle else 0)
+
+    def _around(self, switches: Iterable[Key | Button], inner: Sequence[Event] = ()) -> list[Event]:
+        """Down before the inner events and up after them. What is held stays down."""
+        own = self._not_held(switches)
+        ups = [Flip(each, down=False) for each in reversed(own)]
+        return [*(Flip(each, down=True) for each in own), *inner, *ups]
+
+    def _not_held(self, switches: Iterable[Key | Button]) -> list[Key | Button]:
+        down = {each for held in self._held.values() for each in held.switches}
+        return [each for each in dict.fromkeys(switches) if each not in down]
+
+
+def _keys(modifiers: Iterable[str], key: str | None = None) -> list[Key]:
+    """In the order to press them."""
+    names = [*(MODIFIER_KEYS[name] for name in modifiers), *([key] if key else [])]
+    return [Key(keysym(name)) for name in names]

@@ -1,0 +1,179 @@
+"""sway's windows, through the IPC that sway-ipc(7) describes."""
+
+import asyncio
+import contextlib
+import json
+import os
+import struct
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from deskhand.backends.linux.wayland.compositor import Credentials, peer_of
+from deskhand.backends.linux.wayland.wire import dial, silent_compositor, socket_path
+from deskhand.backends.linux.windowing import Toplevel
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.core.geometry import Rect
+from deskhand.core.windows import no_window
+
+_HEADER = struct.Struct("=6sII")
+_RUN_COMMAND, _GET_TREE = 0, 4
+_PATIENCE_MS = 2000
+_SCRATCHPAD = "__i3_scratch"
+# Holds a maximized window's former bounds. sway does not show marks that begin like this.
+_MARK = "_deskhand_was_"
+
+
+class View(NamedTuple):
+    toplevel: Toplevel
+    classes: tuple[str, ...]
+    # What the app draws, without its shadow.
+    content: Rect
+    visible: bool
+    floating: bool
+    fullscreen: bool
+    workspace: Rect
+    mark: str | None
+
+
+class Sway:
+    def __init__(self, path: str) -> None:
+        self._path = path
+        # sway lets only three connections wait.
+        self._turn = asyncio.Lock()
+
+    @classmethod
+    def find(cls, env: Mapping[str, str], compositor: Credentials) -> "Sway | None":
+        """SWAYSOCK may be stale, so a socket counts only if the compositor itself is behind it."""
+        usual = f"sway-ipc.{compositor.uid}.{compositor.pid}.sock"
+        for path in (os.path.join(os.path.dirname(socket_path(env)), usual), env.get("SWAYSOCK")):
+            with contextlib.suppress(OSError), dial(path or usual) as link:
+                if path and peer_of(link).pid == compositor.pid:
+                    return cls(path)
+        return None
+
+    async def views(self, deadline: Deadline) -> list[View]:
+        """Bottom first."""
+        root = await self._ask(_GET_TREE, "", deadline)
+        found = [
+            view
+            for output in root["nodes"]
+            for workspace in output["nodes"]
+            for view in _views_in(workspace, workspace, floating=False, fullscreen=False)
+        ]
+        # Dialogs float above a full-screen window. Whatever else it hides is not `visible`.
+        return sorted(found, key=lambda view: view.floating and not view.fullscreen)
+
+    async def view(self, handle: int, deadline: Deadline) -> View:
+        for view in await self.views(deadline):
+            if view.toplevel.handle == handle:
+                return view
+        raise no_window("the request any more")
+
+    async def close(self, handle: int, deadline: Deadline) -> None:
+        await self._run(handle, ["kill"], deadline)
+
+    async def arrange(self, handle: int, change: str, deadline: Deadline) -> None:
+        """sway neither minimizes nor maximizes, so these are the nearest that it has."""
+        view = await self.view(handle, deadline)
+        hidden = view.toplevel.minimized
+        if change == "minimize":
+            commands = ["move scratchpad"]
+        elif change == "maximize":
+            commands = [*(["focus"] if hidden else []), *_maximizing(view, hidden)]
+        elif change == "focus" or hidden:
+            commands = ["focus"]
+        elif view.fullscreen or not view.mark:
+            commands = ["fullscreen disable"]
+        else:
+            former = Rect(*map(int, view.mark.split("_")[-4:]))
+            commands = [f"unmark {view.mark}", *_placing(former)]
+        await self._run(handle, commands, deadline)
+
+    async def place(self, handle: int, bounds: Rect, deadline: Deadline) -> None:
+        """A tile has no place of its own to change, so it is made to float."""
+        await self._run(handle, ["floating enable", *_placing(bounds)], deadline)
+
+    async def _run(self, handle: int, commands: list[str], deadline: Deadline) -> None:
+        line = "; ".join(f"[con_id={handle}] {command}" for command in commands)
+        for result in await self._ask(_RUN_COMMAND, line, deadline):
+            if not result["success"]:
+                raise DeskhandError(
+                    Code.ACTION_FAILED,
+                    f"sway refused: {result.get('error')}",
+                    "`list-windows` shows the window's state; it may need `restore` first.",
+                )
+
+    async def _ask(self, kind: int, text: str, deadline: Deadline) -> Any:
+        try:
+            async with asyncio.timeout(deadline.at_least(_PATIENCE_MS).remaining), self._turn:
+                reader, writer = await asyncio.open_unix_connection(sock=dial(self._path))
+                with contextlib.closing(writer):
+                    writer.write(_HEADER.pack(b"i3-ipc", len(text), kind) + text.encode())
+                    _, length, _ = _HEADER.unpack(await reader.readexactly(_HEADER.size))
+                    # A title need not be UTF-8.
+                    return json.loads((await reader.readexactly(length)).decode(errors="replace"))
+        except (OSError, EOFError):
+            raise silent_compositor() from None
+
+
+def _views_in(node: Json, workspace: Json, *, floating: bool, fullscreen: bool) -> Iterator[View]:
+    fullscreen = fullscreen or (node is not workspace and bool(node.get("fullscreen_mode")))
+    if "pid" in node:
+        yield _view(node, workspace, floating, fullscreen)
+    for key, floats in (("nodes", floating), ("floating_nodes", True)):
+        for child in node.get(key, ()):
+            yield from _views_in(child, workspace, floating=floats, fullscreen=fullscreen)
+
+
+def _view(node: Json, workspace: Json, floating: bool, fullscreen: bool) -> View:
+    rect, inner, room = (
+        _rect(each) for each in (node["rect"], node["window_rect"], workspace["rect"])
+    )
+    # A tab's title is in a row with others, and no part of its window.
+    title_bar = node["deco_rect"]["height"] if node["border"] == "normal" else 0
+    bounds = rect._replace(y=rect.y - title_bar, height=rect.height + title_bar)
+    mark = next((each for each in node["marks"] if each.startswith(_MARK)), None)
+    x11 = node.get("window_properties", {})
+    toplevel = Toplevel(
+        node["id"],
+        node["pid"],
+        node["name"] or "",
+        bounds,
+        node["focused"],
+        minimized=workspace["name"] == _SCRATCHPAD,
+        maximized=fullscreen or bool(mark and bounds == room),
+        modal=False,
+        parent=None,
+    )
+    return View(
+        toplevel,
+        tuple(filter(None, (node["app_id"], x11.get("instance"), x11.get("class")))),
+        inner._replace(x=rect.x + inner.x, y=rect.y + inner.y),
+        node["visible"],
+        floating,
+        fullscreen,
+        room,
+        mark,
+    )
+
+
+def _maximizing(view: View, hidden: bool) -> list[str]:
+    if hidden or not view.floating:
+        return ["fullscreen enable"]
+    # A mark names one window, so it holds the window's id too.
+    mark = _MARK + "_".join(map(str, (view.toplevel.handle, *view.toplevel.bounds)))
+    stale = [f"unmark {view.mark}"] if view.mark else []
+    return [*stale, f"mark --add {mark}", *_placing(view.workspace)]
+
+
+def _placing(bounds: Rect) -> list[str]:
+    # Resizing keeps the centre in place, so it goes first.
+    return [
+        f"resize set {bounds.width} px {bounds.height} px",
+        f"move absolute position {bounds.x} px {bounds.y} px",
+    ]
+
+
+def _rect(fields: Json) -> Rect:
+    return Rect(*(fields[key] for key in Rect._fields))
