@@ -84,7 +84,8 @@ class Channel(NamedTuple):
     name: str = "XTEST"
     # What may lie over a window without `reaches` knowing.
     unseen: tuple[str, ...] = ()
-    holds_outlive_engine: bool = True
+    # False where a hold would end with the command that began it.
+    can_hold: bool = True
 
 
 class Display(NamedTuple):

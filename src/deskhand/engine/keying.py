@@ -3,15 +3,17 @@
 import asyncio
 import unicodedata
 from collections.abc import Awaitable, Callable
+from functools import partial
 
-from deskhand.backends.protocol import Route
+from deskhand.backends.protocol import Route, channel_of
 from deskhand.core.errors import Code, DeskhandError, invalid
-from deskhand.core.keys import parse_combo
+from deskhand.core.keys import Combo, parse_combo
 from deskhand.core.tree import Place, descend
 from deskhand.engine.attempt import READ_BACK_MS, Attempt, Planner
 from deskhand.engine.fronting import bring_forward, has_focus
+from deskhand.engine.job import Job
 from deskhand.engine.outcome import physical_route
-from deskhand.engine.pointing import clicking
+from deskhand.engine.pointing import clicking, is_lit
 from deskhand.engine.policy import input_label
 from deskhand.engine.resolution import LAST_LOOK_MS
 from deskhand.engine.waiting import comes_true
@@ -19,6 +21,7 @@ from deskhand.engine.waiting import comes_true
 # Between stretches this long, the focus is checked again.
 _STRETCH = 24
 _MAX_TABS = 150
+_UNAIMED = ("pointer_hit_unproven", "native_window_unproven")
 _CLICK_ONLY_FOCUSES = ("textfield", "document", "incrementor", "paragraph", "cell")
 
 
@@ -74,9 +77,43 @@ def ticking(attempt: Attempt) -> Planner:
         try:
             return await clicking(attempt)()
         except DeskhandError as error:
-            if error.details.get("kind") != "pointer_hit_unproven" or not await tab_to(attempt):
+            if error.details.get("kind") not in _UNAIMED or not await tab_to(attempt):
                 raise
         return keys_route(attempt, " ")
+
+    return plan
+
+
+async def permit_popups(attempt: Attempt) -> None:
+    """On Wayland, Qt opens a popup only for a window that has had a key or a click."""
+    job = attempt.job
+    if "popups" in channel_of(job.backend.input).unseen:
+        tap = partial(job.backend.input.press, parse_combo("ctrl"), job.deadline)
+        await bring_forward(attempt, attempt.element.window)
+        await attempt.prepare(physical_route(input_label(job, "press_key"), tap))
+
+
+def picking(option: Attempt) -> Planner:
+    """A real click on an option of an open list; or, where none can be aimed, arrows and Return."""
+    job = option.job
+
+    async def arrow_to() -> bool:
+        for key in ("home", *["down"] * _MAX_TABS):
+            if job.deadline.expired or not await has_focus(job, option.element.window):
+                break
+            await job.backend.input.press(parse_combo(key), job.deadline)
+            if await is_lit(option):
+                await option.reconfirm()
+                return True
+        return False
+
+    async def plan() -> Route | None:
+        try:
+            return await clicking(option)()
+        except DeskhandError as error:
+            if error.details.get("kind") not in _UNAIMED or not await arrow_to():
+                raise
+        return keys_route(option, "", after=("return",))
 
     return plan
 
@@ -94,6 +131,12 @@ def check_typable(attempt: Attempt, text: str) -> None:
             "another control character that would act as a command",
             "Leave it out and send it with `press`, or paste with `clipboard-set` and ctrl+v.",
         )
+
+
+async def require_keys(job: Job, text: str) -> None:
+    """Before the first key, so that a text is never sent with characters missing."""
+    for character in dict.fromkeys(text):
+        await job.backend.input.check(Combo((), character), job.deadline)
 
 
 def keys_route(
@@ -119,6 +162,7 @@ def keys_route(
             )
 
     async def send() -> None:
+        await require_keys(job, text)
         for combo in before:
             await keyboard.press(parse_combo(combo), job.deadline)
         for start in range(0, len(text), stretch):

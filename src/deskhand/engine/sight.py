@@ -1,6 +1,6 @@
 """Where on the screen an element can be seen."""
 
-from deskhand.backends.protocol import Element
+from deskhand.backends.protocol import Element, channel_of
 from deskhand.core.deadline import Deadline
 from deskhand.core.geometry import Rect
 from deskhand.core.vocabulary import FLOATING, OUT_OF_SIGHT
@@ -42,6 +42,15 @@ async def bounds_and_view(
 
 
 async def is_visible(job: Job, element: Element, deadline: Deadline) -> bool:
-    if element.window.bounds is None:
+    if element.window.bounds is None or not await is_placed(job, element, deadline):
         return not element.node.states & OUT_OF_SIGHT
     return await visible_part(job, element, deadline) is not None
+
+
+async def is_placed(job: Job, element: Element, deadline: Deadline) -> bool:
+    """Whether the place of its popup, or else its window, is known. On Wayland it may not be."""
+    if "popups" not in channel_of(job.backend.input).unseen:
+        return True
+    lineage = element.place.lineage()
+    top = next((each for each in reversed(lineage) if each.node.role in FLOATING), lineage[0])
+    return top.node.address in await job.backend.reader.bounds(element.window, [top], deadline)

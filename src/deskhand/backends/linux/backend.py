@@ -41,7 +41,7 @@ class LinuxBackend:
         self._system: WindowSystem = X11Windows(self._server)
         self.input: Input = self._own(X11Input(self._server))
         self.screen: Screen = X11Screen(self._server)
-        self._compositor = self._turn_to_wayland(env) if wayland else None
+        self._compositor = self._turn_to_wayland(env, registry) if wayland else None
         self.directory = LinuxDirectory(env, self._session, registry, self._system)
         self.reader = AtspiReader(registry, self._system)
         self.actor = AtspiActor(registry)
@@ -54,7 +54,7 @@ class LinuxBackend:
     async def close(self) -> None:
         self._closing.close()
 
-    def _turn_to_wayland(self, env: Mapping[str, str]) -> "Compositor":
+    def _turn_to_wayland(self, env: Mapping[str, str], registry: Registry) -> "Compositor":
         """The X11 parts go on serving Xwayland's windows, where the compositor tells of none."""
         from deskhand.backends.linux.wayland.compositor import Compositor
         from deskhand.backends.linux.wayland.input import WaylandInput
@@ -66,7 +66,8 @@ class LinuxBackend:
         self._system = windows = WaylandWindows(compositor, self._system)
         self.input = self._own(WaylandInput(compositor, windows, self._session))
         camera = self._own(Camera(compositor, self._session))
-        self.screen = WaylandScreen(compositor, windows, camera, self.screen)
+        reader = AtspiReader(registry, windows)
+        self.screen = WaylandScreen(compositor, windows, camera, reader, self.screen)
         return compositor
 
     def _own(self, part: _Part) -> _Part:

@@ -26,6 +26,8 @@ class Frame(NamedTuple):
     title: str
     states: int
     extents: Rect
+    # A dialog of a toolkit that does not say whether it is modal.
+    maybe_modal: bool
 
 
 def read_frames(toolkit: Toolkit) -> Routine[list[Frame]]:
@@ -49,7 +51,8 @@ def read_frames(toolkit: Toolkit) -> Routine[list[Frame]]:
             bits = state_bits(states)
             if bits & State.VISIBLE and not toolkit.reports_showing:
                 bits |= State.SHOWING
-            frames.append(Frame(path, name, expect(title, ""), bits, Rect(*extents)))
+            maybe_modal = name in ("dialog", "alert") and not toolkit.reports_modal
+            frames.append(Frame(path, name, expect(title, ""), bits, Rect(*extents), maybe_modal))
     return [frame for frame in frames if frame.role != "tooltip"]
 
 
@@ -66,20 +69,39 @@ def join(app: App, frames: Sequence[Frame], listing: Listing) -> list[Window]:
             windows.append(_window(app, frame, native, natives, popup=popup))
     unmatched = {window.title for window in windows if window.handle is None}
     windows += [_window(app, None, each, natives) for each in spare if each.title not in unmatched]
-    if listing.wayland:
-        return [_on_wayland(each, windows, withheld=listing.withheld) for each in windows]
-    return windows
+    return _on_wayland(windows, frames, withheld=listing.withheld) if listing.wayland else windows
 
 
-def _on_wayland(window: Window, siblings: Sequence[Window], *, withheld: bool) -> Window:
+def _on_wayland(windows: list[Window], frames: Sequence[Frame], *, withheld: bool) -> list[Window]:
     """Only the app knows which dialogs are modal, and it does not know where its popups are."""
-    later = siblings[siblings.index(window) + 1 :]
-    rivals = {"menu": (), "sheet": later}.get(window.kind, siblings)
-    blockers = (each.title for each in rivals if each.kind == "sheet" and not each.minimized)
-    window = replace(window, blocked_by=window.blocked_by or next(blockers, None))
-    if window.handle is None:
-        return replace(window, bounds=None, bounds_withheld=withheld or window.kind == "menu")
-    return window
+    doubtful = {frame.path for frame in frames if frame.maybe_modal}
+    # Oldest first, as far as can be told: sway's ids only grow, and a new dialog has the focus.
+    stack = sorted(
+        (each for each in windows if each.kind != "menu"),
+        key=lambda each: (each.handle or 0, each.focused),
+    )
+    # Taking a dialog for modal costs a refusal. The other mistake presses what nobody could.
+    sheets = [
+        each
+        for each in stack
+        if (each.kind == "sheet" or (each.address in doubtful and len(stack) > 1))
+        and not each.minimized
+    ]
+
+    def completed(window: Window) -> Window:
+        if withheld and window.handle is not None:
+            # It is Xwayland's, which tells all.
+            return window
+        if window.kind == "menu":
+            return replace(window, bounds=None, bounds_withheld=True)
+        return replace(
+            window,
+            kind="sheet" if window in sheets else window.kind,
+            blocked_by=sheets[-1].title if sheets and window is not sheets[-1] else None,
+            bounds_withheld=withheld,
+        )
+
+    return [completed(window) for window in windows]
 
 
 def _pair(frames: Sequence[Frame], natives: Sequence[Toplevel]) -> dict[Frame, Toplevel]:

@@ -53,9 +53,10 @@ class LinuxServices:
 
     @cached_property
     def marker(self) -> Marker:
+        from deskhand.backends.linux.wayland.marker import NoMarker
         from deskhand.backends.linux.x11.marker import X11Marker
 
-        return X11Marker(self._server)
+        return NoMarker() if self._compositor else X11Marker(self._server)
 
     @property
     def monitoring(self) -> bool:

@@ -80,7 +80,7 @@ async def _closable(job: Job) -> App:
 async def _ask_to_close(job: Job, app: App, outcome: Outcome) -> None:
     if app.stopped:
         raise unresponsive(app.name, app.process, stopped=True)
-    windows = [window for window in await _windows(job, [app]) if window.handle]
+    windows = [each for each in await _windows(job, [app]) if each.handle or each.bounds_withheld]
     if not windows:
         raise DeskhandError(
             Code.ACTION_NOT_SUPPORTED,

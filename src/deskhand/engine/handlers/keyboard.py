@@ -1,7 +1,7 @@
 """press, and keys that are held."""
 
-from deskhand.backends.protocol import Hold
-from deskhand.core.errors import Json, invalid
+from deskhand.backends.protocol import Hold, channel_of
+from deskhand.core.errors import Code, DeskhandError, Json, invalid
 from deskhand.core.keys import Combo, parse_combo, refuse_session_keys
 from deskhand.engine.fronting import bring_forward, has_focus, not_active
 from deskhand.engine.job import Handler, Job
@@ -61,6 +61,12 @@ async def start_hold(
     outcome: Outcome, name: str, combo: Combo, button: str | None, label: str
 ) -> None:
     job, limit = outcome.job, outcome.job.args["hold_ms"]
+    if not channel_of(job.backend.input).can_hold:
+        raise DeskhandError(
+            Code.PLATFORM_NOT_SUPPORTED,
+            "Here a hold ends with the engine, and an inline engine ends with this command",
+            "Unset DESKHAND_ENGINE.",
+        )
     if await held_as(job, name):
         raise invalid(f"{name} is already held", "Let it go first; `release-input` lets all go.")
     hold, device = Hold(name, job.request.session), job.backend.input

@@ -165,6 +165,7 @@ async def get(job: Job) -> Json:
     if wanted == "bounds":
         found = await job.backend.reader.bounds(element.window, [element.place], job.deadline)
         rect = found.get(node.address)
+        reply |= {"relative_to": "window"} if element.window.bounds_withheld else {}
         return reply | {"value": rect.to_json() if rect else None, "live": True}
     if wanted == "value" or (wanted == "text" and node.text == node.value):
         return reply | await _value(job, element)

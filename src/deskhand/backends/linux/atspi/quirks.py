@@ -28,6 +28,8 @@ class Toolkit(Struct, frozen=True):
     selects_closed_options: bool = True
     # SHOWING means on screen. GTK 4.8 sets it on main windows alone, 4.18 on everything.
     reports_showing: bool = True
+    # A modal dialog has the MODAL state. In Qt 5.15 to 6.8 only X11 tells it from any other.
+    reports_modal: bool = True
     # Items of a closed menu or list are not VISIBLE, though they work.
     hides_closed_items: bool = False
     # Unnamed widgets are named after their class (GTK 4.8).
@@ -67,6 +69,7 @@ QT = Toolkit(
     bulk_read=False,
     flat_tables=True,
     press_delay_ms=110,
+    reports_modal=False,
     offset_unit="utf-16-le",
     length_unit="utf-16-le",
     hides_closed_items=True,

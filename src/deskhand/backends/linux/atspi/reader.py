@@ -28,6 +28,7 @@ _READS_OF_A_CHANGING_TREE = 3
 _HIT_TEST_SECONDS = 0.06
 # GTK3 places what is scrolled out of view at the smallest 32-bit number.
 _NOWHERE = -(2**30)
+_ROUNDING = 3
 
 
 class AtspiReader:
@@ -129,6 +130,11 @@ class AtspiReader:
     async def lag_ms(self, window: Window, deadline: Deadline) -> int:
         return (await self._registry.owner(window, deadline)).toolkit.lag_ms
 
+    async def own_extents(self, window: Window, area: Rect, deadline: Deadline) -> Rect | None:
+        """What the app says that it draws, when it has been given this area."""
+        peer = await self._registry.owner(window, deadline) if window.address else None
+        return await self._drawn(peer, window, area, deadline) if peer else None
+
     async def _branch(
         self, window: Window, spine: Sequence[str], part: Grid | None, deadline: Deadline
     ) -> Tree | None:
@@ -150,16 +156,22 @@ class AtspiReader:
         if window.handle is None:
             return None
         area = await self._system.content_area(window.handle, deadline)
-        drawn = await converse(
-            peer, _drawn_part(window.address or "", _space(peer), area), deadline
-        )
+        drawn = await self._drawn(peer, window, area, deadline)
         if drawn is None:
+            return None
+        # The app may not have caught up with a resize, or draw a frame that it does not report.
+        if not self._system.has_screen_coordinates and math.dist(drawn[2:], area[2:]) > _ROUNDING:
             return None
         # Without a compositor GTK4 draws an even border that neither side reports.
         return Point(
             area.x + max(0, area.width - drawn.width) // 2 - drawn.x,
             area.y + max(0, area.height - drawn.height) // 2 - drawn.y,
         )
+
+    async def _drawn(
+        self, peer: Peer, window: Window, area: Rect, deadline: Deadline
+    ) -> Rect | None:
+        return await converse(peer, _drawn_part(window.address or "", _space(peer), area), deadline)
 
 
 def _drawn_part(window: str, space: int, area: Rect) -> Routine[Rect | None]:

@@ -77,7 +77,7 @@ class Compositor:
 
     def withholds(self, what: str, instead: str, kind: str | None = None) -> DeskhandError:
         return DeskhandError(
-            Code.ACTION_NOT_SUPPORTED,
+            Code.PLATFORM_NOT_SUPPORTED,
             f"{self.name} withholds {what} from other programs",
             instead,
             kind=kind,

@@ -42,6 +42,9 @@ Event = Flip | Notch | Pause | Point
 class Devices(Protocol):
     name: str
 
+    @property
+    def connected(self) -> bool: ...
+
     async def connect(self, deadline: Deadline) -> None:
         """Get ready to send. This may ask the person."""
 

@@ -56,8 +56,9 @@ class WaylandInput:
     @property
     def channel(self) -> Channel:
         name = self._devices.name if self._devices else "wayland"
+        inline = self._compositor.env.get("DESKHAND_ENGINE") == "inline"
         # Neither panels, notifications and launchers nor popups are in sway's tree.
-        return Channel(name, unseen=("layer_surfaces", "popups"), holds_outlive_engine=False)
+        return Channel(name, unseen=("layer_surfaces", "popups"), can_hold=not inline)
 
     async def check(self, combo: Combo, deadline: Deadline) -> None:
         if combo.key:
@@ -115,7 +116,9 @@ class WaylandInput:
             if held.expiry is not asyncio.current_task():
                 held.expiry.cancel()
         switches = self._not_held(each for held in ended for each in held.switches)
-        await self._send([Flip(each, down=False) for each in reversed(switches)], deadline)
+        # A portal session that has ended has let go already.
+        if self._devices and self._devices.connected:
+            await self._send([Flip(each, down=False) for each in reversed(switches)], deadline)
 
     async def reaches(self, window: Window, point: Point, deadline: Deadline) -> bool:
         return await self._windows.is_on_top(window, point, deadline)

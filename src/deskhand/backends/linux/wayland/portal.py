@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import secrets
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine
 from typing import Any, Generic, TypeVar
 
 from dbus_fast import Message, Variant
@@ -41,10 +41,11 @@ class Portal:
     def closed(self) -> bool:
         return self._bus.closed
 
-    async def call(self, calls: Sequence[Call], deadline: Deadline) -> list[Any]:
-        name = calls[0].interface.removeprefix(PREFIX) if calls else ""
+    async def call(self, call: Call, deadline: Deadline) -> None:
+        """One at a time: the portal runs each on a thread, and would shuffle a pipeline of keys."""
+        name = call.interface.removeprefix(PREFIX)
         try:
-            replies = await self._bus.gather(SERVICE, calls, deadline)
+            [reply] = await self._bus.gather(SERVICE, [call], deadline)
         except Silence:
             raise DeskhandError(
                 Code.TIMEOUT,
@@ -54,15 +55,14 @@ class Portal:
             ) from None
         except ConnectionError:
             raise _ended() from None
-        if refusal := next((each for each in replies if isinstance(each, Refusal)), None):
+        if isinstance(reply, Refusal):
             raise DeskhandError(
                 Code.PLATFORM_NOT_SUPPORTED,
-                f"This desktop has no working {name} portal: {refusal.text}",
+                f"This desktop has no working {name} portal: {reply.text}",
                 "Install xdg-desktop-portal and your desktop's back end for it, such as "
                 "xdg-desktop-portal-gnome. Element actions need neither.",
                 portal=name,
             )
-        return replies
 
     async def request(
         self, method: str, signature: str, *arguments: object, **options: Variant
@@ -74,7 +74,7 @@ class Portal:
         body = (*arguments, options | {"handle_token": Variant("s", token)})
         try:
             call = Call(PATH, PREFIX + interface, member, f"{signature}a{{sv}}", body)
-            await self.call([call], Deadline(_START_MS))
+            await self.call(call, Deadline(_START_MS))
             if not await answer:
                 raise _ended()
         finally:

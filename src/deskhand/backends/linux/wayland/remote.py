@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import itertools
 import os
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from dbus_fast import Variant
 
 from deskhand.backends.linux.dbus import Call
+from deskhand.backends.linux.pacing import SENDING_MS
 from deskhand.backends.linux.session import SessionBus
 from deskhand.backends.linux.wayland import consent, layout
 from deskhand.backends.linux.wayland.compositor import Compositor
@@ -24,6 +24,7 @@ _KEYBOARD_AND_POINTER = 3
 _MONITORS = 1
 _UNTIL_REVOKED = 2
 _GET_KEYBOARD = 1
+_HAS_POINTER, _HAS_KEYBOARD = 1, 2
 # Mutter reaches a symbol with no modifier, with shift or with AltGr.
 _LEVELS = 3
 # For apps to take up devices that have just appeared, and get the focus back from the dialog.
@@ -45,30 +46,39 @@ class PortalDevices:
         self._session = session
         self._question: Question[None] = Question("RemoteDesktop")
         self._grant: _Grant | None = None
-        self._keyboard = 0
+        self._seat = self._keyboard = self._capabilities = 0
         self._symbols: set[int] | None = None
 
+    @property
+    def connected(self) -> bool:
+        return self._grant is not None and not self._grant.portal.closed
+
     async def connect(self, deadline: Deadline) -> None:
-        if self._grant is None or self._grant.portal.closed:
-            await self._question.answer(self._ask, deadline)
+        if self.connected:
+            return
+        await self._question.answer(self._ask, deadline)
+        # What the command saw of its target and of the focus is from before the person's turn.
+        if deadline.expired:
+            raise DeskhandError(
+                Code.TIMEOUT,
+                "The RemoteDesktop portal agreed only after the command's time had run out",
+                "Run the command again.",
+                kind="consent_given",
+            )
 
     async def can_press(self, key: Key, deadline: Deadline, *, hold: bool = False) -> bool:
         """Which of several layouts is active is told only to the focused app, so any counts."""
         await self.connect(deadline)
-        wire = await self._compositor.wire(deadline)
-        if not self._keyboard:
-            seat, keyboard = wire.bind(wire.offered("wl_seat")[0]), NewId({0: ("uhu", self._learn)})
-            self._keyboard = wire.request(seat, _GET_KEYBOARD, keyboard)
-            await wire.sync(deadline)
+        await self._watch_seat(deadline)
         return self._symbols is None or key.symbol in self._symbols
 
     async def send(self, events: Sequence[Event], deadline: Deadline) -> None:
         assert self._grant
-        for pauses, run in itertools.groupby(events, lambda event: isinstance(event, Pause)):
-            if pauses:
-                await asyncio.sleep(sum(e.milliseconds for e in run if isinstance(e, Pause)) / 1000)
+        for event in events:
+            if isinstance(event, Pause):
+                await asyncio.sleep(event.milliseconds / 1000)
             else:
-                await self._grant.portal.call([_call(self._grant, each) for each in run], deadline)
+                await self._grant.portal.call(_call(self._grant, event), deadline)
 
     def close(self) -> None:
         self._question.withdraw()
@@ -109,9 +119,37 @@ class PortalDevices:
                 for node, facts in granted.get("streams", ())
                 if "position" in facts and "size" in facts
             }
-            await asyncio.sleep(_ARRIVAL_SECONDS)
-            self._grant = _Grant(portal, session, streams)
+            grant = _Grant(portal, session, streams)
+            await self._wake_devices(grant)
+            self._grant = grant
             unless_granted.pop_all()
+
+    async def _wake_devices(self, grant: _Grant) -> None:
+        """Where there is no real one, a device appears with its first event, which apps miss."""
+        deadline = Deadline(SENDING_MS)
+        await self._watch_seat(deadline)
+        shift = Key(layout.keysym("Shift_L"))
+        firsts = {
+            _HAS_KEYBOARD: [_call(grant, Flip(shift, down)) for down in (True, False)],
+            _HAS_POINTER: [_notify(grant, "PointerMotion", "dd", 0.0, 0.0)],
+        }
+        for capability, calls in firsts.items():
+            for call in () if self._capabilities & capability else calls:
+                await grant.portal.call(call, deadline)
+        await asyncio.sleep(_ARRIVAL_SECONDS)
+
+    async def _watch_seat(self, deadline: Deadline) -> None:
+        def note(capabilities: int) -> None:
+            self._capabilities = capabilities
+
+        wire = await self._compositor.wire(deadline)
+        self._seat = self._seat or wire.bind(wire.offered("wl_seat")[0], 1, {0: ("u", note)})
+        await wire.sync(deadline)
+        # Mutter 43 crashes if it is asked for a keyboard that it does not have.
+        if self._capabilities & _HAS_KEYBOARD and not self._keyboard:
+            keyboard = NewId({0: ("uhu", self._learn)})
+            self._keyboard = wire.request(self._seat, _GET_KEYBOARD, keyboard)
+            await wire.sync(deadline)
 
     def _learn(self, _format: int, file: int, size: int) -> None:
         try:
@@ -120,25 +158,24 @@ class PortalDevices:
             os.close(file)
 
 
-def _call(grant: _Grant, event: Event) -> Call:
-    def notify(member: str, signature: str, *body: object) -> Call:
-        whole = (grant.session, {}, *body)
-        return Call(
-            PATH, f"{PREFIX}RemoteDesktop", f"Notify{member}", f"oa{{sv}}{signature}", whole
-        )
+def _notify(grant: _Grant, member: str, signature: str, *arguments: object) -> Call:
+    body = (grant.session, {}, *arguments)
+    return Call(PATH, f"{PREFIX}RemoteDesktop", f"Notify{member}", f"oa{{sv}}{signature}", body)
 
+
+def _call(grant: _Grant, event: Event) -> Call:
     match event:
         case Flip(Key(symbol), down):
-            return notify("KeyboardKeysym", "iu", symbol, int(down))
+            return _notify(grant, "KeyboardKeysym", "iu", symbol, int(down))
         case Flip(Button(code), down):
-            return notify("PointerButton", "iu", code, int(down))
+            return _notify(grant, "PointerButton", "iu", code, int(down))
         case Notch(axis, direction):
-            return notify("PointerAxisDiscrete", "ui", axis, direction)
+            return _notify(grant, "PointerAxisDiscrete", "ui", axis, direction)
     assert isinstance(event, Point)
     for node, area in grant.streams.items():
         if area.contains(event):
             place = (float(event.x - area.x), float(event.y - area.y))
-            return notify("PointerMotionAbsolute", "udd", node, *place)
+            return _notify(grant, "PointerMotionAbsolute", "udd", node, *place)
     raise DeskhandError(
         Code.PERM_DENIED,
         f"{event.x},{event.y} is on a display that the person has not shared",

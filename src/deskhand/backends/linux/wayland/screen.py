@@ -1,9 +1,12 @@
 """Displays, pictures and window control on Wayland."""
 
 import asyncio
+import contextlib
 
+from deskhand.backends.linux.atspi.reader import AtspiReader
 from deskhand.backends.linux.wayland.compositor import Compositor
 from deskhand.backends.linux.wayland.pictures import Camera
+from deskhand.backends.linux.wayland.sway import Sway
 from deskhand.backends.linux.wayland.windows import WaylandWindows
 from deskhand.backends.linux.windowing import handle_of, require_pixels
 from deskhand.backends.protocol import Display, Picture, Screen
@@ -12,18 +15,25 @@ from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Rect
 from deskhand.core.windows import Window
 
-# sway reports a change at once, and shows it when the app has redrawn or this long has passed.
-_REDRAW_SECONDS = 0.2
+# sway reports a new size at once, before the app has heard of it.
+_FOLLOW_MS = 1500
+_POLL_SECONDS = 0.03
 
 
 class WaylandScreen:
     def __init__(
-        self, compositor: Compositor, windows: WaylandWindows, camera: Camera, xwayland: Screen
+        self,
+        compositor: Compositor,
+        windows: WaylandWindows,
+        camera: Camera,
+        reader: AtspiReader,
+        xwayland: Screen,
     ) -> None:
         self._compositor = compositor
         self._windows = windows
         self._xwayland = xwayland
         self._camera = camera
+        self._reader = reader
 
     async def displays(self, deadline: Deadline) -> list[Display]:
         return await self._compositor.displays(deadline)
@@ -65,16 +75,34 @@ class WaylandScreen:
     async def arrange(self, window: Window, change: str, deadline: Deadline) -> None:
         if sway := await self._windows.sway(deadline):
             await sway.arrange(handle_of(window), change, deadline)
-            await asyncio.sleep(0 if change == "focus" else _REDRAW_SECONDS)
+            if change in ("maximize", "restore"):
+                await self._shortfall(sway, window)
         else:
             await self._outside_sway(window).arrange(window, change, deadline)
 
     async def place(self, window: Window, bounds: Rect, deadline: Deadline) -> None:
         if sway := await self._windows.sway(deadline):
             await sway.place(handle_of(window), bounds, deadline)
-            await asyncio.sleep(_REDRAW_SECONDS)
+            wider, taller = await self._shortfall(sway, window)
+            if wider > 0 or taller > 0:
+                # sway ignores an app's least size, and would report one that it never took.
+                least = (bounds.width + max(0, wider), bounds.height + max(0, taller))
+                await sway.place(handle_of(window), Rect(bounds.x, bounds.y, *least), deadline)
         else:
             await self._outside_sway(window).place(window, bounds, deadline)
+
+    async def _shortfall(self, sway: Sway, window: Window) -> tuple[int, int]:
+        """How much wider and taller than its place the app is, once it has had time to follow."""
+        deadline, lacking = Deadline(_FOLLOW_MS), (0, 0)
+        with contextlib.suppress(DeskhandError):
+            while not deadline.expired:
+                await asyncio.sleep(_POLL_SECONDS)
+                area = (await sway.view(handle_of(window), deadline)).content
+                drawn = await self._reader.own_extents(window, area, deadline) or area
+                lacking = (drawn.width - area.width, drawn.height - area.height)
+                if lacking == (0, 0):
+                    break
+        return lacking
 
     def _outside_sway(self, window: Window) -> Screen:
         if window.handle is None:

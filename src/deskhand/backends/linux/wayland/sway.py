@@ -130,8 +130,8 @@ def _view(node: Json, workspace: Json, floating: bool, fullscreen: bool) -> View
     rect, inner, room = (
         _rect(each) for each in (node["rect"], node["window_rect"], workspace["rect"])
     )
-    # A tab's title is in a row with others, and no part of its window.
-    title_bar = node["deco_rect"]["height"] if node["border"] == "normal" else 0
+    # A tile's title may be in a row of tabs, so it does not count as part of its window.
+    title_bar = node["deco_rect"]["height"] if floating and node["border"] == "normal" else 0
     bounds = rect._replace(y=rect.y - title_bar, height=rect.height + title_bar)
     mark = next((each for each in node["marks"] if each.startswith(_MARK)), None)
     x11 = node.get("window_properties", {})

@@ -70,9 +70,13 @@ class VirtualDevices:
     def _layout(self) -> dict[int, Stroke]:
         return layout.strokes(_keymap({}), levels=2)
 
+    @property
+    def connected(self) -> bool:
+        return bool(self._keyboard)
+
     async def connect(self, deadline: Deadline) -> None:
         wire = await self._compositor.wire(deadline)
-        if not self._keyboard:
+        if not self.connected:
             seat = wire.bind(wire.offered("wl_seat")[0])
             self._keyboard, self._pointer = (
                 wire.request(wire.bind(wire.offered(manager)[0]), _CREATE, seat, NewId())
