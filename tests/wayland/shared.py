@@ -66,7 +66,7 @@ class Witness(NativeApp):
 
     def got(self, event, wanted):
         eventually(lambda: len(self.events(event)) >= len(wanted))
-        assert self.settled(event) == wanted
+        assert self.settled(event) == wanted, self.events(event)
 
     def canvas_in(self, *screenshot_options):
         """Left, top, right and bottom of its canvas in a picture; None if it is not there."""

@@ -31,6 +31,7 @@ LOCAL = {
     "skills": "guides",
     "status": "health",
     "trace": "timeline",
+    "verify": "verifying",
     "version": "health",
 }
 

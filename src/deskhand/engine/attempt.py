@@ -17,6 +17,7 @@ from deskhand.engine.snapshots import Pin
 # Long enough for the slowest toolkit's delay on a busy machine.
 READ_BACK_MS = 2000
 _NO_WAY_TO_POINT = (
+    "key_outside_layout",
     "native_window_unproven",
     "pointer_hit_unproven",
     "pointer_required",

@@ -7,6 +7,8 @@ from deskhand.backends.protocol import Reply, Route
 from deskhand.core.errors import Code, Delivery, DeskhandError, Json
 from deskhand.engine.job import Job
 
+_FOUND_BEFORE_SENDING = ("key_outside_layout", "native_window_unproven")
+
 
 def physical_route(label: str, send: Callable[[], Awaitable[None]]) -> Route:
     return plain_route(label, send)._replace(physical=True)
@@ -46,10 +48,14 @@ class Outcome:
 
     @contextlib.contextmanager
     def sending(self) -> Iterator[None]:
-        self.job.delivery = Delivery.UNCERTAIN
+        before, self.job.delivery = self.job.delivery, Delivery.UNCERTAIN
         self.job.at_rest.clear()
         try:
             yield
+        except DeskhandError as error:
+            if error.details.get("kind") in _FOUND_BEFORE_SENDING:
+                self.job.delivery = before
+            raise
         finally:
             self.job.at_rest.set()
         self.job.delivery = Delivery.UNVERIFIED

@@ -11,6 +11,7 @@ from deskhand.spec import (
     services,
     sessions,
     system,
+    verify,
     waits,
     windows,
 )
@@ -26,6 +27,6 @@ GROUPS = {
     "Clipboard, notifications, tray and overlay": services.COMMANDS,
     "Guides": guides.COMMANDS,
     "MCP": mcp.COMMANDS,
-    "System": system.COMMANDS,
+    "System": system.COMMANDS + verify.COMMANDS,
 }
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}

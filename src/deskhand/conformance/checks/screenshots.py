@@ -5,7 +5,7 @@ import io
 
 from PIL import Image, ImageColor
 
-from deskhand.conformance.trial import Trial, rect_of
+from deskhand.conformance.trial import Refused, Trial, rect_of
 from deskhand.core.errors import Json
 from deskhand.core.geometry import Point
 
@@ -37,7 +37,10 @@ def _shows(trial: Trial, colour: str, **subject: object) -> None:
         picture = trial.run("screenshot", None, **subject)
         if picture.get("occluded") and not trial.real_input:
             trial.require_real_input()
-        pad = rect_of(trial.run("get", ":Pad", property="bounds")["value"])
+        bounds = trial.run("get", ":Pad", property="bounds")
+        if bounds.get("relative_to") == "window":
+            raise Refused("The compositor withholds where in the picture the window is")
+        pad = rect_of(bounds["value"])
         corners = (
             Point(pad.x + 4, pad.y + 4),
             Point(pad.x + pad.width - 5, pad.y + pad.height - 5),

@@ -16,7 +16,7 @@ from deskhand.engine.attempt import READ_BACK_MS, Attempt
 from deskhand.engine.fronting import bring_forward, has_focus
 from deskhand.engine.handlers.pressing import pressing
 from deskhand.engine.job import Handler, polling
-from deskhand.engine.keying import keys_route
+from deskhand.engine.keying import keys_route, permit_popups, picking
 from deskhand.engine.paging import focus_row, scroll_to_row
 from deskhand.engine.pointing import clicking
 from deskhand.engine.policy import allows_real_input, require_real_input
@@ -126,6 +126,7 @@ async def _in_combobox(attempt: Attempt) -> None:
     if not (option and route and await attempt.send(route)):
         if closed:
             await require_real_input(job, f"To choose in {attempt.subject}")
+            await permit_popups(attempt)
         option = await _through_popup(attempt)
     wanted = [fold(label) for label in choices.labels(option.node)]
 
@@ -179,7 +180,7 @@ async def _commit(options: Attempt) -> Place:
     highlight = await job.backend.actor.highlight(options.element, index, job.deadline)
     sure = popup and await item.prepare(highlight) and await comes_true(highlighted, _HIGHLIGHT_MS)
     commit = [options.on(Element(window, popup)).invoking("Commit")] if popup and sure else []
-    await item.deliver(*commit, physical=clicking(item))
+    await item.deliver(*commit, physical=picking(item))
     return option
 
 

@@ -14,10 +14,10 @@ from deskhand.engine.acting import act
 from deskhand.engine.attempt import READ_BACK_MS, Attempt
 from deskhand.engine.fronting import has_focus
 from deskhand.engine.job import Handler
-from deskhand.engine.keying import check_typable, is_focused, keys_route, take_focus
+from deskhand.engine.keying import check_typable, is_focused, keys_route, require_keys, take_focus
 from deskhand.engine.outcome import physical_route
 from deskhand.engine.pointing import clicking
-from deskhand.engine.policy import allows_real_input
+from deskhand.engine.policy import allows_real_input, input_label
 from deskhand.engine.texts import whole_value
 from deskhand.engine.waiting import comes_true
 
@@ -36,6 +36,7 @@ async def type_(attempt: Attempt) -> None:
     async def by_keys() -> Route:
         if not terminal:
             check_typable(attempt, text)
+        await require_keys(job, text)
         is_field = attempt.node.role != "paragraph" and not terminal
         had_focus = await is_focused(attempt)
         await take_focus(attempt)
@@ -152,7 +153,7 @@ async def _open_editor(attempt: Attempt) -> None:
         await attempt.reconfirm()
         f2 = partial(job.backend.input.press, parse_combo("f2"), job.deadline)
         await attempt.prepare(
-            await attempt.invoking("Edit")() or physical_route("XTEST.press_key", f2)
+            await attempt.invoking("Edit")() or physical_route(input_label(job, "press_key"), f2)
         )
         if await comes_true(editing, READ_BACK_MS // 2):
             return
