@@ -37,7 +37,7 @@ _DESKTOP_VARIABLES = (
 _ENGINE_KEY = (*_DESKTOP_VARIABLES, "XAUTHORITY", "DESKHAND_BACKEND")
 _WINDOWS_VARIABLES = """APPDATA COMSPEC LOCALAPPDATA PATHEXT PROGRAMDATA PROGRAMFILES SYSTEMDRIVE
 SYSTEMROOT TEMP TMP USERPROFILE WINDIR""".split()
-_ENGINE_VARIABLES = frozenset({*_ENGINE_KEY, *_WINDOWS_VARIABLES, "HOME", "PATH", "LANG"})
+_ENGINE_VARIABLES = frozenset({*_ENGINE_KEY, *_WINDOWS_VARIABLES, "SWAYSOCK", "HOME", "PATH", "LANG"})
 _ENGINE_PREFIXES = ("XDG_", "PYTHON", "LD_", "DYLD_", "LC_")
 
 
@@ -95,8 +95,8 @@ class Caller:
 
                 lifecycle.start(name, lifecycle.DEFAULT_SIZE, self.own_env)
         desktop = record.require(name, self.own_env)
-        # A program inside a private desktop that points DISPLAY elsewhere has left it.
-        left = self._is_inside(desktop) and self.own_env.get("DISPLAY") != desktop.display
+        # A program inside a private desktop that points its display elsewhere has left it.
+        left = self._is_inside(desktop) and record.display_in(self.own_env) != desktop.display
         return None if left else desktop
 
     @cached_property

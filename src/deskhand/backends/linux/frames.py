@@ -1,8 +1,10 @@
-"""Joining an app's accessible windows with its X11 windows. Neither side names the other."""
+"""Joining an app's accessible windows with those on the screen. Neither side names the other."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, State, state_bits
@@ -11,7 +13,7 @@ from deskhand.backends.linux.atspi.peer import expect
 from deskhand.backends.linux.atspi.pipeline import Routine
 from deskhand.backends.linux.atspi.quirks import Toolkit
 from deskhand.backends.linux.dbus import Call, Refusal, get
-from deskhand.backends.linux.x11.toplevels import Toplevel
+from deskhand.backends.linux.windowing import Listing, Toplevel
 from deskhand.core.geometry import Rect
 from deskhand.core.windows import App, Window
 
@@ -24,6 +26,8 @@ class Frame(NamedTuple):
     title: str
     states: int
     extents: Rect
+    # A dialog of a toolkit that does not say whether it is modal.
+    maybe_modal: bool
 
 
 def read_frames(toolkit: Toolkit) -> Routine[list[Frame]]:
@@ -47,14 +51,13 @@ def read_frames(toolkit: Toolkit) -> Routine[list[Frame]]:
             bits = state_bits(states)
             if bits & State.VISIBLE and not toolkit.reports_showing:
                 bits |= State.SHOWING
-            frames.append(Frame(path, name, expect(title, ""), bits, Rect(*extents)))
+            maybe_modal = name in ("dialog", "alert") and not toolkit.reports_modal
+            frames.append(Frame(path, name, expect(title, ""), bits, Rect(*extents), maybe_modal))
     return [frame for frame in frames if frame.role != "tooltip"]
 
 
-def join(
-    app: App, frames: Sequence[Frame], natives: Sequence[Toplevel], *, managed: bool
-) -> list[Window]:
-    """`managed` says that a window manager's list is at hand, so what it lacks is a popup."""
+def join(app: App, frames: Sequence[Frame], listing: Listing) -> list[Window]:
+    natives, managed = listing.toplevels, listing.managed
     pairs = _pair(frames, natives)
     spare = [native for native in natives if native not in pairs.values()]
     windows = []
@@ -66,7 +69,39 @@ def join(
             windows.append(_window(app, frame, native, natives, popup=popup))
     unmatched = {window.title for window in windows if window.handle is None}
     windows += [_window(app, None, each, natives) for each in spare if each.title not in unmatched]
-    return windows
+    return _on_wayland(windows, frames, withheld=listing.withheld) if listing.wayland else windows
+
+
+def _on_wayland(windows: list[Window], frames: Sequence[Frame], *, withheld: bool) -> list[Window]:
+    """Only the app knows which dialogs are modal, and it does not know where its popups are."""
+    doubtful = {frame.path for frame in frames if frame.maybe_modal}
+    # Oldest first, as far as can be told: sway's ids only grow, and a new dialog has the focus.
+    stack = sorted(
+        (each for each in windows if each.kind != "menu"),
+        key=lambda each: (each.handle or 0, each.focused),
+    )
+    # Taking a dialog for modal costs a refusal. The other mistake presses what nobody could.
+    sheets = [
+        each
+        for each in stack
+        if (each.kind == "sheet" or (each.address in doubtful and len(stack) > 1))
+        and not each.minimized
+    ]
+
+    def completed(window: Window) -> Window:
+        if withheld and window.handle is not None:
+            # It is Xwayland's, which tells all.
+            return window
+        if window.kind == "menu":
+            return replace(window, bounds=None, bounds_withheld=True)
+        return replace(
+            window,
+            kind="sheet" if window in sheets else window.kind,
+            blocked_by=sheets[-1].title if sheets and window is not sheets[-1] else None,
+            bounds_withheld=withheld,
+        )
+
+    return [completed(window) for window in windows]
 
 
 def _pair(frames: Sequence[Frame], natives: Sequence[Toplevel]) -> dict[Frame, Toplevel]:

@@ -1,0 +1,184 @@
+"""The pointer and the keyboard through the RemoteDesktop portal, as on GNOME."""
+
+import asyncio
+import contextlib
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dbus_fast import Variant
+
+from deskhand.backends.linux.dbus import Call
+from deskhand.backends.linux.pacing import SENDING_MS
+from deskhand.backends.linux.session import SessionBus
+from deskhand.backends.linux.wayland import consent, layout
+from deskhand.backends.linux.wayland.compositor import Compositor
+from deskhand.backends.linux.wayland.devices import Button, Event, Flip, Key, Notch, Pause
+from deskhand.backends.linux.wayland.portal import PATH, PREFIX, Portal, Question
+from deskhand.backends.linux.wayland.wire import NewId
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.geometry import Point, Rect
+
+_KEYBOARD_AND_POINTER = 3
+_MONITORS = 1
+_UNTIL_REVOKED = 2
+_GET_KEYBOARD = 1
+_HAS_POINTER, _HAS_KEYBOARD = 1, 2
+# Mutter reaches a symbol with no modifier, with shift or with AltGr.
+_LEVELS = 3
+# For apps to take up devices that have just appeared, and get the focus back from the dialog.
+_ARRIVAL_SECONDS = 0.3
+
+
+class _Grant(NamedTuple):
+    portal: Portal
+    session: str
+    # The pointer's place is given within the stream of a shared display.
+    streams: dict[int, Rect]
+
+
+class PortalDevices:
+    name = "RemoteDesktop"
+
+    def __init__(self, compositor: Compositor, session: SessionBus) -> None:
+        self._compositor = compositor
+        self._session = session
+        self._question: Question[None] = Question("RemoteDesktop")
+        self._grant: _Grant | None = None
+        self._seat = self._keyboard = self._capabilities = 0
+        self._symbols: set[int] | None = None
+
+    @property
+    def connected(self) -> bool:
+        return self._grant is not None and not self._grant.portal.closed
+
+    async def connect(self, deadline: Deadline) -> None:
+        if self.connected:
+            return
+        await self._question.answer(self._ask, deadline)
+        # What the command saw of its target and of the focus is from before the person's turn.
+        if deadline.expired:
+            raise DeskhandError(
+                Code.TIMEOUT,
+                "The RemoteDesktop portal agreed only after the command's time had run out",
+                "Run the command again.",
+                kind="consent_given",
+            )
+
+    async def can_press(self, key: Key, deadline: Deadline, *, hold: bool = False) -> bool:
+        """Which of several layouts is active is told only to the focused app, so any counts."""
+        await self.connect(deadline)
+        await self._watch_seat(deadline)
+        return self._symbols is None or key.symbol in self._symbols
+
+    async def send(self, events: Sequence[Event], deadline: Deadline) -> None:
+        assert self._grant
+        for event in events:
+            if isinstance(event, Pause):
+                await asyncio.sleep(event.milliseconds / 1000)
+            else:
+                await self._grant.portal.call(_call(self._grant, event), deadline)
+
+    def close(self) -> None:
+        self._question.withdraw()
+        if self._grant:
+            self._grant.portal.close()
+
+    async def _ask(self) -> None:
+        env, portal = self._compositor.env, await Portal.open(self._session)
+        with contextlib.ExitStack() as unless_granted:
+            unless_granted.callback(portal.close)
+            name = Variant("s", "deskhand")
+            made = await portal.request(
+                "RemoteDesktop.CreateSession", "", session_handle_token=name
+            )
+            session = made["session_handle"]
+            # A portal that is too old to remember ignores the last two.
+            wanted = {
+                "types": Variant("u", _KEYBOARD_AND_POINTER),
+                "persist_mode": Variant("u", _UNTIL_REVOKED),
+            } | ({"restore_token": Variant("s", token)} if (token := consent.load(env)) else {})
+            await portal.request("RemoteDesktop.SelectDevices", "o", session, **wanted)
+            displays = {"types": Variant("u", _MONITORS), "multiple": Variant("b", True)}
+            await portal.request("ScreenCast.SelectSources", "o", session, **displays)
+            granted = await portal.request("RemoteDesktop.Start", "os", session, "")
+            if granted.get("devices", 0) & _KEYBOARD_AND_POINTER != _KEYBOARD_AND_POINTER:
+                consent.store(env, None)
+                raise DeskhandError(
+                    Code.PERM_DENIED,
+                    "The person shared the screen, but not the pointer and the keyboard",
+                    "Run the command again, and ask them to allow remote interaction.",
+                    portal="RemoteDesktop",
+                    kind="consent_refused",
+                )
+            # A token works once, and each start gives the next.
+            consent.store(env, granted.get("restore_token"))
+            streams = {
+                node: Rect(*facts["position"].value, *facts["size"].value)
+                for node, facts in granted.get("streams", ())
+                if "position" in facts and "size" in facts
+            }
+            grant = _Grant(portal, session, streams)
+            await self._wake_devices(grant)
+            self._grant = grant
+            unless_granted.pop_all()
+
+    async def _wake_devices(self, grant: _Grant) -> None:
+        """Where there is no real one, a device appears with its first event, which apps miss."""
+        deadline = Deadline(SENDING_MS)
+        await self._watch_seat(deadline)
+        shift = Key(layout.keysym("Shift_L"))
+        firsts = {
+            _HAS_KEYBOARD: [_call(grant, Flip(shift, down)) for down in (True, False)],
+            _HAS_POINTER: [_notify(grant, "PointerMotion", "dd", 0.0, 0.0)],
+        }
+        for capability, calls in firsts.items():
+            for call in () if self._capabilities & capability else calls:
+                await grant.portal.call(call, deadline)
+        await asyncio.sleep(_ARRIVAL_SECONDS)
+
+    async def _watch_seat(self, deadline: Deadline) -> None:
+        def note(capabilities: int) -> None:
+            self._capabilities = capabilities
+
+        wire = await self._compositor.wire(deadline)
+        self._seat = self._seat or wire.bind(wire.offered("wl_seat")[0], 1, {0: ("u", note)})
+        await wire.sync(deadline)
+        # Mutter 43 crashes if it is asked for a keyboard that it does not have.
+        if self._capabilities & _HAS_KEYBOARD and not self._keyboard:
+            keyboard = NewId({0: ("uhu", self._learn)})
+            self._keyboard = wire.request(self._seat, _GET_KEYBOARD, keyboard)
+            await wire.sync(deadline)
+
+    def _learn(self, _format: int, file: int, size: int) -> None:
+        try:
+            self._symbols = set(layout.strokes(os.pread(file, size, 0), _LEVELS))
+        finally:
+            os.close(file)
+
+
+def _notify(grant: _Grant, member: str, signature: str, *arguments: object) -> Call:
+    body = (grant.session, {}, *arguments)
+    return Call(PATH, f"{PREFIX}RemoteDesktop", f"Notify{member}", f"oa{{sv}}{signature}", body)
+
+
+def _call(grant: _Grant, event: Event) -> Call:
+    match event:
+        case Flip(Key(symbol), down):
+            return _notify(grant, "KeyboardKeysym", "iu", symbol, int(down))
+        case Flip(Button(code), down):
+            return _notify(grant, "PointerButton", "iu", code, int(down))
+        case Notch(axis, direction):
+            return _notify(grant, "PointerAxisDiscrete", "ui", axis, direction)
+    assert isinstance(event, Point)
+    for node, area in grant.streams.items():
+        if area.contains(event):
+            place = (float(event.x - area.x), float(event.y - area.y))
+            return _notify(grant, "PointerMotionAbsolute", "udd", node, *place)
+    raise DeskhandError(
+        Code.PERM_DENIED,
+        f"{event.x},{event.y} is on a display that the person has not shared",
+        "Run `deskhand engine stop`, and ask them to share it when the portal next asks.",
+        portal="RemoteDesktop",
+    )
