@@ -1,0 +1,157 @@
+"""`map`: checking its arguments, and turning the workers' reports into outcomes."""
+
+import contextlib
+import os
+import pickle
+import sys
+from collections.abc import Callable, Iterable
+from importlib.util import find_spec
+from pathlib import Path
+
+from deskhand import Desktop
+from deskhand.core.errors import Code, DeskhandError, invalid
+from deskhand.fleet.outcome import Outcome, Task, Value, describe
+from deskhand.fleet.worker import Job, Report
+
+
+def map(
+    function: Callable[[Desktop, Task], Value],
+    tasks: Iterable[Task],
+    *,
+    address: str | None = None,
+    concurrency: int | None = None,
+    timeout_ms: int = 3_600_000,
+    retries: int = 0,
+    size: str | None = None,
+    pages: str | os.PathLike[str] | None = None,
+    on_outcome: Callable[[Outcome[Task, Value]], object] | None = None,
+) -> list[Outcome[Task, Value]]:
+    """Call `function(desktop, task)` for each task on a new private desktop. Outcomes keep order.
+
+    Ray runs on this machine unless `address` names a cluster. At most `concurrency` desktops run
+    at once; by default, one for each CPU. A task whose worker is lost runs again up to `retries`
+    times. `pages` is a folder for each task's timeline, with screenshots. `on_outcome` is called
+    as each task finishes.
+    """
+    try:
+        _require_extra()
+        _require_callable("function", function)
+        if on_outcome is not None:
+            _require_callable("on_outcome", on_outcome)
+        if address is not None and not (isinstance(address, str) and address):
+            raise invalid(f"Invalid address {address!r}", 'Give "HOST:PORT" or "auto".')
+        if concurrency is not None:
+            _require_count("concurrency", concurrency, 1)
+        _require_count("timeout_ms", timeout_ms, 1)
+        _require_count("retries", retries, 0)
+        if isinstance(tasks, str | bytes) or not isinstance(tasks, Iterable):
+            raise invalid(f"tasks is one {type(tasks).__name__}", "Give a list of tasks.")
+        given = list(tasks)
+        pickled = [_pickled(task, f"Task {index}") for index, task in enumerate(given)]
+        search_path = [os.path.abspath(entry) for entry in sys.path]
+        folder = None if pages is None else _empty_folder(pages)
+        job = Job(_pickled(function, "The function"), search_path, size, timeout_ms, bool(folder))
+        if not given:
+            return []
+
+        from deskhand.fleet import cluster, progress, submitting
+
+        outcomes = []
+        with (
+            cluster.connected(address, concurrency and min(concurrency, len(given))),
+            progress.progress_bar(len(given)) as count,
+            contextlib.closing(submitting.reports(job, pickled, concurrency, retries)) as reports,
+        ):
+            for index, attempts, report in reports:
+                if folder and report.page:
+                    _save(folder / f"{index}.html", report.page)
+                outcome: Outcome[Task, Value] = _outcome(index, given[index], attempts, report)
+                outcomes.append(outcome)
+                count(outcome.status)
+                if on_outcome:
+                    on_outcome(outcome)
+        return sorted(outcomes, key=lambda each: each.index)
+    except DeskhandError as error:
+        # A traceback would otherwise show the message alone.
+        if error.suggestion and not hasattr(error, "__notes__"):
+            error.add_note(error.suggestion)
+        raise
+
+
+def _require_extra() -> None:
+    if sys.platform != "linux":
+        raise DeskhandError(
+            Code.PLATFORM_NOT_SUPPORTED,
+            "A fleet needs private desktops, which only Linux has",
+            "Run this on Linux.",
+        )
+    if missing := [name for name in ("ray", "cloudpickle") if not find_spec(name)]:
+        raise DeskhandError(
+            Code.PLATFORM_NOT_SUPPORTED,
+            f"A fleet needs {' and '.join(missing)}",
+            "Install deskhand with its extra. In its folder, run: pip install '.[fleet]'",
+        )
+
+
+def _require_callable(name: str, value: object) -> None:
+    if not callable(value):
+        raise invalid(f"{name} must be callable, not {type(value).__name__}", "Give a function.")
+
+
+def _require_count(name: str, value: object, least: int) -> None:
+    if type(value) is not int or value < least:
+        raise invalid(f"Invalid {name} {value!r}", f"Give a whole number, {least} or more.")
+
+
+def _pickled(value: object, subject: str) -> bytes:
+    import cloudpickle
+
+    try:
+        pickled: bytes = cloudpickle.dumps(value)
+    except Exception as fault:
+        raise invalid(
+            f"{subject} cannot be pickled: {describe(fault)}",
+            "Make files, locks and clients inside the function, and pass it plain data.",
+        ) from fault
+    return pickled
+
+
+def _empty_folder(path: str | os.PathLike[str]) -> Path:
+    """An earlier run's page must neither be overwritten nor pass for one of this run."""
+    advice = "Give a new or empty folder that you can write to."
+    try:
+        folder = Path(path).absolute()
+        folder.mkdir(parents=True, exist_ok=True)
+        usable = not any(folder.iterdir()) and os.access(folder, os.W_OK)
+    except (OSError, TypeError, ValueError) as fault:
+        raise invalid(f"Invalid pages {path!r}: {describe(fault)}", advice) from fault
+    if not usable:
+        raise invalid(f"The folder {folder} is not empty, or is read-only", advice)
+    return folder
+
+
+def _save(path: Path, page: bytes) -> None:
+    # Its pictures are not redacted.
+    path.touch(mode=0o600)
+    path.write_bytes(page)
+
+
+def _outcome(index: int, task: Task, attempts: int, report: Report) -> Outcome[Task, Value]:
+    value = None
+    try:
+        if report.value is not None:
+            value = pickle.loads(report.value)
+    except Exception as fault:
+        error = f"The function's result cannot be unpickled here: {describe(fault)}"
+        report = report._replace(status="failed", error=error)
+    return Outcome(
+        index=index,
+        task=task,
+        status=report.status,
+        value=value,
+        error=report.error,
+        attempts=attempts,
+        duration_ms=report.duration_ms,
+        output=report.output,
+        trace=list(report.trace),
+    )

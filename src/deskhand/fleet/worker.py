@@ -1,0 +1,123 @@
+"""One task on a Ray worker: a new desktop, the function inside it, and the report."""
+
+import contextlib
+import os
+import pickle
+import secrets
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from deskhand import DeskhandError, Desktop
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Json
+from deskhand.fleet import calling
+from deskhand.fleet.outcome import Status, describe
+from deskhand.fleet.scratch import scratch_folder
+
+_OUTPUT = "output"
+_OUTPUT_BYTES = 64 * 1024
+_PYTHON = (sys.executable, "-P", "-u")
+_DESKTOP_COMMAND = (*_PYTHON, "-m", "deskhand", "desktop")
+
+
+class Job(NamedTuple):
+    """What all the tasks of one `map` share."""
+
+    function: bytes
+    search_path: list[str]
+    size: str | None
+    timeout_ms: int
+    page: bool
+
+
+class Report(NamedTuple):
+    status: Status
+    error: str | None = None
+    value: bytes | None = None
+    duration_ms: int = 0
+    output: str = ""
+    trace: tuple[Json, ...] = ()
+    page: bytes | None = None
+
+
+def run_task(job: Job, task: bytes) -> Report:
+    name = f"fleet-{secrets.token_hex(6)}"
+    with scratch_folder(if_abandoned=[*_DESKTOP_COMMAND, "stop", name]) as folder:
+        env = {**os.environ, "DESKHAND_HOME": str(folder / "state")}
+        owner = Desktop(name, env=env)
+        try:
+            owner.run("desktop start", size=job.size)
+        except DeskhandError as error:
+            return Report("failed", f"The desktop did not start: {describe(error)}")
+        try:
+            env["DESKHAND_SESSION"] = owner.run("session start", screenshots=job.page)["session_id"]
+            report = _call(job, task, name, folder, env)
+        finally:
+            owner.run("desktop stop")
+        report = report._replace(output=_tail(folder / _OUTPUT))
+        return _with_trace(report, Desktop(env=env), folder / "page.html" if job.page else None)
+
+
+def _call(job: Job, task: bytes, desktop: str, folder: Path, env: dict[str, str]) -> Report:
+    """Run the function as a program of the desktop, so that it and its children end with that."""
+    search_path = [*sys.path, *job.search_path]
+    (folder / calling.CALL).write_bytes(pickle.dumps((search_path, job.function, task)))
+    program = [*_PYTHON, "-c", f"import {calling.__name__} as c; c.main()", str(folder)]
+    deadline = Deadline(job.timeout_ms)
+    command = [*_DESKTOP_COMMAND, "exec", desktop, "--", *program]
+    code = _exit_code(command, env, folder / _OUTPUT, deadline)
+    if (folder / calling.REPLY).exists():
+        value, error = pickle.loads((folder / calling.REPLY).read_bytes())
+        report = Report("failed" if error else "ok", error, value)
+    elif code is None:
+        report = Report("timeout", f"The function did not return within {job.timeout_ms} ms")
+    else:
+        ending = f"by signal {-code}" if code < 0 else f"with status {code}"
+        report = Report("failed", f"The function's process ended {ending} before it returned")
+    return report._replace(duration_ms=deadline.elapsed_ms)
+
+
+def _exit_code(
+    command: list[str], env: dict[str, str], output: Path, deadline: Deadline
+) -> int | None:
+    """None if the command ran out of time."""
+    with (
+        open(output, "wb") as file,
+        subprocess.Popen(
+            command,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=file,
+            stderr=file,
+            start_new_session=True,
+        ) as child,
+    ):
+        try:
+            return child.wait(deadline.remaining)
+        except subprocess.TimeoutExpired:
+            return None
+        finally:
+            # `desktop stop` cannot recognise an orphan that was given an environment of its own.
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(child.pid, signal.SIGKILL)
+
+
+def _tail(path: Path) -> str:
+    with open(path, "rb") as file:
+        file.seek(max(0, path.stat().st_size - _OUTPUT_BYTES))
+        return file.read().decode(errors="replace")
+
+
+def _with_trace(report: Report, session: Desktop, page: Path | None) -> Report:
+    try:
+        report = report._replace(trace=tuple(session.run("trace show", limit=0)["events"]))
+        if page:
+            session.run("trace export", out=page)
+            report = report._replace(page=page.read_bytes())
+    except DeskhandError as error:
+        # The function may have ended its session, which takes nothing from its result.
+        return report._replace(output=f"{report.output}deskhand: no trace: {error.message}\n")
+    return report
