@@ -16,6 +16,7 @@ from ray._private import ray_constants
 from ray._private.node import Node
 
 from deskhand.core.errors import Code, DeskhandError, invalid
+from deskhand.fleet import agents
 from deskhand.fleet.outcome import describe
 from deskhand.fleet.scratch import scratch_folder
 
@@ -35,21 +36,21 @@ LOCAL_NODE: dict[str, Any] = {
     "object_store_memory": 256 * 2**20,
 }
 _CONNECT_SECONDS = 10
-_connection = threading.Lock()
+_in_use = threading.Lock()
 
 
 @contextlib.contextmanager
 def connected(address: str | None, local_cpus: int | None) -> Iterator[None]:
     """Ray, for the length of the block. A connection that the caller made is left as it is."""
     with contextlib.ExitStack() as stack:
-        if not _connection.acquire(blocking=False):
+        if not _in_use.acquire(blocking=False):
             raise invalid(
                 "Another fleet.map is running in this process",
                 "Give all the tasks to one call, or call it from another process.",
             )
-        stack.callback(_connection.release)
+        stack.callback(_in_use.release)
         if not ray.is_initialized():
-            _connect(stack, address, local_cpus)
+            stack.enter_context(_join(address) if address else _start(local_cpus))
         elif address:
             raise invalid(
                 "This process is already connected to Ray",
@@ -73,22 +74,36 @@ def loopback_only() -> Iterator[None]:
         yield
 
 
-def _connect(stack: contextlib.ExitStack, address: str | None, local_cpus: int | None) -> None:
-    options: dict[str, Any] = {}
-    if address is None:
-        folder = stack.enter_context(scratch_folder())
-        options = LOCAL_NODE | {"num_cpus": local_cpus, "_temp_dir": str(folder)}
-    local = address is None or _answering_host(address) in ("127.0.0.1", "localhost", "::1")
-    # Ray replaces this handler, and never puts it back.
+@contextlib.contextmanager
+def _start(cpus: int | None) -> Iterator[None]:
+    with scratch_folder(if_abandoned=agents.END_COMMAND) as folder:
+        try:
+            with _connection_to(None, True, num_cpus=cpus, _temp_dir=str(folder), **LOCAL_NODE):
+                agents.record(folder)
+                yield
+        finally:
+            agents.end(folder)
+
+
+def _join(address: str) -> contextlib.AbstractContextManager[None]:
+    return _connection_to(address, _answering_host(address) in ("127.0.0.1", "localhost", "::1"))
+
+
+@contextlib.contextmanager
+def _connection_to(address: str | None, loopback: bool, **options: Any) -> Iterator[None]:
     handler = signal.getsignal(signal.SIGTERM)
-    if handler is not None and threading.current_thread() is threading.main_thread():
-        stack.callback(signal.signal, signal.SIGTERM, handler)
-    stack.callback(ray.shutdown, wait_for_processes=True)
     try:
-        with loopback_only() if local else contextlib.nullcontext():
-            ray.init(address or "local", logging_level=logging.ERROR, **options)
-    except Exception as fault:
-        raise _unusable(address, fault) from fault
+        try:
+            with loopback_only() if loopback else contextlib.nullcontext():
+                ray.init(address or "local", logging_level=logging.ERROR, **options)
+        except Exception as fault:
+            raise _unusable(address, fault) from fault
+        yield
+    finally:
+        ray.shutdown(wait_for_processes=True)
+        # Ray replaces this handler, and never puts it back.
+        if handler is not None and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, handler)
 
 
 def _answering_host(address: str) -> str | None:

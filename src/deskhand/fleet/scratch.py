@@ -14,12 +14,13 @@ _WATCHER = 'exec 3<&0; { read -r released <&3 || { "$@"; rm -rf -- "$0"; }; } &'
 
 @contextlib.contextmanager
 def scratch_folder(*, if_abandoned: Sequence[str] = ()) -> Iterator[Path]:
-    """`if_abandoned` is a command to run should this process end inside the block."""
+    """`if_abandoned` is a command to run in it, should this process end inside the block."""
     # Not TMPDIR: Ray keeps sockets here, and their paths are limited to 107 bytes.
     folder = tempfile.mkdtemp(prefix="deskhand-fleet-", dir="/tmp")
     with subprocess.Popen(
         ["/bin/sh", "-c", _WATCHER, folder, *if_abandoned],
         bufsize=0,
+        cwd=folder,
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

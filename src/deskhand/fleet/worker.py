@@ -19,6 +19,9 @@ from deskhand.fleet.scratch import scratch_folder
 
 _OUTPUT = "output"
 _OUTPUT_BYTES = 64 * 1024
+_NODE_CHECK_SECONDS = 0.5
+# In a worker, the process of Ray's that started it.
+_NODE = os.getppid()
 _PYTHON = (sys.executable, "-P", "-u")
 _DESKTOP_COMMAND = (*_PYTHON, "-m", "deskhand", "desktop")
 
@@ -58,7 +61,9 @@ def run_task(job: Job, task: bytes) -> Report:
         finally:
             owner.run("desktop stop")
         report = report._replace(output=_tail(folder / _OUTPUT))
-        return _with_trace(report, Desktop(env=env), folder / "page.html" if job.page else None)
+        # Reading a trace is traced too, and is no part of the task.
+        session = Desktop(env=env, trace=folder / "reading.jsonl")
+        return _with_trace(report, session, folder / "page.html" if job.page else None)
 
 
 def _call(job: Job, task: bytes, desktop: str, folder: Path, env: dict[str, str]) -> Report:
@@ -96,8 +101,13 @@ def _exit_code(
         ) as child,
     ):
         try:
-            return child.wait(deadline.remaining)
-        except subprocess.TimeoutExpired:
+            while not deadline.expired:
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    return child.wait(min(deadline.remaining, _NODE_CHECK_SECONDS))
+                # Ray takes a dead node for alive until it is reaped, which a container may never
+                # do. The task would run on beside its own rerun.
+                if os.getppid() != _NODE:
+                    os._exit(1)
             return None
         finally:
             # `desktop stop` cannot recognise an orphan that was given an environment of its own.
