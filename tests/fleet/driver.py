@@ -18,7 +18,7 @@ from deskhand import Desktop, fleet
 
 def hold(desktop):
     """Open an app, say where, and wait for the test."""
-    dialog = desktop.launch("zenity", args=["--entry"])
+    dialog = desktop.launch("zenity", args=["--entry"], timeout_ms=60_000)
     before = dialog.locator("textfield").value()
     dialog.locator("textfield").set_value(desktop.name)
     draft = Path.home() / desktop.name

@@ -32,7 +32,9 @@ def driver(user, *tasks, stderr=None, **options):
 def outcomes(child):
     printed, _ = child.communicate(timeout=PATIENCE)
     assert child.returncode == 0
-    return json.loads(printed.splitlines()[-1])
+    # Ray prints a cluster's notices there too.
+    [line] = [each for each in printed.splitlines() if each.startswith(b"[{")]
+    return json.loads(line)
 
 
 def held(user, count):

@@ -76,7 +76,11 @@ def loopback_only() -> Iterator[None]:
 
 @contextlib.contextmanager
 def _start(cpus: int | None) -> Iterator[None]:
-    with scratch_folder(if_abandoned=agents.END_COMMAND) as folder:
+    with (
+        scratch_folder(if_abandoned=agents.END_COMMAND) as folder,
+        # Ray would warn on stdout of more workers than CPUs. Outcomes tell of real losses.
+        patch("ray._private.worker._worker_logs_enabled", False),
+    ):
         try:
             with _connection_to(None, True, num_cpus=cpus, _temp_dir=str(folder), **LOCAL_NODE):
                 agents.record(folder)
