@@ -177,7 +177,7 @@ def _screen(env: Mapping[str, str]) -> str:
     if sys.platform == "darwin":
         # A user has one there. DISPLAY would be that of XQuartz.
         return ""
-    return re.sub(r"\.\d+$", "", env.get("WAYLAND_DISPLAY") or env.get("DISPLAY", ""))
+    return re.sub(r"\.\d+$", "", record.display_in(env) or "")
 
 
 def _privileges() -> tuple[str, ...]:
