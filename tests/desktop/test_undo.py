@@ -129,7 +129,9 @@ def test_the_clipboard_and_a_batch_are_taken_back_since_a_time(desk, form):
     assert form.everything() == start | {"name": "Grace", "clipboard": ""}
     assert len(desk.ok("undo", "--since", "5m", *own)["tasks"]) == 3
     assert form.everything() == start
-    assert desk.fails("UNDO_CONFLICT", "undo", "--last", *own)["details"]["kind"] == "nothing_to_undo"
+    assert (
+        desk.fails("UNDO_CONFLICT", "undo", "--last", *own)["details"]["kind"] == "nothing_to_undo"
+    )
 
 
 def test_what_cannot_be_reversed_is_named_and_nothing_before_it_is_undone(form):

@@ -87,15 +87,31 @@ def test_the_format_is_told_from_the_text_if_need_be(tmp_path, suffix):
         ("p.yaml", "name: n\n# café".encode("cp1252"), "line 2: the text is not UTF-8"),
         ("p.yaml", "version: 2", "format 2"),
         ("p.yaml", "name: n\ncapabilites: []", "did you mean 'capabilities'?"),
-        ("p.yaml", HEAD + "- {kind: fs.move, form: a}", "steps[0]: unknown key 'form'; did you mean 'from'?"),
+        (
+            "p.yaml",
+            HEAD + "- {kind: fs.move, form: a}",
+            "steps[0]: unknown key 'form'; did you mean 'from'?",
+        ),
         ("p.yaml", HEAD + "- {kind: fs.mv}", "did you mean 'fs.move'?"),
-        ("p.yaml", HEAD + "- {kind: fs.mkdir, path: a, post: [{kind: path.exist}]}", "post[0].kind: unknown value 'path.exist'; did you mean 'path.exists'?"),
+        (
+            "p.yaml",
+            HEAD + "- {kind: fs.mkdir, path: a, post: [{kind: path.exist}]}",
+            "post[0].kind: unknown value 'path.exist'; did you mean 'path.exists'?",
+        ),
         ("p.yaml", HEAD + "- {path: a}", "the key 'kind' is missing"),
         ("p.yaml", HEAD + "- {kind: fs.mkdir, path: {{root}}}", "needs quotes"),
-        ("p.yaml", HEAD + "- {kind: fs.mkdir, path: a, post: [{kind: file.content, path: a}]}", "needs `equals`"),
-        ("p.yaml", HEAD + "- {kind: fs.mkdir, path: a, id: 2}\n- {kind: fs.mkdir, path: b}", "has the id '2'"),
+        (
+            "p.yaml",
+            HEAD + "- {kind: fs.mkdir, path: a, post: [{kind: file.content, path: a}]}",
+            "needs `equals`",
+        ),
+        (
+            "p.yaml",
+            HEAD + "- {kind: fs.mkdir, path: a, id: 2}\n- {kind: fs.mkdir, path: b}",
+            "has the id '2'",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_mistake_is_named_with_its_place(tmp_path, name, content, words):
     assert words in refusal("INVALID_ARGS", load, tmp_path, name, content).message
 

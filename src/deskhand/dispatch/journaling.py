@@ -27,7 +27,8 @@ def journaled(name: str, handler: Handler) -> Handler:
     """For a command with an `app` and no inverse. It goes on if the journal fails, and says so."""
 
     def run(caller: Caller, args: Json) -> Json:
-        subject, task_id, fault = os.path.basename(args["app"]), new_task_id(), {}
+        subject, task_id = os.path.basename(args["app"]), new_task_id()
+        fault: Json = {}
 
         def write(notes: Callable[[Ledger], None]) -> None:
             try:

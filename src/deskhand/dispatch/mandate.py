@@ -15,6 +15,7 @@ from deskhand.core.errors import Code, DeskhandError, Json, invalid
 from deskhand.core.limits import ASK_THE_PERSON, denied
 from deskhand.dispatch import tasks
 from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.journaling import author
 from deskhand.dispatch.recipes import list_ as list_recipes
 from deskhand.dispatch.running import run
 from deskhand.journal.audit import task_json
@@ -158,7 +159,7 @@ class Mandate:
     @contextlib.contextmanager
     def _tasks(self, caller: Caller) -> Iterator[Iterator[Task]]:
         """Those within reach, the newest first."""
-        who = tasks.author(caller)
+        who = author(caller)
 
         def in_reach(task: Task) -> bool:
             # A command has no root. Without a name, nothing shows whose it was.

@@ -57,10 +57,10 @@ class Engine:
         except Exception as fault:
             if job is None:
                 return _failure(fault, Delivery.NOT_DELIVERED)
-            reply = _failure(fault, job.delivery) | {"events": job.events}
+            reply = _failure(fault, job.delivery)
             if job.diary.fault:
                 reply["error"].setdefault("details", {})["journal_error"] = job.diary.fault
-            return reply
+            return reply | {"events": job.events}
         finally:
             if watch:
                 watch.cancel()

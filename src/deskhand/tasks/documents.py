@@ -6,6 +6,7 @@ Numbers stay text until the plan's format asks for a number, so that `path: 2024
 
 import json
 import os
+import re
 import stat
 from collections.abc import Callable
 from typing import Any
@@ -17,6 +18,8 @@ MAX_DEPTH = 16
 MAX_VALUES = 1_000_000
 
 _CORRECT = "Correct it there, and run the command again."
+_TOML_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_LONG_TOML_KEY = rf"(?m)(?:^|[{{,\[])[ \t]*+(?:{_TOML_KEY_PART}[ \t]*+\.[ \t]*+){{{4 * MAX_DEPTH}}}"
 _YAML_NULLS = ("", "~", "null", "Null", "NULL")
 
 
@@ -40,11 +43,14 @@ def parse_document(text: str, name: str) -> Any:
     text = text.removeprefix("\ufeff")
     if not text.strip():
         raise invalid(f"{name} is empty", "Write a plan with name, capabilities and steps.")
-    guess = _json if text.lstrip()[0] in "{[" else _yaml
+    parser = _PARSERS.get(os.path.splitext(name)[1].lower()) or _guess_parser(text)
     try:
-        return _PARSERS.get(os.path.splitext(name)[1].lower(), guess)(text, name)
+        return parser(text, name)
     except RecursionError:
         raise _too_deep(name) from None
+    except UnicodeEncodeError as failure:
+        line = text.count("\n", 0, failure.start) + 1
+        raise _mistake(name, "the text is not UTF-8", line, 1) from None
 
 
 def plain(value: Any, name: str, depth: int = 0) -> Any:
@@ -56,6 +62,12 @@ def plain(value: Any, name: str, depth: int = 0) -> Any:
     if isinstance(value, list | tuple):
         return [plain(each, name, depth + 1) for each in value]
     return value if value is None or isinstance(value, str | bool | bytes) else str(value)
+
+
+def _guess_parser(text: str) -> Callable[[str, str], Any]:
+    if re.match(r"(?:\s|#.*)*+(?:\w+[ \t]*=|\[\[\w+\]\])", text):
+        return _toml
+    return _json if text.lstrip()[0] in "{[" else _yaml
 
 
 def _decode(content: bytes, name: str) -> str:
@@ -88,11 +100,10 @@ def _json(text: str, name: str) -> Any:
 
 
 def _toml(text: str, name: str) -> Any:
-    import re
     import tomllib
 
     # The parser's work grows with the square of a dotted key's length.
-    if re.search(rf"(?m)^[ \t\[]*(?:[\w\"'-]++[ \t]*+\.[ \t]*+){{{4 * MAX_DEPTH}}}", text):
+    if re.search(_LONG_TOML_KEY, text):
         raise _too_deep(name)
     try:
         return plain(tomllib.loads(text, parse_float=str), name)

@@ -54,16 +54,17 @@ async def undo(job: Job) -> Json:
             raise
         found = _GONE[error.code]
     shaped = (change.aspect, *(("position", "size") if change.aspect == "arrangement" else ()))
-    return found | {"controls": [keeping.control_of(job, replace(change, aspect=a)) for a in shaped]}
+    return found | {
+        "controls": [keeping.control_of(job, replace(change, aspect=a)) for a in shaped]
+    }
 
 
 async def _judge(job: Job, change: Change, reversal: Reversal) -> Json:
     # A row that now stands for another record must not pass for one that is as it was.
     attempt = await _attempt(job, change.pin) if change.pin else None
     if attempt and change.rival:
-        change = replace(change, pin=attempt.pin)
-        attempt = await _attempt(job, change.rival)
-        change = replace(change, rival=attempt.pin)
+        pin, attempt = attempt.pin, await _attempt(job, change.rival)
+        change = replace(change, pin=pin, rival=attempt.pin)
     elif attempt:
         change = replace(change, pin=attempt.pin)
     now = await state_or_reason(job, change)
