@@ -4,10 +4,11 @@ import contextlib
 import json
 import os
 import shutil
+from pathlib import Path
 
 from benchmarks.r0.faults import untouched
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.journal import audit
+from deskhand.journal import audit, vault
 from deskhand.journal.store import UNFINISHED, Journal
 from deskhand.tasks import applying, undoing, upkeep
 from deskhand.tasks.context import Context
@@ -67,9 +68,17 @@ class Kernel:
         failures = [each.get("step") for each in entries if each["event"] == "failed"]
         return (
             ended
-            and all(set(rename) in known for rename in renames)
+            and all(set(rename) in known for rename in renames if not self._is_disposal(*rename))
             and (failed_step is None or failures == [failed_step])
         )
+
+    def _is_disposal(self, source, target):
+        """A rename inside one vault changes none of the user's files."""
+        folder = Path(source).parent
+        is_vault = (
+            folder.name.startswith(vault.PREFIX) or folder.parent == self._home / vault.FOLDER
+        )
+        return is_vault and Path(target).parent == folder
 
     def _journal(self):
         return contextlib.closing(Journal(str(self._home)))

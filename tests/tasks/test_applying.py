@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from deskhand import Desktop
 from tests.tasks.workshop import IMPOSSIBLE, plan, refusal, step
 
 EVERY_KIND = (
@@ -197,8 +198,6 @@ def test_the_journal_is_out_of_reach(shop):
 
 
 def test_read_only_allows_a_preview_and_no_more(shop):
-    from deskhand import Desktop
-
     reader = Desktop(env=shop.env, read_only=True)
     args = {"plan_text": "{name: n, capabilities: [], steps: []}", "root": shop.root}
     assert reader.run("run", **args)["steps"] == []

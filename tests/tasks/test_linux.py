@@ -169,10 +169,9 @@ def test_a_full_disk_rolls_back_and_is_journaled(shop):
     too_big, listed, squeezed, *files, verified = in_namespace(
         shop,
         """mkdir small && mount -t tmpfs -o size=2m none small && cd small || exit
-        cp ../?.json .
         export DESKHAND_HOME=$PWD/state; mkdir root; echo old > root/a
-        apply 1; ls root
-        apply 2 & until [ -e root/b ] || ! kill -0 $!; do sleep 0.01; done
+        apply ../1; ls root
+        apply ../2 & until [ -e root/b ] || ! kill -0 $!; do sleep 0.01; done
         head -c 4M /dev/zero > filler 2> /dev/null; touch root/full; wait
         ls root; cat root/a; rm filler; deskhand journal --tasks""",
     )

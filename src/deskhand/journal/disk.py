@@ -18,6 +18,7 @@ Volume = tuple[int, str]
 
 CHUNK_BYTES = 1024 * 1024
 _MAX_OPEN = 48
+_AS_IT_IS = contextlib.nullcontext()
 # On Windows, the mark of a reparse point that stands for another path.
 _NAME_SURROGATE = 0x20000000
 _KINDS: dict[int, Kind] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
@@ -87,14 +88,15 @@ class Disk:
             return os.stat(folder).st_dev, ""
         return os.fstat(descriptor).st_dev, native.mount_id(descriptor)
 
-    def rename(self, source: str, target: str) -> None:
+    def rename(self, source: str, target: str, *, made: bool = False) -> None:
         stamp = self.stamp(source)
         is_folder = stamp is not None and stamp.kind == "folder"
         folders = split(source)[0], split(target)[0]
         self._keep_order(folders, (source, target) if is_folder else ())
         try:
-            self._make_room()
-            native.rename_new(*self._place(source), *self._place(target))
+            with self._writable(source, stamp.mode) if made and stamp and is_folder else _AS_IT_IS:
+                self._make_room()
+                native.rename_new(*self._place(source), *self._place(target))
         except OSError as failure:
             raise _about(failure, target if failure.errno == errno.EEXIST else source) from None
         if is_folder:
@@ -201,6 +203,19 @@ class Disk:
         self._unsynced[path] = descriptor
         if len(self._unsynced) > _MAX_OPEN or not _BY_DESCRIPTOR:
             self.sync()
+
+    @contextlib.contextmanager
+    def _writable(self, folder: str, mode: int) -> Iterator[None]:
+        """A folder's `..` is rewritten when it moves, which needs the right to write to it."""
+        if sys.platform == "win32" or mode & stat.S_IWUSR:
+            yield
+            return
+        with self._opened(folder) as descriptor:
+            os.fchmod(descriptor, mode | stat.S_IWUSR)
+            try:
+                yield
+            finally:
+                os.fchmod(descriptor, mode)
 
     @contextlib.contextmanager
     def _created(self, path: str, mode: int) -> Iterator[int]:

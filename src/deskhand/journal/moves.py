@@ -76,7 +76,7 @@ class Reversal:
             view.rename(move.source, aside)
             self._conflicts[move.source] = Conflict("occupied", move.source, aside)
         if before or self._make_way(move):
-            view.rename(move.target, move.source)
+            view.rename(move.target, move.source, made=bool(move.made))
 
     def _is_draft_due(self, move: Move, before: Stamp | None, after: Stamp | None) -> bool:
         """What was made, and is no longer just as it was made, is somebody's work. It stays."""

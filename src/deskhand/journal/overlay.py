@@ -50,7 +50,7 @@ class Overlay:
             entry.volume = self._disk.volume(real) if real else self.volume(split(folder)[0])
         return entry.volume
 
-    def rename(self, source: str, target: str) -> None:
+    def rename(self, source: str, target: str, *, made: bool = False) -> None:
         self._put(target, self._need(source))
         self.remove(source)
 

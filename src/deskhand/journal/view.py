@@ -48,8 +48,8 @@ class View(Protocol):
     def chunks(self, path: str) -> Iterator[bytes]:
         """A file's bytes, or a link's text."""
 
-    def rename(self, source: str, target: str) -> None:
-        """Never replaces."""
+    def rename(self, source: str, target: str, *, made: bool = False) -> None:
+        """Never replaces. What the task `made` is moved even if it is a read-only folder."""
 
     def make_folder(self, path: str, mode: int = ...) -> None: ...
 

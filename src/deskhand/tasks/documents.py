@@ -67,7 +67,7 @@ def plain(value: Any, name: str, depth: int = 0) -> Any:
 def _guess_parser(text: str) -> Callable[[str, str], Any]:
     if re.match(r"(?:\s|#.*)*+(?:\w+[ \t]*=|\[\[\w+\]\])", text):
         return _toml
-    return _json if text.lstrip()[0] in "{[" else _yaml
+    return _json if re.match(r'\s*+(?:\[|\{\s*+["}])', text) else _yaml
 
 
 def _decode(content: bytes, name: str) -> str:

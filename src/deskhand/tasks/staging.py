@@ -85,7 +85,7 @@ def make(move: Move, disk: Disk) -> None:
     """With the assertions that every move implies."""
     if not stamp_of(disk, move.source).is_unchanged(move.stamp):
         raise OSError(errno.EBUSY, "Another program has changed it meanwhile", move.source)
-    disk.rename(move.source, move.target)
+    disk.rename(move.source, move.target, made=bool(move.made))
     if stamp_of(disk, move.target).kind != move.stamp.kind:
         raise OSError(errno.EBUSY, "Another program has replaced it meanwhile", move.target)
 
