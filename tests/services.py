@@ -55,7 +55,8 @@ async def job_of(user, env, args=None, **request):
     """A job with a back end of its own, for calling the engine's functions directly."""
     backend = backends.connect(env)
     request = Request("wait", {}, str(user.home / ".deskhand"), **request)
+    lease = Lease(str(user.folder / "lease"))
     try:
-        yield Job(request, args or {}, backend, Lease(str(user.folder / "lease")), RefMapCache())
+        yield Job(request, args or {}, backend, lease, RefMapCache(), diary=None)
     finally:
         await backend.close()

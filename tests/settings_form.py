@@ -31,7 +31,9 @@ class Settings:
 
     def ref(self, target):
         role, _, name = target.partition(":")
-        found = self.run("find", app=self.app.name, role=role, name=name or None, first=True)
+        found = self.run(
+            "find", app=self.app.name, role=role or None, name=name or None, first=True
+        )
         return found["match"]["ref_id"]
 
     def controls(self):

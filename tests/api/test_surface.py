@@ -23,7 +23,9 @@ def surface():
     yield f"options: {' '.join(Options.__annotations__)}"
     yield signature("expect", deskhand.expect)
     yield signature("Desktop", deskhand.Desktop)
-    for owner in (deskhand.Desktop, deskhand.App, deskhand.Locator, deskhand.Expectation):
+    yield signature("Tasks", deskhand.Tasks)
+    for class_name in ("Desktop", "App", "Locator", "Expectation", "Tasks"):
+        owner = getattr(deskhand, class_name)
         for name, member in inspect.getmembers(owner):
             if not name.startswith("_"):
                 label = f"{owner.__name__}.{name}"

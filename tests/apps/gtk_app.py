@@ -123,7 +123,7 @@ class App:
         tabs.append_page(labelled("Town", inner), Gtk.Label(label="First"))
         tabs.append_page(Gtk.Label(label="Nothing"), Gtk.Label(label="Second"))
         more = wrap(Gtk.Expander(label="More"), Gtk.Label(label="Details"))
-        total = Gtk.Entry(text="0", editable=False)
+        total = Gtk.Entry(text="0")
 
         def step(by):
             return lambda: total.set_text(str(int(total.get_text()) + by))
@@ -361,6 +361,15 @@ class App:
     def crowd(self, count):
         buttons = column(*(button(f"Item {index}") for index in range(count)))
         self.show(wrap(Gtk.ScrolledWindow(), buttons))
+
+    def panels(self, nodes):
+        """About so many nodes, in boxes of nine buttons, which are ten to a column."""
+        items = [button(f"Item {index}") for index in range(nodes * 9 // 10)]
+        size = 9
+        while len(items) > 1:
+            items = [column(*items[at : at + size]) for at in range(0, len(items), size)]
+            size = 10
+        self.show(wrap(Gtk.ScrolledWindow(), items[0]))
 
 
 def obey(channel, _condition):

@@ -141,7 +141,9 @@ def test_every_command_has_a_handler_where_it_runs():
         for module in LOCAL.values()
         for name in importlib.import_module(f"deskhand.dispatch.{module}").HANDLERS
     }
-    assert set(HANDLERS) == {name for name, each in COMMANDS.items() if each.runs_in == "engine"}
+    in_engine = {name for name, each in COMMANDS.items() if each.runs_in == "engine"}
+    # `undo` runs in the caller, and asks the engine to put back each control.
+    assert set(HANDLERS) == in_engine | {"undo"}
     assert local | set(HANDLERS) | set(MCP_HANDLERS) == set(COMMANDS)
 
 

@@ -20,7 +20,8 @@ def least_arguments(command):
             value = max(arg.minimum, 1) if arg.kind in ("int", "number") else "button:OK"
             value = arg.choices[0] if arg.choices else value
             given[arg.name] = [value] if arg.repeats else value
-    return given
+    # A preview changes nothing.
+    return given | ({"mode": "apply"} if command.name == "run" else {})
 
 
 @pytest.mark.parametrize("command", MUTATING, ids=lambda command: command.name)

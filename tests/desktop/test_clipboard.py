@@ -143,6 +143,8 @@ def test_clearing_empties_it_and_ends_the_keeper(desk):
 def test_a_hung_owner_times_out_and_holds_up_nothing(desk):
     owner = copy(desk, b"stuck")
     owner.send_signal(signal.SIGSTOP)
+    # A new engine has no thread for the journal yet.
+    desk.ok("engine", "stop")
     desk.fails("TIMEOUT", "clipboard-get", "--timeout-ms", 200)
     engine = desk.ok("status")["engine"]["pid"]
     eventually(lambda: thread_count(engine) == 2)

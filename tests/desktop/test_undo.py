@@ -65,7 +65,12 @@ def journal_bytes(user):
 def test_each_change_to_a_control_is_taken_back(forms, toolkit):
     form = forms(toolkit)
     states = [form.controls()]
-    changes = [each for each in CHANGES if each[3].keys() <= states[0].keys()]
+    shown = states[0].keys()
+    if not form.run("find", app=form.app.name, role="radiobutton")["matches"]:
+        # GTK 4.8 calls them check boxes.
+        assert form.app.version() < [4, 10]
+        shown -= {"size"}
+    changes = [each for each in CHANGES if each[3].keys() <= shown]
     for command, target, args, effect in changes:
         form.do(command, target, **args)
         states.append(form.controls())
@@ -108,11 +113,14 @@ def test_a_cell_and_a_chosen_row_are_put_back(forms):
     assert form.app.settled("cell") == ["changed", "renamed", "Row 4", "2 wor"]
 
     form = forms("gtk3")
-    form.app.tell("table", 500)
+    form.app.tell("table", 5)
     form.do("select", "table", value="Row 2")
     form.do("select", "table", value="Row 4")
     form.run("undo", last=1)
     assert form.app.settled("row")[-2:] == ["Row 4", "Row 2"]
+    form.app.tell("table", 500)
+    form.do("select", "table", value="Row 2")
+    assert "not all of its rows" in refused(form.run, last=1).message
 
 
 def test_the_clipboard_and_a_batch_are_taken_back_since_a_time(desk, form):
@@ -229,7 +237,7 @@ def test_secrets_reach_no_journal_export_trace_or_reply(desk, forms):
     assert "secure field" in refused(form.run, last=1).message
     form.do("set-value", "textfield:Name", value="Grace")
     [task] = form.run("journal", tasks=True, limit=1)["tasks"]
-    say("set-value", "textfield:Name", "--format", "text", "--diff", *scope, stdin=True)
+    say("set-value", "textfield:Name", *scope, stdin=True)
     assert form.controls()["name"] == SECRET
     say("clipboard-set", stdin=True)
     # As after a paste.
@@ -250,6 +258,7 @@ def test_secrets_reach_no_journal_export_trace_or_reply(desk, forms):
     say("clipboard-set", "plain")
     say("undo", "--task", task["task_id"], "--force")
     assert form.controls()["name"] == "Ada"
+    key = page.run("find", **query)["match"]["ref_id"]
     say("set-value", key, "plain")
     say("journal", "--export", "export.jsonl")
     outputs += [(desk.home / name).read_bytes() for name in ("trace.jsonl", "export.jsonl")]

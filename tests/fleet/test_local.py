@@ -35,7 +35,7 @@ def test_the_manuals_example_runs_on_loopback_alone(user):
     calls = "trace=bind,connect,sendto,sendmsg,sendmmsg"
     watch = ("--follow-forks", "--seccomp-bpf", "-s0", "-e", calls, "-o", "calls")
     done = user.run(*watch, sys.executable, "-c", example, program="strace")
-    assert done.stdout.decode().splitlines() == ["0 ok 42", "1 ok 1024"], done.stderr
+    assert done.stdout.decode().splitlines() == ["0 ok Buy milk", "1 ok Call Ada"], done.stderr
     assert b"2/2" not in done.stderr
 
     found = re.findall(r'inet_(?:addr|pton)\([^"]*"(.*?)"', (user.home / "calls").read_text())

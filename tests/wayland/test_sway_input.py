@@ -1,6 +1,7 @@
 """The real keyboard and pointer on sway, with an app as the witness."""
 
 import contextlib
+import math
 
 import pytest
 
@@ -67,7 +68,8 @@ def test_the_wheel_turns_each_way(desk, witness):
         ("nop", "nop"),
         ("floating disable", "floating enable"),
         (
-            "create_output; output HEADLESS-2 position 1280 100 resolution 1600x1200 scale 2; "
+            "output HEADLESS-1 position 0 0; create_output; "
+            "output HEADLESS-2 position 1280 100 resolution 1600x1200 scale 2; "
             "move absolute position 1400 200",
             "move absolute position 100 100",
         ),
@@ -80,7 +82,8 @@ def test_bounds_pictures_and_clicks_agree(desk, witness, change, undo):
         box = desk.ok("get", ":Canvas", "--property", "bounds", *scope)["value"]
         seen = witness.canvas_in(*scope)
         corner = box and tuple(box[axis] - window["bounds"][axis] for axis in "xy")
-        return seen and seen[:2] == corner and box
+        # Scaling blurs the edge by a pixel.
+        return seen and corner and math.dist(seen[:2], corner) <= 1 and box
 
     scope = ("--app", witness.name)
     inside(desk, "swaymsg", change)

@@ -37,6 +37,13 @@ def button(_, event):
         report("button", [f"{SIGNS[event.type]}{event.button}", int(event.x), int(event.y), *ctrl])
 
 
+def wheel(_, event):
+    # By the deltas: on Wayland, GTK 3 swaps left and right in an event's direction.
+    dx, dy = event.delta_x, event.delta_y
+    if dx or dy:
+        report("wheel", ("right" if dx > 0 else "left") if dx else "down" if dy > 0 else "up")
+
+
 def obey(channel, _condition):
     if not channel.readline():
         Gtk.main_quit()
@@ -48,8 +55,8 @@ def obey(channel, _condition):
 canvas = Gtk.EventBox(width_request=300, height_request=200)
 canvas.get_accessible().set_name("Canvas")
 canvas.override_background_color(Gtk.StateFlags.NORMAL, Gdk.RGBA(1, 0, 1, 1))
-canvas.add_events(Gdk.EventMask.SCROLL_MASK)
-canvas.connect("scroll-event", lambda _, event: report("wheel", event.direction.value_nick))
+canvas.add_events(Gdk.EventMask.SMOOTH_SCROLL_MASK)
+canvas.connect("scroll-event", wheel)
 window = Gtk.Window(title=sys.argv[1])
 window.set_titlebar(Gtk.HeaderBar(title=sys.argv[1]))
 window.add(canvas)

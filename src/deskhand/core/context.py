@@ -353,7 +353,7 @@ def _open_tab(node: Node) -> str:
         for tabs in (child, *child.children[:1]):
             if tabs.role == "tablist" and not any(tab.role != "tab" for tab in tabs.children[:1]):
                 chosen = (tab.name for tab in tabs.children if "selected" in tab.states)
-                return next(chosen, tabs.name)
+                return next(chosen, tabs.value or tabs.name)
     return ""
 
 

@@ -79,7 +79,8 @@ def _show(place: Place, opened: bool, said: str) -> list[Shown]:
         return [Shown(place, fields, True, item_count(node))]
     is_group = node.role not in CONTROLS and not node.actions
     children = _below(place, opened=opened and is_group, said=said)
-    if node.role in CONTROLS and node.role != "tab":
+    holds_a_page = node.role == "tab" or (node.role == "button" and "expanded" in node.states)
+    if node.role in CONTROLS and not holds_a_page:
         children = [
             each for each in children if each.place.node.role not in ("statictext", "image")
         ]

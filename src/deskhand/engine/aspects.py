@@ -21,7 +21,7 @@ NAMED_BY_VALUE = ("cell", "combobox")
 _READ_MS = 5000
 
 Aspect = Literal[
-    "value", "checked", "expanded", "choice", "position", "size", "arrangement", "clipboard"
+    "value", "checked", "expanded", "choice", "position", "bounds", "arrangement", "clipboard"
 ]
 
 
@@ -134,7 +134,8 @@ def _window_state(aspect: Aspect, window: Window) -> list[int]:
         return [window.minimized, window.maximized]
     if window.bounds is None:
         raise Unkept("its place is not known")
-    return list(window.bounds[:2] if aspect == "position" else window.bounds[2:])
+    # A window manager moves a window that would grow past the screen's edge.
+    return list(window.bounds[:2] if aspect == "position" else window.bounds)
 
 
 async def _clipboard(job: Job, deadline: Deadline) -> list[str]:

@@ -45,7 +45,7 @@ _ASPECTS: dict[str, Aspect] = {
     **dict.fromkeys(("minimize", "maximize", "restore"), "arrangement"),
     "select": "choice",
     "move-window": "position",
-    "resize-window": "size",
+    "resize-window": "bounds",
 }
 
 
@@ -95,11 +95,11 @@ def window_subject(job: Job, subject: Window) -> str:
 
 
 def control_of(job: Job, change: Change) -> str:
-    """The same for all changes to one aspect of one thing."""
+    """The same for all changes to one aspect of a control, to one window, or to a clipboard."""
     if change.pin:
         pid, instance = change.pin.window.process
         return f"{change.aspect}/{pid}/{instance}/{change.group or change.pin.evidence.address}"
-    return f"{change.aspect}/{change.window.id if change.window else job.diary.who['screen']}"
+    return f"window/{change.window.id}" if change.window else f"clipboard/{job.diary.who['screen']}"
 
 
 async def is_secret(job: Job, change: Change, state: object) -> bool:

@@ -180,9 +180,8 @@ class _Check:
         if unit.way_back == "restore":
             found = reverting.ask_engine(self._port, ledger, unit, force=False, dry=True)
             reason, conflict = found.get("reason"), found["verdict"]
-            controls = found.get("controls", ())
-            covered = not self._controls.isdisjoint(controls[:1])
-            self._controls.update(controls)
+            covered = found.get("control") in self._controls
+            self._controls.update(filter(None, [found.get("control")]))
             if covered or (self._after_others and conflict in ("blocked", "stale")):
                 return
         if reason and (conflict in ("changed", "blocked") or task.kind == "command"):

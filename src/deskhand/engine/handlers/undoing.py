@@ -2,7 +2,7 @@
 
 The reply's `verdict` is `restored`, `already` (it is as it was before), `changed` (by someone
 else), `blocked` (hidden or disabled), `stale` or `lost` (there is no way back). It has a `reason`
-whenever something remains. `controls` names what it changes: its own control, then any others.
+whenever something remains. `control` names what it changes.
 """
 
 import base64
@@ -53,10 +53,7 @@ async def undo(job: Job) -> Json:
         if error.code not in _GONE:
             raise
         found = _GONE[error.code]
-    shaped = (change.aspect, *(("position", "size") if change.aspect == "arrangement" else ()))
-    return found | {
-        "controls": [keeping.control_of(job, replace(change, aspect=a)) for a in shaped]
-    }
+    return found | {"control": keeping.control_of(job, change)}
 
 
 async def _judge(job: Job, change: Change, reversal: Reversal) -> Json:
@@ -130,8 +127,7 @@ async def _arrange(job: Job, change: Change) -> None:
 async def _reshape(job: Job, change: Change, window: Window) -> None:
     screen, outcome = job.backend.screen, Outcome(job)
     if change.aspect != "arrangement":
-        keys = ("x", "y") if change.aspect == "position" else ("width", "height")
-        wanted = dict(zip(keys, change.before, strict=True))
+        wanted = dict(zip(Rect._fields, change.before, strict=False))
         bounds = (window.bounds or Rect(0, 0, 0, 0))._replace(**wanted)
         await outcome.send(
             plain_route("window", partial(screen.place, window, bounds, job.deadline))

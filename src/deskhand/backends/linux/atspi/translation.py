@@ -76,6 +76,9 @@ class Translation:
         elif role == "combobox":
             name, value = self._combobox(item, name, children)
             children = tuple(map(_without_choice, children)) if self._gtk4 else children
+        elif role == "tablist" and self._toolkit is QT:
+            # Qt names it after the open tab, so choosing a tab would make its ref stale.
+            name, value = "", name or None
         elif role in ("cell", "heading") and value and at.VALUE not in item.interfaces:
             name, value = (name, value) if at.EDITABLE_TEXT in item.interfaces else (value, None)
         node = Node(
@@ -171,6 +174,10 @@ class Translation:
         name = " ".join(item.name.replace(at.EMBEDDED, "").split())
         if self._toolkit.class_names and role not in ("statictext", "window", "dialog"):
             name = _without_class_name(name, role, children)
+        if self._gtk4 and role == "button" and item.states & State.EXPANDABLE:
+            # An expander's name would grow by all that it reveals.
+            texts = (each for c in children for each in descend(c) if each.role == "statictext")
+            return next((each.name for each in texts), name)
         if self._gtk4 and " " in name and role in CONTROLS:
             # GTK4 says some labels twice: "7 7", "_OK OK".
             label = _inner_text(children, role)

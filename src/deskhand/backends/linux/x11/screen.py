@@ -20,8 +20,10 @@ from deskhand.core.windows import Window
 # Requests that claim to come from a pager are obeyed as a person's would be.
 _FROM_PAGER = 2
 _ICONIC = 3
-# Static gravity, all four values given, from a pager.
-_STATIC_GEOMETRY = 10 | 0xF << 8 | _FROM_PAGER << 12
+# x, y, width and height are all given, and by a pager.
+_WHOLE_GEOMETRY = 0xF << 8 | _FROM_PAGER << 12
+# In WM_NORMAL_HINTS.
+_HAS_GRAVITY, _GRAVITY_FIELD = 1 << 9, 17
 _REPLY_HEADER = 32
 _CAPTURE_MS = 5000
 
@@ -70,10 +72,21 @@ class X11Screen:
         def ask(x: Link) -> None:
             # The request is for the client area: without the frame, with the shadow.
             outer, client = toplevels.outer_bounds(x, handle), toplevels.client_area(x, handle)
-            values = (w + c - o for w, c, o in zip(bounds, client, outer, strict=True))
-            x.ask_manager(handle, "_NET_MOVERESIZE_WINDOW", _STATIC_GEOMETRY, *values)
+            area = Rect(*(w + c - o for w, c, o in zip(bounds, client, outer, strict=True)))
+            gravity = _gravity_for(x, handle)
+            if gravity == xproto.Gravity.NorthWest:
+                area = area._replace(x=min(area.x, bounds.x), y=min(area.y, bounds.y))
+            x.ask_manager(handle, "_NET_MOVERESIZE_WINDOW", gravity | _WHOLE_GEOMETRY, *area)
 
         await self._server.run(deadline, ask)
+
+
+def _gravity_for(x: Link, handle: int) -> int:
+    """The window's own if possible: Openbox misplaces it later after a request with another."""
+    hints = x.numbers(handle, "WM_NORMAL_HINTS")
+    has_own = len(hints) > _GRAVITY_FIELD and hints[0] & _HAS_GRAVITY
+    is_north_west = not has_own or hints[_GRAVITY_FIELD] == xproto.Gravity.NorthWest
+    return int(xproto.Gravity.NorthWest if is_north_west else xproto.Gravity.Static)
 
 
 def _set_maximized(x: Link, handle: int, wanted: bool) -> None:
