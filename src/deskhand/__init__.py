@@ -1,10 +1,10 @@
 """See and operate desktop apps through the accessibility tree."""
 
-from typing import TYPE_CHECKING
-
 __version__ = "0.1.0"
 __all__ = ["App", "Code", "DeskhandError", "Desktop", "Expectation", "Locator", "Tasks", "expect"]
 
+# Type checkers take this name for true. `typing` is slow to load.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from deskhand.api.app import App
     from deskhand.api.desktop import Desktop

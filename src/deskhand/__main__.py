@@ -1,3 +1,3 @@
-from deskhand.cli.main import main
+from deskhand.express.courier import main
 
 raise SystemExit(main())

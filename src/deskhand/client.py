@@ -36,7 +36,7 @@ class Lost(Exception):
 class Client:
     def __init__(self, path: str, lock_path: str, env: Mapping[str, str]) -> None:
         """`env` is that of the engine, should one have to be started."""
-        self._path = path
+        self.path = path
         self._lock_path = lock_path
         self._env = env
         self._link: transport.Link | None = None
@@ -69,7 +69,7 @@ class Client:
 
     def engine(self) -> Process | None:
         try:
-            with open(f"{self._path}.pid") as file:
+            with open(f"{self.path}.pid") as file:
                 pid, instance = file.read().split()
             process = Process(int(pid), instance)
         except (OSError, ValueError):
@@ -80,12 +80,10 @@ class Client:
         with self._starting():
             process = self.engine()
             if process:
-                if sys.platform == "win32" and transport.ask_to_stop(
-                    self._path, _PARTING_MS / 1000
-                ):
+                if sys.platform == "win32" and transport.ask_to_stop(self.path, _PARTING_MS / 1000):
                     processes.outlasting([process], _PARTING_MS)
                 processes.end([process], _PARTING_MS)
-            for leftover in (self._path, f"{self._path}.pid"):
+            for leftover in (self.path, f"{self.path}.pid"):
                 remove_file(leftover)
         return process
 
@@ -103,16 +101,16 @@ class Client:
     def _starting(self) -> contextlib.AbstractContextManager[None]:
         from deskhand.host.locks import locked
 
-        return locked(f"{self._path}.lock", Deadline(_GREETING_SECONDS * 1000), "the engine")
+        return locked(f"{self.path}.lock", Deadline(_GREETING_SECONDS * 1000), "the engine")
 
     def _dial(self) -> transport.Link | None:
-        return transport.dial(self._path, _GREETING_SECONDS)
+        return transport.dial(self.path, _GREETING_SECONDS)
 
     def _start(self) -> transport.Link:
         command = [sys.executable, "-P", "-m", "deskhand.engine", self._lock_path]
-        link, pid = transport.start(self._path, command, self._env, _GREETING_SECONDS)
+        link, pid = transport.start(self.path, command, self._env, _GREETING_SECONDS)
         if process := processes.identify(pid):
-            replace_file(f"{self._path}.pid", f"{process.pid} {process.instance}".encode())
+            replace_file(f"{self.path}.pid", f"{process.pid} {process.instance}".encode())
         return link
 
 

@@ -189,7 +189,7 @@ def test_an_engine_that_monitors_does_not_idle_out(foreign, monkeypatch):
         async with job_of(foreign, env) as job:
             await job.backend.services.notifications.current(job.deadline)
             engine = server.Engine(job.backend, str(foreign.folder / "lease"))
-            serving = asyncio.create_task(server._Server(engine).run(listener))
+            serving = asyncio.create_task(server._Server(engine, listener, desk=None).run())
             ended, _ = await asyncio.wait([serving], timeout=0.2)
             job.backend.services.close()
             await asyncio.wait_for(serving, 30)
@@ -197,7 +197,7 @@ def test_an_engine_that_monitors_does_not_idle_out(foreign, monkeypatch):
 
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(str(foreign.folder / "engine"))
-        assert not asyncio.run(scenario(listener))
+        assert not asyncio.run(scenario(server.Listener(listener.detach())))
 
 
 def test_dunst_cannot_be_made_to_press_a_button(foreign):

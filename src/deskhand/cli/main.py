@@ -1,12 +1,12 @@
 """The `deskhand` command."""
 
-import errno
 import json
 import os
 import sys
 from collections.abc import Sequence
 
 from deskhand import __version__
+from deskhand.cli.output import INTERRUPTED, print_line
 from deskhand.cli.parsing import CommandLine
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError, Json
@@ -16,10 +16,6 @@ from deskhand.dispatch.running import failure, run, success
 from deskhand.spec.model import Command
 from deskhand.spec.tasks import JSON
 from deskhand.spec.validation import UsageError, validate
-
-_INTERRUPTED = 130
-# Windows may call a pipe whose reader has left an invalid argument.
-_READER_LEFT = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -62,7 +58,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             return code
         return _print(report, code)
     except KeyboardInterrupt:
-        return _INTERRUPTED
+        return INTERRUPTED
     finally:
         if line.options.get("verbose"):
             print(f"deskhand: {line.word} took {clock.elapsed_ms} ms", file=sys.stderr)
@@ -95,13 +91,4 @@ def render(envelope: Json) -> str:
 
 
 def _print(text: str, exit_code: int) -> int:
-    try:
-        sys.stdout.buffer.write(text.encode(errors="backslashreplace") + b"\n")
-        sys.stdout.buffer.flush()
-    except OSError as failure:
-        # Python would try to flush again on the way out, and complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if failure.errno not in _READER_LEFT:
-            print(f"deskhand: cannot write the result: {failure.strerror}", file=sys.stderr)
-            return 1
-    return exit_code
+    return print_line(text.encode(errors="backslashreplace"), exit_code)

@@ -14,6 +14,7 @@ from deskhand.core.errors import Code, DeskhandError, Json, invalid
 from deskhand.desktops import record
 from deskhand.desktops.record import Desktop
 from deskhand.host.folders import private_folder, runtime_folder, user_home
+from deskhand.host.places import DESKTOP_VARIABLES
 from deskhand.spec.shared import LIMITS, OPTIONS
 from deskhand.spec.validation import UsageError, values
 
@@ -26,15 +27,8 @@ ALIAS_DESKTOP = "agent-desktop"
 # Of a session or an agent.
 IDENTIFIER = r"[A-Za-z0-9_-]{1,64}"
 
-# These say which desktop an environment means.
-_DESKTOP_VARIABLES = (
-    "DISPLAY",
-    "WAYLAND_DISPLAY",
-    "DBUS_SESSION_BUS_ADDRESS",
-    "AT_SPI_BUS_ADDRESS",
-)
 # Callers share an engine only if they agree on all of these.
-_ENGINE_KEY = (*_DESKTOP_VARIABLES, "XAUTHORITY", "DESKHAND_BACKEND")
+_ENGINE_KEY = (*DESKTOP_VARIABLES, "XAUTHORITY", "DESKHAND_BACKEND")
 _WINDOWS_VARIABLES = """APPDATA COMSPEC LOCALAPPDATA PATHEXT PROGRAMDATA PROGRAMFILES SYSTEMDRIVE
 SYSTEMROOT TEMP TMP USERPROFILE WINDIR""".split()
 _ENGINE_VARIABLES = frozenset(

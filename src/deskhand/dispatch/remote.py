@@ -7,6 +7,7 @@ from deskhand.client import Frozen, Lost, NoSocket
 from deskhand.core.errors import Code, Delivery, DeskhandError, Json, invalid
 from deskhand.dispatch.caller import Caller
 from deskhand.spec import COMMANDS
+from deskhand.spec.model import Command
 
 _TIMES = ("timeout_ms", "timeout", "ms", "wait_timeout", "duration", "drop_delay")
 _KEYSTROKE_MS = 30
@@ -15,8 +16,7 @@ _SLACK_MS = 45_000
 _RESTART = "Run `deskhand engine stop`; the next command starts a new one."
 
 
-def ask_engine(caller: Caller, name: str, args: Json, **more: object) -> Any:
-    """`more` holds further fields of the request."""
+def request_for(caller: Caller, name: str, args: Json) -> Json:
     request = {
         "command": name,
         "args": args,
@@ -24,11 +24,39 @@ def ask_engine(caller: Caller, name: str, args: Json, **more: object) -> Any:
         "session": caller.session,
         "real_input": caller.real_input,
         "agent_id": caller.agent_id,
-        **more,
     }
     if caller.limits_apps:
         request |= {name: caller.options[name] for name in ("allow_app", "deny_app")}
-    reply = _send(caller, request, mutates=COMMANDS[name].mutates)
+    return request
+
+
+def patience_seconds(args: Json) -> float:
+    keys = len(args.get("text") or args.get("value") or "")
+    typing_ms: int = keys * (_KEYSTROKE_MS + (args.get("interval_ms") or 0))
+    return (sum(args.get(name) or 0 for name in _TIMES) + typing_ms + _SLACK_MS) / 1000
+
+
+def lost(command: Command) -> DeskhandError:
+    """For a request that was sent, and got no reply."""
+    if command.mutates:
+        return DeskhandError(
+            Code.ACTION_FAILED,
+            "The engine ended or froze during the command, which may have taken effect",
+            "It was not sent again. Look at the app before you repeat it.",
+            delivery=Delivery.UNCERTAIN,
+            kind="engine_lost",
+        )
+    return DeskhandError(
+        Code.INTERNAL,
+        "The engine ended or froze during the command",
+        "Nothing was changed; run it again.",
+        kind="engine_lost",
+    )
+
+
+def ask_engine(caller: Caller, name: str, args: Json, **more: object) -> Any:
+    """`more` holds further fields of the request."""
+    reply = _send(caller, request_for(caller, name, args) | more)
     if caller.trace:
         caller.trace.add(reply.get("events", ()))
     if caller.events is not None:
@@ -40,17 +68,13 @@ def ask_engine(caller: Caller, name: str, args: Json, **more: object) -> Any:
     raise DeskhandError.from_json(reply["error"])
 
 
-def _send(caller: Caller, request: Json, *, mutates: bool) -> Json:
+def _send(caller: Caller, request: Json) -> Json:
     mode = caller.own_env.get("DESKHAND_ENGINE")
     if mode not in (None, "", "inline"):
         raise invalid(f"DESKHAND_ENGINE may be `inline` or unset, not {mode!r}")
-    args = request["args"]
-    keys = len(args.get("text") or args.get("value") or "")
-    typing_ms = keys * (_KEYSTROKE_MS + (args.get("interval_ms") or 0))
-    patience = (sum(args.get(name) or 0 for name in _TIMES) + typing_ms + _SLACK_MS) / 1000
     try:
         if mode != "inline":
-            return caller.client.call(request, patience)
+            return caller.client.call(request, patience_seconds(request["args"]))
     except NoSocket:
         pass
     except Frozen:
@@ -58,20 +82,7 @@ def _send(caller: Caller, request: Json, *, mutates: bool) -> Json:
             Code.TIMEOUT, "The engine does not answer", _RESTART, kind="deadline"
         ) from None
     except Lost:
-        if mutates:
-            raise DeskhandError(
-                Code.ACTION_FAILED,
-                "The engine ended or froze during the command, which may have taken effect",
-                "It was not sent again. Look at the app before you repeat it.",
-                delivery=Delivery.UNCERTAIN,
-                kind="engine_lost",
-            ) from None
-        raise DeskhandError(
-            Code.INTERNAL,
-            "The engine ended or froze during the command",
-            "Nothing was changed; run it again.",
-            kind="engine_lost",
-        ) from None
+        raise lost(COMMANDS[request["command"]]) from None
     from deskhand.engine.service import run_inline
 
     return run_inline(request, caller.lock_path, caller.env)

@@ -99,6 +99,13 @@ def run(
         raise explain(fault, delivery) from fault
 
 
+def is_only_for_the_engine(caller: Caller, command: Command, args: Json) -> bool:
+    """Whether `run` would do nothing but pass it on."""
+    watched = caller.session or any(caller.options[key] for key in ("trace", "debug", "screenshot"))
+    is_local = command.runs_in == "caller" or command.word in LOCAL or args.get("stdin")
+    return not (watched or is_local or caller.has_limits)
+
+
 def success(word: str, data: Any) -> Json:
     return {"version": ENVELOPE_VERSION, "ok": True, "command": word, "data": data}
 

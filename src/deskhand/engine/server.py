@@ -4,7 +4,8 @@ import asyncio
 import contextlib
 import gc
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Protocol
 
 import msgspec
 
@@ -13,6 +14,7 @@ from deskhand.core.errors import Delivery, DeskhandError, Json, explain, invalid
 from deskhand.engine.service import Engine
 from deskhand.host.folders import remove_file
 from deskhand.host.locks import FileLock
+from deskhand.host.places import COMMAND_LINE
 
 if sys.platform == "win32":
     from deskhand.host.windows.listening import Listener
@@ -24,7 +26,22 @@ MAX_REQUEST_BYTES = 64 * 1024 * 1024
 _PARTING_SECONDS = 1.5
 
 
-async def serve(address: str, lock_path: str, env: Mapping[str, str]) -> None:
+class Errand(Protocol):
+    """A request that came as a command line. See `deskhand.express`."""
+
+    @property
+    def request(self) -> Json: ...
+
+    def terms(self) -> bytes: ...
+
+    def answer(self, reply: Json) -> bytes: ...
+
+
+# Given a line that is not JSON, and the engine's own path.
+Desk = Callable[[bytes, str], Errand | None]
+
+
+async def serve(address: str, lock_path: str, env: Mapping[str, str], desk: Desk) -> None:
     engine: Engine | DeskhandError
     try:
         engine = Engine(backends.connect(env), lock_path)
@@ -34,21 +51,23 @@ async def serve(address: str, lock_path: str, env: Mapping[str, str]) -> None:
     # A read makes several objects for each node, none in a cycle. Collect them less eagerly.
     gc.freeze()
     gc.set_threshold(50_000)
-    await _Server(engine).run(Listener(address))
+    await _Server(engine, Listener(address), desk).run()
 
 
 class _Server:
-    def __init__(self, engine: Engine | DeskhandError) -> None:
+    def __init__(self, engine: Engine | DeskhandError, listener: Listener, desk: Desk) -> None:
         """Given the reason why there is no back end, it answers every request with that."""
         self._engine = engine
+        self._listener = listener
+        self._desk = desk
         self._backend = engine.backend if isinstance(engine, Engine) else None
         self._finished = self._backend.gone if self._backend else asyncio.Event()
         self._clients: set[asyncio.Task[None]] = set()
         self._loop = asyncio.get_running_loop()
         self._idle = self._loop.call_later(IDLE_SECONDS, self._rest)
 
-    async def run(self, listener: Listener) -> None:
-        path = listener.path
+    async def run(self) -> None:
+        listener, path = self._listener, self._listener.path
         await listener.open(self._accept, self._finished.set, MAX_REQUEST_BYTES)
         await self._finished.wait()
         # A client that holds this lock is replacing or stopping us, and clears up itself.
@@ -90,13 +109,26 @@ class _Server:
                 return
             writer.write(b'{"ready":true}\n')
             try:
-                request = msgspec.json.decode(await reader.readline())
+                line = await reader.readline()
+                request = None if line.startswith(COMMAND_LINE) else msgspec.json.decode(line)
             except (ValueError, RecursionError) as failure:
                 reply = {"error": invalid(f"The request is not one JSON line: {failure}").to_json()}
             else:
+                if line.startswith(COMMAND_LINE):
+                    await self._run_errand(line, reader, writer)
+                    return
                 reply = await self._answer(request, reader)
             writer.write(msgspec.json.encode(reply) + b"\n")
             await writer.drain()
+
+    async def _run_errand(
+        self, line: bytes, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
+        if errand := self._desk(line.removeprefix(COMMAND_LINE), self._listener.path):
+            writer.write(errand.terms() + b"\n")
+            if await reader.read(1):
+                writer.write(errand.answer(await self._answer(errand.request, reader)) + b"\n")
+                await writer.drain()
 
     async def _answer(self, request: object, reader: asyncio.StreamReader) -> Json:
         if isinstance(self._engine, DeskhandError):

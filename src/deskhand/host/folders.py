@@ -7,6 +7,7 @@ import sys
 from collections.abc import Mapping
 
 from deskhand.core.errors import Code, DeskhandError, invalid
+from deskhand.host.places import runtime_path
 
 if sys.platform == "win32":
     from deskhand.host.windows import files as windows
@@ -52,17 +53,7 @@ def user_home(env: Mapping[str, str]) -> str:
 
 
 def runtime_folder(env: Mapping[str, str]) -> str:
-    """Where sockets, locks and private desktops live.
-
-    It ignores XDG_RUNTIME_DIR and TMPDIR: those differ inside a private desktop and under MCP
-    clients, and all callers must agree on one lock per desktop. The TMPDIR of macOS would also
-    take half of the 103 bytes that a socket's path may have there.
-    """
-    path = env.get("DESKHAND_RUNTIME_DIR")
-    if sys.platform == "win32":
-        path = path or os.path.join(windows.local_data_folder(), "deskhand")
-    else:
-        path = path or f"/tmp/deskhand-{os.geteuid()}"
+    path = runtime_path(env)
     if not os.path.isabs(path):
         raise invalid(f"DESKHAND_RUNTIME_DIR is not an absolute path: {path!r}")
     return private_folder(path)

@@ -1,0 +1,61 @@
+"""The engine's end: the same parser, caller and envelope as on the long way."""
+
+import os
+from typing import NamedTuple
+
+import msgspec
+
+from deskhand.cli.main import render
+from deskhand.cli.parsing import CommandLine
+from deskhand.core.errors import DeskhandError, Json
+from deskhand.desktops import record
+from deskhand.dispatch import remote
+from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.running import failure, is_only_for_the_engine, success
+from deskhand.spec.model import Command
+from deskhand.spec.validation import validate
+
+
+class Errand(NamedTuple):
+    command: Command
+    request: Json
+
+    def terms(self) -> bytes:
+        lost = {"error": remote.lost(self.command).to_json()}
+        return b"%f %s" % (remote.patience_seconds(self.request["args"]), self._shown(lost))
+
+    def answer(self, reply: Json) -> bytes:
+        # The text view has several lines.
+        return self._shown(reply).hex().encode()
+
+    def _shown(self, reply: Json) -> bytes:
+        word, reply = self.command.word, msgspec.to_builtins(reply)
+        if "error" in reply:
+            text = "1" + render(failure(word, DeskhandError.from_json(reply["error"])))
+        else:
+            data = reply["data"]
+            text = "0" + (data if isinstance(data, str) else render(success(word, data)))
+        return text.encode(errors="backslashreplace")
+
+
+def admit(line: bytes, own_path: str) -> Errand | None:
+    """None for what needs the caller's process, and for any mistake: the long way names it."""
+    try:
+        fields = os.fsdecode(bytes.fromhex(line.decode())).split("\0")
+        end = fields.index("")
+        env = dict(variable.split("=", 1) for variable in fields[:end])
+        parsed = CommandLine()
+        parsed.parse(fields[end + 1 :])
+        if parsed.command is None or parsed.options.keys() & {"help", "version", "verbose"}:
+            return None
+        caller, args = Caller(parsed.options, env), validate(parsed.command, parsed.args)
+        if env.get("DESKHAND_ENGINE") or not is_only_for_the_engine(caller, parsed.command, args):
+            return None
+        if caller.desktop_name:
+            # Under the alias, the next line would start a desktop that has ended.
+            record.require(caller.desktop_name, env)
+        if caller.client.path != own_path:
+            return None
+        return Errand(parsed.command, remote.request_for(caller, parsed.command.name, args))
+    except (DeskhandError, OSError, ValueError):
+        return None

@@ -1,0 +1,26 @@
+"""How an engine is found and addressed. Every call of the command loads this first."""
+
+import os
+import sys
+from collections.abc import Mapping
+
+# These say which desktop an environment means.
+DESKTOP_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "AT_SPI_BUS_ADDRESS")
+# How a request starts that is a command line, and not JSON.
+COMMAND_LINE = b"argv "
+
+
+def runtime_path(env: Mapping[str, str]) -> str:
+    """Where sockets, locks and private desktops live.
+
+    It ignores XDG_RUNTIME_DIR and TMPDIR: those differ inside a private desktop and under MCP
+    clients, and all callers must agree on one lock per desktop. The TMPDIR of macOS would also
+    take half of the 103 bytes that a socket's path may have there.
+    """
+    if chosen := env.get("DESKHAND_RUNTIME_DIR"):
+        return chosen
+    if sys.platform == "win32":
+        from deskhand.host.windows.files import local_data_folder
+
+        return os.path.join(local_data_folder(), "deskhand")
+    return f"/tmp/deskhand-{os.geteuid()}"
