@@ -14,12 +14,15 @@ class Figure(NamedTuple):
 
     @property
     def holds(self):
-        return (self.least or 0) <= self.ratio <= (self.most or self.ratio)
+        return self.ratio <= self.most if self.least is None else self.ratio >= self.least
+
+    def _rounded(self):
+        return f"{self.ratio:,.0f}" if self.ratio >= 10 else f"{self.ratio:.2g}"
 
     def __str__(self):
         target = f"≥ {self.least}" if self.least else f"≤ {self.most}"
         missed = "" if self.holds else ", **missed**"
-        return f"| {self.name} | {self.ratio:.3g} | {target}{missed} | {self.detail} |"
+        return f"| {self.name} | {self._rounded()} | {target}{missed} | {self.detail} |"
 
 
 def timed(call, *args, **options):

@@ -371,6 +371,29 @@ class App:
             size = 10
         self.show(wrap(Gtk.ScrolledWindow(), items[0]))
 
+    def jumble(self):
+        self.turn, self.boxes, self.parts = Gtk.Label(), [column(), column(), column()], []
+        self.show(column(self.turn, add(Gtk.Box(), *self.boxes)))
+
+    def stir(self, turn, changes):
+        """Each change is a kind, and two numbers that choose."""
+        for kind, one, other in changes:
+            text, box = f"Part {one} {other}", self.boxes[other % 3]
+            if kind == "grow":
+                make = (Gtk.Button, Gtk.CheckButton, Gtk.Label, Gtk.Entry)[one % 4]
+                self.parts.append(make(visible=True))
+                add(box, self.parts[-1])
+            part = self.parts[-1 if kind == "grow" else one % len(self.parts)]
+            if kind in ("grow", "rename"):
+                part.set_property("text" if isinstance(part, Gtk.Entry) else "label", text)
+            elif kind in ("drop", "move"):
+                part.get_parent().remove(part)
+                add(box, part) if kind == "move" else self.parts.remove(part)
+            elif kind != "flip" or isinstance(part, Gtk.CheckButton):
+                name = {"flip": "active", "disable": "sensitive", "hide": "visible"}[kind]
+                part.set_property(name, not part.get_property(name))
+        self.turn.set_text(turn)
+
 
 def obey(channel, _condition):
     line = channel.readline()

@@ -174,5 +174,36 @@ class App:
     def reword(self, text):
         self.dialog.setText(text)
 
+    def jumble(self):
+        self.turn, self.parts, row = Qt.QLabel(), [], Qt.QWidget()
+        self.boxes = [Qt.QVBoxLayout(Qt.QWidget(row)) for _ in range(3)]
+        side_by_side = Qt.QHBoxLayout(row)
+        for box in self.boxes:
+            side_by_side.addWidget(box.parentWidget())
+        self.show(self.turn, row)
+
+    def stir(self, turn, changes):
+        """Each change is a kind, and two numbers that choose."""
+        for kind, one, other in changes:
+            if kind == "grow":
+                self.parts.append(
+                    (Qt.QPushButton, Qt.QCheckBox, Qt.QLabel, Qt.QLineEdit)[one % 4]()
+                )
+            part = self.parts[-1 if kind == "grow" else one % len(self.parts)]
+            if kind in ("grow", "move"):
+                self.boxes[other % 3].addWidget(part)
+            if kind in ("grow", "rename"):
+                part.setText(f"Part {one} {other}")
+            elif kind == "drop":
+                self.parts.remove(part)
+                part.deleteLater()
+            elif kind == "flip" and isinstance(part, Qt.QCheckBox):
+                part.toggle()
+            elif kind == "disable":
+                part.setEnabled(not part.isEnabled())
+            elif kind == "hide":
+                part.setHidden(not part.isHidden())
+        self.turn.setText(turn)
+
 
 run(App)

@@ -117,7 +117,7 @@ def test_a_clipboard_that_is_kept_open_is_a_timeout():
 
 def test_the_stack_of_windows(window):
     system, pid = Windows(), kernel.GetCurrentProcessId()
-    main = window("Main é", FRAMED | VISIBLE, kind="STATIC")
+    main = window("Main é", FRAMED | VISIBLE, kind="BUTTON")
     menu = window("", POPUP | VISIBLE, (150, 150, 50, 50), extended=TOOL | TOPMOST)
     window("Hidden", FRAMED)
     panes = system.panes(pid)

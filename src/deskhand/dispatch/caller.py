@@ -15,7 +15,7 @@ from deskhand.desktops import record
 from deskhand.desktops.record import Desktop
 from deskhand.host.folders import private_folder, runtime_folder, user_home
 from deskhand.host.places import DESKTOP_VARIABLES
-from deskhand.spec.shared import LIMITS, OPTIONS
+from deskhand.spec.shared import IDENTIFIER, LIMITS, OPTIONS
 from deskhand.spec.validation import UsageError, values
 
 if TYPE_CHECKING:
@@ -24,8 +24,6 @@ if TYPE_CHECKING:
 # Set by the scripts that `alias` writes.
 ALIAS = "DESKHAND_ALIAS"
 ALIAS_DESKTOP = "agent-desktop"
-# Of a session or an agent.
-IDENTIFIER = r"[A-Za-z0-9_-]{1,64}"
 
 # Callers share an engine only if they agree on all of these.
 _ENGINE_KEY = (*DESKTOP_VARIABLES, "XAUTHORITY", "DESKHAND_BACKEND")

@@ -7,13 +7,14 @@ import re
 
 from deskhand.core.errors import DeskhandError, Json, invalid
 from deskhand.dispatch import manifests
-from deskhand.dispatch.caller import IDENTIFIER, Caller
+from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.manifests import Manifest, now_ms
 from deskhand.dispatch.remote import ask_engine
 from deskhand.dispatch.running import run
 from deskhand.host import state
 from deskhand.host.folders import is_real_folder, remove_tree
 from deskhand.spec import COMMANDS
+from deskhand.spec.shared import IDENTIFIER
 from deskhand.spec.validation import UsageError
 
 # A session that was written to this lately may belong to an agent that is still at work.

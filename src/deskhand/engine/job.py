@@ -1,11 +1,12 @@
 """One request while it runs."""
 
 import asyncio
+import os
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from deskhand.backends.protocol import Backend
 from deskhand.core.deadline import Deadline
@@ -15,12 +16,15 @@ from deskhand.core.windows import Window
 from deskhand.engine.diary import Diary
 from deskhand.engine.lease import Lease
 from deskhand.engine.snapshots import RefMapCache, Saved, Snapshots
+from deskhand.spec.shared import IDENTIFIER
 
 _TIMEOUTS = ("timeout_ms", "timeout")
 _DEFAULT_MS = 5000
 _FIRST_PAUSE = 0.01
 _LONGEST_PAUSE = 0.1
 MAX_EVENTS = 200
+
+Identifier = Annotated[str, Meta(pattern=rf"\A{IDENTIFIER}\Z")]
 
 
 class TaskPart(Struct, frozen=True, forbid_unknown_fields=True):
@@ -48,9 +52,9 @@ class Request(Struct, frozen=True, forbid_unknown_fields=True):
     command: str
     args: Json
     home: str
-    session: str | None = None
+    session: Identifier | None = None
     real_input: Literal["forbidden", "allowed", "preferred"] = "forbidden"
-    agent_id: str | None = None
+    agent_id: Identifier | None = None
     allow_app: tuple[str, ...] = ()
     deny_app: tuple[str, ...] = ()
     # A batch splits an event wait in two: it asks only for the baseline, and hands that back later.
@@ -60,6 +64,10 @@ class Request(Struct, frozen=True, forbid_unknown_fields=True):
     secret: bool = False
     task: TaskPart | None = None
     reversal: Reversal | None = None
+
+    def __post_init__(self) -> None:
+        if not os.path.isabs(self.home) or "\0" in self.home:
+            raise ValueError("`home` is not an absolute path")
 
 
 class Job:

@@ -3,6 +3,8 @@
 from deskhand.spec.model import DAY_MS, Arg
 
 DEFAULT_WAIT_MS = 30_000
+# Of a session or an agent.
+IDENTIFIER = r"[A-Za-z0-9_-]{1,64}"
 
 
 def timeout_ms(default: int, name: str = "timeout_ms") -> Arg:

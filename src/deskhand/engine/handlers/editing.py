@@ -127,7 +127,6 @@ async def _write_cell(attempt: Attempt, text: str) -> None:
         shown = cell_text(cell)
         return shown == text or (number is not None and is_number(shown, number))
 
-    whole = True
     direct = [] if number is None else [partial(_set_number, attempt, number)]
     await attempt.deliver(*direct, physical=by_keys)
     await attempt.read_back(holds, "element_value")

@@ -1,0 +1,54 @@
+"""No speed from stale data: while an app changes at random, each snapshot equals a plain walk."""
+
+import json
+import random
+import re
+
+import pytest
+
+from deskhand import Desktop
+from deskhand.backends.linux.atspi.hints import Hints
+from tests.harness import eventually, nodes, open_app
+
+CHANGES = ("grow", "grow", "drop", "rename", "flip", "disable", "hide", "move")
+TURNS = 12
+
+
+def look(desktop, app):
+    tree = desktop.run("snapshot", app=app.name, max_depth=50, timeout_ms=30_000)["tree"]
+    # A browser's own interface changes by itself.
+    tree = next((each for each in nodes(tree) if each["role"] == "webarea"), tree)
+    return json.loads(re.sub(r'"@\w+:e\d+"', '"ref"', json.dumps(tree)))
+
+
+def no_outline(*_):
+    yield from ()
+
+
+@pytest.mark.parametrize("toolkit", ["gtk3", "gtk4", "qt6", "chromium"])
+def test_each_snapshot_equals_a_plain_walk(desk, toolkit, monkeypatch):
+    quick = Desktop(env=desk.env)
+    # This one runs here, starts with no memory each time, and makes no use of bulk reads.
+    plain = Desktop(env=desk.env | {"DESKHAND_ENGINE": "inline"})
+    monkeypatch.setattr(Hints, "learn", lambda *_: None)
+    monkeypatch.setattr(Hints, "outline_page", no_outline)
+
+    def pair_at_rest():
+        """The plain walk comes second, since it fills the app's own cache."""
+        first = look(quick, app)
+        if f'"Turn {turn}"' in json.dumps(first):
+            walked = look(plain, app)
+            return first == look(quick, app) and (first, walked)
+        return None
+
+    chance, sizes = random.Random(toolkit), set()
+    with open_app(desk, toolkit) as app:
+        app.tell("jumble")
+        for turn in range(TURNS):
+            kinds = chance.choices(CHANGES, k=6) if turn else ["grow"] * 24
+            changes = [(kind, chance.randrange(999), chance.randrange(999)) for kind in kinds]
+            app.tell("stir", f"Turn {turn}", changes)
+            snapshot, walked = eventually(pair_at_rest)
+            assert snapshot == walked, (turn, changes)
+            sizes.add(len(list(nodes(snapshot))))
+    assert len(sizes) > 2
