@@ -17,7 +17,7 @@ class Figure(NamedTuple):
         return self.ratio <= self.most if self.least is None else self.ratio >= self.least
 
     def _rounded(self):
-        return f"{self.ratio:,.0f}" if self.ratio >= 10 else f"{self.ratio:.2g}"
+        return f"{self.ratio:,.0f}" if self.ratio >= 100 else f"{self.ratio:.3g}"
 
     def __str__(self):
         target = f"≥ {self.least}" if self.least else f"≤ {self.most}"
@@ -34,7 +34,7 @@ def timed(call, *args, **options):
 
 def report(figures):
     """Prints each as it is measured. Returns the exit code."""
-    print("| figure | ratio | target | measured |\n|---|---|---|---|", flush=True)
+    print("| figure | value | target | measured |\n|---|---|---|---|", flush=True)
     missed = False
     for figure in figures:
         print(figure, flush=True)

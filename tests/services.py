@@ -4,9 +4,8 @@ import contextlib
 import subprocess
 
 from deskhand import backends
-from deskhand.engine.job import Job, Request
+from deskhand.engine.job import Job, Memory, Request
 from deskhand.engine.lease import Lease
-from deskhand.engine.snapshots import RefMapCache
 from deskhand.host import processes
 
 VERIFIED = {"delivery": "delivered_verified", "retry": "unsafe"}
@@ -57,6 +56,6 @@ async def job_of(user, env, args=None, **request):
     request = Request("wait", {}, str(user.home / ".deskhand"), **request)
     lease = Lease(str(user.folder / "lease"))
     try:
-        yield Job(request, args or {}, backend, lease, RefMapCache(), diary=None)
+        yield Job(request, args or {}, backend, lease, Memory(), diary=None)
     finally:
         await backend.close()

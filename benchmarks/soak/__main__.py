@@ -73,7 +73,7 @@ def figures(total=20_000, seed=0):
         statistics.median(size for at, size in samples if low <= at / total < low + 0.15)
         for low in (0.6, 0.85)
     )
-    yield Figure("its MB at the end, to 5,000 commands before", last / third, "", most=1.05)
+    yield Figure("its MB at the end, to those a quarter earlier", last / third, "", most=1.05)
     yield Figure(f"its CPU ms in {_IDLE_SECONDS} idle seconds", idle, "", most=0)
     yield Figure("snapshots on disk", snapshots, f"{stored:.0f} MB with the journal", most=128)
 

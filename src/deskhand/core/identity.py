@@ -1,5 +1,6 @@
 """Whether an element seen earlier is one that is there now. Position is never evidence."""
 
+import functools
 from collections import Counter
 
 from msgspec import Struct
@@ -33,6 +34,7 @@ class Witness:
         self._complete = tree.complete
         self.context = Context(tree.root)
         self._clues: dict[str, tuple[Clue, ...]] = {}
+        self._evidence: dict[Node, Evidence] = {}
         self._singular: dict[tuple[str, str], set[Node]] = {}
         tables = (node for node in descend(tree.root) if node.partial)
         self._in_partial_tables = {
@@ -41,9 +43,11 @@ class Witness:
 
     def evidence(self, place: Place) -> Evidence:
         node = place.node
-        unique = self._is_singular(place) and self.saw_all_beside(place)
-        clues = self._clues_of(place)
-        return Evidence(node.address, node.role, node.name, _native_id(place), clues, unique)
+        if (found := self._evidence.get(node)) is None:
+            unique = self._is_singular(place) and self.saw_all_beside(place)
+            facts = (node.address, node.role, node.name, _native_id(place), self._clues_of(place))
+            found = self._evidence[node] = Evidence(*facts, unique)
+        return found
 
     def likeness(self, place: Place) -> _Likeness:
         return _likeness(_native_id(place), self._clues_of(place))
@@ -72,6 +76,12 @@ class Witness:
                 clues = tuple(c for c in clues if not (c.rule is Rule.PAGE and c.text in row))
             self._clues[address] = clues
         return self._clues[address]
+
+
+@functools.lru_cache(maxsize=1)
+def witness_of(tree: Tree) -> Witness:
+    """A reader gives the very same tree for a window that has not changed."""
+    return Witness(tree)
 
 
 def is_stable(address: str) -> bool:

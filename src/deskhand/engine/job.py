@@ -70,6 +70,15 @@ class Request(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError("`home` is not an absolute path")
 
 
+class Memory:
+    """What an engine keeps from one request to the next. It saves time, and decides nothing."""
+
+    def __init__(self) -> None:
+        self.refmaps = RefMapCache()
+        # The last window that was quick to read, by how it was asked for.
+        self.quick_windows: dict[object, Window] = {}
+
+
 class Job:
     def __init__(
         self,
@@ -77,7 +86,7 @@ class Job:
         args: Json,
         backend: Backend,
         lease: Lease,
-        cache: RefMapCache,
+        memory: Memory,
         diary: Diary,
     ) -> None:
         self.diary = diary
@@ -85,7 +94,8 @@ class Job:
         self.args = args
         self.backend = backend
         self.lease = lease
-        self.snapshots = Snapshots(request.home, request.session, cache)
+        self.memory = memory
+        self.snapshots = Snapshots(request.home, request.session, memory.refmaps)
         self.started = time.monotonic()
         self.deadline = Deadline(next((args[key] for key in _TIMEOUTS if key in args), _DEFAULT_MS))
         self.delivery = Delivery.NOT_DELIVERED

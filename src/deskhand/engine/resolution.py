@@ -11,7 +11,7 @@ from deskhand.core.cells import parse_cell
 from deskhand.core.context import Context, Rule
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Json, invalid
-from deskhand.core.identity import Witness
+from deskhand.core.identity import witness_of
 from deskhand.core.matching import locate
 from deskhand.core.targets import Locator, Ref, parse_locator, parse_target
 from deskhand.core.tree import Place, Tree, descend, has_unread_cells
@@ -137,7 +137,7 @@ class Target:
         for window, tree in read:
             own = [each for each in found[:MAX_CANDIDATES] if each.lineage()[0].node is tree.root]
             if own:
-                refs, witness = self._job.save(window, tree, own).refs, Witness(tree)
+                refs, witness = self._job.save(window, tree, own).refs, witness_of(tree)
                 candidates += [
                     {
                         "ref_id": refs[place.node.address],
@@ -206,4 +206,4 @@ def pin_of(element: Element) -> Pin:
 
 
 def _pin_of(window: Window, tree: Tree, place: Place) -> Pin:
-    return Pin(window, Witness(tree).evidence(place), place.path())
+    return Pin(window, witness_of(tree).evidence(place), place.path())

@@ -1,13 +1,17 @@
 """Which app and which windows a command's --app and --window-id mean."""
 
+import asyncio
 import re
 
-from deskhand.backends.protocol import Directory
+from deskhand.backends.protocol import Detail, Directory
 from deskhand.core import windows
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.tree import Tree
 from deskhand.core.windows import App, Window, no_window, unresponsive
 from deskhand.engine.job import Job
+
+_QUICK_MS = 100
 
 
 async def apps_named(job: Job, name: str, deadline: Deadline) -> list[App]:
@@ -55,6 +59,28 @@ async def windows_in_scope(job: Job, deadline: Deadline) -> list[Window]:
 async def window_in_scope(job: Job, deadline: Deadline) -> Window:
     found = await windows_in_scope(job, deadline)
     return found[0] if job.args.get("window_id") else windows.choose(found, subject(job))
+
+
+async def read_in_scope(job: Job, detail: Detail) -> tuple[Window, Tree]:
+    """Choosing a small window takes as long as reading it, so the likely one is read meanwhile."""
+    reader, deadline, clock = job.backend.reader, job.deadline, Deadline(_QUICK_MS)
+    key = (subject(job), job.request.allow_app, job.request.deny_app)
+    likely = job.memory.quick_windows.pop(key, None)
+    early = likely and asyncio.create_task(reader.read(likely, deadline, detail))
+    try:
+        window = await window_in_scope(job, deadline)
+        if early and window != likely:
+            early.cancel()
+        tree = await (
+            early if early and window == likely else reader.read(window, deadline, detail)
+        )
+    finally:
+        if early:
+            early.cancel()
+            await asyncio.gather(early, return_exceptions=True)
+    if not clock.expired:
+        job.memory.quick_windows = {key: window}
+    return window, tree
 
 
 def subject(job: Job) -> str:

@@ -16,9 +16,8 @@ from deskhand.engine.afterwards import run_then_wait
 from deskhand.engine.confinement import ConfinedBackend
 from deskhand.engine.diary import Diary, Journals
 from deskhand.engine.handlers import HANDLERS
-from deskhand.engine.job import Job, Request
+from deskhand.engine.job import Job, Memory, Request
 from deskhand.engine.lease import Lease
-from deskhand.engine.snapshots import RefMapCache
 from deskhand.host.loops import run_to_end
 from deskhand.journal.ledger import who
 from deskhand.spec import COMMANDS
@@ -32,7 +31,7 @@ class Engine:
     def __init__(self, backend: Backend, lock_path: str) -> None:
         self.backend = backend
         self._lease = Lease(lock_path)
-        self._cache = RefMapCache()
+        self._memory = Memory()
         self._journals = Journals()
         self._lock_path = lock_path
 
@@ -80,7 +79,7 @@ class Engine:
         backend = self.backend
         if request.allow_app or request.deny_app:
             backend = ConfinedBackend(backend, AppLimit(request.allow_app, request.deny_app))
-        return Job(request, args, backend, self._lease, self._cache, self._diary(request))
+        return Job(request, args, backend, self._lease, self._memory, self._diary(request))
 
     def _diary(self, request: Request) -> Diary:
         limit = AppLimit(request.allow_app, request.deny_app)

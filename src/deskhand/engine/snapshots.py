@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.core.identity import Evidence, Witness
+from deskhand.core.identity import Evidence, Witness, witness_of
 from deskhand.core.targets import Ref
 from deskhand.core.tree import Place, Tree
 from deskhand.core.windows import Window
@@ -102,7 +102,7 @@ class Snapshots:
 
     def save(self, window: Window, tree: Tree, places: Sequence[Place], runs: Runs = None) -> Saved:
         refmap = RefMap(FORMAT_VERSION, window)
-        numbers = refmap.add(places, Witness(tree), runs) if places else {}
+        numbers = refmap.add(places, witness_of(tree), runs) if places else {}
         with self._locked():
             snapshot_id = self._next_id()
             self._write(snapshot_id, refmap)
@@ -188,5 +188,6 @@ def _decode(path: str) -> RefMap:
 
 
 def _saved(snapshot_id: str, refmap: RefMap, numbers: dict[str, int]) -> Saved:
-    refs = {address: str(Ref(snapshot_id, number)) for address, number in numbers.items()}
+    start = str(Ref(snapshot_id, 0)).removesuffix("0")
+    refs = {address: f"{start}{number}" for address, number in numbers.items()}
     return Saved(snapshot_id, len(refmap.refs), refs)

@@ -1,5 +1,6 @@
 """Where the `deskhand` command starts. Each import here is paid for by every call."""
 
+import gc
 import os
 import sys
 
@@ -21,11 +22,15 @@ def main() -> int:
         if sys.platform != "win32" and (reply := _relay(sys.argv[1:])):
             # There is nothing to close, and Python's own ending takes a tenth of the time.
             os._exit(print_line(reply[1:], int(reply[:1])))
+        # Loading modules and planning make many objects that live to the end.
+        gc.set_threshold(50_000)
         from deskhand.cli.main import main as long_way
 
         return long_way()
     except KeyboardInterrupt:
         return INTERRUPTED
+    finally:
+        gc.freeze()
 
 
 def _relay(words: list[str]) -> bytes | None:

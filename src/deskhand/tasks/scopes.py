@@ -43,7 +43,8 @@ class Scopes:
     def path(self, text: str, need: CapabilityId) -> str:
         """The absolute path, if the plan may use it so."""
         path = self._resolve(text)
-        if not any(is_within(path, scope) for scope in self._scopes.get(need, ())):
+        scopes = self._scopes.get(need, ())
+        if self.root not in scopes and not any(is_within(path, scope) for scope in scopes):
             raise _undeclared(need, self.relative(path))
         for folder in self._own_folders:
             if is_within(path.casefold(), folder):

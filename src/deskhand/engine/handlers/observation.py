@@ -31,7 +31,7 @@ from deskhand.engine.presenting import (
     wants_text,
 )
 from deskhand.engine.resolution import Target, detail_for
-from deskhand.engine.scope import window_in_scope, windows_in_scope
+from deskhand.engine.scope import read_in_scope, windows_in_scope
 from deskhand.engine.sight import is_visible
 from deskhand.engine.surfaces import read_each, sibling_windows, surfaces_of
 from deskhand.engine.texts import whole_value
@@ -227,8 +227,7 @@ async def _read(job: Job, detail: Detail) -> _Reading:
     if kind not in ("window", "focused"):
         return await _surface(job, kind)
     if not job.args["root"]:
-        window = await window_in_scope(job, job.deadline)
-        tree = await job.backend.reader.read(window, job.deadline, detail)
+        window, tree = await read_in_scope(job, detail)
         return _Reading(window, tree, Place(tree.root))
     target = Target(job, job.args["root"])
     element = await target.awaited(job.deadline)

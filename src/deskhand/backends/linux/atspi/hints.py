@@ -26,6 +26,9 @@ class Hints:
         self._outlined: dict[str, dict[str, Any]] = {}
         self._placed: dict[str, list[tuple[int, str]]] = {}
 
+    def __contains__(self, path: str) -> bool:
+        return path in self._items
+
     def learn(self, items: object) -> None:
         """From the reply to GET_ITEMS."""
         for item in expect(items, []):

@@ -10,6 +10,7 @@ from collections.abc import Generator
 from typing import Any, TypeVar
 
 from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Peer
+from deskhand.backends.linux.atspi.transcript import Transcript
 from deskhand.backends.linux.dbus import WINDOW, Call, Silence
 from deskhand.core.deadline import Deadline
 
@@ -20,7 +21,7 @@ _Waiting = list[tuple[Routine[None], int, int]]
 
 
 class Pipeline:
-    def __init__(self, peer: Peer) -> None:
+    def __init__(self, peer: Peer | Transcript) -> None:
         self._peer = peer
         self._ready: deque[tuple[Routine[None], Any]] = deque()
 

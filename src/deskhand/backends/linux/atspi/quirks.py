@@ -11,6 +11,8 @@ class Toolkit(Struct, frozen=True):
     name: str
     # Cache.GetItems gives most of the tree. Qt 5.15 and 6.4 answer with an empty list.
     bulk_read: bool = True
+    # An object is in the bulk read only once its parent has been asked for it (GTK 4.8, 4.18).
+    lazy_cache: bool = False
     # A table's children are its cells, up to 2^31 of them (LibreOffice 7.4), with no rows between.
     flat_tables: bool = False
     # A web engine: actions follow the page's scripts, and ids are attributes.
@@ -56,6 +58,7 @@ GTK3 = Toolkit("gtk3", flat_tables=True)
 # GTK 4.8 and 4.18.
 GTK4 = Toolkit(
     "gtk4",
+    lazy_cache=True,
     press_delay_ms=250,
     reports_showing=False,
     leaks_masked_text=True,

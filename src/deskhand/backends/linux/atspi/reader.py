@@ -1,10 +1,11 @@
 """Reading trees, text and extents."""
 
 import asyncio
+import contextlib
 import math
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi import hits, tables
@@ -13,9 +14,10 @@ from deskhand.backends.linux.atspi.objects import Accessible, Cells, is_real, pa
 from deskhand.backends.linux.atspi.peer import Peer, expect
 from deskhand.backends.linux.atspi.pipeline import Pipeline, Routine, converse, drain
 from deskhand.backends.linux.atspi.registry import Registry
+from deskhand.backends.linux.atspi.transcript import Transcript
 from deskhand.backends.linux.atspi.translation import Translation
 from deskhand.backends.linux.atspi.walk import Walk
-from deskhand.backends.linux.dbus import Call
+from deskhand.backends.linux.dbus import Call, Silence
 from deskhand.backends.linux.windowing import WindowSystem
 from deskhand.backends.protocol import Detail, Element
 from deskhand.core.deadline import Deadline
@@ -25,16 +27,24 @@ from deskhand.core.tree import Grid, Node, Place, Tree
 from deskhand.core.windows import Window, unresponsive, window_gone
 
 _READS_OF_A_CHANGING_TREE = 3
+_KEPT_NODES = 10_000
 _HIT_TEST_SECONDS = 0.06
 # GTK3 places what is scrolled out of view at the smallest 32-bit number.
 _NOWHERE = -(2**30)
 _ROUNDING = 3
 
 
+class _Read(NamedTuple):
+    subject: tuple[Peer, str, Detail]
+    transcript: Transcript
+    tree: Tree
+
+
 class AtspiReader:
     def __init__(self, registry: Registry, system: WindowSystem) -> None:
         self._registry = registry
         self._system = system
+        self._last: _Read | None = None
 
     async def read(self, window: Window, deadline: Deadline, detail: Detail = Detail()) -> Tree:
         if window.address is None:
@@ -43,16 +53,27 @@ class AtspiReader:
         if peer.toolkit.web:
             # Chromium builds a page's tree only once someone shows this much interest.
             await peer.one(Call(window.address, at.ACCESSIBLE, "GetAttributes"), deadline)
-        for _ in range(_READS_OF_A_CHANGING_TREE):
-            walk = Walk(peer, detail)
+        walk, subject = Walk(peer, detail), (peer, window.address, detail)
+        if (last := self._last) and last.subject == subject:
+            with contextlib.suppress(Silence):
+                if await walk.transcript.repeats(last.transcript, deadline):
+                    return last.tree
+        remembered = len(peer.memo)
+        for tries_left in reversed(range(_READS_OF_A_CHANGING_TREE)):
             root = await walk.window(window.address, deadline)
             if root.vanished:
                 raise window_gone(window)
-            if not walk.disturbed or deadline.expired:
+            if not (walk.disturbed and tries_left) or deadline.expired:
                 break
+            walk = Walk(peer, detail)
         if root.role is None:
             return Tree(Node(root.address, "window", window.title, cut=True), complete=False)
-        return _tree(root, walk, peer)
+        tree = _tree(root, walk, peer)
+        # A walk that learnt what cannot change asked more than the next one needs to.
+        is_typical = tree.complete and not deadline.expired and len(peer.memo) == remembered
+        worth_keeping = is_typical and walk.size <= _KEPT_NODES
+        self._last = _Read(subject, walk.transcript, tree) if worth_keeping else None
+        return tree
 
     async def read_branch(
         self, window: Window, path: Sequence[str], whole_from: int, deadline: Deadline

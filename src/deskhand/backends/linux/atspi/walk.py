@@ -12,6 +12,7 @@ from deskhand.backends.linux.atspi.objects import Accessible, Cells, path_of
 from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Peer, expect
 from deskhand.backends.linux.atspi.pipeline import Pipeline, Routine
 from deskhand.backends.linux.atspi.quirks import CHROMIUM
+from deskhand.backends.linux.atspi.transcript import Transcript
 from deskhand.backends.linux.dbus import Call, Refusal, Silence, get
 from deskhand.backends.protocol import Detail
 from deskhand.core.deadline import Deadline
@@ -30,23 +31,32 @@ class Walk:
     def __init__(self, peer: Peer, detail: Detail) -> None:
         self._peer = peer
         self._detail = detail
-        self._pipeline = Pipeline(peer)
+        self.transcript = Transcript(peer)
+        self._pipeline = Pipeline(self.transcript)
         self._seen: set[str] = set()
         self._parts: dict[str, Grid] = {}
         self._bars: list[Accessible] = []
         self._has_virtual_list = False
         self._hints = Hints(peer)
         self._bulk_wanted = peer.toolkit.bulk_read
+        # Objects that the bulk read lacks, and their depths. None if they are asked one by one.
+        self._unlisted: list[tuple[Accessible, int]] | None = None
+        self._woken: set[str] = set()
         # An object went away while it was being read.
         self.disturbed = False
         # The path given to `branch` no longer holds.
         self.broken = False
 
+    @property
+    def size(self) -> int:
+        return len(self._seen)
+
     async def window(self, path: str, deadline: Deadline) -> Accessible:
         root = Accessible(path, path)
         if await self._bulk_read(deadline):
             self._pipeline.add(self._visit(root, 0))
-            await self._finish(deadline)
+            if not self._peer.toolkit.lazy_cache or await self._fill_cache(deadline):
+                await self._finish(deadline)
         return root
 
     async def branch(
@@ -72,6 +82,27 @@ class Walk:
         self.broken |= any(item.vanished for item in items)
         return items[0]
 
+    async def _fill_cache(self, deadline: Deadline) -> bool:
+        """Waking an object takes one call, and reading it six. False if the time ran out."""
+        self._unlisted = []
+        try:
+            await self._pipeline.run(deadline)
+        except Silence:
+            return False
+        unlisted, self._unlisted = self._unlisted, None
+        if len(self._woken) > _WORTH_IT_ON_THE_BUS:
+            self._hints, self._bulk_wanted = Hints(self._peer), True
+        for item, depth in unlisted:
+            self._pipeline.add(self._visit(item, depth))
+        return await self._bulk_read(deadline)
+
+    def _wake(self, path: str) -> Routine[None]:
+        if path not in self._woken and len(self._woken) < MAX_NODES:
+            self._woken.add(path)
+            [references] = yield [Call(path, at.ACCESSIBLE, "GetChildren")]
+            for child in filter(None, map(path_of, expect(references, []))):
+                self._pipeline.add(self._wake(child))
+
     async def _finish(self, deadline: Deadline, besides: int = 0) -> None:
         with contextlib.suppress(Silence):
             if self._bulk_wanted:
@@ -92,7 +123,7 @@ class Walk:
             return True
         self._bulk_wanted = False
         try:
-            [items] = await self._peer.gather([GET_ITEMS], deadline)
+            [items] = await self.transcript.gather([GET_ITEMS], deadline)
         except Silence:
             return False
         self._hints.learn(items)
@@ -100,6 +131,10 @@ class Walk:
 
     def _visit(self, item: Accessible, depth: int | None) -> Routine[None]:
         """Read an object, and what is below it unless `depth` is None."""
+        if self._unlisted is not None and depth is not None and item.path not in self._hints:
+            self._unlisted.append((item, depth))
+            yield from self._wake(item.path)
+            return
         yield from self._hints.fill(item)
         if item.vanished:
             self.disturbed = True

@@ -8,11 +8,13 @@ from typing import Any
 
 import xcffib
 import xcffib.xproto as xproto
+from xcffib.ffi import ffi
 
 from deskhand.core.errors import Code, DeskhandError
 
 _CLIENT_MESSAGE = 33
 _PROPERTY_WORDS = 1 << 16
+_PROPERTY_REPLY = struct.Struct("=xB14xI12x")
 _environment_lock = threading.Lock()
 
 
@@ -41,12 +43,26 @@ class Link:
         return self._atoms[name]
 
     def raw(self, window: int, name: str) -> bytes:
-        cookie = self.core.GetProperty(False, window, self.atom(name), 0, 0, _PROPERTY_WORDS)
-        return bytes(cookie.reply().value.buf())
+        return value_in(*self.replies(self.ask(window, name)))
+
+    def ask(self, window: int, name: str) -> Any:
+        """A property's cookie, for `replies`."""
+        return self.core.GetProperty(False, window, self.atom(name), 0, 0, _PROPERTY_WORDS)
+
+    def replies(self, *cookies: Any) -> list[bytes]:
+        """As they came. The questions share a round trip, and xcffib's slow decoding is spared."""
+        found: list[bytes] = []
+        try:
+            for cookie in cookies:
+                reply = self.connection.wait_for_reply(cookie.sequence)
+                found.append(ffi.buffer(reply.cdata, reply.known_max)[:])
+        finally:
+            for cookie in cookies[len(found) + 1 :]:
+                cookie.discard_reply()
+        return found
 
     def numbers(self, window: int, name: str) -> tuple[int, ...]:
-        data = self.raw(window, name)
-        return struct.unpack_from(f"={len(data) // 4}I", data)
+        return numbers_in(*self.replies(self.ask(window, name)))
 
     def text(self, window: int, name: str) -> str:
         return self.raw(window, name).decode(errors="replace")
@@ -66,6 +82,16 @@ class Link:
 
     def close(self) -> None:
         self.connection.disconnect()
+
+
+def value_in(reply: bytes) -> bytes:
+    bits, count = _PROPERTY_REPLY.unpack_from(reply)
+    return reply[_PROPERTY_REPLY.size :][: count * bits // 8]
+
+
+def numbers_in(reply: bytes) -> tuple[int, ...]:
+    data = value_in(reply)
+    return struct.unpack_from(f"={len(data) // 4}I", data)
 
 
 def no_display(reason: str) -> DeskhandError:

@@ -1,18 +1,22 @@
 """The windows that the window manager lists."""
 
 import contextlib
+import struct
 from collections.abc import Collection
 
 import xcffib
 import xcffib.res
 
 from deskhand.backends.linux.windowing import Owner, Toplevel
-from deskhand.backends.linux.x11.link import Link
+from deskhand.backends.linux.x11.link import Link, numbers_in, value_in
 from deskhand.core.geometry import Rect
 
 _PID_MASK = 2
 _VIEWABLE = 2
 _INPUT_ONLY = 2
+# Fields of the replies to GetInputFocus, GetGeometry, TranslateCoordinates and QueryClientIds.
+_FOCUS, _SIZE, _ORIGIN, _PID = map(struct.Struct, ("=8xI", "=16xHH", "=12xhh", "=44xI"))
+_DESCRIBING = ("_NET_WM_STATE", "_NET_WM_NAME", "WM_NAME", "WM_TRANSIENT_FOR")
 
 
 def manager_name(x: Link) -> str | None:
@@ -23,10 +27,15 @@ def manager_name(x: Link) -> str | None:
 
 
 def active(x: Link) -> int:
+    focus, manager, named = x.replies(
+        x.core.GetInputFocus(),
+        x.ask(x.root, "_NET_SUPPORTING_WM_CHECK"),
+        x.ask(x.root, "_NET_ACTIVE_WINDOW"),
+    )
     # Openbox keeps naming the last window after it has closed, and a new one may get its number.
-    if x.core.GetInputFocus().reply().focus in x.numbers(x.root, "_NET_SUPPORTING_WM_CHECK"):
+    if _FOCUS.unpack_from(focus)[0] in numbers_in(manager):
         return 0
-    return next(iter(x.numbers(x.root, "_NET_ACTIVE_WINDOW")), 0)
+    return next(iter(numbers_in(named)), 0)
 
 
 def stacking(x: Link) -> tuple[int, ...]:
@@ -95,40 +104,51 @@ def pid_of(x: Link, handle: int) -> int:
     """The server knows even when the window does not say, or says it from another namespace."""
     if resources := x.extension(xcffib.res.key):
         spec = xcffib.res.ClientIdSpec.synthetic(handle, _PID_MASK)
-        for client in resources.QueryClientIds(1, [spec]).reply().ids:
-            return int(client.value[0])
+        [reply] = x.replies(resources.QueryClientIds(1, [spec]))
+        if len(reply) >= _PID.size:
+            return int(_PID.unpack_from(reply)[0])
     return next(iter(x.numbers(handle, "_NET_WM_PID")), 0)
 
 
 def describe(x: Link, handle: int, pid: int = 0, *, focused: bool = False) -> Toplevel:
-    state = set(x.numbers(handle, "_NET_WM_STATE"))
+    flags, title, old_title, parents = x.replies(*(x.ask(handle, name) for name in _DESCRIBING))
+    state = numbers_in(flags)
     return Toplevel(
         handle,
         pid,
-        x.text(handle, "_NET_WM_NAME") or x.raw(handle, "WM_NAME").decode("latin-1"),
+        value_in(title).decode(errors="replace") or value_in(old_title).decode("latin-1"),
         outer_bounds(x, handle),
         focused,
         minimized=x.atom("_NET_WM_STATE_HIDDEN") in state,
         maximized=x.atom("_NET_WM_STATE_MAXIMIZED_VERT") in state
         and x.atom("_NET_WM_STATE_MAXIMIZED_HORZ") in state,
         modal=x.atom("_NET_WM_STATE_MODAL") in state,
-        parent=next((each for each in x.numbers(handle, "WM_TRANSIENT_FOR") if each), None),
+        parent=next(filter(None, numbers_in(parents)), None),
     )
 
 
 def outer_bounds(x: Link, handle: int) -> Rect:
-    return _grow(content_area(x, handle), x.numbers(handle, "_NET_FRAME_EXTENTS"), 1)
+    client, (shadow, frame) = _geometry(x, handle, "_GTK_FRAME_EXTENTS", "_NET_FRAME_EXTENTS")
+    return _grow(_grow(client, shadow, -1), frame, 1)
 
 
 def content_area(x: Link, handle: int) -> Rect:
     """The part that the app draws, without its shadow."""
-    return _grow(client_area(x, handle), x.numbers(handle, "_GTK_FRAME_EXTENTS"), -1)
+    client, [shadow] = _geometry(x, handle, "_GTK_FRAME_EXTENTS")
+    return _grow(client, shadow, -1)
 
 
 def client_area(x: Link, handle: int) -> Rect:
-    size = x.core.GetGeometry(handle).reply()
-    origin = x.core.TranslateCoordinates(handle, x.root, 0, 0).reply()
-    return Rect(origin.dst_x, origin.dst_y, size.width, size.height)
+    return _geometry(x, handle)[0]
+
+
+def _geometry(x: Link, handle: int, *margins: str) -> tuple[Rect, list[tuple[int, ...]]]:
+    size, origin, *more = x.replies(
+        x.core.GetGeometry(handle),
+        x.core.TranslateCoordinates(handle, x.root, 0, 0),
+        *(x.ask(handle, name) for name in margins),
+    )
+    return Rect(*_ORIGIN.unpack_from(origin), *_SIZE.unpack_from(size)), [*map(numbers_in, more)]
 
 
 def _frame_of(x: Link, handle: int) -> int:
