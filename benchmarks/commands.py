@@ -87,7 +87,12 @@ def snapshot_growth(user):
             user.ok("snapshot", "--app", app.name)
             engine = psutil.Process(user.ok("status")["engine"]["pid"])
             at_first = engine.memory_info().rss
-            times += in_turns(5, crowd(user, app, size))
+            look, turns = crowd(user, app, size), []
+            for turn in range(7):
+                # A small window that has not changed is read by a shorter way.
+                app.tell("retitle", f"Turn {turn}")
+                turns.append(timed(look)[0])
+            times.append(statistics.median(turns))
             sizes.append((peak_bytes(engine.pid) - at_first) / 1e6)
     # Ten would be exactly linear. A square would give a hundred.
     for name, (few, many), unit in (("time", times, "ms"), ("memory", sizes, "MB")):

@@ -371,6 +371,9 @@ class App:
             size = 10
         self.show(wrap(Gtk.ScrolledWindow(), items[0]))
 
+    def retitle(self, title):
+        self.window.set_title(title)
+
     def jumble(self):
         self.turn, self.boxes, self.parts = Gtk.Label(), [column(), column(), column()], []
         self.show(column(self.turn, add(Gtk.Box(), *self.boxes)))

@@ -50,7 +50,7 @@ async def serve(address: str, lock_path: str, env: Mapping[str, str], desk: Desk
         engine = explain(fault, Delivery.NOT_DELIVERED)
     # A read makes several objects for each node, none in a cycle. Collect them less eagerly.
     gc.freeze()
-    gc.set_threshold(50_000)
+    gc.set_threshold(50_000, 100)
     await _Server(engine, Listener(address), desk).run()
 
 
