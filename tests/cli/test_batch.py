@@ -5,8 +5,8 @@ import json
 import pytest
 
 from deskhand.core.errors import DeskhandError
-from deskhand.dispatch import batch
 from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.handlers import batch
 from deskhand.dispatch.running import run
 from deskhand.spec import COMMANDS
 

@@ -139,7 +139,7 @@ def test_every_command_has_a_handler_where_it_runs():
     local = {
         name
         for module in LOCAL.values()
-        for name in importlib.import_module(f"deskhand.dispatch.{module}").HANDLERS
+        for name in importlib.import_module(f"deskhand.dispatch.handlers.{module}").HANDLERS
     }
     in_engine = {name for name, each in COMMANDS.items() if each.runs_in == "engine"}
     # `undo` runs in the caller, and asks the engine to put back each control.

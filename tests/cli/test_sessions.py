@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from deskhand.dispatch.tracing import CAPS
+from deskhand.dispatch.traces.tracing import CAPS
 from tests.harness import WINDOWS
 
 

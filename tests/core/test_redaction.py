@@ -2,7 +2,7 @@
 
 import pytest
 
-from deskhand.core.redaction import redact
+from deskhand.core.traces.redaction import redact
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from deskhand.core.identity import identify
 from deskhand.core.process import Process
 from deskhand.core.targets import Ref, parse_ref
 from deskhand.core.windows import Window
-from deskhand.engine.snapshots import KEPT, RefMapCache, Snapshots
+from deskhand.engine.seeing.snapshots import KEPT, RefMapCache, Snapshots
 from tests.core.trees import n, place, text, window
 
 FORMAT_1 = """{"version":1,

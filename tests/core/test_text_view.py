@@ -6,11 +6,11 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskhand.core import view
-from deskhand.core.changes import compare
-from deskhand.core.folding import estimate_tokens, fit
-from deskhand.core.outline import run_of
 from deskhand.core.tree import Place
+from deskhand.core.views import view
+from deskhand.core.views.changes import compare
+from deskhand.core.views.folding import estimate_tokens, fit
+from deskhand.core.views.outline import run_of
 from tests.core.trees import n, text, window
 
 

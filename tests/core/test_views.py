@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from deskhand.core.edits import is_insertion
 from deskhand.core.errors import DeskhandError
 from deskhand.core.matching import Query, locate
-from deskhand.core.outline import Shape, outline
 from deskhand.core.targets import parse_locator, parse_target
 from deskhand.core.tree import Place, descend
+from deskhand.core.views.outline import Shape, outline
 from tests.core.trees import n, text, window
 
 trees = st.recursive(

@@ -9,8 +9,8 @@ from deskhand.conformance import oracle, suite
 from deskhand.conformance.checks import CHECKS
 from deskhand.conformance.trial import PASSWORD, Trial
 from deskhand.core.errors import DeskhandError
-from deskhand.dispatch import verifying
 from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.handlers import verifying
 from deskhand.spec import COMMANDS
 from tests.harness import PATIENCE, SYSTEM_PYTHON, eventually, open_app
 

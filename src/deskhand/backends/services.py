@@ -78,6 +78,18 @@ class Marker(Protocol):
         """Returns once it is drawn. Later rings cover earlier ones."""
 
 
+class NoMarker:
+    """Where the cursor overlay is not drawn. `cursor-overlay enable` says so."""
+
+    async def can_show(self, deadline: Deadline) -> bool:
+        return False
+
+    async def show(
+        self, centre: Point, rings: Sequence[Ring], seconds: float, deadline: Deadline
+    ) -> None:
+        pass
+
+
 class Services(Protocol):
     @property
     def clipboard(self) -> Clipboard: ...

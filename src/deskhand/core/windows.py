@@ -99,12 +99,17 @@ def choose(windows: Sequence[Window], subject: str) -> Window:
 
 def require_unblocked(window: Window) -> None:
     if window.blocked_by is not None:
-        raise DeskhandError(
-            Code.ACTION_FAILED,
-            f"The modal dialog {window.blocked_by!r} keeps input from {window.title!r}",
-            "Answer the dialog first; `snapshot --app` shows it.",
-            cause="blocked_by_modal_dialog",
-        )
+        raise blocked(f"The modal dialog {window.blocked_by!r} keeps input from {window.title!r}")
+
+
+def blocked(message: str, last_report: object = None) -> DeskhandError:
+    return DeskhandError(
+        Code.ACTION_FAILED,
+        message,
+        "Answer the dialog first; `snapshot --app` shows it.",
+        cause="blocked_by_modal_dialog",
+        last_report=last_report,
+    )
 
 
 def no_window(subject: str) -> DeskhandError:

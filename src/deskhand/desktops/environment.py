@@ -1,7 +1,8 @@
 """The variables that put a program inside a private desktop and keep it from the user's own."""
 
-import os
 from collections.abc import Mapping
+
+from deskhand.host.folders import data_folders
 
 # Each of these would lead an app back to the user's session.
 LEAKS = (
@@ -49,21 +50,15 @@ _WAYLAND = {
 }
 
 
-def user_data_folder(env: Mapping[str, str]) -> str:
-    home = env.get("HOME") or os.path.expanduser("~")
-    return env.get("XDG_DATA_HOME") or os.path.join(home, ".local", "share")
-
-
 def variables(name: str, folder: str, env: Mapping[str, str], *, wayland: bool) -> dict[str, str]:
     """Everything but the display, which is known only once it is up."""
-    shared_data = env.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share"
     return {
         "DESKHAND_DESKTOP": name,
         "XAUTHORITY": f"{folder}/xauthority",
         "DBUS_SESSION_BUS_ADDRESS": f"unix:path={folder}/run/bus",
         **{variable: f"{folder}/{child}" for variable, child in FOLDERS.items()},
         # The user's own apps, fonts and icons stay visible.
-        "XDG_DATA_DIRS": f"{user_data_folder(env)}:{shared_data}",
+        "XDG_DATA_DIRS": ":".join(data_folders(env)),
         **(_WAYLAND if wayland else _X11),
         # There is no GPU, and software GL costs GTK4 more than drawing directly.
         "GSK_RENDERER": "cairo",

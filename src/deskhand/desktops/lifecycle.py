@@ -14,7 +14,7 @@ from deskhand.core.process import Process
 from deskhand.desktops import environment, record, services, sway
 from deskhand.desktops.record import Desktop
 from deskhand.host import processes
-from deskhand.host.folders import private_folder, remove_file, remove_tree
+from deskhand.host.folders import data_folders, private_folder, remove_file, remove_tree
 from deskhand.host.locks import FileLock, locked
 
 DEFAULT_SIZE = "1280x800"
@@ -85,7 +85,7 @@ def _prepare(name: str, folder: str, env: Mapping[str, str], *, wayland: bool) -
     for child in environment.FOLDERS.values():
         private_folder(f"{folder}/{child}")
     # What an app moves to the trash must outlive the desktop.
-    trash = os.path.realpath(f"{environment.user_data_folder(env)}/Trash")
+    trash = os.path.realpath(f"{data_folders(env)[0]}/Trash")
     os.symlink(trash, f"{folder}/data/Trash")
     variables = environment.variables(name, folder, env, wayland=wayland)
     desktop = Desktop(name, folder, secrets.token_hex(16), variables, {}, ready=False)

@@ -19,7 +19,7 @@ from deskhand.spec.shared import IDENTIFIER, LIMITS, OPTIONS
 from deskhand.spec.validation import UsageError, values
 
 if TYPE_CHECKING:
-    from deskhand.dispatch.tracing import Trace
+    from deskhand.dispatch.traces.tracing import Trace
 
 # Set by the scripts that `alias` writes.
 ALIAS = "DESKHAND_ALIAS"

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 from deskhand.core.errors import Code, DeskhandError, Json, invalid
 from deskhand.core.limits import ASK_THE_PERSON, denied
-from deskhand.dispatch import tasks
 from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.handlers import tasks
+from deskhand.dispatch.handlers.recipes import list_ as list_recipes
 from deskhand.dispatch.journaling import author
-from deskhand.dispatch.recipes import list_ as list_recipes
 from deskhand.dispatch.running import run
 from deskhand.journal.audit import task_json
 from deskhand.journal.disk import Disk
@@ -137,7 +137,7 @@ class Mandate:
     def _chosen(self, caller: Caller, task_id: str | None, who: Json) -> str:
         with self._tasks(caller) as found:
             for task in found:
-                is_last = task_id is None and task.state in _UNDOABLE and _is_own(task, who)
+                is_last = task_id is None and task.state in _UNDOABLE and undoing.is_own(task, who)
                 if is_last or task.id == task_id:
                     return task.id
         if task_id is None:
@@ -163,7 +163,7 @@ class Mandate:
 
         def in_reach(task: Task) -> bool:
             # A command has no root. Without a name, nothing shows whose it was.
-            is_own_command = task.root is None and "agent_id" in who and _is_own(task, who)
+            is_own_command = task.root is None and "agent_id" in who and undoing.is_own(task, who)
             return is_own_command or self._covers(task.root)
 
         with (
@@ -187,11 +187,6 @@ class Mandate:
 def _as(name: str, caller: Caller, given: Json, handler: Callable[[Caller, Json], Json]) -> Json:
     data: Json = run(caller, COMMANDS[name], given, handler=handler)
     return data
-
-
-def _is_own(task: Task, who: Json) -> bool:
-    keys = ["agent_id", "session", *(["screen"] if task.kind == "command" else [])]
-    return all(task.who.get(key) == who[key] for key in keys if key in who)
 
 
 def _read_in_place(path: str, label: str) -> object:

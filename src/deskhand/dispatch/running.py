@@ -63,7 +63,7 @@ def run(
 
             admit(caller, command, args)
         if caller.options["debug"] or caller.options["screenshot"]:
-            from deskhand.dispatch.debugging import debugged
+            from deskhand.dispatch.traces.debugging import debugged
 
             return debugged(caller, command, args, deliver)
         return deliver()
@@ -72,19 +72,19 @@ def run(
         if handler:
             return handler(caller, args)
         if args.get("stdin"):
-            from deskhand.dispatch.files import ask_with_stdin
+            from deskhand.dispatch.handlers.files import ask_with_stdin
 
             return ask_with_stdin(caller, command, args)
         if command.word not in LOCAL:
             return ask_engine(caller, command.name, args, **more)
         if command.word == "desktop":
             require_private_desktops()
-        module = importlib.import_module(f"deskhand.dispatch.{LOCAL[command.word]}")
+        module = importlib.import_module(f"deskhand.dispatch.handlers.{LOCAL[command.word]}")
         return module.HANDLERS[command.name](caller, args)
 
     try:
         if caller.session or caller.options["trace"]:
-            from deskhand.dispatch.supervision import supervised
+            from deskhand.dispatch.traces.supervision import supervised
 
             return supervised(caller, command, perform)
         return perform()

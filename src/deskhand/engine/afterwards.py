@@ -8,14 +8,14 @@ from deskhand.core.errors import Code, DeskhandError, Json, invalid
 from deskhand.core.matching import matches
 from deskhand.core.targets import Locator, parse_locator
 from deskhand.core.tree import Place, Tree
-from deskhand.core.view import quote
+from deskhand.core.views.view import quote
 from deskhand.core.windows import Window
-from deskhand.engine.differences import Difference
 from deskhand.engine.job import Handler, Job
-from deskhand.engine.presenting import snapshot_reply, wants_text
-from deskhand.engine.resolution import LAST_LOOK_MS, detail_for
-from deskhand.engine.scope import window_in_scope
-from deskhand.engine.surfaces import sibling_windows
+from deskhand.engine.seeing.differences import Difference
+from deskhand.engine.seeing.presenting import snapshot_reply, wants_text
+from deskhand.engine.seeing.resolution import LAST_LOOK_MS, detail_for
+from deskhand.engine.seeing.scope import window_in_scope
+from deskhand.engine.seeing.surfaces import sibling_windows
 from deskhand.engine.waiting import NotYet, until
 from deskhand.spec.shared import DEFAULT_WAIT_MS
 

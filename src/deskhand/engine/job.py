@@ -13,9 +13,9 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Delivery, Json
 from deskhand.core.tree import Place, Tree
 from deskhand.core.windows import Window
-from deskhand.engine.diary import Diary
+from deskhand.engine.journaling.diary import Diary
 from deskhand.engine.lease import Lease
-from deskhand.engine.snapshots import RefMapCache, Saved, Snapshots
+from deskhand.engine.seeing.snapshots import RefMapCache, Saved, Snapshots
 from deskhand.spec.shared import IDENTIFIER
 
 _TIMEOUTS = ("timeout_ms", "timeout")

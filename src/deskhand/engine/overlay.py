@@ -14,7 +14,7 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
 from deskhand.core.geometry import Point
 from deskhand.engine.job import Job
-from deskhand.engine.sight import visible_part
+from deskhand.engine.seeing.sight import visible_part
 from deskhand.host import state
 from deskhand.host.folders import private_folder, remove_file, replace_file
 

@@ -14,9 +14,9 @@ from deskhand.core.errors import Delivery, DeskhandError, Json, explain, invalid
 from deskhand.core.limits import AppLimit
 from deskhand.engine.afterwards import run_then_wait
 from deskhand.engine.confinement import ConfinedBackend
-from deskhand.engine.diary import Diary, Journals
 from deskhand.engine.handlers import HANDLERS
 from deskhand.engine.job import Job, Memory, Request
+from deskhand.engine.journaling.diary import Diary, Journals
 from deskhand.engine.lease import Lease
 from deskhand.host.loops import run_to_end
 from deskhand.journal.ledger import who

@@ -52,6 +52,13 @@ def user_home(env: Mapping[str, str]) -> str:
     return env.get("USERPROFILE" if sys.platform == "win32" else "HOME") or os.path.expanduser("~")
 
 
+def data_folders(env: Mapping[str, str]) -> list[str]:
+    """Where a Linux desktop looks for apps, fonts and icons: the user's own folder first."""
+    own = env.get("XDG_DATA_HOME") or os.path.join(user_home(env), ".local", "share")
+    shared = env.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share"
+    return [own, *filter(None, shared.split(":"))]
+
+
 def runtime_folder(env: Mapping[str, str]) -> str:
     path = runtime_path(env)
     if not os.path.isabs(path):

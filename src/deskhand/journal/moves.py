@@ -92,6 +92,9 @@ class Reversal:
 
     def _is_due(self, move: Move, before: Stamp | None, after: Stamp | None) -> bool:
         stamp = move.stamp
+        if after and after.kind == "folder" and split(move.target)[0].endswith(self._task_id):
+            # A place in the vault has only ever held this, though a backup gives it a new inode.
+            stamp = after
         if _is(before, stamp, rival=after):
             self._found(stamp)
             return False

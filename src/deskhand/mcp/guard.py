@@ -4,8 +4,8 @@ The limits themselves are enforced below this front end.
 """
 
 from deskhand.core.errors import Code, DeskhandError, Json
-from deskhand.dispatch import batch_entries
 from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.handlers import batch_entries
 from deskhand.spec import GROUPS
 from deskhand.spec.model import Command
 

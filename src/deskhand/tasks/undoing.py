@@ -82,11 +82,15 @@ def _chosen(journal: Journal, choice: Choice, who: Json) -> list[Task]:
     return tasks
 
 
-def _fits(task: Task, choice: Choice, who: Json) -> bool:
+def is_own(task: Task, who: Json) -> bool:
     """An agent that has a name undoes only its own work, and commands only on its own desktop."""
     keys = ["agent_id", "session", "apps", *(["screen"] if task.kind == "command" else [])]
-    own = all(task.who.get(key) == who[key] for key in keys if key in who)
-    return own and choice.root in (None, task.root) and choice.name in (None, task.name)
+    return all(task.who.get(key) == who[key] for key in keys if key in who)
+
+
+def _fits(task: Task, choice: Choice, who: Json) -> bool:
+    is_chosen = choice.root in (None, task.root) and choice.name in (None, task.name)
+    return is_chosen and is_own(task, who)
 
 
 def _require_granted(journal: Journal, task_id: str, granted: Collection[str] | None) -> None:

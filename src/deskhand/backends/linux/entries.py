@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from deskhand.host.folders import data_folders
+
 
 class Entry(NamedTuple):
     id: str
@@ -23,10 +25,8 @@ class Entry(NamedTuple):
 
 def installed(env: Mapping[str, str]) -> Iterator[Entry]:
     """In order of precedence: the user's own first."""
-    own = env.get("XDG_DATA_HOME") or os.path.join(env.get("HOME", "/"), ".local/share")
-    shared = env.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share"
     seen = set()
-    for folder in (Path(data, "applications") for data in (own, *shared.split(":")) if data):
+    for folder in (Path(data, "applications") for data in data_folders(env)):
         for path in sorted(folder.rglob("*.desktop")):
             identifier = "-".join(path.relative_to(folder).with_suffix("").parts)
             if identifier not in seen:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from deskhand.backends.linux.session import SessionBus
 from deskhand.backends.linux.x11.server import XServer
-from deskhand.backends.services import Clipboard, Marker, Notifications, Tray
+from deskhand.backends.services import Clipboard, Marker, NoMarker, Notifications, Tray
 
 if TYPE_CHECKING:
     from deskhand.backends.linux.notifications.client import BusNotifications
@@ -53,7 +53,6 @@ class LinuxServices:
 
     @cached_property
     def marker(self) -> Marker:
-        from deskhand.backends.linux.wayland.marker import NoMarker
         from deskhand.backends.linux.x11.marker import X11Marker
 
         return NoMarker() if self._compositor else X11Marker(self._server)

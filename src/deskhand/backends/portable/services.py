@@ -8,10 +8,16 @@ from typing import Protocol, TypeVar
 
 from deskhand.backends.portable.systems import unsupported
 from deskhand.backends.protocol import Reply, Route
-from deskhand.backends.services import Clip, Clipboard, ClipKind, Notifications, Ring, Tray
+from deskhand.backends.services import (
+    Clip,
+    Clipboard,
+    ClipKind,
+    NoMarker,
+    Notifications,
+    Tray,
+)
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.core.geometry import Point
 
 T = TypeVar("T")
 
@@ -48,16 +54,6 @@ class ThreadedClipboard:
             return Reply.ACCEPTED
 
         return Route(label, send)
-
-
-class NoMarker:
-    async def can_show(self, deadline: Deadline) -> bool:
-        return False
-
-    async def show(
-        self, centre: Point, rings: Sequence[Ring], seconds: float, deadline: Deadline
-    ) -> None:
-        raise unsupported("cursor overlay")
 
 
 class PortableServices:

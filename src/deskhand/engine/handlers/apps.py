@@ -4,9 +4,9 @@ import asyncio
 
 from deskhand.core.errors import Code, DeskhandError, Json, invalid
 from deskhand.core.windows import MAX_CANDIDATES, App, Window, unresponsive
+from deskhand.engine.acting.outcome import Outcome
 from deskhand.engine.job import Handler, Job, polling
-from deskhand.engine.outcome import Outcome
-from deskhand.engine.scope import apps_named
+from deskhand.engine.seeing.scope import apps_named
 from deskhand.host import processes
 
 # Ending one of these ends the person's session.

@@ -11,17 +11,17 @@ from deskhand.core.errors import DeskhandError
 from deskhand.core.keys import parse_combo
 from deskhand.core.matching import fold
 from deskhand.core.tree import Grid, Node, Place
-from deskhand.engine.acting import act
-from deskhand.engine.attempt import READ_BACK_MS, Attempt
-from deskhand.engine.fronting import bring_forward, has_focus
+from deskhand.engine.acting.attempt import READ_BACK_MS, Attempt
+from deskhand.engine.acting.course import act
+from deskhand.engine.acting.fronting import bring_forward, has_focus
+from deskhand.engine.acting.keying import keys_route, permit_popups, picking
+from deskhand.engine.acting.paging import focus_row, scroll_to_row
+from deskhand.engine.acting.pointing import clicking
+from deskhand.engine.acting.policy import allows_real_input, require_real_input
 from deskhand.engine.handlers.pressing import pressing
 from deskhand.engine.job import Handler, polling
-from deskhand.engine.keying import keys_route, permit_popups, picking
-from deskhand.engine.paging import focus_row, scroll_to_row
-from deskhand.engine.pointing import clicking
-from deskhand.engine.policy import allows_real_input, require_real_input
-from deskhand.engine.surfaces import surfaces_of
-from deskhand.engine.tables import body_of, rows_at
+from deskhand.engine.seeing.surfaces import surfaces_of
+from deskhand.engine.seeing.tables import body_of, rows_at
 from deskhand.engine.waiting import comes_true
 
 _SHOWN_COLUMNS = 30

@@ -8,9 +8,9 @@ from urllib.parse import unquote, urlsplit
 from deskhand.backends.protocol import Route
 from deskhand.backends.services import Clip, ClipKind, Secret
 from deskhand.core.errors import Code, DeskhandError, Json, invalid
-from deskhand.engine import keeping
+from deskhand.engine.acting.outcome import Outcome
 from deskhand.engine.job import Handler, Job
-from deskhand.engine.outcome import Outcome
+from deskhand.engine.journaling import keeping
 from deskhand.spec.services import IMAGE_PREFIX
 
 _KINDS: dict[str, tuple[ClipKind, ...]] = {

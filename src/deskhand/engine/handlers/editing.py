@@ -10,15 +10,21 @@ from deskhand.core.edits import is_insertion, is_number, parse_number
 from deskhand.core.errors import invalid
 from deskhand.core.keys import SELECT_ALL, TO_THE_END, parse_combo
 from deskhand.core.tree import Node
-from deskhand.engine.acting import act
-from deskhand.engine.attempt import READ_BACK_MS, Attempt
-from deskhand.engine.fronting import has_focus
+from deskhand.engine.acting.attempt import READ_BACK_MS, Attempt
+from deskhand.engine.acting.course import act
+from deskhand.engine.acting.fronting import has_focus
+from deskhand.engine.acting.keying import (
+    check_typable,
+    is_focused,
+    keys_route,
+    require_keys,
+    take_focus,
+)
+from deskhand.engine.acting.outcome import physical_route
+from deskhand.engine.acting.pointing import clicking
+from deskhand.engine.acting.policy import allows_real_input, input_label
 from deskhand.engine.job import Handler
-from deskhand.engine.keying import check_typable, is_focused, keys_route, require_keys, take_focus
-from deskhand.engine.outcome import physical_route
-from deskhand.engine.pointing import clicking
-from deskhand.engine.policy import allows_real_input, input_label
-from deskhand.engine.texts import whole_value
+from deskhand.engine.seeing.texts import whole_value
 from deskhand.engine.waiting import comes_true
 
 

@@ -9,9 +9,9 @@ from deskhand.core.errors import Json, invalid
 from deskhand.core.events import DISAPPEARANCES, Scene, Surface, changes, reported_as
 from deskhand.core.windows import App
 from deskhand.engine.job import Job
-from deskhand.engine.resolution import LAST_LOOK_MS
-from deskhand.engine.scope import apps_named
-from deskhand.engine.surfaces import TRANSIENT, surfaces_of
+from deskhand.engine.seeing.resolution import LAST_LOOK_MS
+from deskhand.engine.seeing.scope import apps_named
+from deskhand.engine.seeing.surfaces import TRANSIENT, surfaces_of
 from deskhand.engine.waiting import NotYet, until
 from deskhand.host import processes
 

@@ -3,11 +3,11 @@
 from deskhand.backends.protocol import Hold, channel_of
 from deskhand.core.errors import Code, DeskhandError, Json, invalid
 from deskhand.core.keys import Combo, parse_combo, refuse_session_keys
-from deskhand.engine.fronting import bring_forward, has_focus, not_active
+from deskhand.engine.acting.fronting import bring_forward, has_focus, not_active
+from deskhand.engine.acting.outcome import Outcome, physical_route
+from deskhand.engine.acting.policy import allows_real_input, input_label, require_real_input
 from deskhand.engine.job import Handler, Job
-from deskhand.engine.outcome import Outcome, physical_route
-from deskhand.engine.policy import allows_real_input, input_label, require_real_input
-from deskhand.engine.scope import window_in_scope
+from deskhand.engine.seeing.scope import window_in_scope
 
 BUTTON_PREFIX = "button "
 

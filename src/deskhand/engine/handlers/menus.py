@@ -9,12 +9,12 @@ from deskhand.core.keys import parse_combo
 from deskhand.core.popups import entries_below, menu_label, submenu_of
 from deskhand.core.tree import Place
 from deskhand.core.windows import Window, require_unblocked
-from deskhand.engine.attempt import READ_BACK_MS, Attempt
-from deskhand.engine.fronting import has_focus
+from deskhand.engine.acting.attempt import READ_BACK_MS, Attempt
+from deskhand.engine.acting.fronting import has_focus
+from deskhand.engine.acting.pointing import clicking
 from deskhand.engine.job import Handler, Job, polling
-from deskhand.engine.pointing import clicking
-from deskhand.engine.scope import window_in_scope, windows_in_scope
-from deskhand.engine.surfaces import Surface, sibling_windows, surfaces_of, window_surface
+from deskhand.engine.seeing.scope import window_in_scope, windows_in_scope
+from deskhand.engine.seeing.surfaces import Surface, sibling_windows, surfaces_of, window_surface
 from deskhand.engine.waiting import NotYet, until
 
 _MAX_DEPTH = 16

@@ -10,17 +10,17 @@ from deskhand.core.errors import Json, invalid
 from deskhand.core.geometry import Point
 from deskhand.core.keys import Combo, parse_modifiers
 from deskhand.engine import overlay
-from deskhand.engine.acting import act, confirm
-from deskhand.engine.attempt import Attempt
-from deskhand.engine.fronting import bring_forward, covered, require_on_top, require_placed
+from deskhand.engine.acting.attempt import Attempt
+from deskhand.engine.acting.course import act, confirm
+from deskhand.engine.acting.fronting import bring_forward, covered, require_on_top, require_placed
+from deskhand.engine.acting.outcome import Outcome, physical_route
+from deskhand.engine.acting.pointing import aim
+from deskhand.engine.acting.policy import require_real_input
 from deskhand.engine.handlers.keyboard import BUTTON_PREFIX, end_holds, held_as, start_hold
 from deskhand.engine.job import Handler, Job
-from deskhand.engine.outcome import Outcome, physical_route
-from deskhand.engine.pointing import aim
-from deskhand.engine.policy import require_real_input
-from deskhand.engine.resolution import Target
-from deskhand.engine.scope import window_in_scope
-from deskhand.engine.sight import visible_part
+from deskhand.engine.seeing.resolution import Target
+from deskhand.engine.seeing.scope import window_in_scope
+from deskhand.engine.seeing.sight import visible_part
 
 _FRAME_MS = 16
 _DRAG_SLACK_MS = 10_000

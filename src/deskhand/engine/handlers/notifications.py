@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from deskhand.backends.services import Listing
 from deskhand.core.errors import Json
 from deskhand.core.notifications import Notification, expected_at, not_found
+from deskhand.engine.acting.outcome import Outcome
+from deskhand.engine.acting.policy import require_headed
 from deskhand.engine.job import Handler, Job, polling
-from deskhand.engine.outcome import Outcome
-from deskhand.engine.policy import require_headed
 from deskhand.engine.waiting import NotYet, until
 
 _CLOSING_MS = 2000

@@ -9,18 +9,18 @@ from msgspec.structs import replace
 
 from deskhand.backends.protocol import Detail, Element
 from deskhand.core.errors import Code, DeskhandError, Json, invalid
-from deskhand.core.folding import estimate_tokens
 from deskhand.core.matching import Query, parse_state
-from deskhand.core.outline import Shown, run_of
-from deskhand.core.shapes import match_json
 from deskhand.core.surfaces import surface_named
 from deskhand.core.targets import Locator, Ref, parse_target
 from deskhand.core.tree import Node, Place, Tree, descend, has_unread_cells
-from deskhand.core.view import describe
+from deskhand.core.views.folding import estimate_tokens
+from deskhand.core.views.outline import Shown, run_of
+from deskhand.core.views.shapes import match_json
+from deskhand.core.views.view import describe
 from deskhand.core.vocabulary import CHECKABLE, OUT_OF_SIGHT, ROWS, role_named
 from deskhand.core.windows import Window
 from deskhand.engine.job import Handler, Job
-from deskhand.engine.presenting import (
+from deskhand.engine.seeing.presenting import (
     ANY_BOUNDS,
     ANY_REF,
     FRAME_TOKENS,
@@ -30,11 +30,11 @@ from deskhand.engine.presenting import (
     snapshot_reply,
     wants_text,
 )
-from deskhand.engine.resolution import Target, detail_for
-from deskhand.engine.scope import read_in_scope, windows_in_scope
-from deskhand.engine.sight import is_visible
-from deskhand.engine.surfaces import read_each, sibling_windows, surfaces_of
-from deskhand.engine.texts import whole_value
+from deskhand.engine.seeing.resolution import Target, detail_for
+from deskhand.engine.seeing.scope import read_in_scope, windows_in_scope
+from deskhand.engine.seeing.sight import is_visible
+from deskhand.engine.seeing.surfaces import read_each, sibling_windows, surfaces_of
+from deskhand.engine.seeing.texts import whole_value
 
 _DEFAULT_LIMIT = 50
 _FILTERS = ("name", "value", "description", "native_id", "text", "exact")

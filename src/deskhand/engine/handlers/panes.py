@@ -4,12 +4,12 @@ from functools import partial
 
 from deskhand.backends.protocol import Route, Scroller
 from deskhand.core.geometry import Rect
-from deskhand.engine.acting import act
-from deskhand.engine.attempt import Attempt
-from deskhand.engine.fronting import bring_forward, covered, require_on_top
+from deskhand.engine.acting.attempt import Attempt
+from deskhand.engine.acting.course import act
+from deskhand.engine.acting.fronting import bring_forward, covered, require_on_top
+from deskhand.engine.acting.scrolling import SETTLE_MS, scroll_into_view, wheel_route
 from deskhand.engine.job import Handler
-from deskhand.engine.scrolling import SETTLE_MS, scroll_into_view, wheel_route
-from deskhand.engine.sight import bounds_and_view
+from deskhand.engine.seeing.sight import bounds_and_view
 from deskhand.engine.waiting import settled
 
 _WITNESSES = 24

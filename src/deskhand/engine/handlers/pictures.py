@@ -11,8 +11,8 @@ from deskhand.core.tree import Place
 from deskhand.core.vocabulary import OUT_OF_SIGHT
 from deskhand.core.windows import Window
 from deskhand.engine.job import Handler, Job
-from deskhand.engine.presenting import caveats
-from deskhand.engine.scope import window_in_scope
+from deskhand.engine.seeing.presenting import caveats
+from deskhand.engine.seeing.scope import window_in_scope
 
 
 async def screenshot(job: Job) -> Json:
@@ -35,7 +35,7 @@ async def screenshot(job: Job) -> Json:
 
 
 async def _annotate(job: Job, window: Window, picture: Picture) -> Json:
-    from deskhand.engine.annotating import annotate
+    from deskhand.engine.seeing.annotating import annotate
 
     tree = await job.backend.reader.read(window, job.deadline)
     # A row is drawn as its cells, and a table as its rows.

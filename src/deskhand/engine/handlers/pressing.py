@@ -8,13 +8,13 @@ from deskhand.backends.protocol import Element, Route
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
 from deskhand.core.vocabulary import ROWS
-from deskhand.engine.acting import act
-from deskhand.engine.attempt import Attempt
+from deskhand.engine.acting.attempt import Attempt
+from deskhand.engine.acting.course import act
+from deskhand.engine.acting.keying import take_focus, ticking
+from deskhand.engine.acting.pointing import clicking
+from deskhand.engine.acting.policy import allows_real_input, require_real_input
 from deskhand.engine.job import Handler
-from deskhand.engine.keying import take_focus, ticking
-from deskhand.engine.pointing import clicking
-from deskhand.engine.policy import allows_real_input, require_real_input
-from deskhand.engine.surfaces import TRANSIENT, sibling_windows, surfaces_of, window_surface
+from deskhand.engine.seeing.surfaces import TRANSIENT, sibling_windows, surfaces_of, window_surface
 from deskhand.engine.waiting import comes_true
 
 _POPUP_MS = 600

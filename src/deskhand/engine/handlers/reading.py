@@ -2,11 +2,11 @@
 
 from deskhand.core.cells import cell_name, cell_text, parse_range
 from deskhand.core.errors import Json, invalid
-from deskhand.core.prose import document_text
 from deskhand.core.tree import descend
+from deskhand.core.views.prose import document_text
 from deskhand.engine.job import Handler, Job
-from deskhand.engine.resolution import Target
-from deskhand.engine.tables import body_of, columns_in, rows_at, size_of
+from deskhand.engine.seeing.resolution import Target
+from deskhand.engine.seeing.tables import body_of, columns_in, rows_at, size_of
 
 MAX_CELLS = 10_000
 _DEFAULT_ROWS = 50

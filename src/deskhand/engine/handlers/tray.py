@@ -2,9 +2,9 @@
 
 from deskhand.core.errors import Code, DeskhandError, Json, invalid
 from deskhand.core.tray import MenuEntry, TrayItem, only_one
+from deskhand.engine.acting.outcome import Outcome
+from deskhand.engine.acting.policy import require_headed
 from deskhand.engine.job import Handler, Job
-from deskhand.engine.outcome import Outcome
-from deskhand.engine.policy import require_headed
 
 _SURFACE = "system-tray"
 

@@ -16,16 +16,16 @@ from deskhand.core import actionability
 from deskhand.core.errors import Code, DeskhandError, Json, invalid
 from deskhand.core.geometry import Rect
 from deskhand.core.windows import Window
-from deskhand.engine import keeping
-from deskhand.engine.acting import confirm
-from deskhand.engine.aspects import NAMED_BY_VALUE, Change, readable, state_or_reason
-from deskhand.engine.attempt import Attempt
-from deskhand.engine.fronting import MANAGER_MS
+from deskhand.engine.acting.attempt import Attempt
+from deskhand.engine.acting.course import confirm
+from deskhand.engine.acting.fronting import MANAGER_MS
+from deskhand.engine.acting.outcome import Outcome, plain_route
 from deskhand.engine.handlers import choosing, editing, pressing
 from deskhand.engine.job import Handler, Job, Reversal
-from deskhand.engine.outcome import Outcome, plain_route
-from deskhand.engine.resolution import reread
-from deskhand.engine.snapshots import Pin
+from deskhand.engine.journaling import keeping
+from deskhand.engine.journaling.aspects import NAMED_BY_VALUE, Change, readable, state_or_reason
+from deskhand.engine.seeing.resolution import reread
+from deskhand.engine.seeing.snapshots import Pin
 from deskhand.engine.waiting import comes_true
 
 _STEP_MS = 10_000

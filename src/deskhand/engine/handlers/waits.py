@@ -10,10 +10,10 @@ from deskhand.core.targets import Locator
 from deskhand.core.tree import Place
 from deskhand.engine.handlers import events, menus, notifications
 from deskhand.engine.job import Handler, Job
-from deskhand.engine.resolution import LAST_LOOK_MS, Target
-from deskhand.engine.scope import window_in_scope
-from deskhand.engine.sight import is_visible
-from deskhand.engine.texts import whole_value
+from deskhand.engine.seeing.resolution import LAST_LOOK_MS, Target
+from deskhand.engine.seeing.scope import window_in_scope
+from deskhand.engine.seeing.sight import is_visible
+from deskhand.engine.seeing.texts import whole_value
 from deskhand.engine.waiting import NotYet, until
 
 

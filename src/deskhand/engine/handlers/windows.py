@@ -8,12 +8,12 @@ from deskhand.core.errors import Json, invalid
 from deskhand.core.geometry import Rect
 from deskhand.core.matching import fold
 from deskhand.core.windows import Window
-from deskhand.engine import keeping
-from deskhand.engine.fronting import MANAGER_MS, bring_forward
+from deskhand.engine.acting.fronting import MANAGER_MS, bring_forward
+from deskhand.engine.acting.outcome import Outcome, plain_route
 from deskhand.engine.job import Handler, Job
-from deskhand.engine.outcome import Outcome, plain_route
-from deskhand.engine.scope import window_in_scope, windows_in_scope
-from deskhand.engine.surfaces import sibling_windows
+from deskhand.engine.journaling import keeping
+from deskhand.engine.seeing.scope import window_in_scope, windows_in_scope
+from deskhand.engine.seeing.surfaces import sibling_windows
 from deskhand.engine.waiting import comes_true
 
 TOLERANCE = 2

@@ -1,0 +1,1 @@
+"""A trace's events, without what is private, and as a timeline."""

@@ -1,0 +1,150 @@
+"""The text view: one line for each element that a person would notice."""
+
+import json
+from collections.abc import Iterator, Mapping
+
+from deskhand.core.cells import cell_text, cells_of
+from deskhand.core.escaping import inert
+from deskhand.core.popups import item_count
+from deskhand.core.tree import Node, Place
+from deskhand.core.views.outline import Shown
+from deskhand.core.vocabulary import CONTROLS, DIALOGS, OUT_OF_SIGHT, ROWS
+
+TEXT_CHARS = 400
+LISTED_ROWS = 20
+_NOTABLE = "checked indeterminate selected expanded disabled invalid busy secure focused".split()
+_NOISE = frozenset({"scrollbar", "tooltip", "ruler"})
+_KEPT_UNNAMED = DIALOGS | {"menu", "popover", "table", "outline"}
+_TEXTS = frozenset({"statictext", "heading", "paragraph", "cell"})
+
+
+def view(root: Place) -> Shown:
+    """What is closed or scrolled away is folded, unless it is the root that was asked for."""
+    children = _below(root, opened=root.parent is not None)
+    return Shown(root, children, root.parent is not None and root.node.interactive)
+
+
+def render(shown: Shown, refs: Mapping[Shown, str], indent: str = "") -> Iterator[str]:
+    yield indent + line(shown, refs.get(shown))
+    for child in shown.children:
+        yield from render(child, refs, indent + " ")
+
+
+def line(shown: Shown, ref: str | None) -> str:
+    if shown.span:
+        first, last = (describe(place.node, 30) for place in (shown.place, shown.span))
+        return f"… {shown.folded} folded, {first} to {last} {ref}"
+    parts = [describe(shown.place.node), ref, f"… {shown.folded} folded" if shown.folded else ""]
+    return " ".join(filter(None, parts))
+
+
+def describe(node: Node, limit: int = TEXT_CHARS) -> str:
+    """Role, name, value and states. Whatever came from the app is inside quotes."""
+    parts = ["text" if node.role == "statictext" else node.role]
+    if _is_plain_row(node):
+        parts += [_cell(cell, limit) for cell in _cells(node)]
+    elif node.name:
+        parts.append(quote(node.name, limit))
+    if node.value is not None and (node.value or node.role == "textfield"):
+        parts.append(f"={quote(node.value, limit)}")
+    if node.grid:
+        parts.append(f"{node.grid.rows}x{node.grid.columns}")
+    if node.partial or node.cut:
+        parts.append("partly-read")
+    return " ".join([*parts, *(state for state in _NOTABLE if state in node.states)])
+
+
+def quote(text: str, limit: int = TEXT_CHARS) -> str:
+    quoted = json.dumps(text[:limit], ensure_ascii=False)
+    quoted = inert(quoted)
+    return quoted if len(text) <= limit else f"{quoted}…"
+
+
+def _below(parent: Place, *, opened: bool = False, said: str = "") -> list[Shown]:
+    said = parent.node.name or said
+    found: list[Shown] = []
+    for node in parent.node.children:
+        if node.role not in _NOISE and "hidden" not in node.states:
+            found += _show(Place(node, parent), opened, said)
+    return _without_field_labels(found)
+
+
+def _show(place: Place, opened: bool, said: str) -> list[Shown]:
+    node = place.node
+    if _is_plain_row(node):
+        blank = not _cells(node) and "selected" not in node.states
+        return [] if blank else [Shown(place, [], node.interactive)]
+    if node.role in ("menuitem", "combobox") and _is_closed(node):
+        fields = [each for each in _below(place) if each.place.node.role == "textfield"]
+        return [Shown(place, fields, True, item_count(node))]
+    is_group = node.role not in CONTROLS and not node.actions
+    children = _below(place, opened=opened and is_group, said=said)
+    holds_a_page = node.role == "tab" or (node.role == "button" and "expanded" in node.states)
+    if node.role in CONTROLS and not holds_a_page:
+        children = [
+            each for each in children if each.place.node.role not in ("statictext", "image")
+        ]
+    if "Select" in node.actions and node.role != "combobox":
+        # GTK3 calls every row of a small table drawn, so the count is limited too.
+        drawn = [each for each in children if "offscreen" not in each.place.node.states]
+        drawn = drawn[:LISTED_ROWS] + [each for each in drawn[LISTED_ROWS:] if _is_notable(each)]
+        return [Shown(place, drawn, True, len(children) - len(drawn))]
+    long_text = len(node.value or node.name) > TEXT_CHARS
+    needs_ref = bool(node.actions) or node.role in CONTROLS or node.cut or long_text
+    echo = node.name == said or (node.role == "cell" and bool(children))
+    if needs_ref or node.value or (node.name and not echo):
+        return [Shown(place, children, needs_ref)]
+    if children and (node.role in _KEPT_UNNAMED or node.role in ROWS) and not opened:
+        return [Shown(place, children, False)]
+    return children
+
+
+def _is_notable(row: Shown) -> bool:
+    """Rows with controls or a page below them are kept, as is the chosen one."""
+    return bool(row.children) or "selected" in row.place.node.states
+
+
+def _is_closed(node: Node) -> bool:
+    """A submenu or list of choices that is not open."""
+    items = [each for each in Place(node).walk() if each.node.role in ("menuitem", "option", "row")]
+    below = [each.node for each in items if each.node is not node]
+    if node.role == "combobox":
+        popups = (child for child in node.children if child.role in ("menu", "listbox", "popover"))
+        return all("offscreen" in popup.states for popup in popups)
+    return bool(below) and all(each.states & OUT_OF_SIGHT for each in below)
+
+
+def _without_field_labels(items: list[Shown]) -> list[Shown]:
+    """A label next to the field that is named after it."""
+
+    def repeats(index: int) -> bool:
+        node = items[index].place.node
+        beside = (each.place.node for each in items[max(0, index - 1) : index + 2])
+        return node.role == "statictext" and any(
+            other.role in CONTROLS and other.name == node.name for other in beside
+        )
+
+    return [item for index, item in enumerate(items) if not repeats(index)]
+
+
+def _is_plain_row(node: Node) -> bool:
+    """It holds only text, so it is one line."""
+    return node.role == "row" and all(map(_is_text, node.children))
+
+
+def _is_text(node: Node) -> bool:
+    inert = node.role in _TEXTS or (node.role in ("group", "image") and not node.actions)
+    return inert and "Toggle" not in node.actions and all(map(_is_text, node.children))
+
+
+def _cells(row: Node) -> list[Node]:
+    cells = cells_of(row)
+    # A spreadsheet's cells say where they are, so its empty ones can be left out.
+    if any(map(cell_text, cells)):
+        return [cell for cell in cells if cell.value is None or cell.value]
+    return []
+
+
+def _cell(cell: Node, limit: int) -> str:
+    text = quote(cell_text(cell), limit)
+    return f"{quote(cell.name)}={text}" if cell.value is not None and cell.name else text

@@ -1,0 +1,78 @@
+"""Reading, verifying and exporting the journal."""
+
+import contextlib
+import json
+import os
+from itertools import islice
+
+from deskhand.core.errors import DeskhandError, Json, invalid
+from deskhand.core.times import parse_time
+from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.handlers.files import output_path
+from deskhand.journal import audit
+from deskhand.journal.store import FILE, Journal, now_ms
+
+
+def show(caller: Caller, args: Json) -> Json:
+    times = {
+        f"{name}_ms": parse_time(args[name], now_ms()) for name in ("since", "until") if args[name]
+    }
+    root = args["root"] and os.path.realpath(args["root"])
+    wanted = audit.Filter(args["task"], root, args["object"], **times)
+    with contextlib.closing(Journal(caller.home)) as journal:
+        journal.forget_old()
+        if args["verify"]:
+            return audit.verify(journal)
+        if wanted.task and journal.task(wanted.task) is None:
+            raise invalid(f"There is no task {wanted.task!r}", "`journal --tasks` lists them.")
+        if args["export"]:
+            return _export(journal, wanted, args["export"])
+        key = "tasks" if args["tasks"] else "entries"
+        found = (
+            audit.tasks(journal, wanted)
+            if args["tasks"]
+            else audit.entries(journal, wanted, newest_first=True)
+        )
+        with contextlib.closing(found):
+            newest = list(islice(found, args["limit"] or None))
+            for entry in newest:
+                entry.pop("hash", None)
+            return {key: newest[::-1], "truncated": next(found, None) is not None}
+
+
+def checkup(caller: Caller) -> Json:
+    """For `doctor`."""
+    from deskhand.dispatch.handlers.tasks import context_of
+    from deskhand.tasks.upkeep import abandoned
+
+    def verdict(detail: str, fix: str | None = None) -> Json:
+        return {"ok": fix is None, "detail": detail, "fix": fix}
+
+    if not os.path.exists(os.path.join(caller.home, FILE)):
+        return verdict("Nothing has been journaled yet.")
+    try:
+        with contextlib.closing(Journal(caller.home)) as journal:
+            entries = audit.verify(journal)["entries"]
+            dead = ", ".join(task.id for task in abandoned(journal, context_of(caller, 0)))
+            size = sum(task.vault_bytes or 0 for task in journal.tasks("vault_bytes IS NOT 0"))
+    except DeskhandError as error:
+        return verdict(error.message, error.suggestion or "Move the journal elsewhere.")
+    if dead:
+        return verdict(f"A process died with its task half done: {dead}.", "Run: deskhand recover")
+    return verdict(f"Its chain of {entries} entries is whole. The vault holds {size} bytes.")
+
+
+def _export(journal: Journal, wanted: audit.Filter, path: str) -> Json:
+    count = 0
+    try:
+        descriptor = os.open(output_path(path), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    except FileExistsError:
+        raise invalid(f"{path} already exists", "Name a new file, or remove that one.") from None
+    with open(descriptor, "w", encoding="ascii", newline="\n") as file:
+        for entry in audit.entries(journal, wanted):
+            file.write(json.dumps({"version": audit.EXPORT_VERSION} | entry) + "\n")
+            count += 1
+    return {"path": os.path.abspath(path), "entries": count}
+
+
+HANDLERS = {"journal": show}

@@ -1,0 +1,147 @@
+"""record. It runs in the caller, which has the person's terminal and their Ctrl-C."""
+
+import asyncio
+import contextlib
+import json
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from deskhand import backends
+from deskhand.backends.protocol import Backend
+from deskhand.backends.watching import watcher
+from deskhand.core.errors import Code, DeskhandError, Json, invalid
+from deskhand.core.escaping import inert
+from deskhand.core.happenings import Look, Recording
+from deskhand.core.limits import AppLimit
+from deskhand.core.windows import App
+from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.handlers.files import output_path
+from deskhand.engine.confinement import ConfinedBackend
+from deskhand.engine.recording import Recorder, app_to_record
+from deskhand.host.folders import remove_file
+from deskhand.host.loops import run_to_end
+from deskhand.tasks.drafting.drafter import draft
+
+_FORMATS = (".json", ".yaml", ".yml")
+
+
+def record(caller: Caller, args: Json) -> Json:
+    out = args["out"]
+    if out:
+        _check_new(out)
+    app, recording, ended = run_to_end(_follow(caller, args))
+    # A pid means nothing at the next start.
+    drafted = draft(recording, app.name if args["app"].isdecimal() else args["app"])
+    to_complete = drafted.to_complete()
+    if not drafted.steps and not to_complete:
+        raise DeskhandError(
+            Code.ACTION_FAILED,
+            f"Nothing was done in {app.name} that makes a step, so there is no plan",
+            "Record again, and use the app once deskhand says that it is recording.",
+            ended=ended,
+        )
+    stem = os.path.splitext(os.path.basename(out or ""))[0]
+    plan = drafted.plan(args["name"] or os.fsencode(stem).decode(errors="replace") or "recording")
+    result = {"ended": ended, "step_count": len(drafted.steps), "to_complete": to_complete}
+    if not out:
+        return result | {"plan": plan}
+    try:
+        _write_new(out, _rendered(plan, out))
+    except OSError as failure:
+        raise invalid(
+            f"{out} could not be written: {failure.strerror}",
+            "The draft is in this error's details; save it from there.",
+            plan=plan,
+            **result,
+        ) from None
+    return result | {"path": os.path.abspath(out)}
+
+
+async def _follow(caller: Caller, args: Json) -> tuple[App, Recording, str | None]:
+    watch = watcher(caller.env)
+    whole = backends.connect(caller.env)
+    backend: Backend = whole
+    if caller.limits_apps:
+        limit = AppLimit(caller.options["allow_app"] or (), caller.options["deny_app"] or ())
+        backend = ConfinedBackend(whole, limit)
+
+    def begun(blind: str | None) -> None:
+        asyncio.get_running_loop().call_later(args["seconds"], recorder.stop, "time")
+        stoppers.enter_context(_stopped_by_signals(recorder))
+        _tell(f"recording {app.name!r} for up to {args['seconds']} s. Ctrl-C ends it.")
+        if blind:
+            _tell(f"clicks cannot be seen, since {blind}. Only changes to fields are recorded.")
+
+    def looked(look: Look) -> None:
+        if caller.options["verbose"]:
+            took = timedelta(seconds=look.at - look.began)
+            began = (datetime.now() - took).isoformat(timespec="milliseconds")
+            _tell(f"{began} read the app in {took / timedelta(milliseconds=1):.0f} ms")
+
+    try:
+        app = await app_to_record(backend, args["app"])
+        recorder = Recorder(backend, watch, app, looked)
+        with contextlib.ExitStack() as stoppers:
+            return app, await recorder.record(begun), recorder.ended
+    finally:
+        await whole.close()
+
+
+@contextlib.contextmanager
+def _stopped_by_signals(recorder: Recorder) -> Iterator[None]:
+    loop = asyncio.get_running_loop()
+
+    def stop(*_: object) -> None:
+        loop.call_soon_threadsafe(recorder.stop, "interrupted")
+
+    # Only the main thread may handle signals.
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if is_main else ()
+    with contextlib.ExitStack() as handlers:
+        for number in numbers:
+            handlers.callback(signal.signal, number, signal.signal(number, stop))
+        yield
+
+
+def _tell(news: str) -> None:
+    with contextlib.suppress(OSError):
+        print(f"deskhand: {news}", file=sys.stderr, flush=True)
+
+
+def _check_new(path: str) -> None:
+    """Before the person has spent any time."""
+    if os.path.lexists(path):
+        raise invalid(f"{path} exists, and record overwrites nothing", "Give a new name.")
+    if not path.lower().endswith(_FORMATS):
+        raise invalid(
+            f"{path} does not end in .json or .yaml", "A draft is written as one of those."
+        )
+    if not os.access(os.path.dirname(output_path(path)), os.W_OK):
+        raise invalid(f"The folder of {path} cannot be written to", "Choose another.")
+
+
+def _rendered(plan: Json, path: str) -> str:
+    if path.lower().endswith(".json"):
+        return inert(json.dumps(plan, ensure_ascii=False, indent=2)) + "\n"
+    import yaml
+
+    return yaml.safe_dump(plan, allow_unicode=True, sort_keys=False, width=100)
+
+
+def _write_new(path: str, text: str) -> None:
+    """It holds what the person typed, so it is theirs alone to read."""
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(text.encode())
+    except OSError:
+        # Half a YAML plan would load, and run half the steps.
+        remove_file(path)
+        raise
+
+
+HANDLERS = {"record": record}

@@ -1,0 +1,1 @@
+"""What a session, --trace and --debug record about a command."""

@@ -1,0 +1,99 @@
+"""--debug --screenshot NEW.html: one command as a page, with no session and no redaction."""
+
+import base64
+import json
+import os
+from collections.abc import Callable
+from typing import Any
+
+from deskhand.core.errors import DeskhandError, Json, invalid
+from deskhand.core.traces.timeline import Step
+from deskhand.core.traces.timeline_page import render
+from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.handlers.files import output_path
+from deskhand.dispatch.remote import ask_engine
+from deskhand.dispatch.traces.manifests import now_ms
+from deskhand.spec.model import Command
+from deskhand.spec.validation import UsageError
+
+_COMMANDS = ("snapshot", "click")
+
+
+def debugged(caller: Caller, command: Command, args: Json, perform: Callable[[], Any]) -> Any:
+    page = _Page(caller, command, args)
+    if command.mutates:
+        page.shoot("Before")
+    try:
+        data = page.record(perform)
+    except DeskhandError as error:
+        page.step.error_code = error.code.value
+        error.details["debug"] = page.finish("Error", error.to_json())
+        raise
+    debug = page.finish("Result", data)
+    return (
+        f"{data}\ndebug {json.dumps(debug)}" if isinstance(data, str) else data | {"debug": debug}
+    )
+
+
+class _Page:
+    """Once the command has run, a fault of the page's is only a warning."""
+
+    def __init__(self, caller: Caller, command: Command, args: Json) -> None:
+        self._caller = caller
+        self._path = _new_path(caller, command)
+        # A click may open or close windows, so it gets the whole display where that is allowed.
+        whole = command.mutates and not caller.limits_apps
+        self._scope = {} if whole else {key: args[key] for key in ("app", "window_id")}
+        self._warnings: list[str] = []
+        self.step = Step(command.name, now_ms(), caller.agent_id)
+
+    def shoot(self, caption: str) -> None:
+        try:
+            picture = ask_engine(self._caller, "screenshot", self._scope)
+        except DeskhandError as error:
+            self._warnings.append(f"No picture {caption.lower()} the command: {error.message}.")
+        else:
+            self.step.pictures[caption] = base64.b64decode(picture["data"])
+
+    def record(self, perform: Callable[[], Any]) -> Any:
+        self.step.start_ms = now_ms()
+        self._caller.events = self.step.events
+        try:
+            return perform()
+        finally:
+            self._caller.events = None
+            self.step.duration_ms = now_ms() - self.step.start_ms
+
+    def finish(self, heading: str, outcome: Any) -> Json:
+        self.shoot("After")
+        self.step.texts[heading] = (
+            outcome
+            if isinstance(outcome, str)
+            else json.dumps(outcome, ensure_ascii=False, indent=2)
+        )
+        page = render(f"deskhand {self.step.command}", self._warnings, [self.step])
+        try:
+            flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
+            with open(os.open(self._path, flags, 0o600), "wb") as file:
+                file.write(page)
+        except OSError as failure:
+            self._warnings.append(f"The page could not be written: {failure.strerror}.")
+        debug = {"path": self._path, "format": "html"}
+        return debug | {"warning": " ".join(self._warnings)} if self._warnings else debug
+
+
+def _new_path(caller: Caller, command: Command) -> str:
+    path: str = caller.options["screenshot"]
+    if not (path and caller.options["debug"]):
+        raise UsageError("--debug and --screenshot NEW.html go together", command)
+    if command.name not in _COMMANDS:
+        raise invalid(
+            f"--debug is for {' and '.join(_COMMANDS)}, not {command.name}",
+            "Record other commands with `session start --screenshots`, then `trace export`.",
+        )
+    if not path.lower().endswith(".html"):
+        raise invalid(f"--screenshot writes a page, and {path} is not one", "End it with .html.")
+    if os.path.lexists(path):
+        raise invalid(f"{path} exists", "Give --screenshot the name of a new file.")
+    output_path(path)
+    return os.path.abspath(path)

@@ -1,0 +1,146 @@
+"""An action on one element, from the moment that its identity is confirmed."""
+
+from collections.abc import Awaitable, Callable
+
+from deskhand.backends.protocol import Element, Reply, Route
+from deskhand.core import identity
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.tree import Node
+from deskhand.core.views.shapes import state_json
+from deskhand.engine.acting.outcome import Outcome
+from deskhand.engine.acting.policy import require_real_input
+from deskhand.engine.job import Job, polling
+from deskhand.engine.seeing.resolution import pin_of, recheck, reread
+from deskhand.engine.seeing.snapshots import Pin
+
+# Long enough for the slowest toolkit's delay on a busy machine.
+READ_BACK_MS = 2000
+_NO_WAY_TO_POINT = (
+    "key_outside_layout",
+    "native_window_unproven",
+    "pointer_hit_unproven",
+    "pointer_required",
+    "scroll_into_view_unsupported",
+)
+
+Planner = Callable[[], Awaitable[Route | None]]
+
+
+class Attempt(Outcome):
+    """The lease is held for as long as one exists."""
+
+    def __init__(self, job: Job, element: Element, pin: Pin | None = None) -> None:
+        super().__init__(job)
+        self.element = element
+        self.pin = pin or pin_of(element)
+
+    @property
+    def node(self) -> Node:
+        return self.element.node
+
+    @property
+    def subject(self) -> str:
+        return identity.describe(self.pin.evidence)
+
+    def on(self, element: Element) -> "Attempt":
+        """The same action, going on with another element: an option of this list, say."""
+        part = Attempt(self.job, element)
+        part.steps, part.details, part.more = self.steps, self.details, self.more
+        return part
+
+    def invoking(self, action: str) -> Planner:
+        return lambda: self.job.backend.actor.invoke(self.element, action, self.job.deadline)
+
+    async def reconfirm(self) -> None:
+        """After anything that may have moved rows, such as scrolling."""
+        self.element, self.pin = await recheck(self.job, self.pin, self.job.deadline)
+
+    async def reread(self) -> Node:
+        self.element = await reread(self.job, self.pin, self.job.deadline)
+        return self.node
+
+    async def prepare(self, route: Route | None) -> bool:
+        """Send a step that only leads up to the action, and so leaves a retry safe."""
+        if route is None:
+            return False
+        reply = await route.send()
+        outcome = "succeeded" if reply is Reply.ACCEPTED else "attempted"
+        self.step(route.label, outcome, physical=route.physical)
+        return reply is not Reply.REFUSED
+
+    async def deliver(
+        self, *semantic: Planner, physical: Planner | None = None, physical_first: bool = False
+    ) -> None:
+        """Send by the first route that exists. The next is tried only if nothing was sent."""
+        obstacle = None
+        if physical and physical_first:
+            try:
+                if await self._try(physical, is_physical=True):
+                    return
+            except DeskhandError as error:
+                if error.details.get("kind") not in _NO_WAY_TO_POINT:
+                    raise
+                obstacle, physical = error, None
+        tried = len(self.steps)
+        for plan in semantic:
+            if await self._try(plan):
+                return
+        if physical and await self._try(physical, is_physical=True):
+            return
+        if len(self.steps) > tried:
+            raise DeskhandError(
+                Code.ACTION_FAILED,
+                f"{self.element.window.app} refused to {self.job.request.command} {self.subject}",
+                "Take a snapshot to see its state.",
+                steps=self.steps,
+            )
+        raise obstacle or self.unsupported()
+
+    def unsupported(self, reason: str | None = None, **details: str) -> DeskhandError:
+        offers = ", ".join(self.node.actions) or "nothing"
+        error = DeskhandError(
+            Code.ACTION_NOT_SUPPORTED,
+            f"Cannot {self.job.request.command} {self.subject}: {reason or f'it offers {offers}'}",
+            "Choose an element whose available_actions allow it.",
+            available_actions=list(self.node.actions),
+        )
+        error.details |= details
+        return error
+
+    def skip(self, label: str) -> None:
+        """The state that was asked for already holds."""
+        self.step(label, "skipped")
+        self.more["post_state"] = state_json(self.node)
+
+    async def read_back(self, holds: Callable[[Node], Awaitable[bool]], scope: str) -> None:
+        deadline = Deadline(READ_BACK_MS)
+        async for _ in polling(deadline):
+            try:
+                self.element = await reread(self.job, self.pin, deadline)
+                secret = scope == "element_value" and "secure" in self.node.states
+                done = not secret and await holds(self.node)
+            except DeskhandError:
+                return self.unverifiable("insufficient_evidence")
+            self.more["post_state"] = state_json(self.node)
+            if secret:
+                return self.unverifiable("secure_field")
+            if done:
+                return self.verified(scope)
+        raise self.contradicted(
+            f"The {self.job.request.command} was sent, but {self.subject} reads back differently",
+            "The app may have rejected, limited or reformatted it; see post_state.",
+            post_state=self.more["post_state"],
+        )
+
+    async def read_state_back(self, state: str, *, wanted: bool = True) -> None:
+        async def holds(node: Node) -> bool:
+            return (state in node.states) == wanted and "indeterminate" not in node.states
+
+        await self.read_back(holds, "element_state")
+
+    async def _try(self, plan: Planner, *, is_physical: bool = False) -> bool:
+        if is_physical:
+            await require_real_input(self.job, f"To {self.job.request.command} {self.subject}")
+        route = await plan()
+        return route is not None and await self.send(route)

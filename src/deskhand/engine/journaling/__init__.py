@@ -1,0 +1,1 @@
+"""What the engine writes down about a command, so that it can be audited and undone."""

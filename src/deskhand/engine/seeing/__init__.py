@@ -1,0 +1,1 @@
+"""Finding what a command names, reading it, and showing it with refs."""

@@ -1,0 +1,134 @@
+"""Turning a read into a saved snapshot and its reply, as JSON or as text."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+
+from deskhand.core.errors import Json
+from deskhand.core.geometry import Rect
+from deskhand.core.targets import Ref
+from deskhand.core.tree import Node, Place, Tree, descend, has_unread_cells
+from deskhand.core.views import view
+from deskhand.core.views.folding import estimate_tokens, fit
+from deskhand.core.views.outline import Shape, Shown, outline
+from deskhand.core.views.shapes import node_json
+from deskhand.core.windows import Window
+from deskhand.engine.job import Job
+from deskhand.engine.seeing.snapshots import Saved
+
+# For the first line or the envelope, a note at the end, and an action's own result.
+FRAME_TOKENS = 130
+ANY_REF = "@s00000:e0000"
+ANY_BOUNDS = Rect(1000, 1000, 1000, 1000)
+_DRILL = "Open what is folded with `snapshot --root REF`."
+
+
+def wants_text(job: Job) -> bool:
+    return job.args.get("format") == "text"
+
+
+def shown_from(job: Job, root: Place) -> Shown:
+    if wants_text(job):
+        return view.view(root)
+    shape = Shape(**{key: job.args[key] for key in Shape.__struct_fields__ if key in job.args})
+    return outline(root, shape)
+
+
+def within_budget(job: Job, items: Sequence[Shown], share: float = 1) -> list[Shown]:
+    if not job.args.get("max_tokens"):
+        return list(items)
+
+    def cost(shown: Shown) -> int:
+        ref = ANY_REF if shown.has_ref else None
+        if wants_text(job):
+            return estimate_tokens(view.line(shown, ref)) + 1
+        alone = Shown(shown.place, [], shown.has_ref, shown.folded, shown.span)
+        bounds = {shown.place.node.address: ANY_BOUNDS} if job.args.get("include_bounds") else {}
+        return estimate_tokens(json.dumps(node_json(alone, {alone: ANY_REF}, bounds)))
+
+    return fit(items, int((job.args["max_tokens"] - FRAME_TOKENS) * share), cost)
+
+
+def give_refs(
+    job: Job, window: Window, tree: Tree, items: Sequence[Shown], drilled: Ref | None = None
+) -> tuple[Saved, dict[Shown, str]]:
+    holders = [each for item in items for each in item.walk() if each.has_ref]
+    places = [each.place for each in holders]
+    runs = {each.place.node.address: each.span.node.address for each in holders if each.span}
+    if drilled:
+        saved = job.snapshots.drill(drilled, tree, items[0].place, places, runs)
+        job.note_saved("snapshot.root.saved", saved, window)
+    else:
+        saved = job.snapshots.save(window, tree, places, runs)
+        job.note_saved("snapshot.saved", saved, window)
+    return saved, {each: saved.refs[each.place.node.address] for each in holders}
+
+
+async def snapshot_reply(
+    job: Job, window: Window, tree: Tree, shown: Shown | None = None, drilled: Ref | None = None
+) -> Json | str:
+    whole = shown or shown_from(job, Place(tree.root))
+    children = within_budget(job, whole.children)
+    shown = Shown(whole.place, children, whole.has_ref or drilled is not None, whole.folded)
+    saved, refs = give_refs(job, window, tree, [shown], drilled)
+    notes = caveats(tree, shown.place)
+    if children != whole.children:
+        advice = " ".join(filter(None, [notes.get("suggestion"), _DRILL]))
+        notes |= {"truncated": True, "suggestion": advice}
+    if wants_text(job):
+        return "\n".join([*window_lines(window, shown, refs), *note_lines(notes)])
+    bounds = {}
+    if job.args.get("include_bounds"):
+        places = [each.place for each in shown.walk()]
+        bounds = await job.backend.reader.bounds(window, places, job.deadline)
+    return {
+        "app": window.app,
+        "window": {"id": window.id, "title": window.title},
+        "snapshot_id": saved.snapshot_id,
+        "ref_count": saved.ref_count,
+        "complete": True,
+        "tree": node_json(shown, refs, bounds),
+    } | notes
+
+
+def window_lines(window: Window, shown: Shown, refs: Mapping[Shown, str]) -> list[str]:
+    lines = list(view.render(shown, refs))
+    if shown.place.parent is None:
+        lines[0] = heading(window, shown.place.node)
+    return lines
+
+
+def heading(window: Window, root: Node) -> str:
+    return f"{root.role} {view.quote(window.title, 80)} app={view.quote(window.app)}"
+
+
+def note_lines(notes: Json) -> list[str]:
+    return [f"# {notes['suggestion']}"] if "suggestion" in notes else []
+
+
+def _content(root: Place) -> Iterator[Node]:
+    return (node for child in root.node.children for node in descend(child))
+
+
+def caveats(tree: Tree, root: Place) -> Json:
+    """What a reply must add when its read did not see everything."""
+    if not tree.complete:
+        return {
+            "complete": False,
+            "truncated": True,
+            "identity_unproven": True,
+            "nodes_observed": sum(1 for _ in descend(tree.root)),
+            "suggestion": "The window was too large for the timeout, or changed while it was "
+            "read. Read it again with a longer --timeout-ms.",
+        }
+    if has_unread_cells(root.node):
+        advice = (
+            "Of a large table only rows near the view were read. `table` and `select` reach more."
+        )
+        return {"suggestion": advice}
+    if root.parent is None and not any(each.name or each.interactive for each in _content(root)):
+        return {
+            "suggestion": "The window shows nothing to the accessibility bus. It may still be "
+            "loading; Chromium and Electron need --force-renderer-accessibility, which `launch` "
+            "adds. Otherwise use `screenshot --app` and the mouse commands."
+        }
+    return {}
