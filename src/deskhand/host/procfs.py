@@ -21,7 +21,8 @@ def status(pid: int) -> Status | None:
     return Status(
         Process(pid, f"{_boot()}:{fields[19]}"),
         comm=head.partition("(")[2],
-        stopped=fields[0] in "Tt",
+        # Not "t": under a tracer, a process that is running is in that state at each call.
+        stopped=fields[0] == "T",
         parent=int(fields[1]),
         session=int(fields[3]),
     )
