@@ -151,9 +151,11 @@ class X11Input:
     ) -> None:
         def send(x: Link, keymap: Keymap) -> None:
             held = _keys(keymap.codes(modifiers))
-            events.move(x, point)
-            # An app that has not yet seen the pointer arrive gives the press to nothing.
-            events.digested(x)
+            # An app that has not yet seen the pointer arrive gives the press to nothing. After a
+            # popup has closed under the pointer, GTK 4.18 needs to see it move twice.
+            for step in (point._replace(x=abs(point.x - 1)), point):
+                events.move(x, step)
+                events.digested(x)
             events.down(x, held)
             for index, button in enumerate(buttons):
                 if index and button < _WHEEL_UP:
