@@ -48,6 +48,8 @@ def mixed_steps(form, seed):
         "extent": form.step("window.resize", width=700, height=650),
         "clipboard": {"kind": "clipboard.set", "text": "from the task"},
     }
+    if not form.has_radio_buttons():
+        del steps["size"]
     order = random.Random(seed).sample(list(steps), len(steps))
     return [steps[name] | {"id": name} for name in order]
 

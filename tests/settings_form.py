@@ -36,6 +36,12 @@ class Settings:
         )
         return found["match"]["ref_id"]
 
+    def has_radio_buttons(self):
+        """GTK 4.8 calls them check boxes."""
+        found = self.run("find", app=self.app.name, role="radiobutton")["matches"]
+        assert found or self.app.version() < [4, 10]
+        return bool(found)
+
     def controls(self):
         self.app.tell("state")
         return self.app.events("state")[-1]

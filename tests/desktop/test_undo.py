@@ -65,11 +65,7 @@ def journal_bytes(user):
 def test_each_change_to_a_control_is_taken_back(forms, toolkit):
     form = forms(toolkit)
     states = [form.controls()]
-    shown = states[0].keys()
-    if not form.run("find", app=form.app.name, role="radiobutton")["matches"]:
-        # GTK 4.8 calls them check boxes.
-        assert form.app.version() < [4, 10]
-        shown -= {"size"}
+    shown = states[0].keys() - ([] if form.has_radio_buttons() else ["size"])
     changes = [each for each in CHANGES if each[3].keys() <= shown]
     for command, target, args, effect in changes:
         form.do(command, target, **args)

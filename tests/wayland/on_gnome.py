@@ -143,7 +143,9 @@ def test_keys_go_only_to_the_window_with_the_focus_and_no_text_loses_characters(
         eventually(lambda: desk.ok("list-windows", "--app", app.name)[0]["is_focused"])
         desk.fails("PLATFORM_NOT_SUPPORTED", "press", "x", "--app", witness.name, "--headed")
         field = ("textfield:Name", "--app", app.name, "--headed")
-        for text, label in (("Ada, 1815! ", "RemoteDesktop.type_text"), ("é漢", "InsertText")):
+        # Only a click gives a GTK4 field the focus, and no click can be aimed here.
+        plain = "InsertText" if toolkit == "gtk4" else "RemoteDesktop.type_text"
+        for text, label in (("Ada, 1815! ", plain), ("é漢", "InsertText")):
             assert desk.ok("type", *field, text)["steps"][-1]["label"].endswith(label)
         app.saw("name", "Ada, 1815! é漢")
     assert witness.settled("key") == []
