@@ -138,7 +138,7 @@ def _steps_in(entries):
 
 def injections(form, seed, points, *, every=1):
     """Yields the fault, where it struck, what was left, and whether it was journaled."""
-    steps = mixed_steps(form, seed)
+    steps = mixed_steps(form.reset(), seed)
     for index in range(len(steps))[::-every][::-1]:
         trial = Trial(form, failing_at(steps, index))
         yield "assertion", steps[index]["id"], *trial.fail(index)

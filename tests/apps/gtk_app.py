@@ -375,7 +375,7 @@ class App:
         self.window.set_title(title)
 
     def jumble(self):
-        self.turn, self.boxes, self.parts = Gtk.Label(), [column(), column(), column()], []
+        self.turn, self.boxes, self.parts = Gtk.Entry(), [column(), column(), column()], []
         self.show(column(self.turn, add(Gtk.Box(), *self.boxes)))
 
     def stir(self, turn, changes):

@@ -175,7 +175,7 @@ class App:
         self.dialog.setText(text)
 
     def jumble(self):
-        self.turn, self.parts, row = Qt.QLabel(), [], Qt.QWidget()
+        self.turn, self.parts, row = Qt.QLineEdit(), [], Qt.QWidget()
         self.boxes = [Qt.QVBoxLayout(Qt.QWidget(row)) for _ in range(3)]
         side_by_side = Qt.QHBoxLayout(row)
         for box in self.boxes:

@@ -11,7 +11,7 @@ from deskhand.backends.linux.atspi.hints import Hints
 from tests.harness import eventually, nodes, open_app
 
 CHANGES = ("grow", "grow", "drop", "rename", "flip", "disable", "hide", "move")
-TURNS = 12
+TURNS = 20
 
 
 def look(desktop, app):
@@ -45,7 +45,10 @@ def test_each_snapshot_equals_a_plain_walk(desk, toolkit, monkeypatch):
     with open_app(desk, toolkit) as app:
         app.tell("jumble")
         for turn in range(TURNS):
-            kinds = chance.choices(CHANGES, k=6) if turn else ["grow"] * 24
+            # The turn's own text is in no bulk read, so with no other change only a detail differs.
+            kinds = (
+                chance.choices(CHANGES, k=chance.choice((0, 1, 6, 6))) if turn else ["grow"] * 24
+            )
             changes = [(kind, chance.randrange(999), chance.randrange(999)) for kind in kinds]
             app.tell("stir", f"Turn {turn}", changes)
             snapshot, walked = eventually(pair_at_rest)
