@@ -1,5 +1,6 @@
 """A measured ratio beside its target, as a row of the tables in docs/performance.md."""
 
+import math
 import time
 from typing import NamedTuple
 
@@ -9,18 +10,18 @@ class Figure(NamedTuple):
     ratio: float
     # What it is the ratio of.
     detail: str
-    least: float | None = None
-    most: float | None = None
+    least: float = 0
+    most: float = math.inf
 
     @property
     def holds(self):
-        return self.ratio <= self.most if self.least is None else self.ratio >= self.least
+        return self.least <= self.ratio <= self.most
 
     def _rounded(self):
         return f"{self.ratio:,.0f}" if self.ratio >= 100 else f"{self.ratio:.3g}"
 
     def __str__(self):
-        target = f"≥ {self.least}" if self.least else f"≤ {self.most}"
+        target = f"≥ {self.least}" if self.least else f"≤ {self.most}" * (self.most < math.inf)
         missed = "" if self.holds else ", **missed**"
         return f"| {self.name} | {self._rounded()} | {target}{missed} | {self.detail} |"
 

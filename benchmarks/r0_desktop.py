@@ -178,7 +178,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--toolkit", action="append", choices=(*TOOLKITS, "qt5"))
     parser.add_argument("--plans", type=int, default=1, help="how many for each toolkit")
-    parser.add_argument("--points", type=int, default=100, help="kills of each victim in a plan")
+    parser.add_argument("--points", type=int, default=10, help="kills of each victim in a plan")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()

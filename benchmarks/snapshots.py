@@ -21,7 +21,7 @@ REPEAT_TARGETS = {"xa11y": 30, "pyatspi": 6, "cua-driver": 1}
 FIRST_TARGET, QT_TARGET = 5, 4
 TURNS, OURS_A_TURN = 3, 10
 APPS = ("gnome-calculator", "mousepad", "gtk4-widget-factory", "chromium", "featherpad")
-QT = "featherpad"
+QT, EDITED = "featherpad", ("gnome-calculator", "mousepad")
 _QUIET_SECONDS = 0.4
 _profiles = itertools.count()
 
@@ -101,16 +101,28 @@ def median_of(reads):
 
 
 def repeat_reads(user, program, tools):
-    found = {tool: [] for tool in tools}
+    """Each tool's milliseconds and nodes. `app` is the app's own CPU time for one read of ours."""
+    found = {tool: [] for tool in (*tools, "app")}
     with started(user, program) as app:
         # Not counted: in it the app creates its accessible objects.
         for read in tools.values():
             read(app)
-        for _, tool in itertools.product(range(TURNS), tools):
-            found[tool] += [
-                tools[tool](app) for _ in range(OURS_A_TURN if tool == "deskhand" else 1)
-            ]
+        for _ in range(TURNS):
+            before = cpu_ms(app.pid)
+            found["deskhand"] += [tools["deskhand"](app) for _ in range(OURS_A_TURN)]
+            found["app"].append(((cpu_ms(app.pid) - before) / OURS_A_TURN, 0))
+            for tool in REPEAT_TARGETS:
+                found[tool].append(tools[tool](app))
+        for turn in range(OURS_A_TURN) if program in EDITED else ():
+            user.ok("set-value", "textfield", turn, "--app", app.pid)
+            time.sleep(_QUIET_SECONDS)
+            found.setdefault("changed", []).append(tools["deskhand"](app))
     return {tool: median_of(reads) for tool, reads in found.items()}
+
+
+def cpu_ms(pid):
+    """Of its main thread, which answers every call."""
+    return int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) / 1e6
 
 
 def first_reads(user, program, tools):
@@ -134,9 +146,15 @@ def figures(chart=None):
         tools |= {tool: stack.enter_context(rival(user, tool)) for tool in REPEAT_TARGETS}
         for program in APPS:
             reads = repeat_reads(user, program, tools)
-            times[program] = {tool: ms for tool, (ms, _) in reads.items()}
+            times[program] = {tool: reads[tool][0] for tool in tools}
             for tool, least in ({"xa11y": QT_TARGET} if program == QT else REPEAT_TARGETS).items():
                 yield compared(program, reads, tool, least)
+            floor = reads["app"][0]
+            name = f"{program}, xa11y, if deskhand itself took no time"
+            yield Figure(name, reads["xa11y"][0] / floor, f"the app computes for {floor:.1f} ms")
+            if "changed" in reads:
+                changed = reads | {"deskhand": reads["changed"]}
+                yield compared(f"{program}, after an edit", changed, "xa11y", 0)
         for program in APPS:
             reads, least = (
                 first_reads(user, program, tools),

@@ -152,7 +152,7 @@ class _Story:
         value = _do(self._caller, "get", **self._display)["value"]
         windows = _do(self._caller, "list-windows", app=_APP)
         [bounds] = (each["bounds"] for each in windows if each["id"] == self._window_id)
-        return _Scene(texts, stamps, value, (bounds["x"], bounds["y"]))
+        return _Scene(texts, stamps, value, (round(bounds["x"]), round(bounds["y"])))
 
     def _claim(self, stage: str, claim: str, holds: bool) -> None:
         self._claims.append({"after": stage, "claim": claim, "holds": holds})
