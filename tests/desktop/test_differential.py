@@ -1,6 +1,8 @@
 """No speed from stale data: while an app changes at random, each snapshot equals a plain walk."""
 
+import asyncio
 import json
+import operator
 import random
 import re
 
@@ -8,7 +10,9 @@ import pytest
 
 from deskhand import Desktop
 from deskhand.backends.linux.atspi.hints import Hints
+from deskhand.core.deadline import Deadline
 from tests.harness import eventually, nodes, open_app
+from tests.services import job_of
 
 CHANGES = ("grow", "grow", "drop", "rename", "flip", "disable", "hide", "move")
 TURNS = 20
@@ -55,3 +59,16 @@ def test_each_snapshot_equals_a_plain_walk(desk, toolkit, monkeypatch):
             assert snapshot == walked, (turn, changes)
             sizes.add(len(list(nodes(snapshot))))
     assert len(sizes) > 2
+
+
+@pytest.mark.parametrize("toolkit", ["gtk3", "gtk4", "qt6"])
+def test_a_window_that_has_not_changed_is_not_walked_again(desk, toolkit):
+    async def last_two_reads():
+        async with job_of(desk, desk.ok("desktop", "env")["env"]) as job:
+            directory, deadline = job.backend.directory, Deadline(30_000)
+            [window] = await directory.windows(await directory.apps(deadline, app.name), deadline)
+            return [await job.backend.reader.read(window, deadline) for _ in range(4)][-2:]
+
+    with open_app(desk, toolkit) as app:
+        app.tell("form")
+        assert eventually(lambda: operator.is_(*asyncio.run(last_two_reads())))

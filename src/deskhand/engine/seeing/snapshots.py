@@ -175,7 +175,7 @@ class Snapshots:
     def _prune(self, newest: str) -> None:
         folder = os.path.join(self._folder, "snapshots")
         # Ids count up. The new one is spared in case the counter was lost and began again.
-        older = sorted(set(os.listdir(folder)) - {newest}, key=lambda name: (len(name), name))
+        older = sorted(sorted(set(os.listdir(folder)) - {newest}), key=len)
         for name in older[: max(0, len(older) + 1 - KEPT)]:
             remove_tree(os.path.join(folder, name))
 

@@ -155,4 +155,5 @@ def _accessible_id(item: Accessible, peer: Peer) -> Routine[None]:
     if key not in peer.memo:
         [identifier] = yield [get(item.path, at.ACCESSIBLE, "AccessibleId")]
         peer.remember(key, expect(identifier, ""))
-    item.attributes["id"] = peer.memo.get(key, "")
+    # A new dict, since the transcript holds the reply.
+    item.attributes = item.attributes | {"id": peer.memo.get(key, "")}
