@@ -6,7 +6,12 @@ mypy's configuration cannot depend on the platform, and on Linux these need ever
 from mypy.options import Options
 from mypy.plugin import Plugin
 
-LINUX_ONLY = ("deskhand.backends.linux.*", "deskhand.desktops.lifecycle", "deskhand.desktops.sway")
+LINUX_ONLY = (
+    "deskhand.backends.linux.*",
+    "deskhand.desktops.lifecycle",
+    "deskhand.desktops.sway",
+    "deskhand.fleet.worker",
+)
 
 
 class Platforms(Plugin):

@@ -48,7 +48,9 @@ class Settings:
 
     def geometry(self):
         if not self._window:
-            self._window = self.x("xdotool", "search", "--name", f"^{self.app.title}$").split()[-1]
+            # The search dies if any window, such as the clipboard's, closes meanwhile.
+            search = ("xdotool", "search", "--name", f"^{self.app.title}$")
+            self._window = eventually(lambda: self.x(*search)).split()[-1]
         flags = self.x("xprop", "-id", self._window, "_NET_WM_STATE")
         place = self.x("xdotool", "getwindowgeometry", self._window).split()
         marks = {"minimized": "HIDDEN" in flags, "maximized": "MAXIMIZED" in flags}

@@ -1,3 +1,3 @@
-from deskhand.express.courier import main
+from deskhand.express.entry import main
 
 raise SystemExit(main())

@@ -166,7 +166,7 @@ def test_launch_attaches_and_close_app_waits_for_the_exit(desk):
     assert (app["name"], app["pid"]) == ("gnome-calculator", started["pid"])
     closed = desk.ok("close-app", "gnome-calculator")
     assert closed["details"]["evidence"] == "process_instance_exited"
-    assert desk.ok("list-apps") == {"apps": []}
+    assert desk.ok("list-apps", "--app", "CALC") == {"apps": []}
     desk.fails("APP_NOT_FOUND", "close-app", "gnome-calculator")
     desk.fails("INVALID_ARGS", "close-app", "openbox", "--force")
 

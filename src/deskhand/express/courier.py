@@ -1,41 +1,21 @@
-"""Where the `deskhand` command starts. Each import here is paid for by every call."""
+"""The command's end. It uses `_socket`, since `socket` takes six times as long to load."""
 
-import gc
+import _socket
 import os
 import sys
 
 from deskhand import __version__
-from deskhand.cli.output import INTERRUPTED, print_line
 from deskhand.host.places import COMMAND_LINE, DESKTOP_VARIABLES, runtime_path
 
-if sys.platform != "win32":
-    # `socket` takes six times as long to load.
-    from _socket import AF_UNIX, socket
+assert sys.platform != "win32"
 
 # An engine that is busy for longer is waited for on the long way, which can say what is wrong.
 _ADMISSION_SECONDS = 0.5
 _SENT = ("DESKHAND_", "AGENT_DESKTOP_", "HOME", "XAUTHORITY", *DESKTOP_VARIABLES)
 
 
-def main() -> int:
-    try:
-        if sys.platform != "win32" and (reply := _relay(sys.argv[1:])):
-            # There is nothing to close, and Python's own ending takes a tenth of the time.
-            os._exit(print_line(reply[1:], int(reply[:1])))
-        # Loading modules and planning make many objects that live to the end.
-        gc.set_threshold(50_000)
-        from deskhand.cli.main import main as long_way
-
-        return long_way()
-    except KeyboardInterrupt:
-        return INTERRUPTED
-    finally:
-        gc.freeze()
-
-
-def _relay(words: list[str]) -> bytes | None:
+def relay(words: list[str]) -> bytes | None:
     """The exit code's digit and the output. None if nothing was done."""
-    assert sys.platform != "win32"
     variables = [f"{name}={value}" for name, value in os.environ.items() if name.startswith(_SENT)]
     request = os.fsencode("\0".join([*variables, "", *words])).hex().encode()
     link = None
@@ -43,7 +23,7 @@ def _relay(words: list[str]) -> bytes | None:
         try:
             if not (path := _likely_engine(words)):
                 return None
-            link = socket(AF_UNIX)
+            link = _socket.socket(_socket.AF_UNIX)
             link.settimeout(_ADMISSION_SECONDS)
             link.connect(path)
             link.sendall(COMMAND_LINE + request + b"\n")
@@ -63,7 +43,6 @@ def _relay(words: list[str]) -> bytes | None:
 
 def _likely_engine(words: list[str]) -> str | None:
     """Only a guess. The engine declines a command that is not meant for it."""
-    assert sys.platform != "win32"
     folder, name = runtime_path(os.environ), os.environ.get("DESKHAND_DESKTOP")
     found = os.lstat(folder)
     if found.st_uid != os.geteuid() or found.st_mode & 0o077 or "HOME" not in os.environ:
@@ -79,7 +58,7 @@ def _likely_engine(words: list[str]) -> str | None:
     return f"{folder}/{sockets[0]}" if len(sockets) == 1 else None
 
 
-def _lines(link: "socket", count: int) -> list[bytes]:
+def _lines(link: _socket.socket, count: int) -> list[bytes]:
     chunks = []
     while count > 0:
         if not (chunk := link.recv(1 << 20)):

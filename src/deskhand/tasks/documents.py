@@ -8,6 +8,7 @@ import json
 import os
 import re
 import stat
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -29,7 +30,7 @@ def read_document(path: str) -> Any:
     if os.path.isdir(path):
         raise invalid(f"{path} is a folder", "Name a .json, .yaml or .toml file.")
     with open(os.open(path, flags), "rb") as file:
-        if stat.S_ISFIFO(os.fstat(file.fileno()).st_mode):
+        if sys.platform != "win32" and stat.S_ISFIFO(os.fstat(file.fileno()).st_mode):
             os.set_blocking(file.fileno(), True)
         content = file.read(MAX_BYTES + 1) or b""
     if len(content) > MAX_BYTES:

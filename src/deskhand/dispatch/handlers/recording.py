@@ -100,7 +100,7 @@ def _stopped_by_signals(recorder: Recorder) -> Iterator[None]:
 
     # Only the main thread may handle signals.
     is_main = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if is_main else ()
+    numbers = [n for n in signal.Signals if is_main and n.name in ("SIGINT", "SIGTERM", "SIGHUP")]
     with contextlib.ExitStack() as handlers:
         for number in numbers:
             handlers.callback(signal.signal, number, signal.signal(number, stop))
