@@ -5,7 +5,6 @@ hold. A path is resolved once, and from then on no link is followed.
 """
 
 import contextlib
-import json
 import os
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
@@ -27,7 +26,7 @@ from deskhand.spec.tasks import GRANT, PLAN_BYTES
 from deskhand.spec.validation import check
 from deskhand.tasks import applying, undoing
 from deskhand.tasks.context import Context
-from deskhand.tasks.documents import parse_document, read_document
+from deskhand.tasks.documents import decode_document, parse_document, read_document
 from deskhand.tasks.loading import plan_from
 from deskhand.tasks.plan import Capability, Plan
 from deskhand.tasks.scopes import Scopes
@@ -198,8 +197,4 @@ def _read_in_place(path: str, label: str) -> object:
                 f"{label} is not a file of at most {PLAN_BYTES >> 20} MiB",
                 "Name a .json, .yaml or .toml file.",
             )
-        content = b"".join(disk.chunks(path))
-    try:
-        return parse_document(content.decode(json.detect_encoding(content)), label)
-    except UnicodeDecodeError:
-        raise invalid(f"{label} is not text", "Save the file as UTF-8.") from None
+        return decode_document(b"".join(disk.chunks(path)), label)

@@ -10,9 +10,11 @@ import re
 import stat
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from deskhand.core.errors import DeskhandError, Json, invalid
+from deskhand.core.unique_keys import without_repeats
 
 MAX_BYTES = 16 * 1024 * 1024
 MAX_DEPTH = 16
@@ -35,7 +37,11 @@ def read_document(path: str) -> Any:
         content = file.read(MAX_BYTES + 1) or b""
     if len(content) > MAX_BYTES:
         raise _too_large(path)
-    return parse_document(_decode(content, path), path)
+    return decode_document(content, path)
+
+
+def decode_document(content: bytes, name: str) -> Any:
+    return parse_document(_decode(content, name), name)
 
 
 def parse_document(text: str, name: str) -> Any:
@@ -85,16 +91,9 @@ def _decode(content: bytes, name: str) -> str:
 
 
 def _json(text: str, name: str) -> Any:
-    def without_repeats(pairs: list[tuple[str, Any]]) -> Json:
-        fields: Json = {}
-        for key, value in pairs:
-            if key in fields:
-                raise invalid(f"{name}: an object has the key {key!r} twice", "Keep one of them.")
-            fields[key] = value
-        return fields
-
+    to_dict = partial(without_repeats, f"{name}: an object")
     try:
-        found = json.loads(text, object_pairs_hook=without_repeats, parse_int=str, parse_float=str)
+        found = json.loads(text, object_pairs_hook=to_dict, parse_int=str, parse_float=str)
     except json.JSONDecodeError as failure:
         raise _mistake(name, failure.msg, failure.lineno, failure.colno) from None
     return plain(found, name)

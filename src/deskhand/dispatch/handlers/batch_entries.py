@@ -2,10 +2,12 @@
 
 import json
 import re
+from functools import partial
 from typing import Any, NamedTuple
 
 from deskhand.core.errors import DeskhandError, Json, invalid
 from deskhand.core.targets import parse_target
+from deskhand.core.unique_keys import without_repeats
 from deskhand.dispatch.caller import Caller
 from deskhand.spec import COMMANDS
 from deskhand.spec.model import Command
@@ -55,7 +57,10 @@ def parse(caller: Caller, text: str) -> list[Entry]:
 def _decode(text: str) -> Any:
     try:
         # `"$(cat file)"` keeps the byte order mark that some editors write.
-        return json.loads(text.removeprefix("\ufeff"), object_pairs_hook=_without_repeats)
+        return json.loads(
+            text.removeprefix("\ufeff"),
+            object_pairs_hook=partial(without_repeats, "An object in the batch"),
+        )
     except json.JSONDecodeError as failure:
         problem = f"{failure.msg} (line {failure.lineno}, column {failure.colno})"
     except ValueError:
@@ -63,15 +68,6 @@ def _decode(text: str) -> Any:
     except RecursionError:
         problem = "it is nested too deeply"
     raise invalid(f"The batch cannot be read as JSON: {problem}", _EXAMPLE)
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
-    fields: Json = {}
-    for key, value in pairs:
-        if key in fields:
-            raise invalid(f"An object in the batch has the key {key!r} twice", "Keep one of them.")
-        fields[key] = value
-    return fields
 
 
 def _entry(caller: Caller, item: Any) -> Entry:
