@@ -16,6 +16,9 @@ from tests.services import job_of
 
 CHANGES = ("grow", "grow", "drop", "rename", "flip", "disable", "hide", "move")
 TURNS = 20
+FLAGS = ("busy", "checked", "disabled", "expanded", "haspopup", "invalid", "required", "selected")
+MARKS = [(f"aria-{flag}", "true") for flag in FLAGS] + [("tabindex", "0"), ("hidden", "")]
+MARKS += [("role", role) for role in ("button", "checkbox", "gridcell", "heading", "row")]
 
 
 def look(desktop, app):
@@ -29,22 +32,33 @@ def no_outline(*_):
     yield from ()
 
 
-@pytest.mark.parametrize("toolkit", ["gtk3", "gtk4", "qt6", "chromium"])
-def test_each_snapshot_equals_a_plain_walk(desk, toolkit, monkeypatch):
+@pytest.fixture
+def compared(desk, monkeypatch):
+    """Waits for the app to show a text, holds its snapshot to a plain walk, and returns it."""
     quick = Desktop(env=desk.env)
     # This one runs here, starts with no memory each time, and makes no use of bulk reads.
     plain = Desktop(env=desk.env | {"DESKHAND_ENGINE": "inline"})
     monkeypatch.setattr(Hints, "learn", lambda *_: None)
     monkeypatch.setattr(Hints, "outline_page", no_outline)
 
-    def pair_at_rest():
+    def pair_at_rest(app, text):
         """The plain walk comes second, since it fills the app's own cache."""
         first = look(quick, app)
-        if f'"Turn {turn}"' in json.dumps(first):
+        if f'"{text}"' in json.dumps(first):
             walked = look(plain, app)
             return first == look(quick, app) and (first, walked)
         return None
 
+    def compare(app, text):
+        snapshot, walked = eventually(lambda: pair_at_rest(app, text))
+        assert snapshot == walked, text
+        return list(nodes(snapshot))
+
+    return compare
+
+
+@pytest.mark.parametrize("toolkit", ["gtk3", "gtk4", "qt6", "chromium"])
+def test_each_snapshot_equals_a_plain_walk(desk, toolkit, compared):
     chance, sizes = random.Random(toolkit), set()
     with open_app(desk, toolkit) as app:
         app.tell("jumble")
@@ -55,10 +69,23 @@ def test_each_snapshot_equals_a_plain_walk(desk, toolkit, monkeypatch):
             )
             changes = [(kind, chance.randrange(999), chance.randrange(999)) for kind in kinds]
             app.tell("stir", f"Turn {turn}", changes)
-            snapshot, walked = eventually(pair_at_rest)
-            assert snapshot == walked, (turn, changes)
-            sizes.add(len(list(nodes(snapshot))))
+            sizes.add(len(compared(app, f"Turn {turn}")))
     assert len(sizes) > 2
+
+
+def test_so_does_a_page_that_is_long_enough_to_be_searched(desk, compared):
+    chance = random.Random(0)
+    with open_app(desk, "chromium") as app:
+        app.tell("table", 100)
+        compared(app, "Rows")
+        for turn in range(3):
+            # A row and a cell for each mark. They are out of view, and so were plain.
+            changes = [
+                (3 * chance.randrange(50, 100) + cell, *mark) for mark in MARKS for cell in (0, 1)
+            ]
+            app.tell("mark", f"Turn {turn}", changes)
+            found = compared(app, f"Turn {turn}")
+    assert {"busy", "disabled", "invalid"} <= {s for each in found for s in each.get("states", ())}
 
 
 @pytest.mark.parametrize("toolkit", ["gtk3", "gtk4", "qt6"])

@@ -54,6 +54,8 @@ class State:
     CHECKABLE = 1 << 41
     HAS_POPUP = 1 << 42
     READ_ONLY = 1 << 43
+    # All that AT-SPI 2.46 defines, named here or not. Bit 0 is no state.
+    EVERY = (1 << 44) - 2
 
 
 def state_bits(words: list[int]) -> int:
