@@ -11,9 +11,9 @@ import psutil
 
 from tests.harness import SYSTEM_PYTHON, eventually
 
-# GTK 4 takes a quarter of a second for each press, so it is chosen less often.
-APPS = {"north": 8, "south": 8, "west": 1}
-_GTK = {"north": "3", "south": "3", "west": "4"}
+# GTK 4 and Qt take a quarter and a tenth of a second for each press, so they are chosen less often.
+APPS = {"north": 8, "south": 8, "west": 1, "east": 3}
+_TOOLKITS = {"north": "gtk3", "south": "gtk3", "west": "gtk4", "east": "qt6"}
 _BLOWS = {"rebuild": 10, "stop": 4, "kill": 3, "kill the engine": 2, "restart the bus": 1}
 
 
@@ -63,7 +63,7 @@ class Chaos:
             if old := self._apps.get(name):
                 old.kill()
                 old.communicate()
-            command = (SYSTEM_PYTHON, shop, _GTK[name], name, self._log)
+            command = (SYSTEM_PYTHON, "-B", shop, _TOOLKITS[name], name, self._log)
             self._apps[name] = self._user.background("desktop", "exec", "test", "--", *command)
         for name in names:
             looking = ("find", "--app", self._apps[name].pid, "--name", "Ship")

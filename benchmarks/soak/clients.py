@@ -12,6 +12,7 @@ from tests.harness import nodes
 TIMEOUT_MS = 2000
 _KINDS = {"snapshot": 22, "find": 12, "get": 20, "wait": 4, "list-windows": 6}
 _KINDS |= {"Remind": 14, "Ship": 6, "set-value": 16}
+_PARTS = {"textfield", "button:Remind", "button:Ship"}
 
 
 class Call(NamedTuple):
@@ -84,18 +85,12 @@ class Client:
 
 
 def _orders(tree):
-    found = {}
-    for row in (each for each in nodes(tree) if each["role"] == "row"):
-        parts = {
-            "textfield"
-            if each["role"] == "textfield"
-            else f"{each['role']}:{each.get('name')}": each
-            for each in nodes(row)
-        }
-        names = [
-            each["name"] for each in parts.values() if each.get("name", "").startswith("Order")
-        ]
-        refs = {part: each["ref_id"] for part, each in parts.items() if "ref_id" in each}
-        if names and refs.keys() >= {"textfield", "button:Remind", "button:Ship"}:
-            found[names[-1]] = refs
-    return found
+    """Each order's refs. They follow its label."""
+    found, refs = {}, {}
+    for node in nodes(tree):
+        role, name = node["role"], node.get("name", "")
+        if name.startswith("Order"):
+            refs = found.setdefault(name, {})
+        if "ref_id" in node:
+            refs[role if role == "textfield" else f"{role}:{name}"] = node["ref_id"]
+    return {order: refs for order, refs in found.items() if refs.keys() >= _PARTS}

@@ -1,24 +1,16 @@
-"""A list of orders that logs all that is done to it: shop.py 3|4 NAME LOG
+"""A list of orders that logs all that is done to it: shop.py gtk3|gtk4|qt6 NAME LOG
 
 No name is used twice. Shipping an order moves the names below it up, as a recycling list does.
 SIGUSR1 destroys the rows and builds new ones, for the same orders in another sequence.
 """
 
+import importlib
 import json
 import random
 import secrets
-import signal
 import sys
 
-import gi
-
-GTK4 = sys.argv[1] == "4"
-gi.require_version("Gtk", f"{sys.argv[1]}.0")
-from gi.repository import GLib  # noqa: E402
-
-GLib.set_prgname(sys.argv[2])
-from gi.repository import Gtk  # noqa: E402
-
+TOOLKIT, NAME, LOG = sys.argv[1:]
 ROWS = 8
 
 
@@ -26,55 +18,22 @@ def new_name():
     return "Order " + "".join(secrets.choice("bcdfghjklmnpqrstvwxz") for _ in range(10))
 
 
-def log(*event):
-    with open(sys.argv[3], "a") as file:
-        print(json.dumps(event), file=file)
-
-
-def filled(parent, children):
-    for child in children:
-        (parent.append if GTK4 else parent.add)(child)
-    return parent
-
-
-class Row:
-    def __init__(self, name):
-        self.label, self.note = Gtk.Label(label=name), Gtk.Entry()
-        self.note.connect("changed", lambda _: self.tell("note", self.note.get_text()))
-        buttons = [Gtk.Button(label=label) for label in ("Remind", "Ship")]
-        buttons[0].connect("clicked", lambda _: self.tell("Remind"))
-        buttons[1].connect("clicked", self.ship)
-        self.box = filled(Gtk.Box(), [self.label, self.note, *buttons])
-
-    def tell(self, *event):
-        log(self.label.get_text(), *event)
-
-    def ship(self, _button):
-        self.tell("Ship")
-        names = [row.label.get_text() for row in rows if row is not self] + [new_name()]
-        for row, name in zip(rows, names, strict=False):
-            row.label.set_text(name)
-
-
-def build(names):
-    rows[:] = map(Row, names)
-    content = filled(Gtk.ListBox(), [row.box for row in rows])
-    if GTK4:
-        window.set_child(content)
-        window.set_visible(True)
-        return
-    if old := window.get_child():
-        old.destroy()
-    window.add(content)
-    window.show_all()
+def happened(order, *event):
+    with open(LOG, "a") as file:
+        print(json.dumps([order, *event]), file=file)
+    # A row that a rebuild has replaced may still fire, under a name that has gone since.
+    if event == ("Ship",) and order in names:
+        names.remove(order)
+        names.append(new_name())
+        window.relabel(names)
 
 
 def rebuild():
-    build(random.sample([row.label.get_text() for row in rows], ROWS))
-    return True
+    random.shuffle(names)
+    window.build(names)
 
 
-rows, window = [], Gtk.Window(title=sys.argv[2])
-GLib.unix_signal_add(GLib.PRIORITY_DEFAULT, signal.SIGUSR1, rebuild)
-build([new_name() for _ in range(ROWS)])
-GLib.MainLoop().run()
+names = [new_name() for _ in range(ROWS)]
+window = importlib.import_module(f"{TOOLKIT[:-1]}_window").Window(NAME, happened)
+window.build(names)
+window.run(rebuild)
