@@ -11,6 +11,8 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.tree import descend
 from tests.harness import eventually
 
+NO_SHORTCUTS = {"bulk_read": False, "gives_ids": True}
+
 
 async def outline_of(env, pid):
     backend = backends.connect(env)
@@ -22,7 +24,10 @@ async def outline_of(env, pid):
     finally:
         await backend.close()
     assert tree.complete
-    return [(n.address, n.role, n.name, n.states, len(n.children)) for n in descend(tree.root)]
+    return [
+        (n.address, n.role, n.name, n.native_id, n.states, len(n.children))
+        for n in descend(tree.root)
+    ]
 
 
 @pytest.mark.parametrize("program", ["mousepad", "gnome-calculator"])
@@ -34,7 +39,7 @@ def test_the_bulk_read_agrees_with_a_plain_walk(desk, monkeypatch, program):
     def agree():
         bulk = asyncio.run(outline_of(env, pid))
         with monkeypatch.context() as patch:
-            patch.setattr(quirks, "recognise", lambda *a: replace(recognise(*a), bulk_read=False))
+            patch.setattr(quirks, "recognise", lambda *a: replace(recognise(*a), **NO_SHORTCUTS))
             return len(bulk) > 80 and bulk == asyncio.run(outline_of(env, pid))
 
     # The app may still be laying itself out between the two reads.

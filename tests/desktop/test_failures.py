@@ -46,6 +46,7 @@ def test_a_stopped_app_holds_up_only_calls_aimed_at_it(desk, app):
         for argv in (("snapshot", "--app", app.name), ("click", ref), ("get", ref)):
             error = desk.fails("APP_UNRESPONSIVE", *argv, *hour)
             assert error["disposition"]["retry"] == "safe"
+            assert f"kill -CONT {app.process.pid}" in error["suggestion"]
     app.process.send_signal(signal.SIGCONT)
     assert app.settled("clicked") == []
 

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.harness import CHROMIUM_OFFLINE, arguments, eventually, open_app
+from tests.services import output_of
 
 
 def applied(desk, *words):
@@ -35,6 +36,16 @@ def test_windows_are_tiled_and_put_back(desk):
         applied(desk, "tile-windows", *only, "--input", "area=900x780+100+0")
         assert geometry(desk, one)[::2] == pytest.approx([100, 900], abs=8)
         assert geometry(desk, other) == before[1]
+
+
+def test_tiles_leave_room_for_a_panel(desk):
+    with open_app(desk, "gtk3") as panel, open_app(desk, "gtk3") as app:
+        window = desk.x("search", "--onlyvisible", "--name", f"^{panel.title}$").strip()
+        strut = ("-f", "_NET_WM_STRUT", "32c", "-set", "_NET_WM_STRUT", "200,0,0,0")
+        output_of(desk, "xprop", "-id", window, *strut)
+        eventually(lambda: desk.ok("list-displays")[0]["work_area"]["x"] == 200)
+        applied(desk, "tile-windows", "--input", f"include=^{app.title}$")
+        assert geometry(desk, app)[::2] == pytest.approx([200, 1080], abs=8)
 
 
 def test_tabs_are_listed_once_each_and_as_text(desk):

@@ -1,13 +1,14 @@
 """The record: what it says, who can change it, and how large it grows."""
 
 import contextlib
+import errno
 import json
 import sqlite3
 import time
 
 import pytest
 
-from deskhand.journal import store
+from deskhand.journal import audit, store
 from tests.tasks.workshop import IMPOSSIBLE, refusal, step
 
 
@@ -52,6 +53,16 @@ def test_export(shop, tasks):
         "head": lines[-1]["hash"],
     }
     refusal("INVALID_ARGS", shop.run, "journal", export=shop.root / "c")
+
+
+def test_an_export_that_is_cut_short_leaves_no_file(shop, tasks, monkeypatch):
+    def one_entry(*_):
+        yield {"seq": 1}
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(audit, "entries", one_entry)
+    refusal("INTERNAL", shop.run, "journal", export=shop.folder / "all.jsonl")
+    assert not (shop.folder / "all.jsonl").exists()
 
 
 @pytest.mark.parametrize(

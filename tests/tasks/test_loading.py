@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deskhand import DeskhandError
-from deskhand.tasks.documents import MAX_BYTES, parse_document, read_document
+from deskhand.spec.tasks import PLAN_BYTES
+from deskhand.tasks.documents import parse_document, read_document
 from deskhand.tasks.loading import plan_from
 from deskhand.tasks.plan import Capability, Plan, Write
 from tests.tasks.workshop import refusal
@@ -118,7 +119,7 @@ def test_a_mistake_is_named_with_its_place(tmp_path, name, content, words):
 
 LAUGHS = "a0: &a0 x\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 12))
 TOO_MUCH = {
-    "large.json": " " * MAX_BYTES + "{}",
+    "large.json": " " * PLAN_BYTES + "{}",
     "deep.json": "[" * 500_000,
     "nested.json": "[" * 40 + "]" * 40,
     "deep.yaml": "[" * 500_000,

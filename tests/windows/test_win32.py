@@ -162,7 +162,9 @@ def test_programs_are_found_on_the_path_and_in_the_registry(tmp_path, monkeypatc
 def test_the_worker_answers_even_where_xa11y_cannot_load(run):
     """Under Wine it cannot."""
     try:
-        assert run("list-displays")[0]["is_primary"]
+        display = run("list-displays")[0]
+        assert display["is_primary"]
+        assert 0 < display["work_area"]["height"] <= display["bounds"]["height"]
     except DeskhandError as error:
         failure = error
     else:

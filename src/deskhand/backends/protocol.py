@@ -92,6 +92,8 @@ class Display(NamedTuple):
     id: str
     bounds: Rect
     primary: bool
+    # Without panels and docks, where the system tells.
+    work_area: Rect | None = None
 
 
 class Picture(NamedTuple):
@@ -104,6 +106,9 @@ class Picture(NamedTuple):
 class Directory(Protocol):
     async def layers(self, deadline: Deadline) -> list[Layer]:
         """Lowest first."""
+
+    async def request_access(self, deadline: Deadline) -> None:
+        """Have the system ask the person for what is missing."""
 
     async def apps(self, deadline: Deadline, name: str | None = None) -> list[App]:
         """All running apps, or those that answer to the name."""

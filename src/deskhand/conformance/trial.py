@@ -12,6 +12,8 @@ from deskhand.spec import COMMANDS
 
 T = TypeVar("T")
 PASSWORD = "hunter2-secret"
+# In the app's own pixels.
+PAD_WIDTH, PAD_HEIGHT = 240, 160
 _POLL_SECONDS = 0.01
 
 

@@ -31,7 +31,7 @@ LOCAL = {
     "record": "recording",
     "recover": "tasks",
     "run": "tasks",
-    "screenshot": "files",
+    "screenshot": "screenshot",
     "session": "sessions",
     "skills": "guides",
     "status": "health",
@@ -72,7 +72,7 @@ def run(
         if handler:
             return handler(caller, args)
         if args.get("stdin"):
-            from deskhand.dispatch.handlers.files import ask_with_stdin
+            from deskhand.dispatch.files import ask_with_stdin
 
             return ask_with_stdin(caller, command, args)
         if command.word not in LOCAL:

@@ -49,6 +49,9 @@ class _Directory:
     async def layers(self, deadline: Deadline) -> list[Layer]:
         return await self._whole.layers(deadline)
 
+    async def request_access(self, deadline: Deadline) -> None:
+        await self._whole.request_access(deadline)
+
     async def apps(self, deadline: Deadline, name: str | None = None) -> list[App]:
         found = await self._whole.apps(deadline, name)
         permitted = await self._permitted(found, deadline)

@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 from deskhand.backends.protocol import Backend
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Delivery, Json
+from deskhand.core.times import now_ms
 from deskhand.core.tree import Place, Tree
 from deskhand.core.windows import Window
 from deskhand.engine.journaling.diary import Diary
@@ -117,7 +118,7 @@ class Job:
 
     def note(self, event: str, **fields: object) -> None:
         """Record a step for the caller's trace. A long wait keeps its first and its last ones."""
-        self.events.append({"event": event, "ts_ms": time.time_ns() // 1_000_000, **fields})
+        self.events.append({"event": event, "ts_ms": now_ms(), **fields})
         if len(self.events) > MAX_EVENTS:
             middle = MAX_EVENTS // 2
             gap = self.events[middle]

@@ -26,7 +26,7 @@ from deskhand.core.happenings import (
 from deskhand.core.tree import Node, Place, descend
 from deskhand.core.vocabulary import OUT_OF_SIGHT
 from deskhand.core.windows import App, Window, no_window
-from deskhand.engine.seeing.scope import apps_called
+from deskhand.engine.seeing.scope import apps_named
 from deskhand.host import processes
 
 _LOOK_MS = 5000
@@ -39,7 +39,7 @@ _LAST_WORD = 0.4
 
 async def app_to_record(backend: Backend, name: str) -> App:
     deadline = Deadline(_LOOK_MS)
-    apps = await apps_called(backend.directory, name, deadline)
+    apps = await apps_named(backend.directory, name, deadline)
     owners = {window.process for window in await backend.directory.windows(apps, deadline)}
     found = [app for app in apps if app.process in owners]
     if not found:

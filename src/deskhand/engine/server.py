@@ -110,11 +110,12 @@ class _Server:
             writer.write(b'{"ready":true}\n')
             try:
                 line = await reader.readline()
-                request = None if line.startswith(COMMAND_LINE) else msgspec.json.decode(line)
+                is_errand = line.startswith(COMMAND_LINE)
+                request = None if is_errand else msgspec.json.decode(line)
             except (ValueError, RecursionError) as failure:
                 reply = {"error": invalid(f"The request is not one JSON line: {failure}").to_json()}
             else:
-                if line.startswith(COMMAND_LINE):
+                if is_errand:
                     await self._run_errand(line, reader, writer)
                     return
                 reply = await self._answer(request, reader)

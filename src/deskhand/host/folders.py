@@ -4,7 +4,8 @@ import contextlib
 import os
 import stat
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from io import BufferedWriter
 
 from deskhand.core.errors import Code, DeskhandError, invalid
 from deskhand.host.places import runtime_path
@@ -66,11 +67,23 @@ def runtime_folder(env: Mapping[str, str]) -> str:
     return private_folder(path)
 
 
+@contextlib.contextmanager
+def new_file(path: str, mode: int = 0o600) -> Iterator[BufferedWriter]:
+    """It overwrites nothing, and goes again if the block fails: a part may pass for the whole."""
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+    try:
+        with open(descriptor, "wb") as file:
+            yield file
+    except BaseException:
+        remove_file(path)
+        raise
+
+
 def replace_file(path: str, content: bytes, mode: int = 0o600) -> None:
     """Write so that a reader sees the old content or the new, never a part."""
     draft = os.path.join(os.path.dirname(path), f".draft-{os.urandom(6).hex()}")
     try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+        with new_file(draft, mode) as file:
             file.write(content)
         if sys.platform == "win32":
             windows.patiently(lambda: os.replace(draft, path))

@@ -37,6 +37,11 @@ def is_running(process: Process) -> bool:
     return identify(process.pid) == process
 
 
+def is_stopped(process: Process) -> bool:
+    found = status(process.pid)
+    return found is not None and found.stopped
+
+
 def command_line(pid: int) -> list[str]:
     return _survey.command_line(pid)
 

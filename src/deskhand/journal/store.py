@@ -14,6 +14,7 @@ from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.core.times import now_ms
 from deskhand.host.folders import remove_file
 
 FORMAT_VERSION = 1
@@ -100,10 +101,6 @@ class Task(NamedTuple):
     name: str
     root: str | None
     who: Json
-
-
-def now_ms() -> int:
-    return time.time_ns() // 1_000_000
 
 
 def to_blob(text: str) -> bytes:

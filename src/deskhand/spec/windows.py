@@ -15,7 +15,10 @@ def _pixels(name: str, help: str, minimum: int) -> Arg:
 
 
 COMMANDS = (
-    Command("list-displays", "List the displays, the primary first."),
+    Command(
+        "list-displays",
+        "List the displays, the primary first. A `work_area` leaves out the panels.",
+    ),
     Command("list-surfaces", "List an app's windows, dialogs and open menus.", (APP,)),
     _change(
         "focus-window", "Raise a window and focus it.", Arg("title", "text", "Part of its title.")

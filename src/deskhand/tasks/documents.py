@@ -15,8 +15,8 @@ from typing import Any
 
 from deskhand.core.errors import DeskhandError, Json, invalid
 from deskhand.core.unique_keys import without_repeats
+from deskhand.spec.tasks import PLAN_BYTES
 
-MAX_BYTES = 16 * 1024 * 1024
 MAX_DEPTH = 16
 MAX_VALUES = 1_000_000
 
@@ -34,8 +34,8 @@ def read_document(path: str) -> Any:
     with open(os.open(path, flags), "rb") as file:
         if sys.platform != "win32" and stat.S_ISFIFO(os.fstat(file.fileno()).st_mode):
             os.set_blocking(file.fileno(), True)
-        content = file.read(MAX_BYTES + 1) or b""
-    if len(content) > MAX_BYTES:
+        content = file.read(PLAN_BYTES + 1) or b""
+    if len(content) > PLAN_BYTES:
         raise _too_large(path)
     return decode_document(content, path)
 
@@ -45,7 +45,7 @@ def decode_document(content: bytes, name: str) -> Any:
 
 
 def parse_document(text: str, name: str) -> Any:
-    if len(text) > MAX_BYTES:
+    if len(text) > PLAN_BYTES:
         raise _too_large(name)
     text = text.removeprefix("\ufeff")
     if not text.strip():
@@ -194,7 +194,7 @@ class _YamlBuilder:
     def _count(self, values: int, characters: int) -> None:
         self._values += values
         self._characters += characters
-        if self._values > MAX_VALUES or self._characters > MAX_BYTES:
+        if self._values > MAX_VALUES or self._characters > PLAN_BYTES:
             raise _too_large(self._name)
 
 
@@ -209,7 +209,7 @@ def _mistake(name: str, problem: str, line: int, column: int) -> DeskhandError:
 
 def _too_large(name: str) -> DeskhandError:
     return invalid(
-        f"{name} is over the limit of {MAX_BYTES >> 20} MiB or {MAX_VALUES:,} values, "
+        f"{name} is over the limit of {PLAN_BYTES >> 20} MiB or {MAX_VALUES:,} values, "
         "with any aliases expanded",
         "Split it into several plans.",
     )

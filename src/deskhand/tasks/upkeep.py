@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, Delivery, DeskhandError, Json, explain
+from deskhand.core.times import now_ms
 from deskhand.journal.claims import claimed, overlap
 from deskhand.journal.disk import Disk
 from deskhand.journal.ledger import Ledger
 from deskhand.journal.moves import Move
-from deskhand.journal.store import DAY_MS, FILE, UNFINISHED, Journal, Task, now_ms
+from deskhand.journal.store import DAY_MS, FILE, UNFINISHED, Journal, Task
 from deskhand.journal.vault import clear_out
 from deskhand.journal.view import fingerprint
 from deskhand.tasks.context import Context

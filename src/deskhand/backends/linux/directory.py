@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from deskhand.backends.linux import entries, frames
+from deskhand.backends.linux import frames, programs
 from deskhand.backends.linux.atspi.pipeline import converse
 from deskhand.backends.linux.atspi.registry import Registry
 from deskhand.backends.linux.session import SessionBus
@@ -15,7 +15,6 @@ from deskhand.backends.linux.windowing import Listing, Owner, WindowSystem
 from deskhand.backends.protocol import Layer
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.core.process import Process
 from deskhand.core.windows import App, Window, unresponsive, window_gone
 from deskhand.host import processes
 
@@ -48,6 +47,9 @@ class LinuxDirectory:
             "window manager": self._system.manager(deadline),
         }
         return await asyncio.gather(*(_layer(name, check) for name, check in checks.items()))
+
+    async def request_access(self, deadline: Deadline) -> None:
+        """There is nothing to grant."""
 
     async def apps(self, deadline: Deadline, name: str | None = None) -> list[App]:
         drawn, members = await asyncio.gather(
@@ -88,8 +90,12 @@ class LinuxDirectory:
         for each in found:
             if each.id == window.id or (not window.address and each.handle == window.handle):
                 return each
-        if any(each.unresponsive for each in found) or (not found and _is_stopped(window.process)):
-            raise unresponsive(window.app, window.process, stopped=_is_stopped(window.process))
+        if any(each.unresponsive for each in found) or (
+            not found and processes.is_stopped(window.process)
+        ):
+            raise unresponsive(
+                window.app, window.process, stopped=processes.is_stopped(window.process)
+            )
         raise window_gone(window)
 
     def _running(self, owners: Sequence[Owner], accessible: set[int]) -> list[App]:
@@ -124,7 +130,7 @@ class LinuxDirectory:
 
         if found := known_as(name) or [app for app in apps if str(app.process.pid) == name]:
             return found
-        for entry in entries.named(name, self._env):
+        for entry in programs.named(name, self._env):
             # An entry that runs a script or a sandbox would match everything run that way.
             program = entry.program if len(entry.command) == 1 else ""
             if found := known_as(entry.window_class, entry.id, program):
@@ -156,11 +162,6 @@ async def _if_displayed(question: Awaitable[T]) -> T | None:
         if error.code is not Code.PLATFORM_NOT_SUPPORTED:
             raise
         return None
-
-
-def _is_stopped(process: Process) -> bool:
-    found = processes.status(process.pid)
-    return found is not None and found.stopped
 
 
 async def _layer(name: str, check: Awaitable[str]) -> Layer:

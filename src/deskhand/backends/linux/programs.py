@@ -1,57 +1,42 @@
-"""What to run for an app's name, so that it starts with accessibility on."""
+"""The installed apps of Linux, by their desktop entries, and what to run for an app's name."""
 
 import os
+import re
+import shlex
 import shutil
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 
-from deskhand.backends.linux import entries
+from deskhand.backends.programs import Entry, Program
 from deskhand.core.errors import Code, DeskhandError
-
-ACCESSIBLE_ENVIRONMENT = {
-    "ACCESSIBILITY_ENABLED": "1",
-    "GNOME_ACCESSIBILITY": "1",
-    "QT_ACCESSIBILITY": "1",
-    "QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1",
-    "NO_AT_BRIDGE": "0",
-    "AGENT_DESKTOP_LAUNCHED": "1",
-}
-_CHROMIUM_NAMES = ("chromium", "google-chrome", "microsoft-edge", "brave", "vivaldi", "electron")
+from deskhand.host.folders import data_folders
 
 
-class Program(NamedTuple):
-    command: list[str]
-    folder: str | None
-    # What a running instance would answer to.
-    name: str
+def installed(env: Mapping[str, str]) -> Iterator[Entry]:
+    """In order of precedence: the user's own first."""
+    seen = set()
+    for folder in (Path(data, "applications") for data in data_folders(env)):
+        for path in sorted(folder.rglob("*.desktop")):
+            identifier = "-".join(path.relative_to(folder).with_suffix("").parts)
+            if identifier not in seen:
+                seen.add(identifier)
+                if entry := _read(identifier, path):
+                    yield entry
 
-    @property
-    def is_chromium(self) -> bool:
-        executable = os.path.realpath(self.command[0])
-        folder = os.path.dirname(executable)
-        # Electron apps keep this file beside their binary, and their launcher in bin/ below it.
-        return os.path.basename(executable).startswith(_CHROMIUM_NAMES) or any(
-            os.path.exists(os.path.join(folder, up, "chrome_100_percent.pak")) for up in (".", "..")
-        )
 
-    def command_line(self, arguments: Sequence[str], *, private: bool) -> list[str]:
-        switches = []
-        if self.is_chromium:
-            switches.append("--force-renderer-accessibility")
-        if self.is_chromium and private:
-            # With no person to answer it, a keyring prompt freezes the app. On a person's
-            # desktop this switch would lock them out of their saved logins.
-            switches += ["--password-store=basic", "--no-first-run"]
-            # It refuses to start as root otherwise.
-            switches += ["--no-sandbox"] if os.geteuid() == 0 else []
-        return [*self.command, *switches, *arguments]
+def named(name: str, env: Mapping[str, str]) -> list[Entry]:
+    """Those with this id, then those with this name."""
+    wanted = name.casefold().removesuffix(".desktop")
+    entries = list(installed(env))
+    by_id = [entry for entry in entries if entry.id.casefold() == wanted]
+    return by_id + [entry for entry in entries if entry.name.casefold() == wanted]
 
 
 def resolve(app: str, env: Mapping[str, str]) -> Program:
     """As a path, a desktop entry's id, a command, then a desktop entry's name."""
     search_path = env.get("PATH", os.defpath)
     executable = shutil.which(app, path=search_path)
-    candidates = [] if os.sep in app else entries.named(app, env)
+    candidates = [] if os.sep in app else named(app, env)
     for entry in candidates:
         by_id = entry.id.casefold() == app.casefold().removesuffix(".desktop")
         found = shutil.which(entry.command[0], path=search_path)
@@ -64,3 +49,19 @@ def resolve(app: str, env: Mapping[str, str]) -> Program:
         f"No program or installed app is called {app!r}",
         "Give a command on PATH, the path of an executable, or a desktop entry's id or name.",
     )
+
+
+def _read(identifier: str, path: Path) -> Entry | None:
+    try:
+        text = path.read_text(encoding="utf-8-sig", errors="replace")
+        group = text.partition("[Desktop Entry]")[2].partition("\n[")[0]
+        keys = dict(re.findall(r"^(\w+)[ \t]*=[ \t]*(.*?)[ \t]*$", group, re.MULTILINE))
+        words = shlex.split(keys.get("Exec", "").replace("\\\\", "\\"))
+    except (OSError, ValueError):
+        return None
+    # Field codes such as %U stand for files to open, and there are none.
+    command = [word.replace("%%", "%") for word in words if not re.fullmatch(r"%[a-zA-Z]", word)]
+    if not command or keys.get("Hidden") == "true":
+        return None
+    window_class = keys.get("StartupWMClass", "")
+    return Entry(identifier, keys.get("Name", ""), command, window_class, keys.get("Path") or None)

@@ -39,7 +39,6 @@ class PortableDirectory:
         return [*layers, Layer("xa11y", True, f"{count} apps")]
 
     async def request_access(self, deadline: Deadline) -> None:
-        """Have the system ask the person for what is missing."""
         await self._workers.call(object, deadline, "request_access")
 
     async def apps(self, deadline: Deadline, name: str | None = None) -> list[App]:

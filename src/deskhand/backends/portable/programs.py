@@ -8,8 +8,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from deskhand.backends.linux.entries import Entry
-from deskhand.backends.linux.programs import Program
+from deskhand.backends.programs import Entry, Program
 from deskhand.core.errors import Code, DeskhandError
 
 _APP_FOLDERS = ("/Applications", "/System/Applications", "/System/Library/CoreServices")

@@ -15,6 +15,7 @@ from deskhand.core.process import Process
 from deskhand.core.tree import Grid, Node, Place, Tree, descend
 from deskhand.core.vocabulary import CONTROLS, DIALOGS, OUT_OF_SIGHT
 from deskhand.core.windows import Window, unresponsive, window_gone
+from deskhand.host import processes
 
 # Chromium's renderer batches changes to the tree.
 _WEB_LAG_MS = 250
@@ -38,7 +39,7 @@ class PortableReader:
 
     async def read(self, window: Window, deadline: Deadline, detail: Detail = Detail()) -> Tree:
         if window.unresponsive:
-            raise unresponsive(window.app, window.process, stopped=False)
+            raise _silent(window)
         if window.address is None:
             raise DeskhandError(
                 Code.ACTION_NOT_SUPPORTED,
@@ -55,7 +56,7 @@ class PortableReader:
                 *("read", window.process.pid, key_of(window), budget_ms),
             )
         except Unanswered:
-            raise unresponsive(window.app, window.process, stopped=False) from None
+            raise _silent(window) from None
         if not found:
             raise window_gone(window)
         tree = Translation(sys.platform, worker, epoch).tree(found[0], window.address)
@@ -111,6 +112,10 @@ class PortableReader:
 
     async def lag_ms(self, window: Window, deadline: Deadline) -> int:
         return _WEB_LAG_MS if window.process in self._browsers else 0
+
+
+def _silent(window: Window) -> DeskhandError:
+    return unresponsive(window.app, window.process, stopped=processes.is_stopped(window.process))
 
 
 def _drawn_at(node: Node, point: Point) -> Node | None:

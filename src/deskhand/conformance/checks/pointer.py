@@ -1,9 +1,7 @@
 """The real pointer lands where it was aimed."""
 
-from deskhand.conformance.trial import Trial, expect, rect_of
+from deskhand.conformance.trial import PAD_HEIGHT, PAD_WIDTH, Trial, expect, rect_of
 
-# In the app's own pixels.
-_PAD_WIDTH, _PAD_HEIGHT = 240, 160
 _TOLERANCE = 3
 
 
@@ -58,7 +56,7 @@ def _xy(trial: Trial, across: float, down: float) -> str:
 
 
 def _landed(trial: Trial, event: str, button: str | None, across: float, down: float) -> None:
-    x, y = _PAD_WIDTH * across, _PAD_HEIGHT * down
+    x, y = PAD_WIDTH * across, PAD_HEIGHT * down
 
     def is_there() -> bool:
         return any(

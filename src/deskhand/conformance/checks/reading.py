@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from deskhand.conformance.trial import Trial, expect, expect_equal, rect_of
+from deskhand.conformance.trial import PAD_HEIGHT, PAD_WIDTH, Trial, expect, expect_equal, rect_of
 from deskhand.core.errors import Json
 
 _FORM = (
@@ -41,7 +41,8 @@ def states(trial: Trial) -> None:
 def bounds(trial: Trial) -> None:
     trial.show_pad()
     pad = rect_of(trial.run("get", ":Pad", property="bounds")["value"])
-    expect(abs(pad.width / pad.height - 240 / 160) < 0.02, f"The pad's shape is wrong: {pad}")
+    distortion = abs(pad.width / pad.height - PAD_WIDTH / PAD_HEIGHT)
+    expect(distortion < 0.02, f"The pad's shape is wrong: {pad}")
     if around := trial.window().get("bounds"):
         expect(rect_of(around).overlap(pad) == pad, f"{pad} is not in its window, {around}")
 

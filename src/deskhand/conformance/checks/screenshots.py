@@ -35,7 +35,7 @@ def _shows(trial: Trial, colour: str, **subject: object) -> None:
 
     def is_drawn() -> bool:
         picture = trial.run("screenshot", None, **subject)
-        if picture.get("occluded") and not trial.real_input:
+        if picture.get("occluded"):
             trial.require_real_input()
         bounds = trial.run("get", ":Pad", property="bounds")
         if bounds.get("relative_to") == "window":

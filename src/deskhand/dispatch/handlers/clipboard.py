@@ -7,7 +7,7 @@ from pathlib import Path
 
 from deskhand.core.errors import Json, invalid
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.handlers.files import output_path
+from deskhand.dispatch.files import output_path
 from deskhand.dispatch.remote import ask_engine
 from deskhand.host import state
 from deskhand.host.folders import private_folder, remove_file, replace_file

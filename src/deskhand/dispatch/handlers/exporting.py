@@ -8,7 +8,7 @@ from deskhand.core.errors import Json
 from deskhand.core.traces.timeline import Step, steps_of
 from deskhand.core.traces.timeline_page import render
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.handlers.files import output_path
+from deskhand.dispatch.files import output_path
 from deskhand.dispatch.traces import manifests
 from deskhand.host import state
 from deskhand.host.folders import replace_file

@@ -94,8 +94,8 @@ def _layers(caller: Caller, *, request: bool = False) -> list[Json]:
     async def check() -> list[Json]:
         backend = backends.connect(caller.env)
         try:
-            if request and (ask := getattr(backend.directory, "request_access", None)):
-                await ask(Deadline(_CHECK_MS))
+            if request:
+                await backend.directory.request_access(Deadline(_CHECK_MS))
             layers = await backend.directory.layers(Deadline(_CHECK_MS))
         finally:
             await backend.close()

@@ -6,11 +6,12 @@ import os
 from itertools import islice
 
 from deskhand.core.errors import DeskhandError, Json, invalid
-from deskhand.core.times import parse_time
+from deskhand.core.times import now_ms, parse_time
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.handlers.files import output_path
+from deskhand.dispatch.files import output_path
+from deskhand.host.folders import new_file
 from deskhand.journal import audit
-from deskhand.journal.store import FILE, Journal, now_ms
+from deskhand.journal.store import FILE, Journal
 
 
 def show(caller: Caller, args: Json) -> Json:
@@ -65,13 +66,12 @@ def checkup(caller: Caller) -> Json:
 def _export(journal: Journal, wanted: audit.Filter, path: str) -> Json:
     count = 0
     try:
-        descriptor = os.open(output_path(path), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        with new_file(output_path(path)) as file:
+            for entry in audit.entries(journal, wanted):
+                file.write(json.dumps({"version": audit.EXPORT_VERSION} | entry).encode() + b"\n")
+                count += 1
     except FileExistsError:
         raise invalid(f"{path} already exists", "Name a new file, or remove that one.") from None
-    with open(descriptor, "w", encoding="ascii", newline="\n") as file:
-        for entry in audit.entries(journal, wanted):
-            file.write(json.dumps({"version": audit.EXPORT_VERSION} | entry) + "\n")
-            count += 1
     return {"path": os.path.abspath(path), "entries": count}
 
 

@@ -5,13 +5,12 @@ import shutil
 import sys
 from collections.abc import Mapping
 
-from deskhand.backends.linux.programs import Program
+from deskhand.backends.programs import Program
 from deskhand.core.limits import AppLimit, denied, off_limits
 from deskhand.dispatch.caller import Caller
 
 if sys.platform == "linux":
-    from deskhand.backends.linux.entries import installed, named
-    from deskhand.backends.linux.programs import resolve
+    from deskhand.backends.linux.programs import installed, named, resolve
 else:
     from deskhand.backends.portable.programs import installed, named, resolve
 

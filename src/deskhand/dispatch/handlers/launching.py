@@ -4,8 +4,7 @@ import os
 import subprocess
 import time
 
-from deskhand.backends.linux import programs
-from deskhand.backends.linux.programs import Program
+from deskhand.backends.programs import ACCESSIBLE_ENVIRONMENT, Program
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, Delivery, DeskhandError, Json, invalid
 from deskhand.dispatch.caller import ALIAS, Caller
@@ -81,7 +80,7 @@ class _Start:
         self._program = program
         token = os.urandom(8).hex()
         self._mark = f"{MARK}={token}"
-        env = {**caller.env, **programs.ACCESSIBLE_ENVIRONMENT, **variables, MARK: token}
+        env = {**caller.env, **ACCESSIBLE_ENVIRONMENT, **variables, MARK: token}
         env.pop(ALIAS, None)
         command = program.command_line(args["args"], private=caller.desktop is not None)
         try:

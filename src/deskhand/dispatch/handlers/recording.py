@@ -19,10 +19,10 @@ from deskhand.core.happenings import Look, Recording
 from deskhand.core.limits import AppLimit
 from deskhand.core.windows import App
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.handlers.files import output_path
+from deskhand.dispatch.files import output_path
 from deskhand.engine.confinement import ConfinedBackend
 from deskhand.engine.recording import Recorder, app_to_record
-from deskhand.host.folders import remove_file
+from deskhand.host.folders import new_file
 from deskhand.host.loops import run_to_end
 from deskhand.tasks.drafting.drafter import draft
 
@@ -50,7 +50,8 @@ def record(caller: Caller, args: Json) -> Json:
     if not out:
         return result | {"plan": plan}
     try:
-        _write_new(out, _rendered(plan, out))
+        with new_file(out) as file:
+            file.write(_rendered(plan, out).encode())
     except OSError as failure:
         raise invalid(
             f"{out} could not be written: {failure.strerror}",
@@ -130,18 +131,6 @@ def _rendered(plan: Json, path: str) -> str:
     import yaml
 
     return yaml.safe_dump(plan, allow_unicode=True, sort_keys=False, width=100)
-
-
-def _write_new(path: str, text: str) -> None:
-    """It holds what the person typed, so it is theirs alone to read."""
-    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(text.encode())
-    except OSError:
-        # Half a YAML plan would load, and run half the steps.
-        remove_file(path)
-        raise
 
 
 HANDLERS = {"record": record}

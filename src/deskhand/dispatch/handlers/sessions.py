@@ -6,11 +6,12 @@ import os
 import re
 
 from deskhand.core.errors import DeskhandError, Json, invalid
+from deskhand.core.times import now_ms
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.remote import ask_engine
 from deskhand.dispatch.running import run
 from deskhand.dispatch.traces import manifests
-from deskhand.dispatch.traces.manifests import Manifest, now_ms
+from deskhand.dispatch.traces.manifests import Manifest
 from deskhand.host import state
 from deskhand.host.folders import is_real_folder, remove_tree
 from deskhand.spec import COMMANDS

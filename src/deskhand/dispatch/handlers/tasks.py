@@ -11,14 +11,14 @@ from deskhand.core.errors import Json, invalid
 from deskhand.core.keys import parse_combo
 from deskhand.core.limits import denied
 from deskhand.core.targets import parse_locator
-from deskhand.core.times import parse_time
+from deskhand.core.times import now_ms, parse_time
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.journaling import author
 from deskhand.dispatch.limits import admit
 from deskhand.dispatch.remote import ask_engine
 from deskhand.host.folders import runtime_folder
 from deskhand.journal.disk import Disk
-from deskhand.journal.store import Journal, now_ms
+from deskhand.journal.store import Journal
 from deskhand.spec import COMMANDS
 from deskhand.spec.validation import UsageError, validate
 from deskhand.tasks import applying, undoing, upkeep

@@ -6,9 +6,9 @@ import os
 from collections.abc import Iterator
 
 from deskhand.core.errors import DeskhandError
+from deskhand.core.times import now_ms
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.remote import ask_engine
-from deskhand.dispatch.traces.manifests import now_ms
 from deskhand.dispatch.traces.tracing import SessionSink, Trace
 from deskhand.host import state
 

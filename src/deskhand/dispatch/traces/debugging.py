@@ -7,12 +7,13 @@ from collections.abc import Callable
 from typing import Any
 
 from deskhand.core.errors import DeskhandError, Json, invalid
+from deskhand.core.times import now_ms
 from deskhand.core.traces.timeline import Step
 from deskhand.core.traces.timeline_page import render
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.handlers.files import output_path
+from deskhand.dispatch.files import output_path
 from deskhand.dispatch.remote import ask_engine
-from deskhand.dispatch.traces.manifests import now_ms
+from deskhand.host.folders import new_file
 from deskhand.spec.model import Command
 from deskhand.spec.validation import UsageError
 
@@ -73,8 +74,7 @@ class _Page:
         )
         page = render(f"deskhand {self.step.command}", self._warnings, [self.step])
         try:
-            flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
-            with open(os.open(self._path, flags, 0o600), "wb") as file:
+            with new_file(self._path) as file:
                 file.write(page)
         except OSError as failure:
             self._warnings.append(f"The page could not be written: {failure.strerror}.")

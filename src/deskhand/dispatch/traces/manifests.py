@@ -2,7 +2,6 @@
 
 import json
 import os
-import time
 from typing import NamedTuple
 
 from deskhand.core.errors import DeskhandError, invalid
@@ -24,10 +23,6 @@ class Manifest(NamedTuple):
     # events, or full: with screenshots and ref maps.
     artifacts: str = "events"
     multi_agent: bool = False
-
-
-def now_ms() -> int:
-    return time.time_ns() // 1_000_000
 
 
 def active(caller: Caller) -> Manifest | None:

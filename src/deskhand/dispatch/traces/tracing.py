@@ -10,8 +10,8 @@ from collections.abc import Iterable
 from deskhand import __version__
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError, Json
+from deskhand.core.times import now_ms
 from deskhand.core.traces.redaction import redact
-from deskhand.dispatch.traces.manifests import now_ms
 from deskhand.host import state
 from deskhand.host.folders import open_for_appending, overwrite, replace_file
 from deskhand.host.locks import locked

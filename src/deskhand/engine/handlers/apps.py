@@ -65,7 +65,8 @@ async def close_app(job: Job) -> Json:
 
 async def _closable(job: Job) -> App:
     name = job.args["app"]
-    apps = [] if name.casefold() in PROTECTED else await apps_named(job, name, job.deadline)
+    protected = name.casefold() in PROTECTED
+    apps = [] if protected else await apps_named(job.backend.directory, name, job.deadline)
     if not apps or any(app.name.casefold() in PROTECTED for app in apps):
         raise invalid(f"{name} is part of the desktop itself", "Close one of its apps instead.")
     if len(apps) > 1:

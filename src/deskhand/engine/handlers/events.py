@@ -76,7 +76,7 @@ async def _baseline(job: Job) -> Scene:
     deadline = job.deadline.at_least(_BASELINE_MS)
     # In a batch, the entry before the wait may be the one that starts the app.
     if job.args["event"] == "focus-changed" and job.args["app"] and not job.request.baseline_only:
-        await apps_named(job, job.args["app"], deadline)
+        await apps_named(job.backend.directory, job.args["app"], deadline)
     return await _scene(job, deadline)
 
 

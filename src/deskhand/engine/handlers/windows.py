@@ -22,6 +22,7 @@ TOLERANCE = 2
 async def list_displays(job: Job) -> list[Json]:
     return [
         {"id": each.id, "bounds": each.bounds.to_json(), "is_primary": each.primary, "scale": 1.0}
+        | ({"work_area": each.work_area.to_json()} if each.work_area else {})
         for each in await job.backend.screen.displays(job.deadline)
     ]
 

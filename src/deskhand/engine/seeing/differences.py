@@ -1,7 +1,8 @@
 """--diff: what an action changed in its app's windows."""
 
 import contextlib
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError, Json
@@ -30,6 +31,14 @@ class Sight(NamedTuple):
     shown: Shown
 
 
+class _Entry(NamedTuple):
+    """One change, in both forms of a reply."""
+
+    kind: str
+    text: str
+    fields: Json
+
+
 class Difference:
     def __init__(self, job: Job) -> None:
         self._job = job
@@ -55,17 +64,17 @@ class Difference:
             # The action was sent. That its app is now too busy to be read does not fail it.
             note = f"The app could not be read afterwards: {error.code}. Take a snapshot."
             return [f"# {note}"] if self._is_text else {"settled": False, "suggestion": note}
-        parts = [
-            self._of_window(self._before.get(key), sight, len(after))
+        entries = [
+            entry
             for key, sight in after.items()
+            for entry in self._of_window(self._before.get(key), sight, len(after))
         ]
-        parts += [self._closed(sight) for key, sight in self._before.items() if key not in after]
-        entries = [entry for part in parts for entry in part]
+        entries += [_closed(sight) for key, sight in self._before.items() if key not in after]
         if self._is_text:
             notes = [] if settled else ["# It was still changing, or too large to read whole."]
-            return [*([text for _, text in entries] or ["no change"]), *notes]
+            return [*([each.text for each in entries] or ["no change"]), *notes]
         kinds = ("appeared", "changed", "vanished")
-        lists = {kind: [each for its, each in entries if its == kind] for kind in kinds}
+        lists = {kind: [each.fields for each in entries if each.kind == kind] for kind in kinds}
         return {**lists, "settled": settled}
 
     @property
@@ -96,7 +105,7 @@ class Difference:
             seen |= addresses
         return sights
 
-    def _of_window(self, old: Sight | None, new: Sight, windows: int) -> list[tuple[str, Any]]:
+    def _of_window(self, old: Sight | None, new: Sight, windows: int) -> Iterator[_Entry]:
         window, tree, root = new
         changes = compare(old.shown, root) if old else Changes([root], [], [])
         changed = changes.changed[:_MAX_LISTED]
@@ -105,29 +114,24 @@ class Difference:
         items = [*appeared, *(now for _, now in changed)]
         wanted = any(each.has_ref for item in items for each in item.walk())
         refs = give_refs(self._job, window, tree, items)[1] if wanted else {}
-        entries: list[tuple[str, Any]] = []
         for item in appeared:
             lines = list(view.render(item, refs))
             if item.place.parent is None:
                 lines[0] = heading(window, tree.root)
             text = "\n".join(f"+ {line}" for line in lines)
-            entries.append(("appeared", text if self._is_text else node_json(item, refs, {})))
+            yield _Entry("appeared", text, node_json(item, refs, {}))
         for was, now in changed:
             fields = node_json(now, refs, {}) | {"was": _bare(was)}
-            text = f"~ {view.line(now, refs.get(now))}"
-            entries.append(("changed", text if self._is_text else fields))
+            yield _Entry("changed", f"~ {view.line(now, refs.get(now))}", fields)
         for item in changes.vanished[:_MAX_LISTED]:
-            text = f"- {view.describe(item.place.node, 60)}"
-            entries.append(("vanished", text if self._is_text else _bare(item)))
+            yield _Entry("vanished", f"- {view.describe(item.place.node, 60)}", _bare(item))
         for kind, sign in (("changed", "~"), ("vanished", "-")):
             if (more := len(getattr(changes, kind)) - _MAX_LISTED) > 0:
-                text = f"{sign} … {more} more; take a snapshot"
-                entries.append((kind, text if self._is_text else {"omitted": more}))
-        return entries
+                yield _Entry(kind, f"{sign} … {more} more; take a snapshot", {"omitted": more})
 
-    def _closed(self, sight: Sight) -> list[tuple[str, Any]]:
-        text = f"- {heading(sight.window, sight.tree.root)}"
-        return [("vanished", text if self._is_text else _bare(sight.shown))]
+
+def _closed(sight: Sight) -> _Entry:
+    return _Entry("vanished", f"- {heading(sight.window, sight.tree.root)}", _bare(sight.shown))
 
 
 def _bare(shown: Shown) -> Json:

@@ -14,11 +14,7 @@ from deskhand.engine.job import Job
 _QUICK_MS = 100
 
 
-async def apps_named(job: Job, name: str, deadline: Deadline) -> list[App]:
-    return await apps_called(job.backend.directory, name, deadline)
-
-
-async def apps_called(directory: Directory, name: str, deadline: Deadline) -> list[App]:
+async def apps_named(directory: Directory, name: str, deadline: Deadline) -> list[App]:
     found = await directory.apps(deadline, name)
     if not found:
         running = sorted({app.name for app in await directory.apps(deadline)})
@@ -36,7 +32,7 @@ async def windows_in_scope(job: Job, deadline: Deadline) -> list[Window]:
     directory = job.backend.directory
     name, window_id = job.args.get("app"), job.args.get("window_id")
     if name:
-        apps = await apps_named(job, name, deadline)
+        apps = await apps_named(directory, name, deadline)
     elif window_id:
         pid = re.match(r"w-(\d+)-", window_id)
         apps = await directory.apps(deadline, pid[1]) if pid else []
@@ -69,15 +65,12 @@ async def read_in_scope(job: Job, detail: Detail) -> tuple[Window, Tree]:
     early = likely and asyncio.create_task(reader.read(likely, deadline, detail))
     try:
         window = await window_in_scope(job, deadline)
-        if early and window != likely:
-            early.cancel()
-        tree = await (
-            early if early and window == likely else reader.read(window, deadline, detail)
-        )
+        guessed = await early if early and window == likely else None
     finally:
         if early:
             early.cancel()
             await asyncio.gather(early, return_exceptions=True)
+    tree = guessed or await reader.read(window, deadline, detail)
     if not clock.expired:
         job.memory.quick_windows = {key: window}
     return window, tree

@@ -7,7 +7,7 @@ from deskhand.core.errors import Json
 from deskhand.core.vocabulary import CHECKABLE, ROWS
 from deskhand.tasks.drafting.scene import Sighting, is_floating
 
-_WITH_PARTS = ("combobox", "incrementor", "slider")
+WITH_PARTS = ("combobox", "incrementor", "slider")
 _CHOICES = ROWS | {"tab", "cell"}
 
 
@@ -20,7 +20,7 @@ class Setting(NamedTuple):
 def control_of(element: Sighting) -> Sighting:
     """What is set by acting on this element: the combo box of an option, the list of a row."""
     node, around = element.node, [element.place, *element.place.ancestors()]
-    if whole := next((each for each in around[::-1] if each.node.role in _WITH_PARTS), None):
+    if whole := next((each for each in around[::-1] if each.node.role in WITH_PARTS), None):
         # An editable combo box is set through its field.
         parts = map(element.on, whole.walk() if whole.node.role == "combobox" else ())
         fields = (each for each in parts if each.node.role == "textfield" and not is_floating(each))

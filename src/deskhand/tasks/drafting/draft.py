@@ -20,6 +20,18 @@ class Gap(NamedTuple):
     step: Json | None
 
 
+class Mark(NamedTuple):
+    """How far a draft had got."""
+
+    steps: int
+    gaps: int
+
+
+class Addition(NamedTuple):
+    start: Mark
+    end: Mark
+
+
 class Draft:
     def __init__(self, app: str) -> None:
         self._app = app
@@ -36,11 +48,18 @@ class Draft:
         if gap not in self._gaps[-1:]:
             self._gaps.append(gap)
 
-    def mark(self) -> tuple[int, int]:
-        return len(self.steps), len(self._gaps)
+    def mark(self) -> Mark:
+        return Mark(len(self.steps), len(self._gaps))
 
-    def back_to(self, mark: tuple[int, int]) -> None:
-        del self.steps[mark[0] :], self._gaps[mark[1] :]
+    def added_since(self, start: Mark) -> Addition:
+        return Addition(start, self.mark())
+
+    def retract(self, addition: Addition) -> bool:
+        """False if more has been drafted since, in which case it stays."""
+        if addition.end != self.mark():
+            return False
+        del self.steps[addition.start.steps :], self._gaps[addition.start.gaps :]
+        return True
 
     def plan(self, name: str) -> Json:
         capability = {

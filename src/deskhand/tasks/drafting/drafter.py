@@ -9,8 +9,8 @@ from deskhand.core.happenings import Key, Keyed, Recording
 from deskhand.core.popups import submenu_of
 from deskhand.core.vocabulary import BUTTONS, FIELDS, ROWS
 from deskhand.tasks.drafting.acts import PAUSE, Act, Click, Closing, Command, Typing, acts_of
-from deskhand.tasks.drafting.controls import control_of
-from deskhand.tasks.drafting.draft import Draft
+from deskhand.tasks.drafting.controls import WITH_PARTS, control_of
+from deskhand.tasks.drafting.draft import Addition, Draft
 from deskhand.tasks.drafting.effects import effect, window_effect
 from deskhand.tasks.drafting.history import SLOWEST_EFFECT, History, between
 from deskhand.tasks.drafting.naming import describe, menu_path, name, titled, window_named
@@ -47,8 +47,8 @@ class _Drafter:
         self._draft = result
         self._blind = blind
         self._settings = Settings(history, result)
-        # The draft before and after the click that opened a popup.
-        self._opener: tuple[tuple[int, int], tuple[int, int]] | None = None
+        # What was drafted for the click that opened a popup.
+        self._opener: Addition | None = None
 
     def take(self, act: Act) -> None:
         before = self._history.before(act.start)
@@ -99,12 +99,13 @@ class _Drafter:
         )
 
     def _click(self, act: Click, before: Scene) -> None:
-        hit, button = self._hit(act, before), act.press.button
+        chosen, button = self._chosen_by_holding(act), act.press.button
+        hit = chosen or self._hit(act, before)
         control = hit and control_of(hit.element)
         role = control and control.node.role
         if button == "wheel" or role == "scrollbar":
             # A replay scrolls to its targets by itself.
-            if control and role in ("combobox", "incrementor", "slider"):
+            if control and role in WITH_PARTS:
                 self._settings.take(act, control)
         elif not hit or not control:
             self._stray_click(act, before)
@@ -117,7 +118,7 @@ class _Drafter:
             self._field(act, hit, control, before)
         elif button == "middle" or act.press.modified:
             self._missing_click(act, before, "with the middle button, or with a key held")
-        elif act.dragged_to and not self._ends_on(act, hit.element, before):
+        elif act.dragged_to and not (chosen or self._ends_on(act, hit.element, before)):
             self._missing_click(act, before, "that dragged")
         elif act.count > 1:
             self._activate(act, hit.element, "ui.double-click", before)
@@ -180,7 +181,7 @@ class _Drafter:
                 "says only that the app still has a window. Assert what it is meant to do.",
             )
         if after and after.has_popup and not before.has_popup:
-            self._opener = (mark, self._draft.mark())
+            self._opener = self._draft.added_since(mark)
 
     def _missing_click(self, act: Click, before: Scene, how: str) -> None:
         message = f"A click {how} was not recorded."
@@ -198,13 +199,13 @@ class _Drafter:
             message = "A window was closed that its title does not single out."
             self._draft.lack("unnamed", message, {"kind": "window.close"}, check)
 
+    def _chosen_by_holding(self, act: Click) -> Hit | None:
+        """A button that is held down opens a menu, and chooses where it is let go."""
+        held = self._history.before(act.end)
+        return held.hit(act.dragged_to, None) if act.dragged_to and held.has_popup else None
+
     def _hit(self, act: Click, before: Scene) -> Hit | None:
         press, history = act.press, self._history
-        # A button that is held down opens a menu, and chooses where it is let go.
-        held = history.before(act.end)
-        if act.dragged_to and held.has_popup and (chosen := held.hit(act.dragged_to, None)):
-            act.dragged_to = None
-            return chosen
         focused = [each.address for each in between(history.focuses, act.start, act.until)]
         hit = before.hit(press.point, press.handle, focused)
         if history.is_current(act.start) and (hit or before.view_of(press.handle)):
@@ -231,8 +232,8 @@ class _Drafter:
         """A popup that was opened and left again needs no step, nor does its opening."""
         if not before.has_popup or not after or after.has_popup or window_effect(before, after):
             return False
-        if self._opener and self._opener[1] == self._draft.mark():
-            self._draft.back_to(self._opener[0])
+        if self._opener:
+            self._draft.retract(self._opener)
         return True
 
     def _effect(self, act: Act, before: Scene) -> Json | None:

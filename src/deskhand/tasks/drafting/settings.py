@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from deskhand.core.tree import Node, Place
 from deskhand.tasks.drafting.acts import PAUSE, Act, Typing
 from deskhand.tasks.drafting.controls import Setting, control_of, setting_of
-from deskhand.tasks.drafting.draft import Draft
+from deskhand.tasks.drafting.draft import Addition, Draft
 from deskhand.tasks.drafting.history import History, between
 from deskhand.tasks.drafting.naming import describe, name
 from deskhand.tasks.drafting.scene import Scene, Sighting
@@ -18,7 +18,7 @@ class _Entry(NamedTuple):
 
     address: str
     first: Scene
-    marks: tuple[tuple[int, int], tuple[int, int]]
+    addition: Addition
 
 
 class Settings:
@@ -69,15 +69,12 @@ class Settings:
             return False
         if now.node.role == "radiobutton" and "checked" not in now.node.states:
             return False
-        if self._last and (self._last.address, self._last.marks[1]) == (
-            address,
-            self._draft.mark(),
-        ):
-            self._draft.back_to(self._last.marks[0])
-            first = self._last.first
+        previous = self._last
+        if previous and previous.address == address and self._draft.retract(previous.addition):
+            first = previous.first
         mark, self._given[address] = self._draft.mark(), setting
         self._add(now, setting, first, last, sure=sure)
-        self._last = _Entry(address, first, (mark, self._draft.mark()))
+        self._last = _Entry(address, first, self._draft.added_since(mark))
         return True
 
     def _add(

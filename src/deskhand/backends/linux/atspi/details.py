@@ -42,7 +42,7 @@ def fetch(item: Accessible, peer: Peer, *, every_id: bool) -> Routine[None]:
     may_hint = role == "textfield" and not item.states & State.MULTI_LINE
     if may_hint or item.role == Role.LANDMARK or (toolkit.web and wants_id):
         yield from _attributes(item)
-    if wants_id and not toolkit.web:
+    if wants_id and toolkit.gives_ids and not toolkit.web:
         yield from _accessible_id(item, peer)
 
 

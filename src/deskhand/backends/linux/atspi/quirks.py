@@ -36,6 +36,8 @@ class Toolkit(Struct, frozen=True):
     hides_closed_items: bool = False
     # Unnamed widgets are named after their class (GTK 4.8).
     class_names: bool = False
+    # AccessibleId may be other than empty. In GTK 4.8 it never is.
+    gives_ids: bool = True
     # Masked entries give their text in clear, under the role of a plain entry.
     leaks_masked_text: bool = False
     # Extents count from the window's content, whichever origin is asked for.
@@ -99,6 +101,7 @@ def recognise(name: str, version: str) -> Toolkit:
         return replace(
             GTK4,
             class_names=version_number < (4, 12),
+            gives_ids=version_number >= (4, 10),
             lists_loaded_rows=version_number < (4, 10),
             omits_padding=version_number >= (4, 10),
         )

@@ -25,6 +25,7 @@ from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Point, Rect, enclosing
 from deskhand.core.tree import Grid, Node, Place, Tree
 from deskhand.core.windows import Window, unresponsive, window_gone
+from deskhand.host import processes
 
 _READS_OF_A_CHANGING_TREE = 3
 _KEPT_NODES = 10_000
@@ -258,7 +259,9 @@ def _extents(address: str, space: int) -> Routine[Rect | None]:
 
 def _no_tree(window: Window) -> DeskhandError:
     if window.unresponsive:
-        return unresponsive(window.app, window.process, stopped=False)
+        return unresponsive(
+            window.app, window.process, stopped=processes.is_stopped(window.process)
+        )
     return DeskhandError(
         Code.ACTION_NOT_SUPPORTED,
         f"The window {window.title!r} of {window.app} has no accessibility tree",

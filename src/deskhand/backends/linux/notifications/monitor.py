@@ -3,8 +3,6 @@
 The specification has no way to ask a server what it is showing.
 """
 
-import time
-
 from dbus_fast import Message, MessageType
 
 from deskhand.backends.linux.dbus import BUS, Call, Connection, Refusal, Silence
@@ -13,6 +11,7 @@ from deskhand.backends.linux.session import SessionBus
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.notifications import Notification
+from deskhand.core.times import now_ms
 
 # Nothing else on the bus is our business.
 _RULES = [
@@ -40,7 +39,7 @@ class Monitor:
     def __init__(self, tap: Connection) -> None:
         self.tap = tap
         self.board = board.Board()
-        self.since = time.time_ns() // 1_000_000
+        self.since = now_ms()
         # By caller and serial. Only the server's reply tells a notification's id.
         self._unanswered: dict[tuple[str | None, int], Notification] = {}
         tap.on_message = self._overhear

@@ -108,7 +108,18 @@ def _displays(x: Link) -> list[Display]:
                 found.append(Display(name, bounds, bool(monitor.primary)))
     found.sort(key=lambda display: not display.primary)
     first = found[0] if found else Display("screen", whole_screen(x), True)
-    return [first._replace(primary=True), *found[1:]]
+    free = _work_area(x)
+    return [
+        each._replace(work_area=free and free.overlap(each.bounds))
+        for each in (first._replace(primary=True), *found[1:])
+    ]
+
+
+def _work_area(x: Link) -> Rect | None:
+    """The window manager lists one for each workspace, across all displays."""
+    workspace = next(iter(x.numbers(x.root, "_NET_CURRENT_DESKTOP")), 0)
+    sides = x.numbers(x.root, "_NET_WORKAREA")[4 * workspace :][:4]
+    return Rect(*sides) if len(sides) == 4 else None
 
 
 def _grab_window(x: Link, handle: int) -> Picture:

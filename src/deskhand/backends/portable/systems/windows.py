@@ -72,7 +72,8 @@ class Windows:
         for handle in handles:
             info = _MonitorInfo(ctypes.sizeof(_MonitorInfo))
             if user.GetMonitorInfoW(handle, ctypes.byref(info)):
-                found.append(Display(info.device, _rect(info.whole), bool(info.flags & _PRIMARY)))
+                primary = bool(info.flags & _PRIMARY)
+                found.append(Display(info.device, _rect(info.whole), primary, _rect(info.work)))
         return found
 
     def misplaces_characters(self) -> bool:

@@ -17,7 +17,8 @@ def plan(context: Context) -> list[Json]:
 
 def _area(context: Context) -> Rect:
     if not (text := context.inputs["area"]):
-        bounds = context.look("list-displays")[0]["bounds"]
+        display = context.look("list-displays")[0]
+        bounds = display.get("work_area", display["bounds"])
         return Rect(*(round(bounds[key]) for key in Rect._fields))
     if not (found := re.fullmatch(_AREA, text)):
         raise invalid(f"The input area is not one: {text!r:.80}", "Write 1600x900 or 800x600+0+30.")

@@ -1,6 +1,5 @@
 """The caller's side of commands that read standard input or write a file."""
 
-import base64
 import os
 import sys
 from typing import Any
@@ -8,7 +7,6 @@ from typing import Any
 from deskhand.core.errors import DeskhandError, Json, invalid
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.remote import ask_engine
-from deskhand.host.folders import replace_file
 from deskhand.spec.model import Command
 from deskhand.spec.validation import check
 
@@ -49,15 +47,3 @@ def output_path(path: str) -> str:
     if not os.path.isdir(os.path.dirname(target)):
         raise invalid(f"The folder of {path} does not exist", "Create it first.")
     return target
-
-
-def screenshot(caller: Caller, args: Json) -> Json:
-    path = args["output_path"] and output_path(args["output_path"])
-    picture: Json = ask_engine(caller, "screenshot", args | {"output_path": None})
-    if path:
-        replace_file(path, base64.b64decode(picture.pop("data")))
-        picture["path"] = os.path.abspath(args["output_path"])
-    return picture
-
-
-HANDLERS = {"screenshot": screenshot}

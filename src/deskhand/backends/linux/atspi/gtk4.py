@@ -1,0 +1,68 @@
+"""GTK4 exposes the widgets that a control is built from. These make one control of them again."""
+
+from msgspec.structs import replace
+
+from deskhand.backends.linux.atspi import constants as at
+from deskhand.backends.linux.atspi.constants import Role
+from deskhand.backends.linux.atspi.objects import Accessible
+from deskhand.core.tree import Node
+from deskhand.core.vocabulary import CONTROLS
+
+
+def mended(node: Node, item: Accessible) -> Node:
+    """What only a node's neighbours reveal."""
+    if node.role in ("button", "menubutton"):
+        return _unwrap_menu_button(node)
+    if node.role == "listbox":
+        # GTK 4.8 calls a row selectable only while it is selected.
+        rows = (replace(row, actions=("Click",)) for row in node.children)
+        return replace(node, children=tuple(rows))
+    if node.role == "combobox":
+        return replace(node, children=tuple(map(as_popover, node.children)))
+    if node.role == "scrollarea" and _can_scroll(item):
+        # A column view holds its list below its header.
+        near = (each for child in item.children for each in (child, *child.children))
+        return _marked(node, {each.address for each in near if at.VIRTUAL_LIST_VERB in each.verbs})
+    return node
+
+
+def _marked(node: Node, virtual: set[str], levels: int = 2) -> Node:
+    if node.address in virtual or not levels:
+        return replace(node, virtual=node.address in virtual)
+    return replace(node, children=tuple(_marked(c, virtual, levels - 1) for c in node.children))
+
+
+def _can_scroll(pane: Accessible) -> bool:
+    bars = (child for child in pane.children if child.role == Role.SCROLL_BAR)
+    return any(part.maximum > 0 for bar in bars for part in (bar, *bar.children))
+
+
+def as_popover(node: Node) -> Node:
+    """What a combo box or menu button holds besides its face is its popup."""
+    parts = node.children if node.role == "group" else (node,)
+    is_face = any(part.role in CONTROLS for part in parts)
+    return node if is_face or node.role == "menu" else replace(node, role="popover")
+
+
+def without_choice(part: Node) -> Node:
+    """The button inside a GTK4 combo box shows the choice, which is no name for it."""
+    if part.role in ("button", "switch", "menubutton"):
+        return Node(part.address, "button", states=part.states, actions=("Click",))
+    if part.role == "group" and not part.name:
+        return replace(part, children=tuple(map(without_choice, part.children)))
+    return part
+
+
+def _unwrap_menu_button(outer: Node) -> Node:
+    """A GTK4 menu button is a button with no action around the toggle that has one."""
+    if "Click" in outer.actions or not outer.children:
+        return outer
+    toggle, *rest = outer.children
+    if toggle.role not in CONTROLS:
+        # A branch that leads into the popup does not hold the toggle.
+        return Node(outer.address, "group", children=tuple(map(as_popover, outer.children)))
+    states = toggle.states - {"checked"} | ({"expanded"} if "checked" in toggle.states else set())
+    name = toggle.name or outer.name
+    actions = ("Click", "Expand", "Collapse")
+    toggle = replace(toggle, role="menubutton", name=name, states=states, actions=actions)
+    return Node(outer.address, "group", children=(toggle, *map(as_popover, rest)), cut=outer.cut)
