@@ -155,6 +155,24 @@ class App:
         table.itemChanged.connect(lambda item: report("cell", item.text()))
         self.show(table)
 
+    def framed_table(self, count, first):
+        """Behind headers that are taller and wider than usual, scrolled to a row."""
+        self.table(count)
+        table = self.window.centralWidget().findChild(Qt.QTableWidget)
+        table.horizontalHeader().setFixedHeight(70)
+        table.verticalHeader().setFixedWidth(100)
+        Qt.QApplication.processEvents()
+        table.verticalScrollBar().setValue(first - 1)
+
+    def docks(self, *titles):
+        """As tabs of one place, with the first in front."""
+        docks = [Qt.QDockWidget(title) for title in titles]
+        for dock in docks:
+            dock.setWidget(button(f"In {dock.windowTitle()}"))
+            self.window.addDockWidget(QtCore.Qt.DockWidgetArea.RightDockWidgetArea, dock)
+        for dock in docks[1:]:
+            self.window.tabifyDockWidget(docks[0], dock)
+
     def enable_late(self):
         self.late.setEnabled(True)
 

@@ -174,3 +174,34 @@ def test_names_are_what_a_person_reads_and_bounds_are_inside_the_window(desk, ap
     for bounds in (node["bounds"] for node in buttons):
         assert 0 <= bounds["x"] - frame["x"] < frame["width"]
         assert bounds["y"] > frame["y"]
+
+
+@pytest.mark.parametrize("toolkit", ["qt5", "qt6"])
+def test_the_rows_in_view_are_found_behind_large_headers(desk, toolkit):
+    def rows():
+        tree = desk.ok("snapshot", "--app", app.name, "--max-depth", 50)["tree"]
+        return [each["name"] for each in nodes(tree) if each.get("name", "").startswith("Row ")]
+
+    with open_app(desk, toolkit) as app:
+        for first in (1, 500):
+            app.tell("framed_table", 1000, first)
+            in_view = {f"Row {first}", f"Row {first + 5}"}
+            eventually(lambda wanted=in_view: wanted <= set(rows()))
+            assert len(rows()) < 15
+
+
+@pytest.mark.parametrize("toolkit", ["qt5", "qt6"])
+def test_a_docked_panel_behind_another_is_hidden(desk, toolkit):
+    def shown():
+        view = desk.run("snapshot", "--app", app.name, "--format", "text").stdout.decode()
+        return [name for name in ("Log", "Plot") if f'"In {name}"' in view]
+
+    with open_app(desk, toolkit) as app:
+        app.tell("docks", "Plot", "Log")
+        eventually(lambda: shown() == ["Plot"])
+        desk.fails("ACTION_FAILED", "click", "button:In Log", "--app", app.name, "--timeout-ms", 0)
+        desk.ok("click", "tab:Log", "--app", app.name)
+        eventually(lambda: shown() == ["Log"])
+        desk.ok("click", "button:In Log", "--app", app.name)
+        app.saw("clicked", "In Log")
+        assert app.events("clicked") == ["In Log"]

@@ -68,8 +68,10 @@ class Role:
     CHECK_BOX = 7
     CHECK_MENU_ITEM = 8
     FILLER = 20
+    FRAME = 23
     LIST = 31
     LIST_ITEM = 32
+    PANEL = 39
     PASSWORD_TEXT = 40
     PUSH_BUTTON = 43
     RADIO_MENU_ITEM = 45

@@ -8,7 +8,8 @@ from deskhand.backends.linux.atspi.objects import Accessible, path_of
 from deskhand.backends.linux.atspi.peer import Peer, expect
 from deskhand.backends.linux.atspi.pipeline import Routine
 from deskhand.backends.linux.atspi.quirks import GTK3, GTK4, Toolkit
-from deskhand.backends.linux.dbus import Call, get
+from deskhand.backends.linux.dbus import Call, Refusal, get
+from deskhand.core.geometry import Rect
 from deskhand.core.vocabulary import BUTTONS, CONTROLS, FIELDS
 
 VALUE_CHARS = 4096
@@ -38,6 +39,8 @@ def fetch(item: Accessible, peer: Peer, *, every_id: bool) -> Routine[None]:
         item.text = yield from _chosen(item.path)
     if role in _LABELLED and not toolkit.web and (role == "combobox" or not item.name):
         item.label = yield from _label(item.path)
+    if toolkit.parks_panels and item.role in (Role.FRAME, Role.PANEL) and item.name:
+        item.parked = yield from _is_parked(item.path)
     wants_id = role in CONTROLS or (every_id and not (toolkit.web and role == "statictext"))
     may_hint = role == "textfield" and not item.states & State.MULTI_LINE
     if may_hint or item.role == Role.LANDMARK or (toolkit.web and wants_id):
@@ -121,6 +124,18 @@ def _chosen(path: str) -> Routine[str | None]:
         [name] = yield [get(chosen, at.ACCESSIBLE, "Name")]
         return str(expect(name, "")) or None
     return None
+
+
+def _is_parked(path: str) -> Routine[bool]:
+    extents = Call(path, at.COMPONENT, "GetExtents", "u", (at.SCREEN_COORDINATES,))
+    own, reference = yield [extents, get(path, at.ACCESSIBLE, "Parent")]
+    if (parent := path_of(reference)) is None or parent == at.ROOT:
+        return False
+    [around] = yield [extents._replace(path=parent)]
+    if Refusal in (type(own), type(around)):
+        return False
+    panel, outer = Rect(*own), Rect(*around)
+    return panel.x + panel.width < outer.x and panel.y + panel.height < outer.y
 
 
 def _label(path: str) -> Routine[str]:

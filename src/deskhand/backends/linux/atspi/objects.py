@@ -34,6 +34,8 @@ class Accessible(Struct, eq=False):
     label: str = ""
     attributes: dict[str, str] = field(default_factory=dict)
     grid: Grid | None = None
+    # It counts as shown, and has been moved out of sight.
+    parked: bool = False
     finished: bool = False
     vanished: bool = False
 

@@ -22,7 +22,7 @@ _PROPERTIES = ["Name", "Description", "ChildCount"]
 _PLAIN = State.ENABLED | State.SENSITIVE | State.VISIBLE
 _NOT_PLAIN = State.EVERY & ~_PLAIN
 # A search costs an eighth of a question for each object of the page, and more as its result grows.
-_SEARCHED_SIZES = range(200, 15_000)
+_SEARCHED_SIZES = range(200, 8000)
 _SEARCHED_SHARE = 1 / 8
 
 

@@ -51,6 +51,8 @@ class Toolkit(Struct, frozen=True):
     # A virtual list's SelectChild counts the rows that are loaded. GTK 4.8 lists all of those,
     # and 4.18 only the ones in view.
     lists_loaded_rows: bool = False
+    # A docked panel behind another's tab stays VISIBLE, far above and left of its parent.
+    parks_panels: bool = False
     # Text is held by its container, not by child nodes.
     inline_text: bool = False
 
@@ -77,6 +79,7 @@ QT = Toolkit(
     reports_modal=False,
     offset_unit="utf-16-le",
     length_unit="utf-16-le",
+    parks_panels=True,
     hides_closed_items=True,
 )
 # Chromium 156. The renderer batches changes to the tree.

@@ -1,5 +1,7 @@
 """Flat tables, read by row and column. Their children are never listed: Calc has 2^31."""
 
+from typing import NamedTuple
+
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.objects import Cells, path_of
 from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Peer, expect
@@ -9,6 +11,7 @@ from deskhand.backends.linux.dbus import Call, Silence, get
 from deskhand.core.cells import parse_cell
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, invalid
+from deskhand.core.geometry import Point
 from deskhand.core.matching import fold
 from deskhand.core.tree import Grid
 
@@ -19,8 +22,14 @@ NAMED_CELLS = 500_000
 SHEET_COLUMNS = 256
 DRAWN_ROWS = 60
 DRAWN_COLUMNS = 30
-# Corners are probed at growing insets, to get past borders, headers and scroll bars.
-_INSETS = (2, 12, 24, 40)
+# Edges are probed at growing insets, to get past borders, headers and scroll bars.
+_INSETS = (2, 12, *range(24, 160, 16))
+
+
+class _Hit(NamedTuple):
+    point: Point
+    row: int
+    column: int
 
 
 def size_of(path: str) -> Routine[tuple[int, int]]:
@@ -32,9 +41,9 @@ def survey(path: str, *, undrawn_cells: bool) -> Routine[Grid]:
     rows, columns = yield from size_of(path)
     if rows * columns <= (SEARCHABLE_CELLS if undrawn_cells else SMALL_CELLS):
         return Grid(rows, columns, range(rows), range(columns))
-    corners = yield from _drawn_corners(path)
-    top, left = min(corners, default=(0, 0))
-    bottom, right = (max(axis) for axis in zip(*corners, (top, left), strict=True))
+    hits = (yield from _outermost_cells(path)) or [_Hit(Point(0, 0), 0, 0)]
+    top, bottom = min(each.row for each in hits), max(each.row for each in hits)
+    left, right = min(each.column for each in hits), max(each.column for each in hits)
     if bottom == top:
         bottom = top + DRAWN_ROWS // 2
     if columns <= DRAWN_COLUMNS:
@@ -89,29 +98,37 @@ def _inner_names(cells: Cells) -> Routine[list[object]]:
     return (yield [get(part, at.ACCESSIBLE, "Name") for part in parts if part])
 
 
-def _drawn_corners(path: str) -> Routine[list[tuple[int, int]]]:
+def _outermost_cells(path: str) -> Routine[list[_Hit]]:
+    """Any drawn cell, and in line with it the first one in from each edge."""
     [extents] = yield [Call(path, at.COMPONENT, "GetExtents", "u", (at.SCREEN_COORDINATES,))]
     x, y, width, height = expect(extents, (0, 0, 0, 0))
     if width <= 0 or height <= 0 or x < -width:
         return []
-    points = [
-        point
-        for inset in _INSETS
-        for point in (
-            (x + inset, y + inset),
-            (x + inset, y + height - inset),
-            (x + width - inset, y + inset),
-        )
-    ]
-    hits = yield [
-        Call(path, at.COMPONENT, "GetAccessibleAtPoint", "iiu", (*point, at.SCREEN_COORDINATES))
+    across, down = ([each for each in _INSETS if each < side] for side in (width, height))
+    lefts, rights = [x + each for each in across], [x + width - each for each in across]
+    tops, bottoms = [y + each for each in down], [y + height - each for each in down]
+    diagonals = [*map(Point, lefts, tops), *map(Point, lefts, bottoms), *map(Point, rights, tops)]
+    if (anchor := (yield from _first_cell(path, diagonals))) is None:
+        return []
+    hits = [anchor]
+    for ladder in (
+        *([anchor.point._replace(y=each) for each in edge] for edge in (tops, bottoms)),
+        *([anchor.point._replace(x=each) for each in edge] for edge in (lefts, rights)),
+    ):
+        if hit := (yield from _first_cell(path, ladder)):
+            hits.append(hit)
+    return hits
+
+
+def _first_cell(table: str, points: list[Point]) -> Routine[_Hit | None]:
+    replies = yield [
+        Call(table, at.COMPONENT, "GetAccessibleAtPoint", "iiu", (*point, at.SCREEN_COORDINATES))
         for point in points
     ]
-    corners = []
-    for cell in dict.fromkeys(filter(None, map(path_of, hits))):
-        if position := (yield from _position(path, cell)):
-            corners.append(position)
-    return corners
+    for point, cell in zip(points, map(path_of, replies), strict=True):
+        if cell and (position := (yield from _position(table, cell))):
+            return _Hit(point, *position)
+    return None
 
 
 def _position(table: str, cell: str) -> Routine[tuple[int, int] | None]:

@@ -51,6 +51,8 @@ class Translation:
     def _node(
         self, item: Accessible, inherited: frozenset[str], *, in_popup: bool, is_root: bool = False
     ) -> Node:
+        if item.parked and not is_root:
+            inherited |= {"hidden"}
         role, states, actions = self._kind(item, inherited, in_popup, is_root)
         cut = not item.finished
         children: tuple[Node, ...] = ()
@@ -168,7 +170,7 @@ class Translation:
         # LibreOffice marks some panels invisible while it shows what is in them.
         hides = "hidden" in states and not any(c.states & State.SHOWING for c in item.children)
         closed_page = role == "tab" and self._toolkit.flat_tables and "selected" not in states
-        passed = frozenset({"hidden"}) if hides or closed_page else _NOTHING
+        passed = frozenset({"hidden"}) if hides or closed_page or item.parked else _NOTHING
         return passed | {"disabled"} if self._gtk4 and "disabled" in states else passed
 
     def _name(self, item: Accessible, role: str, children: tuple[Node, ...]) -> str:
