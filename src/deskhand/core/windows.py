@@ -128,6 +128,17 @@ def window_gone(window: Window) -> DeskhandError:
     )
 
 
+def only_app(apps: Sequence[App], name: str) -> App:
+    if len(apps) > 1:
+        raise DeskhandError(
+            Code.AMBIGUOUS_TARGET,
+            f"{len(apps)} running apps are called {name!r}",
+            "Give the pid of one instead of the name.",
+            candidates=[app.to_json() for app in apps[:MAX_CANDIDATES]],
+        )
+    return apps[0]
+
+
 def unresponsive(app: str, process: Process, *, stopped: bool) -> DeskhandError:
     return DeskhandError(
         Code.APP_UNRESPONSIVE,

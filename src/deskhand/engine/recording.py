@@ -25,7 +25,7 @@ from deskhand.core.happenings import (
 )
 from deskhand.core.tree import Node, Place, descend
 from deskhand.core.vocabulary import OUT_OF_SIGHT
-from deskhand.core.windows import App, Window, no_window
+from deskhand.core.windows import App, Window, no_window, only_app
 from deskhand.engine.seeing.scope import apps_named
 from deskhand.host import processes
 
@@ -44,14 +44,7 @@ async def app_to_record(backend: Backend, name: str) -> App:
     found = [app for app in apps if app.process in owners]
     if not found:
         raise no_window(f"--app {name!r}")
-    if len(found) > 1:
-        raise DeskhandError(
-            Code.AMBIGUOUS_TARGET,
-            f"{len(found)} running apps are called {name!r}",
-            "Pass one of the candidates' pids as --app.",
-            candidates=[app.to_json() for app in found],
-        )
-    return found[0]
+    return only_app(found, name)
 
 
 class Recorder:

@@ -3,7 +3,7 @@
 import asyncio
 
 from deskhand.core.errors import Code, DeskhandError, Json, invalid
-from deskhand.core.windows import MAX_CANDIDATES, App, Window, unresponsive
+from deskhand.core.windows import App, Window, only_app, unresponsive
 from deskhand.engine.acting.outcome import Outcome
 from deskhand.engine.job import Handler, Job, polling
 from deskhand.engine.seeing.scope import apps_named
@@ -69,14 +69,7 @@ async def _closable(job: Job) -> App:
     apps = [] if protected else await apps_named(job.backend.directory, name, job.deadline)
     if not apps or any(app.name.casefold() in PROTECTED for app in apps):
         raise invalid(f"{name} is part of the desktop itself", "Close one of its apps instead.")
-    if len(apps) > 1:
-        raise DeskhandError(
-            Code.AMBIGUOUS_TARGET,
-            f"{len(apps)} running apps are called {name!r}",
-            "Give the pid of one instead of the name.",
-            candidates=[app.to_json() for app in apps[:MAX_CANDIDATES]],
-        )
-    return apps[0]
+    return only_app(apps, name)
 
 
 async def _ask_to_close(job: Job, app: App, outcome: Outcome) -> None:
