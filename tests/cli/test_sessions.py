@@ -3,8 +3,10 @@
 import json
 import os
 import re
+import shutil
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -124,6 +126,22 @@ def test_an_unreadable_manifest_is_named_and_left_alone(user, content):
     assert "session.json" in user.fails("INVALID_ARGS", "status", "--session", session)["message"]
     assert user.ok("session", "list") == {"sessions": [], "unreadable": [session]}
     assert user.ok("session", "gc", "--ended") == {"removed": []}
+
+
+def test_a_session_stored_in_format_1_opens_whole(user):
+    """Add to `stored/`, and never change it."""
+    session = "run-1798209325462-12524-0"
+    start(user)
+    shutil.copytree(Path(__file__).with_name("stored") / "session-1", folder(user, session))
+    listed = {each["session_id"]: each["name"] for each in user.ok("session", "list")["sessions"]}
+    assert listed[session] == "sample"
+    shown = user.ok("trace", "show", "--session", session)
+    assert "warnings" not in shown
+    stored = [each for each in shown["events"] if each["ts_ms"] // 1000 == 1798209325]
+    assert len(stored) == 10
+    assert [each["ok"] for each in stored if each["event"] == "command.end"] == [False, True]
+    page = user.ok("trace", "export", "--session", session)["path"]
+    assert "ELEMENT_NOT_FOUND" in Path(page).read_text("utf-8")
 
 
 def test_each_command_writes_one_private_file(user):
