@@ -11,7 +11,7 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.tree import descend
 from tests.harness import eventually
 
-NO_SHORTCUTS = {"bulk_read": False, "gives_ids": True}
+NO_SHORTCUTS = {"bulk_read": False, "gives_ids": True, "one_verb_buttons": False}
 
 
 async def outline_of(env, pid):
@@ -25,7 +25,7 @@ async def outline_of(env, pid):
         await backend.close()
     assert tree.complete
     return [
-        (n.address, n.role, n.name, n.native_id, n.states, len(n.children))
+        (n.address, n.role, n.name, n.native_id, n.states, n.actions, len(n.children))
         for n in descend(tree.root)
     ]
 

@@ -144,7 +144,7 @@ class LinuxDirectory:
             peer = await self._registry.peer(app.process, deadline) if app.accessible else None
             if peer is None:
                 return None if app.stopped else []
-            found = await converse(peer, frames.read_frames(peer.toolkit), deadline)
+            found = await converse(peer, frames.read_frames(peer), deadline)
         except DeskhandError as error:
             if error.code not in (Code.APP_UNRESPONSIVE, Code.WINDOW_NOT_FOUND):
                 raise

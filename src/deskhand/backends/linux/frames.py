@@ -9,9 +9,8 @@ from msgspec.structs import replace
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, State, state_bits
 from deskhand.backends.linux.atspi.objects import path_of
-from deskhand.backends.linux.atspi.peer import expect
+from deskhand.backends.linux.atspi.peer import Peer, expect
 from deskhand.backends.linux.atspi.pipeline import Routine
-from deskhand.backends.linux.atspi.quirks import Toolkit
 from deskhand.backends.linux.dbus import Call, Refusal, get
 from deskhand.backends.linux.windowing import Listing, Toplevel
 from deskhand.core.geometry import Rect
@@ -30,19 +29,13 @@ class Frame(NamedTuple):
     maybe_modal: bool
 
 
-def read_frames(toolkit: Toolkit) -> Routine[list[Frame]]:
-    [children] = yield [Call(at.ROOT, at.ACCESSIBLE, "GetChildren")]
-    paths = list(filter(None, map(path_of, expect(children, []))))[-_MAX_WINDOWS:]
-    replies = yield [
-        call
-        for path in paths
-        for call in (
-            Call(path, at.ACCESSIBLE, "GetRole"),
-            get(path, at.ACCESSIBLE, "Name"),
-            Call(path, at.ACCESSIBLE, "GetState"),
-            Call(path, at.COMPONENT, "GetExtents", "u", (at.SCREEN_COORDINATES,)),
-        )
-    ]
+def read_frames(peer: Peer) -> Routine[list[Frame]]:
+    """They are usually those of the last time, so those are asked about in the same round trip."""
+    toolkit, likely = peer.toolkit, peer.frames
+    children, *replies = yield [Call(at.ROOT, at.ACCESSIBLE, "GetChildren"), *_questions(likely)]
+    peer.frames = paths = list(filter(None, map(path_of, expect(children, []))))[-_MAX_WINDOWS:]
+    if paths != likely:
+        replies = yield _questions(paths)
     frames = []
     for index, path in enumerate(paths):
         role, title, states, extents = replies[4 * index : 4 * index + 4]
@@ -54,6 +47,19 @@ def read_frames(toolkit: Toolkit) -> Routine[list[Frame]]:
             maybe_modal = name in ("dialog", "alert") and not toolkit.reports_modal
             frames.append(Frame(path, name, expect(title, ""), bits, Rect(*extents), maybe_modal))
     return [frame for frame in frames if frame.role != "tooltip"]
+
+
+def _questions(paths: Sequence[str]) -> list[Call]:
+    return [
+        call
+        for path in paths
+        for call in (
+            Call(path, at.ACCESSIBLE, "GetRole"),
+            get(path, at.ACCESSIBLE, "Name"),
+            Call(path, at.ACCESSIBLE, "GetState"),
+            Call(path, at.COMPONENT, "GetExtents", "u", (at.SCREEN_COORDINATES,)),
+        )
+    ]
 
 
 def join(app: App, frames: Sequence[Frame], listing: Listing) -> list[Window]:
@@ -118,6 +124,8 @@ def _pair(frames: Sequence[Frame], natives: Sequence[Toplevel]) -> dict[Frame, T
     pairs: dict[Frame, Toplevel] = {}
     # A second pass pairs what the first left alone with its partner.
     for of_frame, of_native in traits * 2:
+        if len(pairs) == min(len(frames), len(natives)):
+            break
         left = [frame for frame in frames if frame not in pairs]
         spare = [native for native in natives if native not in pairs.values()]
         counts = Counter(map(of_frame, left))

@@ -1,5 +1,6 @@
 """Which nodes a snapshot shows, and which of them get refs."""
 
+import functools
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -37,6 +38,12 @@ def outline(root: Place, shape: Shape) -> Shown:
     limit = min(shape.max_depth, SKELETON_DEPTH) if shape.skeleton else shape.max_depth
     children, folded = _below(root, limit, shape)
     return Shown(root, children, root.parent is not None and root.node.interactive, folded)
+
+
+@functools.lru_cache(maxsize=1)
+def window_outline(root: Node, shape: Shape) -> Shown:
+    """A reader gives the very same nodes for a window that has not changed."""
+    return outline(Place(root), shape)
 
 
 def run_of(root: Shown, first: str, last: str) -> list[Shown] | None:

@@ -9,7 +9,7 @@ from deskhand.core.targets import Ref
 from deskhand.core.tree import Node, Place, Tree, descend, has_unread_cells
 from deskhand.core.views import view
 from deskhand.core.views.folding import estimate_tokens, fit
-from deskhand.core.views.outline import Shape, Shown, outline
+from deskhand.core.views.outline import Shape, Shown, outline, window_outline
 from deskhand.core.views.shapes import node_json
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job
@@ -30,7 +30,7 @@ def shown_from(job: Job, root: Place) -> Shown:
     if wants_text(job):
         return view.view(root)
     shape = Shape(**{key: job.args[key] for key in Shape.__struct_fields__ if key in job.args})
-    return outline(root, shape)
+    return outline(root, shape) if root.parent else window_outline(root.node, shape)
 
 
 def within_budget(job: Job, items: Sequence[Shown], share: float = 1) -> list[Shown]:

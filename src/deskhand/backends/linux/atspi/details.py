@@ -90,9 +90,15 @@ def _verbs(item: Accessible, role: str, peer: Peer) -> Routine[None]:
     known = peer.memo.get(key)
     # Firefox has none to give until a moment after it is first asked.
     if known is None or (toolkit.web and not known):
-        known = yield from verbs_of(item.path)
+        is_button = toolkit.one_verb_buttons and role in ("button", "switch")
+        known = yield from (_button_verbs if is_button else verbs_of)(item.path)
         peer.remember(key, known)
     item.verbs = known
+
+
+def _button_verbs(path: str) -> Routine[tuple[str, ...]]:
+    [first] = yield [Call(path, at.ACTION, "GetName", "i", (0,))]
+    return ("click",) if first == "click" else (yield from verbs_of(path))
 
 
 def _has_own_text(item: Accessible, role: str, toolkit: Toolkit) -> bool:

@@ -35,6 +35,8 @@ class Peer:
         self.toolkit = quirks.UNKNOWN
         # Facts that cannot change, kept between reads.
         self.memo: dict[tuple[object, ...], Any] = {}
+        # The paths of its windows when it was last asked.
+        self.frames: list[str] = []
         self._bus = self._reading = bus
         self._own_address: str | None = None
         self._sending: Connection | None = None

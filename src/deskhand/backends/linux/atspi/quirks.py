@@ -21,6 +21,8 @@ class Toolkit(Struct, frozen=True):
     press_delay_ms: int = 0
     # The tree may trail the page by this much.
     lag_ms: int = 0
+    # A button whose first action is "click" has no other.
+    one_verb_buttons: bool = False
     # What offsets into text, and the length given to InsertText, count.
     offset_unit: str = "utf-32-le"
     length_unit: str = "utf-8"
@@ -64,6 +66,7 @@ GTK4 = Toolkit(
     "gtk4",
     lazy_cache=True,
     press_delay_ms=250,
+    one_verb_buttons=True,
     reports_showing=False,
     leaks_masked_text=True,
     window_extents=True,
