@@ -19,7 +19,7 @@ from tests.harness import CHROMIUM_OFFLINE, SYSTEM_PYTHON, eventually, new_user,
 
 REPEAT_TARGETS = {"xa11y": 30, "pyatspi": 6, "cua-driver": 1}
 FIRST_TARGET, QT_TARGET = 5, 4
-TURNS, OURS_A_TURN = 5, 10
+TURNS, OURS_A_TURN = 9, 10
 APPS = ("gnome-calculator", "mousepad", "gtk4-widget-factory", "chromium", "featherpad")
 QT, EDITED = "featherpad", ("gnome-calculator", "mousepad")
 _QUIET_SECONDS = 0.4
