@@ -1,4 +1,4 @@
-"""The bulk read is only a shortcut: it must give what asking every object gives."""
+"""Shortcuts such as the bulk read must give what asking every object everything gives."""
 
 import asyncio
 
@@ -11,7 +11,7 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.tree import descend
 from tests.harness import eventually
 
-NO_SHORTCUTS = {"bulk_read": False, "gives_ids": True, "one_verb_buttons": False}
+NO_SHORTCUTS = {"bulk_read": False, "gives_ids": True, "sole_verb_roles": ()}
 
 
 async def outline_of(env, pid):
@@ -30,7 +30,7 @@ async def outline_of(env, pid):
     ]
 
 
-@pytest.mark.parametrize("program", ["mousepad", "gnome-calculator"])
+@pytest.mark.parametrize("program", ["mousepad", "gnome-calculator", "featherpad"])
 def test_the_bulk_read_agrees_with_a_plain_walk(desk, monkeypatch, program):
     env = desk.env | desk.ok("desktop", "env")["env"]
     pid = desk.ok("launch", program)["pid"]

@@ -12,7 +12,7 @@ from deskhand.dispatch.caller import Caller
 from deskhand.spec import COMMANDS
 from deskhand.spec.model import Command
 from deskhand.spec.shared import OPTIONS
-from deskhand.spec.validation import accepted_by
+from deskhand.spec.validation import check_names
 
 
 class Runner:
@@ -50,12 +50,7 @@ def _command(name: str, args: Mapping[str, object]) -> Command:
         close = get_close_matches(str(name), COMMANDS, n=1)
         hint = f"Did you mean {close[0]!r}?" if close else "`deskhand --help` lists the commands."
         raise invalid(f"Unknown command {name!r}", hint)
-    # The help shows flags, and a few of those are not spelt as their arguments are.
-    keys = [arg.name for arg in accepted_by(COMMANDS[name])]
-    if unknown := sorted(args.keys() - keys):
-        raise invalid(
-            f"{name} has no argument {unknown[0]!r}", f"It takes: {', '.join(keys) or 'none'}."
-        )
+    check_names(COMMANDS[name], args, has_stdin=True)
     return COMMANDS[name]
 
 

@@ -49,6 +49,16 @@ def validate(command: Command, given: Mapping[str, Any]) -> Json:
     return values(tuple(declared.values()), given)
 
 
+def check_names(command: Command, given: Mapping[str, Any], *, has_stdin: bool) -> None:
+    """The error lists the names, since a few differ from the flags that the help shows."""
+    names = [arg.name for arg in accepted_by(command) if has_stdin or arg.name != "stdin"]
+    if unknown := sorted(given.keys() - names):
+        raise invalid(
+            f"{command.name} has no argument {unknown[0]!r}",
+            f"It takes: {', '.join(names) or 'none'}.",
+        )
+
+
 def values(args: Sequence[Arg], given: Mapping[str, Any]) -> Json:
     return {arg.name: check(arg, given.get(arg.name)) for arg in args}
 

@@ -11,7 +11,7 @@ from deskhand.core.unique_keys import without_repeats
 from deskhand.dispatch.caller import Caller
 from deskhand.spec import COMMANDS
 from deskhand.spec.model import Command
-from deskhand.spec.validation import accepted_by, validate
+from deskhand.spec.validation import check_names, validate
 
 MAX_ENTRIES = 64
 
@@ -80,12 +80,7 @@ def _entry(caller: Caller, item: Any) -> Entry:
     command, given = _command(item["command"], item.get("args") or {})
     if "stdin" in given:
         raise invalid("An entry cannot read standard input", "Put the text in the entry.")
-    keys = [arg.name for arg in accepted_by(command) if arg.name != "stdin"]
-    if unknown := sorted(given.keys() - keys):
-        raise invalid(
-            f"{command.name} has no argument {unknown[0]!r}",
-            f"It takes: {', '.join(keys) or 'none'}.",
-        )
+    check_names(command, given, has_stdin=False)
     args = validate(command, given)
     _check_targets(command, args)
     return Entry(caller.in_session(item.get("session")), command, args)

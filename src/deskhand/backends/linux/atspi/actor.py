@@ -9,7 +9,7 @@ from deskhand.backends.linux.atspi.details import verbs_of
 from deskhand.backends.linux.atspi.objects import resolve
 from deskhand.backends.linux.atspi.peer import Peer, expect
 from deskhand.backends.linux.atspi.pipeline import converse
-from deskhand.backends.linux.atspi.quirks import GTK3, GTK4, Toolkit, length_in
+from deskhand.backends.linux.atspi.quirks import Toolkit, length_in
 from deskhand.backends.linux.atspi.registry import Registry
 from deskhand.backends.linux.dbus import Call, get, put
 from deskhand.backends.protocol import Element, Reply, Route, Scroller
@@ -154,8 +154,8 @@ def _verbs_for(action: str, role: str, toolkit: Toolkit) -> tuple[str, ...]:
         return (*at.VERBS[action], "select", "showmenu")
     if action in ("Click", "Toggle") and role in _ACTIVATE_IS_ENTER and not toolkit.web:
         # In GTK3 "toggle" ticks a cell's box. In Qt it flips the cell's selection.
-        return ("toggle",) if toolkit is GTK3 else ()
-    if action == "RightClick" and toolkit.name == GTK4.name and role != "textfield":
+        return ("toggle",) if toolkit.name == "gtk3" else ()
+    if action == "RightClick" and toolkit.name == "gtk4" and role != "textfield":
         # Labels list it too, and do nothing.
         return ()
     return at.VERBS[action]

@@ -7,7 +7,7 @@ from deskhand.backends.linux.atspi.constants import ROLE_NAMES, Role, State
 from deskhand.backends.linux.atspi.objects import Accessible, path_of
 from deskhand.backends.linux.atspi.peer import Peer, expect
 from deskhand.backends.linux.atspi.pipeline import Routine
-from deskhand.backends.linux.atspi.quirks import GTK3, GTK4, Toolkit
+from deskhand.backends.linux.atspi.quirks import Toolkit
 from deskhand.backends.linux.dbus import Call, Refusal, get
 from deskhand.core.geometry import Rect
 from deskhand.core.vocabulary import BUTTONS, CONTROLS, FIELDS
@@ -35,7 +35,7 @@ def fetch(item: Accessible, peer: Peer, *, every_id: bool) -> Routine[None]:
     if at.VALUE in item.interfaces and role in _NUMERIC:
         [number] = yield [get(item.path, at.VALUE, "CurrentValue")]
         item.number = number if isinstance(number, float) else None
-    if role == "combobox" and toolkit is GTK3:
+    if role == "combobox" and toolkit.name == "gtk3":
         item.text = yield from _chosen(item.path)
     if role in _LABELLED and not toolkit.web and (role == "combobox" or not item.name):
         item.label = yield from _label(item.path)
@@ -75,7 +75,7 @@ def text_of(path: str, span: slice) -> Routine[tuple[str, int]]:
 
 def _verbs(item: Accessible, role: str, peer: Peer) -> Routine[None]:
     toolkit = peer.toolkit
-    if toolkit.name == GTK4.name and role not in CONTROLS and role != "list":
+    if toolkit.name == "gtk4" and role not in CONTROLS and role != "list":
         # Containers there list their window's commands, which are not theirs to offer.
         return
     if toolkit.web and role == "cell":
@@ -83,22 +83,28 @@ def _verbs(item: Accessible, role: str, peer: Peer) -> Routine[None]:
         return
     if toolkit.web and role not in BUTTONS:
         # A script may give any element a click handler at any time.
-        [first] = yield [Call(item.path, at.ACTION, "GetName", "i", (0,))]
-        item.verbs = (expect(first, "").lower(),)
+        item.verbs = ((yield from _first_verb(item.path)),)
         return
     key = ("verbs", item.path, item.role, item.states & (State.SENSITIVE | State.VISIBLE))
     known = peer.memo.get(key)
     # Firefox has none to give until a moment after it is first asked.
     if known is None or (toolkit.web and not known):
-        is_button = toolkit.one_verb_buttons and role in ("button", "switch")
-        known = yield from (_button_verbs if is_button else verbs_of)(item.path)
+        known = yield from _verbs_briefly(item.path, role, toolkit)
         peer.remember(key, known)
     item.verbs = known
 
 
-def _button_verbs(path: str) -> Routine[tuple[str, ...]]:
-    [first] = yield [Call(path, at.ACTION, "GetName", "i", (0,))]
-    return ("click",) if first == "click" else (yield from verbs_of(path))
+def _verbs_briefly(path: str, role: str, toolkit: Toolkit) -> Routine[tuple[str, ...]]:
+    if role in toolkit.sole_verb_roles:
+        first = yield from _first_verb(path)
+        if first in toolkit.sole_verbs:
+            return (first,)
+    return (yield from verbs_of(path))
+
+
+def _first_verb(path: str) -> Routine[str]:
+    [name] = yield [Call(path, at.ACTION, "GetName", "i", (0,))]
+    return str(expect(name, "")).lower()
 
 
 def _has_own_text(item: Accessible, role: str, toolkit: Toolkit) -> bool:

@@ -3,12 +3,14 @@
 tests/desktop/test_toolkits.py holds each of these to a real app.
 """
 
+from typing import Literal
+
 from msgspec import Struct
 from msgspec.structs import replace
 
 
 class Toolkit(Struct, frozen=True):
-    name: str
+    name: Literal["gtk3", "gtk4", "qt", "chromium", "firefox", "unknown"]
     # Cache.GetItems gives most of the tree. Qt 5.15 and 6.4 answer with an empty list.
     bulk_read: bool = True
     # An object is in the bulk read only once its parent has been asked for it (GTK 4.8, 4.18).
@@ -21,8 +23,9 @@ class Toolkit(Struct, frozen=True):
     press_delay_ms: int = 0
     # The tree may trail the page by this much.
     lag_ms: int = 0
-    # A button whose first action is "click" has no other.
-    one_verb_buttons: bool = False
+    # An object of these roles whose first action is one of these has no other.
+    sole_verb_roles: tuple[str, ...] = ()
+    sole_verbs: tuple[str, ...] = ()
     # What offsets into text, and the length given to InsertText, count.
     offset_unit: str = "utf-32-le"
     length_unit: str = "utf-8"
@@ -66,7 +69,8 @@ GTK4 = Toolkit(
     "gtk4",
     lazy_cache=True,
     press_delay_ms=250,
-    one_verb_buttons=True,
+    sole_verb_roles=("button", "switch"),
+    sole_verbs=("click",),
     reports_showing=False,
     leaks_masked_text=True,
     window_extents=True,
@@ -83,6 +87,8 @@ QT = Toolkit(
     offset_unit="utf-16-le",
     length_unit="utf-16-le",
     parks_panels=True,
+    sole_verb_roles=("menuitem",),
+    sole_verbs=("press", "showmenu"),
     hides_closed_items=True,
 )
 # Chromium 156. The renderer batches changes to the tree.

@@ -5,7 +5,7 @@ from deskhand.backends.linux.atspi.details import verbs_of
 from deskhand.backends.linux.atspi.objects import Cells, is_real
 from deskhand.backends.linux.atspi.peer import expect
 from deskhand.backends.linux.atspi.pipeline import Routine
-from deskhand.backends.linux.atspi.quirks import GTK3, Toolkit
+from deskhand.backends.linux.atspi.quirks import Toolkit
 from deskhand.backends.linux.atspi.tables import SHEET_COLUMNS, size_of
 from deskhand.backends.linux.dbus import Call
 from deskhand.core.tree import Place
@@ -22,7 +22,7 @@ def plan(item: Place, toolkit: Toolkit) -> Routine[list[Call]]:
         return []
     # Moving a Qt combo box's list only highlights; the choice is not committed.
     combo = next((each for each in item.ancestors() if each.node.role == "combobox"), None)
-    if toolkit.web or item.parent is None or (combo and toolkit is not GTK3):
+    if toolkit.web or item.parent is None or (combo and toolkit.name != "gtk3"):
         return []
     if cells := Cells.parse(item.node.address):
         return (yield from _row(cells))

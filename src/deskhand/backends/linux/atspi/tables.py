@@ -6,7 +6,6 @@ from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.objects import Cells, path_of
 from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Peer, expect
 from deskhand.backends.linux.atspi.pipeline import Pipeline, Routine, converse
-from deskhand.backends.linux.atspi.quirks import GTK3
 from deskhand.backends.linux.dbus import Call, Silence, get
 from deskhand.core.cells import parse_cell
 from deskhand.core.deadline import Deadline
@@ -71,7 +70,7 @@ async def rows_named(peer: Peer, path: str, text: str, deadline: Deadline) -> li
         paths = map(path_of, (yield [cells.lookup(column) for column in cells.columns]))
         names = yield [get(cell, at.ACCESSIBLE, "Name") for cell in paths if cell]
         # A GTK3 cell with an icon keeps its text in a child.
-        if not all(names) and peer.toolkit is GTK3:
+        if not all(names) and peer.toolkit.name == "gtk3":
             names += yield from _inner_names(cells)
         if wanted in (fold(expect(name, "")) for name in names):
             found.append(row)

@@ -8,7 +8,7 @@ from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi import gtk4
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, VERBS, Role, State
 from deskhand.backends.linux.atspi.objects import Accessible, is_real
-from deskhand.backends.linux.atspi.quirks import GTK3, GTK4, QT, Toolkit
+from deskhand.backends.linux.atspi.quirks import Toolkit
 from deskhand.core.tree import Node, descend
 from deskhand.core.vocabulary import BUTTONS, CHECKABLE, CONTROLS, OUT_OF_SIGHT, ROLES, ROWS
 
@@ -40,7 +40,7 @@ _Kind = tuple[str, frozenset[str], tuple[str, ...]]
 class Translation:
     def __init__(self, toolkit: Toolkit) -> None:
         self._toolkit = toolkit
-        self._gtk4 = toolkit.name == GTK4.name
+        self._gtk4 = toolkit.name == "gtk4"
         self._kinds: dict[object, _Kind] = {}
         self.complete = True
 
@@ -79,7 +79,7 @@ class Translation:
         elif role == "combobox":
             name, value = self._combobox(item, name, children)
             children = tuple(map(gtk4.without_choice, children)) if self._gtk4 else children
-        elif role == "tablist" and self._toolkit is QT:
+        elif role == "tablist" and self._toolkit.name == "qt":
             # Qt names it after the open tab, so choosing a tab would make its ref stale.
             name, value = "", name or None
         elif role in ("cell", "heading") and value and at.VALUE not in item.interfaces:
@@ -151,7 +151,7 @@ class Translation:
             extra.append("checked" if role == "switch" or self._gtk4 else "pressed")
         if bits & State.READ_ONLY and role in ("textfield", "document", "incrementor", "cell"):
             extra.append("readonly")
-        if role == "tab" and self._toolkit is QT and bits & State.FOCUSED:
+        if role == "tab" and self._toolkit.name == "qt" and bits & State.FOCUSED:
             # Qt marks the open tab as focused, wherever the focus is.
             bits = bits & ~State.FOCUSED | State.SELECTED
         if item.secure:
@@ -231,7 +231,7 @@ class Translation:
         )
         opens = bits & State.EXPANDABLE and (clickable or set(item.verbs) & set(VERBS["Expand"]))
         # Qt's cells all offer "toggle", and mean their selection by it.
-        ticks = role == "cell" and "toggle" in item.verbs and self._toolkit is GTK3
+        ticks = role == "cell" and "toggle" in item.verbs and self._toolkit.name == "gtk3"
         offered = {
             "Click": clickable,
             "SetValue": (editable and item.role != Role.TERMINAL)

@@ -11,7 +11,6 @@ from deskhand.backends.linux.atspi.hints import GET_ITEMS, Hints
 from deskhand.backends.linux.atspi.objects import Accessible, Cells, path_of
 from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Peer, expect
 from deskhand.backends.linux.atspi.pipeline import Pipeline, Routine
-from deskhand.backends.linux.atspi.quirks import CHROMIUM
 from deskhand.backends.linux.atspi.transcript import Transcript
 from deskhand.backends.linux.dbus import Call, Refusal, Silence, get
 from deskhand.backends.protocol import Detail
@@ -153,7 +152,7 @@ class Walk:
     def _is_dormant_chrome(self, item: Accessible, depth: int) -> bool:
         """Chromium lists every part of its own interface that it might one day show."""
         return (
-            self._peer.toolkit is CHROMIUM
+            self._peer.toolkit.name == "chromium"
             and depth > 0
             and not item.states & State.VISIBLE
             and at.ROLE_NAMES.get(item.role or 0) not in ("menu", "menuitem", "row", "webarea")
