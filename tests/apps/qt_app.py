@@ -173,6 +173,13 @@ class App:
         for dock in docks[1:]:
             self.window.tabifyDockWidget(docks[0], dock)
 
+    def float_dock(self, title):
+        """Above and left of the window, where a docked one would count as put away."""
+        dock = next(d for d in self.window.findChildren(Qt.QDockWidget) if d.windowTitle() == title)
+        self.window.move(600, 400)
+        dock.setFloating(True)
+        dock.setGeometry(40, 40, 150, 100)
+
     def enable_late(self):
         self.late.setEnabled(True)
 

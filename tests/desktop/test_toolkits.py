@@ -205,3 +205,7 @@ def test_a_docked_panel_behind_another_is_hidden(desk, toolkit):
         desk.ok("click", "button:In Log", "--app", app.name)
         app.saw("clicked", "In Log")
         assert app.events("clicked") == ["In Log"]
+
+        app.tell("float_dock", "Plot")
+        eventually(lambda: desk.call("click", "button:In Plot", "--app", app.name)["ok"])
+        app.saw("clicked", "In Plot")

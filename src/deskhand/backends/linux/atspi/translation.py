@@ -168,9 +168,10 @@ class Translation:
 
     def _passed_on(self, item: Accessible, role: str, states: frozenset[str]) -> frozenset[str]:
         # LibreOffice marks some panels invisible while it shows what is in them.
-        hides = "hidden" in states and not any(c.states & State.SHOWING for c in item.children)
+        shows = not item.parked and any(c.states & State.SHOWING for c in item.children)
+        hides = "hidden" in states and not shows
         closed_page = role == "tab" and self._toolkit.flat_tables and "selected" not in states
-        passed = frozenset({"hidden"}) if hides or closed_page or item.parked else _NOTHING
+        passed = frozenset({"hidden"}) if hides or closed_page else _NOTHING
         return passed | {"disabled"} if self._gtk4 and "disabled" in states else passed
 
     def _name(self, item: Accessible, role: str, children: tuple[Node, ...]) -> str:
