@@ -13,9 +13,10 @@ from deskhand.backends.linux.atspi.registry import Registry
 from deskhand.backends.linux.session import SessionBus
 from deskhand.backends.linux.windowing import Listing, Owner, WindowSystem
 from deskhand.backends.protocol import Layer
+from deskhand.backends.silence import no_answer_from
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.core.windows import App, Window, unresponsive, window_gone
+from deskhand.core.windows import App, Window, window_gone
 from deskhand.host import processes
 
 T = TypeVar("T")
@@ -93,9 +94,7 @@ class LinuxDirectory:
         if any(each.unresponsive for each in found) or (
             not found and processes.is_stopped(window.process)
         ):
-            raise unresponsive(
-                window.app, window.process, stopped=processes.is_stopped(window.process)
-            )
+            raise no_answer_from(window)
         raise window_gone(window)
 
     def _running(self, owners: Sequence[Owner], accessible: set[int]) -> list[App]:

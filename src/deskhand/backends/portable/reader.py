@@ -8,14 +8,14 @@ from deskhand.backends.portable.facts import Fact
 from deskhand.backends.portable.link import Unanswered, Workers
 from deskhand.backends.portable.translation import LiveNode, Translation
 from deskhand.backends.protocol import Detail, Element
+from deskhand.backends.silence import no_answer_from
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Point, Rect
 from deskhand.core.process import Process
 from deskhand.core.tree import Grid, Node, Place, Tree, descend
 from deskhand.core.vocabulary import CONTROLS, DIALOGS, OUT_OF_SIGHT
-from deskhand.core.windows import Window, unresponsive, window_gone
-from deskhand.host import processes
+from deskhand.core.windows import Window, window_gone
 
 # Chromium's renderer batches changes to the tree.
 _WEB_LAG_MS = 250
@@ -39,7 +39,7 @@ class PortableReader:
 
     async def read(self, window: Window, deadline: Deadline, detail: Detail = Detail()) -> Tree:
         if window.unresponsive:
-            raise _silent(window)
+            raise no_answer_from(window)
         if window.address is None:
             raise DeskhandError(
                 Code.ACTION_NOT_SUPPORTED,
@@ -56,7 +56,7 @@ class PortableReader:
                 *("read", window.process.pid, key_of(window), budget_ms),
             )
         except Unanswered:
-            raise _silent(window) from None
+            raise no_answer_from(window) from None
         if not found:
             raise window_gone(window)
         tree = Translation(sys.platform, worker, epoch).tree(found[0], window.address)
@@ -112,10 +112,6 @@ class PortableReader:
 
     async def lag_ms(self, window: Window, deadline: Deadline) -> int:
         return _WEB_LAG_MS if window.process in self._browsers else 0
-
-
-def _silent(window: Window) -> DeskhandError:
-    return unresponsive(window.app, window.process, stopped=processes.is_stopped(window.process))
 
 
 def _drawn_at(node: Node, point: Point) -> Node | None:

@@ -66,7 +66,11 @@ class Pages:
 
     def _ask(self, item: Accessible, known: _Acquaintance | None) -> Routine[None]:
         is_text = known and known.role == Role.STATIC
-        members = ("GetState", "GetRole", "GetInterfaces")[: 1 if is_text else 2 if known else 3]
+        members = ["GetState"]
+        if not is_text:
+            members.append("GetRole")
+        if not known:
+            members.append("GetInterfaces")
         replies = yield [Call(item.path, at.ACCESSIBLE, member) for member in members]
         if Refusal in map(type, replies):
             item.vanished = True

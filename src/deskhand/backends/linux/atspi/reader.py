@@ -20,12 +20,12 @@ from deskhand.backends.linux.atspi.walk import Walk
 from deskhand.backends.linux.dbus import Call, Silence
 from deskhand.backends.linux.windowing import WindowSystem
 from deskhand.backends.protocol import Detail, Element
+from deskhand.backends.silence import no_answer_from
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Point, Rect, enclosing
 from deskhand.core.tree import Grid, Node, Place, Tree
-from deskhand.core.windows import Window, unresponsive, window_gone
-from deskhand.host import processes
+from deskhand.core.windows import Window, window_gone
 
 _READS_OF_A_CHANGING_TREE = 3
 _KEPT_NODES = 10_000
@@ -259,9 +259,7 @@ def _extents(address: str, space: int) -> Routine[Rect | None]:
 
 def _no_tree(window: Window) -> DeskhandError:
     if window.unresponsive:
-        return unresponsive(
-            window.app, window.process, stopped=processes.is_stopped(window.process)
-        )
+        return no_answer_from(window)
     return DeskhandError(
         Code.ACTION_NOT_SUPPORTED,
         f"The window {window.title!r} of {window.app} has no accessibility tree",
