@@ -1,6 +1,6 @@
 """The one error type, and the rules that say whether a failed call may be repeated."""
 
-from enum import StrEnum
+from enum import StrEnum, auto
 from typing import Any, Literal
 
 Json = dict[str, Any]
@@ -26,6 +26,57 @@ class Code(StrEnum):
     APP_UNRESPONSIVE = "APP_UNRESPONSIVE"
     TASK_FAILED = "TASK_FAILED"
     UNDO_CONFLICT = "UNDO_CONFLICT"
+
+
+class Kind(StrEnum):
+    """Tells apart the failures that share a code. A reply has it, in lower case, as `kind`."""
+
+    ACTIONABILITY_TIMEOUT = auto()
+    ASSERTION_FAILED = auto()
+    CDP_ENDPOINT_UNAVAILABLE = auto()
+    CDP_PORT_IN_USE = auto()
+    CDP_REQUIRES_FRESH_LAUNCH = auto()
+    CDP_SWITCH_CONFLICT = auto()
+    CONSENT_GIVEN = auto()
+    CONSENT_PENDING = auto()
+    CONSENT_REFUSED = auto()
+    CONSENT_WITHDRAWN = auto()
+    CRASHED = auto()
+    DEADLINE = auto()
+    DESKTOP_NOT_RUNNING = auto()
+    DIGEST_MISMATCH = auto()
+    ENGINE_LOST = auto()
+    EXITED = auto()
+    EXPIRED = auto()
+    IRREVERSIBLE = auto()
+    JOURNAL_DAMAGED = auto()
+    JOURNAL_TAMPERED = auto()
+    KEY_OUTSIDE_LAYOUT = auto()
+    LIMIT = auto()
+    LOCATOR_INCOMPLETE = auto()
+    LOCK_TIMEOUT = auto()
+    NATIVE_WINDOW_UNPROVEN = auto()
+    NOTHING_TO_UNDO = auto()
+    OUTPUT_LIMIT = auto()
+    PLATFORM_ERROR = auto()
+    POINTER_HIT_UNPROVEN = auto()
+    POINTER_REQUIRED = auto()
+    POPUP_NOT_OBSERVED = auto()
+    POST_ACTION_VERIFICATION = auto()
+    RESOLUTION_IDENTITY_UNKNOWN = auto()
+    RESOLVE_NO_CANDIDATE = auto()
+    RETAINED_OBJECT_STALE = auto()
+    SAVED_REF_ABSENT = auto()
+    SAVED_REF_AMBIGUOUS = auto()
+    SCROLL_INTO_VIEW_UNSUPPORTED = auto()
+    SELECTION_INDEX_UNPROVEN = auto()
+    SESSION_ENDED = auto()
+    SURFACE_ABSENT = auto()
+    TRACE_FAILED = auto()
+    VERIFICATION_FAILED = auto()
+    WAIT_TIMEOUT = auto()
+    WINDOW_WITHOUT_ACCESSIBILITY_ELEMENT = auto()
+    WORKER_LOST = auto()
 
 
 class Delivery(StrEnum):
@@ -57,6 +108,7 @@ class DeskhandError(Exception):
         suggestion: str | None = None,
         *,
         delivery: Delivery = Delivery.NOT_DELIVERED,
+        kind: Kind | None = None,
         **details: Any,
     ) -> None:
         super().__init__(message)
@@ -64,6 +116,7 @@ class DeskhandError(Exception):
         self.message = message
         self.suggestion = suggestion
         self.delivery = delivery
+        details = {"kind": kind and str(kind), **details}
         self.details: Json = {key: value for key, value in details.items() if value is not None}
 
     @property
@@ -118,8 +171,15 @@ def _recovery(strategy: str, *, fresh: bool, **more: int) -> Json:
     return {"strategy": strategy, "retryable": True, "requires_fresh_snapshot": fresh, **more}
 
 
-def invalid(message: str, suggestion: str | None = None, **details: Any) -> DeskhandError:
-    return DeskhandError(Code.INVALID_ARGS, message, suggestion, **details)
+def kind_of(error: DeskhandError) -> Kind | None:
+    """It is kept among the details, which is where programs read it."""
+    return next((kind for kind in Kind if kind == error.details.get("kind")), None)
+
+
+def invalid(
+    message: str, suggestion: str | None = None, *, kind: Kind | None = None, **details: Any
+) -> DeskhandError:
+    return DeskhandError(Code.INVALID_ARGS, message, suggestion, kind=kind, **details)
 
 
 def explain(fault: Exception, delivery: Delivery) -> DeskhandError:

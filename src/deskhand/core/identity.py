@@ -6,7 +6,7 @@ from collections import Counter
 from msgspec import Struct
 
 from deskhand.core.context import Clue, Context, Rule
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.tree import Node, Place, Tree, descend
 from deskhand.core.vocabulary import CONTROLS
 from deskhand.core.windows import MAX_CANDIDATES
@@ -113,7 +113,7 @@ def identify(seen: Evidence, tree: Tree) -> Place:
             Code.TIMEOUT,
             "The window could not be read in time to prove which element the ref means",
             "Try again with a longer --timeout-ms.",
-            kind="resolution_identity_unknown",
+            kind=Kind.RESOLUTION_IDENTITY_UNKNOWN,
         )
     alike = [place for place in twins if witness.likeness(place) == wanted]
     if alive:
@@ -121,9 +121,9 @@ def identify(seen: Evidence, tree: Tree) -> Place:
         if any(place.node is alive.node for place in alike):
             return alive
         now = witness.evidence(alive)
-        raise _stale(f"{describe(seen)} is now {describe(now)}", "retained_object_stale")
+        raise _stale(f"{describe(seen)} is now {describe(now)}", Kind.RETAINED_OBJECT_STALE)
     if not alike:
-        raise _stale(f"{describe(seen)} is gone", "resolve_no_candidate")
+        raise _stale(f"{describe(seen)} is gone", Kind.RESOLVE_NO_CANDIDATE)
     if len(alike) == 1 and seen.unique and witness.saw_all_beside(alike[0]):
         return alike[0]
     if is_stable(seen.address):
@@ -136,7 +136,7 @@ def identify(seen: Evidence, tree: Tree) -> Place:
         Code.AMBIGUOUS_TARGET,
         f"{describe(seen)} {doubt}",
         advice,
-        kind="saved_ref_ambiguous" if seen.unique else "identity_not_unique",
+        kind=Kind.SAVED_REF_AMBIGUOUS if seen.unique else "identity_not_unique",
         retryable=False,
         candidates=[describe(witness.evidence(place)) for place in alike[:MAX_CANDIDATES]],
     )
@@ -157,7 +157,7 @@ def _likeness(native_id: str, clues: tuple[Clue, ...]) -> _Likeness:
     return native_id, tuple([(clue.rule, clue.text) for clue in clues])
 
 
-def _stale(change: str, kind: str) -> DeskhandError:
+def _stale(change: str, kind: Kind) -> DeskhandError:
     return DeskhandError(
         Code.STALE_REF,
         f"The ref is stale: {change}",

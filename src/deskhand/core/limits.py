@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 
 ASK_THE_PERSON = "Only the person who set the limit can lift it."
 
@@ -29,7 +29,7 @@ class AppLimit(NamedTuple):
 def denied(limit: str, message: str, suggestion: str = ASK_THE_PERSON) -> DeskhandError:
     """It carries no recovery hint, since no retry and no option of the caller's can help."""
     return DeskhandError(
-        Code.POLICY_DENIED, message, suggestion, kind="limit", limit=limit, retryable=False
+        Code.POLICY_DENIED, message, suggestion, kind=Kind.LIMIT, limit=limit, retryable=False
     )
 
 

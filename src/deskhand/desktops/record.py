@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from deskhand.core.errors import Code, DeskhandError, Json, invalid
+from deskhand.core.errors import Code, DeskhandError, Json, Kind, invalid
 from deskhand.core.process import Process
 from deskhand.desktops.environment import LEAKS
 from deskhand.host import processes
@@ -103,6 +103,6 @@ def require(name: str, env: Mapping[str, str]) -> Desktop:
             Code.PLATFORM_NOT_SUPPORTED,
             f"The private desktop {name!r} is not running",
             f"Run: deskhand desktop start {name}",
-            kind="desktop_not_running",
+            kind=Kind.DESKTOP_NOT_RUNNING,
         )
     return desktop

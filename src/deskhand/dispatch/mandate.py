@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from deskhand.core.errors import Code, DeskhandError, Json, invalid
+from deskhand.core.errors import Code, DeskhandError, Json, Kind, invalid
 from deskhand.core.limits import ASK_THE_PERSON, denied
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.handlers import tasks
@@ -144,7 +144,7 @@ class Mandate:
                 Code.UNDO_CONFLICT,
                 "There is nothing of yours to undo",
                 "List the tasks, and name one by its id.",
-                kind="nothing_to_undo",
+                kind=Kind.NOTHING_TO_UNDO,
             )
         if self.roots is None:
             raise invalid(f"There is no task {task_id!r}", "List the tasks.")

@@ -4,7 +4,7 @@ import sys
 from typing import Any
 
 from deskhand.client import Frozen, Lost, NoSocket
-from deskhand.core.errors import Code, Delivery, DeskhandError, Json, invalid
+from deskhand.core.errors import Code, Delivery, DeskhandError, Json, Kind, invalid
 from deskhand.dispatch.caller import Caller
 from deskhand.spec import COMMANDS
 from deskhand.spec.model import Command
@@ -44,13 +44,13 @@ def lost(command: Command) -> DeskhandError:
             "The engine ended or froze during the command, which may have taken effect",
             "It was not sent again. Look at the app before you repeat it.",
             delivery=Delivery.UNCERTAIN,
-            kind="engine_lost",
+            kind=Kind.ENGINE_LOST,
         )
     return DeskhandError(
         Code.INTERNAL,
         "The engine ended or froze during the command",
         "Nothing was changed; run it again.",
-        kind="engine_lost",
+        kind=Kind.ENGINE_LOST,
     )
 
 
@@ -79,7 +79,7 @@ def _send(caller: Caller, request: Json) -> Json:
         pass
     except Frozen:
         raise DeskhandError(
-            Code.TIMEOUT, "The engine does not answer", _RESTART, kind="deadline"
+            Code.TIMEOUT, "The engine does not answer", _RESTART, kind=Kind.DEADLINE
         ) from None
     except Lost:
         raise lost(COMMANDS[request["command"]]) from None

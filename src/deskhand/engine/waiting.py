@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.core.errors import Code, DeskhandError, Json, Kind
 from deskhand.engine.job import polling
 
 T = TypeVar("T")
@@ -71,7 +71,7 @@ async def until(
         Code.TIMEOUT,
         f"Waited {deadline.budget_ms} ms for {awaited}" + (f": {failure}" if failure else ""),
         failure.suggestion if failure else "Take a snapshot to see what is there.",
-        kind="wait_timeout",
+        kind=Kind.WAIT_TIMEOUT,
         timeout_ms=deadline.budget_ms,
         last_observed=observed,
         last_error=failure and {"code": failure.code.value, "message": failure.message},

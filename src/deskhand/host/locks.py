@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 
 RETRY_SECONDS = 0.005
 
@@ -74,6 +74,6 @@ def busy(subject: str) -> DeskhandError:
         Code.TIMEOUT,
         f"Another command is still changing {subject}",
         "Nothing was done; try again.",
-        kind="lock_timeout",
+        kind=Kind.LOCK_TIMEOUT,
         lease="not_acquired",
     )

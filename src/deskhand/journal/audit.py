@@ -6,7 +6,7 @@ from collections.abc import Generator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.core.errors import Code, DeskhandError, Json, Kind
 from deskhand.journal.ledger import Ledger
 from deskhand.journal.store import STATE_AFTER, Journal, Task, link
 from deskhand.journal.view import is_within
@@ -131,6 +131,6 @@ def _broken(journal: Journal, seq: int, how: str) -> DeskhandError:
         Code.INTERNAL,
         f"The journal's chain is broken: entry {seq} {how}",
         f"The entries before it are sound. Keep a copy of {journal.path} as evidence.",
-        kind="journal_tampered",
+        kind=Kind.JOURNAL_TAMPERED,
         seq=seq,
     )

@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.core.errors import Code, DeskhandError, Json, Kind
 from deskhand.core.times import now_ms
 from deskhand.host.folders import remove_file
 
@@ -308,5 +308,5 @@ class Journal:
                 "Move it and the folder `vault` beside it elsewhere; a new one is then begun."
                 if damaged
                 else "Check the disk's free space and the file's permissions.",
-                kind="journal_damaged" if damaged else "journal_unavailable",
+                kind=Kind.JOURNAL_DAMAGED if damaged else "journal_unavailable",
             ) from failure

@@ -2,7 +2,7 @@
 
 import threading
 
-from deskhand.core.errors import DeskhandError, Json, invalid
+from deskhand.core.errors import DeskhandError, Json, Kind, invalid, kind_of
 from deskhand.core.limits import ASK_THE_PERSON
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.mandate import Mandate, Order
@@ -81,7 +81,7 @@ class TaskTools:
             return (handler or self._undo)(caller, args)
         except DeskhandError as error:
             error.details = summaries.shortened(error.details)
-            if error.details.get("kind") == "irreversible":
+            if kind_of(error) is Kind.IRREVERSIBLE:
                 error.suggestion = f"Nothing was done. {self._about_irreversible()}"
             raise
 

@@ -10,7 +10,7 @@ from itertools import count, groupby
 
 import msgspec
 
-from deskhand.core.errors import Code, Delivery, DeskhandError, Json
+from deskhand.core.errors import Code, Delivery, DeskhandError, Json, Kind, kind_of
 from deskhand.journal.disk import Disk
 from deskhand.journal.ledger import Ledger, new_task_id
 from deskhand.journal.overlay import Overlay
@@ -79,13 +79,13 @@ def _admitted(task: Plan, root: str, terms: Terms, context: Context, disk: Disk)
         raise denied(
             "The plan, or a file that it touches, has changed since that preview",
             "Nothing was done. Preview it again.",
-            kind="digest_mismatch",
+            kind=Kind.DIGEST_MISMATCH,
         )
     if (lasting := preview.irreversible) and not terms.allow_irreversible:
         raise denied(
             f"Step {lasting[0]['step']} cannot be undone: {lasting[0]['reason']}",
             "Nothing was done. Give it `undo` steps, or pass --allow-irreversible.",
-            kind="irreversible",
+            kind=Kind.IRREVERSIBLE,
             irreversible=lasting,
         )
     return preview
@@ -263,7 +263,7 @@ class _Run:
 
 
 def _may_quote_a_value(foreseen: Foreseen | None, cause: DeskhandError) -> bool:
-    is_own = cause.details.get("kind") in ("assertion_failed", "irreversible")
+    is_own = kind_of(cause) in (Kind.ASSERTION_FAILED, Kind.IRREVERSIBLE)
     return foreseen is not None and _is_on_desktop(foreseen) and not is_own
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.journal.disk import Disk
 from deskhand.journal.view import View, join, sha256
 from deskhand.tasks import plan
@@ -71,7 +71,7 @@ def _await(check: plan.Check, look: Callable[[], Instead | None], wait_ms: int) 
         Code.ACTION_FAILED,
         failure_of(check, instead),
         "Correct the step or the assertion.",
-        kind="assertion_failed",
+        kind=Kind.ASSERTION_FAILED,
         assertion=check.kind,
         observed=instead.observed,
     )

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from deskhand.core.errors import Code, Delivery, DeskhandError, Json, explain, invalid
+from deskhand.core.errors import Code, Delivery, DeskhandError, Json, Kind, explain, invalid
 from deskhand.journal.claims import overlap
 from deskhand.journal.disk import Disk
 from deskhand.journal.ledger import Ledger, Unit
@@ -49,7 +49,7 @@ def undo(choice: Choice, context: Context, *, force: bool, granted: Collection[s
                     Code.UNDO_CONFLICT,
                     f"Cannot undo {expired.id}: what it removed has expired from the vault",
                     f"Nothing was changed. `journal --task {expired.id}` shows what it did.",
-                    kind="expired",
+                    kind=Kind.EXPIRED,
                 )
             conflicts = [] if force else _Check(journal, context, tasks).conflicts()
             if conflicts:
@@ -77,7 +77,7 @@ def _chosen(journal: Journal, choice: Choice, who: Json) -> list[Task]:
             Code.UNDO_CONFLICT,
             "There is nothing to undo",
             "`journal --tasks` lists what was done, and by whom; name one with --task.",
-            kind="nothing_to_undo",
+            kind=Kind.NOTHING_TO_UNDO,
         )
     return tasks
 

@@ -6,7 +6,7 @@ from deskhand.backends.linux.dbus import Call, Refusal, Silence
 from deskhand.backends.linux.session import SessionBus
 from deskhand.backends.protocol import Reply, Route
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 
 # Time for the bus to start a service, however little the command has left.
 _PATIENCE_MS = 3000
@@ -25,7 +25,7 @@ async def consult(
             Code.TIMEOUT,
             f"{service} does not answer on the session bus",
             "The program that provides it may be stopped or busy.",
-            kind="deadline",
+            kind=Kind.DEADLINE,
             service=service,
         ) from None
     if isinstance(reply, Refusal):

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple, Protocol
 
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Rect
 from deskhand.core.windows import Window
 
@@ -72,7 +72,7 @@ def handle_of(window: Window) -> int:
             f"No window on the screen is proven to be {window.title!r}",
             "It may be a popup, or have a twin with the same title and size; "
             "`deskhand doctor` checks the display and the window manager.",
-            kind="native_window_unproven",
+            kind=Kind.NATIVE_WINDOW_UNPROVEN,
         )
     return window.handle
 

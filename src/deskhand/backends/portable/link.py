@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.core.errors import Code, DeskhandError, Json, Kind
 
 T = TypeVar("T")
 # With one more read of the largest size, this stays below the 65,536 handles at which xa11y on
@@ -179,5 +179,5 @@ def _lost() -> DeskhandError:
         Code.INTERNAL,
         "The process that talks to apps has ended",
         "The next command starts a new one. `deskhand doctor` says if it cannot.",
-        kind="worker_lost",
+        kind=Kind.WORKER_LOST,
     )

@@ -17,7 +17,7 @@ from deskhand.backends.services import (
     Tray,
 )
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 
 T = TypeVar("T")
 
@@ -103,5 +103,5 @@ async def _within(deadline: Deadline, call: Callable[[], T]) -> T:
             Code.TIMEOUT,
             "The program that owns the clipboard does not answer",
             "Copy something else, or raise --timeout-ms.",
-            kind="deadline",
+            kind=Kind.DEADLINE,
         ) from None

@@ -4,7 +4,7 @@ import json
 import math
 
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, Delivery, DeskhandError, Json, invalid
+from deskhand.core.errors import Code, Delivery, DeskhandError, Json, Kind, invalid, kind_of
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.handlers.batch_entries import MAX_ENTRIES, Entry, parse
 from deskhand.dispatch.remote import ask_engine
@@ -81,7 +81,7 @@ class _Progress:
         if self._room < 0:
             dropped = failure(entry.command.word, _too_large(row["ok"], delivery))
             self.rows.append(dropped | {"index": index, "execution": "completed"})
-            return "output_limit"
+            return Kind.OUTPUT_LIMIT
         self.rows.append(row)
         return None
 
@@ -91,8 +91,8 @@ class _Progress:
         try:
             data = run(caller, command, self._in_time(args), baseline=self._baselines.get(index))
         except DeskhandError as error:
-            if error.details.get("kind") == "session_ended":
-                return self._not_started(index, "session_ended", error), error.delivery
+            if kind_of(error) is Kind.SESSION_ENDED:
+                return self._not_started(index, Kind.SESSION_ENDED, error), error.delivery
             return failure(command.word, error) | ran, error.delivery
         return success(command.word, data) | ran, delivery_of(command, data)
 
@@ -125,7 +125,7 @@ class _Progress:
             Code.TIMEOUT,
             f"The batch's {self._deadline.budget_ms} ms leave no time for this entry",
             "Send the entries from here on again, with a longer --timeout-ms.",
-            kind="deadline",
+            kind=Kind.DEADLINE,
         )
 
 
@@ -134,7 +134,7 @@ def _too_large(succeeded: bool, delivery: Delivery) -> DeskhandError:
         f"The entry ran, but its result takes the batch over {MAX_OUTPUT_BYTES} bytes",
         "Ask for less, or run large reads on their own.",
         delivery=delivery,
-        kind="output_limit",
+        kind=Kind.OUTPUT_LIMIT,
         entry_ok=succeeded,
     )
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError, Json, invalid
+from deskhand.core.errors import Code, DeskhandError, Json, Kind, invalid
 
 _LOOPBACK = "127.0.0.1"
 # Chromium reads a switch after one dash or two.
@@ -23,7 +23,7 @@ def already_running(name: str, pid: int) -> DeskhandError:
         Code.ACTION_FAILED,
         f"{name} is already running (pid {pid}), and DevTools can only be opened at its start",
         "Close it with `close-app`, then launch it again.",
-        kind="cdp_requires_fresh_launch",
+        kind=Kind.CDP_REQUIRES_FRESH_LAUNCH,
         pid=pid,
     )
 
@@ -37,7 +37,7 @@ def free_port(wanted: int) -> int:
         raise invalid(
             f"Port {wanted} is in use, or reserved for the system",
             "Give --cdp no port, and a free one is chosen.",
-            kind="cdp_port_in_use",
+            kind=Kind.CDP_PORT_IN_USE,
             port=wanted,
         ) from None
 
@@ -48,7 +48,7 @@ def with_switches(arguments: Sequence[str], port: int) -> list[str]:
             raise invalid(
                 f"--cdp cannot be used with --arg {argument.partition('=')[0]}",
                 "Leave that argument out: --cdp sets the port and keeps it to this machine.",
-                kind="cdp_switch_conflict",
+                kind=Kind.CDP_SWITCH_CONFLICT,
             )
     own = [f"--remote-debugging-port={port}", f"--remote-debugging-address={_LOOPBACK}"]
     return [*own, *arguments]
@@ -63,7 +63,7 @@ def await_endpoint(port: int, pid: int, deadline: Deadline) -> Json:
                 f"The app is running (pid {pid}), but DevTools does not answer on port {port}",
                 "Only Chromium and Electron apps have it, and Chrome only with a profile other "
                 "than its default: add --arg=--user-data-dir=FOLDER.",
-                kind="cdp_endpoint_unavailable",
+                kind=Kind.CDP_ENDPOINT_UNAVAILABLE,
                 pid=pid,
                 port=port,
             )

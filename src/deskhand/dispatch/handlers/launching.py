@@ -6,7 +6,7 @@ import time
 
 from deskhand.backends.programs import ACCESSIBLE_ENVIRONMENT, Program
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, Delivery, DeskhandError, Json, invalid
+from deskhand.core.errors import Code, Delivery, DeskhandError, Json, Kind, invalid
 from deskhand.dispatch.caller import ALIAS, Caller
 from deskhand.dispatch.handlers import devtools
 from deskhand.dispatch.handlers.launch_limits import permitted_program
@@ -144,7 +144,7 @@ class _Start:
             Code.ACTION_FAILED,
             f"{self._program.name} {ending} before it opened a window",
             "Run it from a shell, or with `desktop exec`, to see what it prints.",
-            kind="crashed" if code < 0 else "exited",
+            kind=Kind.CRASHED if code < 0 else Kind.EXITED,
             exit_code=code,
         )
 

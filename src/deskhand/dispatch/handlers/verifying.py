@@ -6,7 +6,7 @@ from typing import Any
 from deskhand import backends
 from deskhand.conformance import oracle, suite
 from deskhand.conformance.trial import Port, Trial
-from deskhand.core.errors import Code, Delivery, DeskhandError, Json
+from deskhand.core.errors import Code, Delivery, DeskhandError, Json, Kind
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.running import run
 from deskhand.spec import COMMANDS
@@ -38,7 +38,7 @@ def verify(caller: Caller, args: Json) -> Json:
             f"{len(failed)} of {len(verdicts)} checks failed: {', '.join(failed)}",
             "`checks` has the reasons. Do not rely on what failed here; --only runs it again.",
             delivery=Delivery.UNKNOWN,
-            kind="verification_failed",
+            kind=Kind.VERIFICATION_FAILED,
             **report,
         )
     return report

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, Delivery, DeskhandError, explain, invalid
+from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, explain, invalid
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.traces import manifests
 from deskhand.dispatch.traces.manifests import Manifest
@@ -51,7 +51,7 @@ def _admit(caller: Caller, command: Command, manifest: Manifest) -> None:
             f"The session {manifest.id} has ended",
             "Leave out --session, unset DESKHAND_SESSION and AGENT_DESKTOP_SESSION, "
             "then run `session start`.",
-            kind="session_ended",
+            kind=Kind.SESSION_ENDED,
             session_id=manifest.id,
         )
     if manifest.multi_agent and _acts_on_desktop(command) and not caller.agent_id:
@@ -106,7 +106,7 @@ def _flush(caller: Caller, trace: Trace, delivery: Delivery) -> None:
             f"The trace is incomplete: {trace.fault}",
             "Trace to another file or a new session, or leave out --trace-strict.",
             delivery=delivery,
-            kind="trace_failed",
+            kind=Kind.TRACE_FAILED,
         )
     if trace.fault and not trace.fault_reported:
         trace.fault_reported = True

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from deskhand.backends.protocol import Element, Reply, Route
 from deskhand.core import identity
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind, kind_of
 from deskhand.core.tree import Node
 from deskhand.core.views.shapes import state_json
 from deskhand.engine.acting.outcome import Outcome
@@ -17,11 +17,11 @@ from deskhand.engine.seeing.snapshots import Pin
 # Long enough for the slowest toolkit's delay on a busy machine.
 READ_BACK_MS = 2000
 _NO_WAY_TO_POINT = (
-    "key_outside_layout",
-    "native_window_unproven",
-    "pointer_hit_unproven",
-    "pointer_required",
-    "scroll_into_view_unsupported",
+    Kind.KEY_OUTSIDE_LAYOUT,
+    Kind.NATIVE_WINDOW_UNPROVEN,
+    Kind.POINTER_HIT_UNPROVEN,
+    Kind.POINTER_REQUIRED,
+    Kind.SCROLL_INTO_VIEW_UNSUPPORTED,
 )
 
 Planner = Callable[[], Awaitable[Route | None]]
@@ -79,7 +79,7 @@ class Attempt(Outcome):
                 if await self._try(physical, is_physical=True):
                     return
             except DeskhandError as error:
-                if error.details.get("kind") not in _NO_WAY_TO_POINT:
+                if kind_of(error) not in _NO_WAY_TO_POINT:
                     raise
                 obstacle, physical = error, None
         tried = len(self.steps)
@@ -97,16 +97,15 @@ class Attempt(Outcome):
             )
         raise obstacle or self.unsupported()
 
-    def unsupported(self, reason: str | None = None, **details: str) -> DeskhandError:
+    def unsupported(self, reason: str | None = None, kind: Kind | None = None) -> DeskhandError:
         offers = ", ".join(self.node.actions) or "nothing"
-        error = DeskhandError(
+        return DeskhandError(
             Code.ACTION_NOT_SUPPORTED,
             f"Cannot {self.job.request.command} {self.subject}: {reason or f'it offers {offers}'}",
             "Choose an element whose available_actions allow it.",
+            kind=kind,
             available_actions=list(self.node.actions),
         )
-        error.details |= details
-        return error
 
     def skip(self, label: str) -> None:
         """The state that was asked for already holds."""

@@ -12,7 +12,7 @@ from deskhand.backends.protocol import Element
 from deskhand.core import actionability
 from deskhand.core.context import Rule
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.core.errors import Code, DeskhandError, Json, Kind
 from deskhand.core.windows import blocked
 from deskhand.engine import overlay
 from deskhand.engine.acting.attempt import Attempt
@@ -101,5 +101,5 @@ def _obstacle(job: Job, element: Element) -> DeskhandError | None:
     if job.deadline.budget_ms == 0:
         return DeskhandError(Code.ACTION_FAILED, message, advice, last_report=report)
     return DeskhandError(
-        Code.TIMEOUT, message, advice, kind="actionability_timeout", last_report=report
+        Code.TIMEOUT, message, advice, kind=Kind.ACTIONABILITY_TIMEOUT, last_report=report
     )

@@ -1,7 +1,7 @@
 """Bringing a window to the front, as real input needs."""
 
 from deskhand.backends.protocol import channel_of
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point
 from deskhand.core.windows import Window
 from deskhand.engine.acting.outcome import Outcome
@@ -48,7 +48,7 @@ def covered(message: str, occluder: str | None = None) -> DeskhandError:
         Code.ACTION_FAILED,
         message,
         "Nothing was clicked. Move what is in the way, or use `screenshot` and `mouse-click`.",
-        kind="pointer_hit_unproven",
+        kind=Kind.POINTER_HIT_UNPROVEN,
         occluder=occluder,
     )
 

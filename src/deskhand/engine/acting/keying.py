@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from deskhand.backends.protocol import Route, channel_of
-from deskhand.core.errors import Code, DeskhandError, invalid
+from deskhand.core.errors import Code, DeskhandError, Kind, invalid, kind_of
 from deskhand.core.keys import Combo, parse_combo
 from deskhand.core.tree import Place, descend
 from deskhand.engine.acting.attempt import READ_BACK_MS, Attempt, Planner
@@ -21,7 +21,7 @@ from deskhand.engine.waiting import comes_true
 # Between stretches this long, the focus is checked again.
 _STRETCH = 24
 _MAX_TABS = 150
-_UNAIMED = ("pointer_hit_unproven", "native_window_unproven")
+_UNAIMED = (Kind.POINTER_HIT_UNPROVEN, Kind.NATIVE_WINDOW_UNPROVEN)
 _CLICK_ONLY_FOCUSES = ("textfield", "document", "incrementor", "paragraph", "cell")
 
 
@@ -77,7 +77,7 @@ def ticking(attempt: Attempt) -> Planner:
         try:
             return await clicking(attempt)()
         except DeskhandError as error:
-            if error.details.get("kind") not in _UNAIMED or not await tab_to(attempt):
+            if kind_of(error) not in _UNAIMED or not await tab_to(attempt):
                 raise
         return keys_route(attempt, " ")
 
@@ -111,7 +111,7 @@ def picking(option: Attempt) -> Planner:
         try:
             return await clicking(option)()
         except DeskhandError as error:
-            if error.details.get("kind") not in _UNAIMED or not await arrow_to():
+            if kind_of(error) not in _UNAIMED or not await arrow_to():
                 raise
         return keys_route(option, "", after=("return",))
 

@@ -4,10 +4,10 @@ import contextlib
 from collections.abc import Awaitable, Callable, Iterator
 
 from deskhand.backends.protocol import Reply, Route
-from deskhand.core.errors import Code, Delivery, DeskhandError, Json
+from deskhand.core.errors import Code, Delivery, DeskhandError, Json, Kind, kind_of
 from deskhand.engine.job import Job
 
-_FOUND_BEFORE_SENDING = ("key_outside_layout", "native_window_unproven")
+_FOUND_BEFORE_SENDING = (Kind.KEY_OUTSIDE_LAYOUT, Kind.NATIVE_WINDOW_UNPROVEN)
 
 
 def physical_route(label: str, send: Callable[[], Awaitable[None]]) -> Route:
@@ -53,7 +53,7 @@ class Outcome:
         try:
             yield
         except DeskhandError as error:
-            if error.details.get("kind") in _FOUND_BEFORE_SENDING:
+            if kind_of(error) in _FOUND_BEFORE_SENDING:
                 self.job.delivery = before
             raise
         finally:
@@ -81,7 +81,7 @@ class Outcome:
             message,
             suggestion,
             delivery=self.job.delivery,
-            kind="post_action_verification",
+            kind=Kind.POST_ACTION_VERIFICATION,
             after_action=self.to_json(),
             **seen,
         )

@@ -3,7 +3,7 @@
 from deskhand.backends.protocol import Scroller
 from deskhand.core import choices
 from deskhand.core.choices import choices_in
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.keys import parse_combo
 from deskhand.core.tree import Place
 from deskhand.engine.acting.attempt import Attempt
@@ -41,7 +41,7 @@ async def scroll_to_row(
         elif (first := tally.add(page(), is_last=position >= bar.highest)) is None:
             raise attempt.unsupported(
                 "its rows repeat or changed, so they cannot be counted; choose by text",
-                kind="selection_index_unproven",
+                kind=Kind.SELECTION_INDEX_UNPROVEN,
             )
         elif row and row <= tally.count:
             return rows[row - 1 - first]

@@ -1,7 +1,7 @@
 """Whether a command may touch what belongs to the person: the pointer, the keyboard, the focus."""
 
 from deskhand.backends.protocol import channel_of
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.keys import Combo
 from deskhand.engine.job import Job
 
@@ -10,7 +10,7 @@ def allows_real_input(job: Job) -> bool:
     return job.request.real_input != "forbidden"
 
 
-def require_headed(job: Job, why: str | None = None, kind: str | None = None) -> None:
+def require_headed(job: Job, why: str | None = None, kind: Kind | None = None) -> None:
     if not allows_real_input(job):
         raise DeskhandError(
             Code.POLICY_DENIED,
@@ -22,7 +22,7 @@ def require_headed(job: Job, why: str | None = None, kind: str | None = None) ->
 
 async def require_real_input(job: Job, need: str | None = None) -> None:
     why = f"{need or job.request.command} needs the real pointer or keyboard"
-    require_headed(job, why, "pointer_required")
+    require_headed(job, why, Kind.POINTER_REQUIRED)
     await job.backend.input.check(Combo((), None), job.deadline)
 
 

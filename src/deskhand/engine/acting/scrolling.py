@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Awaitable, Callable
 
 from deskhand.backends.protocol import Route, Scroller
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point
 from deskhand.engine.acting.attempt import Attempt
 from deskhand.engine.acting.fronting import bring_forward, require_on_top
@@ -55,7 +55,7 @@ async def scroll_into_view(attempt: Attempt) -> bool:
         Code.ACTION_FAILED,
         f"{attempt.subject} is out of view, and could not be scrolled into it",
         "It may be in a closed menu or tab. Open that, or `scroll` its pane.",
-        kind="scroll_into_view_unsupported",
+        kind=Kind.SCROLL_INTO_VIEW_UNSUPPORTED,
     )
 
 
@@ -73,7 +73,7 @@ async def sweep(attempt: Attempt, bar: Scroller, stride: float) -> AsyncIterator
         Code.TIMEOUT,
         "The time ran out while scrolling through the pane",
         "Try again with a longer --timeout-ms.",
-        kind="deadline",
+        kind=Kind.DEADLINE,
     )
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from deskhand.core.errors import Code, DeskhandError, Json, invalid
+from deskhand.core.errors import Code, DeskhandError, Json, Kind, invalid
 from deskhand.core.windows import App, Window, only_app, unresponsive
 from deskhand.engine.acting.outcome import Outcome
 from deskhand.engine.job import Handler, Job, polling
@@ -58,7 +58,7 @@ async def close_app(job: Job) -> Json:
         Code.TIMEOUT,
         f"{app.name} was asked to close and is still running",
         "It may be asking about unsaved work: take a snapshot and answer, or use --force.",
-        kind="deadline",
+        kind=Kind.DEADLINE,
         windows=[window.to_json() for window in await _windows(job, [app])],
     )
 

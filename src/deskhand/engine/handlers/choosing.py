@@ -7,7 +7,7 @@ from deskhand.backends.protocol import Element, Route
 from deskhand.core import choices
 from deskhand.core.choices import choices_in
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import DeskhandError
+from deskhand.core.errors import DeskhandError, Kind, kind_of
 from deskhand.core.keys import parse_combo
 from deskhand.core.matching import fold
 from deskhand.core.tree import Grid, Node, Place
@@ -55,7 +55,7 @@ async def _choose(attempt: Attempt, place: Place) -> None:
             return await clicking(item)()
         except DeskhandError as error:
             # Where no click can be aimed, the keyboard still proves which row it is on.
-            unaimed = error.details.get("kind") == "pointer_hit_unproven"
+            unaimed = kind_of(error) is Kind.POINTER_HIT_UNPROVEN
             by_keys = unaimed and await job.backend.actor.highlight(
                 attempt.element, 0, job.deadline
             )
@@ -149,7 +149,7 @@ async def _through_popup(attempt: Attempt) -> Place:
     opened = await attempt.prepare(await pressing(attempt))
     try:
         if not opened or not await comes_true(is_open, READ_BACK_MS):
-            raise attempt.unsupported("its list did not open", kind="popup_not_observed")
+            raise attempt.unsupported("its list did not open", kind=Kind.POPUP_NOT_OBSERVED)
         if any(each.node.role == "webarea" for each in attempt.element.place.ancestors()):
             return await _commit_in_browser(attempt)
         place = choices_in(attempt.element.place)[0].parent or attempt.element.place
@@ -197,7 +197,7 @@ async def _commit_in_browser(combo: Attempt) -> Place:
                 item = combo.on(Element(window, option))
                 await item.deliver(item.invoking("Click"))
                 return option
-    raise combo.unsupported("its list did not open", kind="popup_not_observed")
+    raise combo.unsupported("its list did not open", kind=Kind.POPUP_NOT_OBSERVED)
 
 
 def _is_partial(options: list[Place]) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from deskhand.backends.protocol import Detail, Element
-from deskhand.core.errors import Code, DeskhandError, Json, invalid
+from deskhand.core.errors import Code, DeskhandError, Json, Kind, invalid
 from deskhand.core.matching import Query, parse_state
 from deskhand.core.surfaces import surface_named
 from deskhand.core.targets import Locator, Ref, parse_target
@@ -126,7 +126,7 @@ async def _find(job: Job) -> Json:
             Code.TIMEOUT,
             "The window could not be read whole in time",
             "Try again with a longer --timeout-ms.",
-            kind="locator_incomplete",
+            kind=Kind.LOCATOR_INCOMPLETE,
             matches_so_far=len(found),
         )
     notes: Json = {}
@@ -215,7 +215,7 @@ async def _surface(job: Job, kind: str) -> _Reading:
             Code.ELEMENT_NOT_FOUND,
             f"No {kind} is open",
             "`list-surfaces` shows what is.",
-            kind="surface_absent",
+            kind=Kind.SURFACE_ABSENT,
         )
     return _Reading(found[-1].window, found[-1].tree, found[-1].place)
 
@@ -239,7 +239,7 @@ async def _read(job: Job, detail: Detail) -> _Reading:
             Code.TIMEOUT,
             "The window changed, or was too large to read in time, so nothing was saved",
             "Try again, with a longer --timeout-ms if need be.",
-            kind="deadline",
+            kind=Kind.DEADLINE,
         )
     return _Reading(
         element.window, tree, root, target.name if isinstance(target.name, Ref) else None

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from deskhand.backends.protocol import Element
 from deskhand.core import identity
 from deskhand.core.cells import cell_text
-from deskhand.core.errors import Code, Delivery, DeskhandError
+from deskhand.core.errors import Code, Delivery, DeskhandError, Kind
 from deskhand.core.identity import Witness
 from deskhand.core.tree import Place
 from deskhand.core.windows import Window
@@ -133,7 +133,7 @@ async def _kept(
             Code.POLICY_DENIED,
             f"It could not be undone: {lasting}",
             "Give the step `undo` steps, or pass --allow-irreversible.",
-            kind="irreversible",
+            kind=Kind.IRREVERSIBLE,
         )
     await job.diary.sending(msgspec.to_builtins(change), lasting)
     patience_ms = 0

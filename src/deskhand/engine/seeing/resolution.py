@@ -10,7 +10,7 @@ from deskhand.core import identity
 from deskhand.core.cells import parse_cell
 from deskhand.core.context import Context, Rule
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError, Json, invalid
+from deskhand.core.errors import Code, DeskhandError, Json, Kind, invalid
 from deskhand.core.identity import witness_of
 from deskhand.core.matching import locate
 from deskhand.core.targets import Locator, Ref, parse_locator, parse_target
@@ -105,7 +105,7 @@ class Target:
                 Code.TIMEOUT,
                 f"The window could not be read in time to prove what {str(locator)!r} means",
                 "Try again with a longer timeout.",
-                kind="locator_incomplete",
+                kind=Kind.LOCATOR_INCOMPLETE,
             )
         found = locate(locator, [Place(tree.root) for _, tree in read], self._within)
         # Chromium shows a bubble both in its window and as a window of its own.

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.identity import Evidence, Witness, witness_of
 from deskhand.core.targets import Ref
 from deskhand.core.tree import Place, Tree
@@ -140,7 +140,7 @@ class Snapshots:
                 Code.STALE_REF,
                 f"Snapshot {ref.snapshot_id} has no ref e{ref.number}",
                 "A drill may have replaced it. Take a new snapshot.",
-                kind="saved_ref_absent",
+                kind=Kind.SAVED_REF_ABSENT,
             )
         path = refmap.path_to(evidence.address)
         return Pin(refmap.window, evidence, path, refmap.run_ends.get(ref.number))

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from deskhand.backends.protocol import Element
 from deskhand.core.cells import cell_name, cells_of, rows_of
-from deskhand.core.errors import Code, DeskhandError, invalid
+from deskhand.core.errors import Code, DeskhandError, Kind, invalid
 from deskhand.core.tree import Node, Place
 from deskhand.engine.job import Job
 
@@ -56,7 +56,7 @@ async def rows_at(job: Job, table: Element, rows: range, columns: range) -> list
             Code.TIMEOUT,
             "The table changed, or those rows could not be read in time",
             "Try again, with fewer rows or a longer --timeout-ms.",
-            kind="deadline",
+            kind=Kind.DEADLINE,
         )
     return [each for each in place.walk() if each.node in wanted]
 

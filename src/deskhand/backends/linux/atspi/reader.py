@@ -22,7 +22,7 @@ from deskhand.backends.linux.windowing import WindowSystem
 from deskhand.backends.protocol import Detail, Element
 from deskhand.backends.silence import no_answer_from
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point, Rect, enclosing
 from deskhand.core.tree import Grid, Node, Place, Tree
 from deskhand.core.windows import Window, window_gone
@@ -266,6 +266,6 @@ def _no_tree(window: Window) -> DeskhandError:
         "Start the app with `deskhand launch`, which turns accessibility on (Chromium and Electron "
         "need --force-renderer-accessibility). If it has none to give, take "
         f"`screenshot --window-id {window.id}` and use the mouse commands.",
-        kind="window_without_accessibility_element",
+        kind=Kind.WINDOW_WITHOUT_ACCESSIBILITY_ELEMENT,
         window=window.to_json(),
     )

@@ -10,7 +10,7 @@ from deskhand.backends.linux.dbus import BUS, Call, Connection, Refusal, Silence
 from deskhand.backends.linux.session import SessionBus
 from deskhand.backends.linux.x11.server import XServer
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.process import Process
 from deskhand.core.windows import Window, unresponsive, window_gone
 from deskhand.host import processes
@@ -49,7 +49,7 @@ class Registry:
                 Code.TIMEOUT,
                 "The accessibility registry (at-spi2-registryd) does not answer",
                 "Resume or end that process; it restarts on demand.",
-                kind="deadline",
+                kind=Kind.DEADLINE,
                 layer="AT-SPI",
             ) from None
         except ConnectionError:

@@ -9,7 +9,7 @@ from deskhand.backends.linux.atspi.pipeline import Pipeline, Routine, converse
 from deskhand.backends.linux.dbus import Call, Silence, get
 from deskhand.core.cells import parse_cell
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError, invalid
+from deskhand.core.errors import Code, DeskhandError, Kind, invalid
 from deskhand.core.geometry import Point
 from deskhand.core.matching import fold
 from deskhand.core.tree import Grid
@@ -85,7 +85,7 @@ async def rows_named(peer: Peer, path: str, text: str, deadline: Deadline) -> li
             Code.TIMEOUT,
             f"The table's {rows} rows could not be searched in time",
             "Try again with a longer --timeout-ms, or choose by --row.",
-            kind="deadline",
+            kind=Kind.DEADLINE,
         ) from None
     return sorted(found)
 

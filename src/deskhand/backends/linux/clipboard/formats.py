@@ -1,7 +1,7 @@
 """The names and encodings under which programs exchange each kind of content."""
 
 from deskhand.backends.services import Clip, ClipKind
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 
 MAX_BYTES = 32 * 1024 * 1024
 SECRET_HINT = "x-kde-passwordManagerHint"
@@ -55,5 +55,5 @@ def silent_owner() -> DeskhandError:
         Code.TIMEOUT,
         "The program that owns the clipboard did not hand over its content in time",
         "It may be stopped or busy. Raise --timeout-ms, or replace the content with clipboard-set.",
-        kind="deadline",
+        kind=Kind.DEADLINE,
     )

@@ -12,7 +12,7 @@ from deskhand.backends.linux.clipboard import formats
 from deskhand.backends.protocol import Reply
 from deskhand.backends.services import Clip
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.host.spawning import spawn
 
 _OWNED = b"owned"
@@ -40,7 +40,7 @@ async def hand_over(module: str, clip: Clip, env: Mapping[str, str], deadline: D
                 Code.TIMEOUT,
                 "The process that keeps the clipboard did not start in time",
                 "Raise --timeout-ms.",
-                kind="deadline",
+                kind=Kind.DEADLINE,
             ) from None
     return Reply.ACCEPTED if owned else Reply.REFUSED
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from deskhand.backends.linux.wayland.wire import Events, Global, NewId, Wire
 from deskhand.backends.protocol import Display
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Rect, enclosing
 from deskhand.host import processes
 
@@ -75,7 +75,7 @@ class Compositor:
         found.sort(key=lambda each: each.bounds)
         return [each._replace(primary=index == 0) for index, each in enumerate(found)]
 
-    def withholds(self, what: str, instead: str, kind: str | None = None) -> DeskhandError:
+    def withholds(self, what: str, instead: str, kind: Kind | None = None) -> DeskhandError:
         return DeskhandError(
             Code.PLATFORM_NOT_SUPPORTED,
             f"{self.name} withholds {what} from other programs",

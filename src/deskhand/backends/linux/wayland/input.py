@@ -25,7 +25,7 @@ from deskhand.backends.linux.wayland.virtual import KEYBOARDS, POINTERS, Virtual
 from deskhand.backends.linux.wayland.windows import WaylandWindows
 from deskhand.backends.protocol import Channel, Hold
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point
 from deskhand.core.keys import Combo
 from deskhand.core.windows import Window
@@ -152,7 +152,7 @@ class WaylandInput:
         raise self._compositor.withholds(
             "keys that the keyboard layout lacks",
             "Nothing was sent. Use `set-value`, or `clipboard-set` and press ctrl+v.",
-            kind="key_outside_layout",
+            kind=Kind.KEY_OUTSIDE_LAYOUT,
         )
 
     async def _at(

@@ -11,7 +11,7 @@ from dbus_fast import Message, Variant
 from deskhand.backends.linux.dbus import Call, Connection, Refusal, Silence
 from deskhand.backends.linux.session import SessionBus
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 
 T = TypeVar("T")
 SERVICE, PATH = "org.freedesktop.portal.Desktop", "/org/freedesktop/portal/desktop"
@@ -51,7 +51,7 @@ class Portal:
                 Code.TIMEOUT,
                 f"The {name} portal does not answer",
                 "xdg-desktop-portal may be stopped or busy.",
-                kind="deadline",
+                kind=Kind.DEADLINE,
             ) from None
         except ConnectionError:
             raise _ended() from None
@@ -87,7 +87,7 @@ class Portal:
                 "settings or its lock screen forbid it",
                 "Ask the person to allow it. Element actions need no consent.",
                 portal=interface,
-                kind="consent_refused",
+                kind=Kind.CONSENT_REFUSED,
             )
         return {key: value.value for key, value in results.items()}
 
@@ -130,7 +130,7 @@ class Question(Generic[T]):
             f"The {self._portal} portal is waiting for the person's consent",
             "Ask them to answer the dialog on the screen, then run the command again.",
             portal=self._portal,
-            kind="consent_pending",
+            kind=Kind.CONSENT_PENDING,
         )
 
     def withdraw(self) -> None:
@@ -143,5 +143,5 @@ def _ended() -> DeskhandError:
         Code.PERM_DENIED,
         "The portal has ended the session",
         "The person may have stopped sharing. The next command asks again.",
-        kind="consent_withdrawn",
+        kind=Kind.CONSENT_WITHDRAWN,
     )

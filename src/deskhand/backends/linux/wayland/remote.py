@@ -17,7 +17,7 @@ from deskhand.backends.linux.wayland.devices import Button, Event, Flip, Key, No
 from deskhand.backends.linux.wayland.portal import PATH, PREFIX, Portal, Question
 from deskhand.backends.linux.wayland.wire import NewId
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point, Rect
 
 _KEYBOARD_AND_POINTER = 3
@@ -63,7 +63,7 @@ class PortalDevices:
                 Code.TIMEOUT,
                 "The RemoteDesktop portal agreed only after the command's time had run out",
                 "Run the command again.",
-                kind="consent_given",
+                kind=Kind.CONSENT_GIVEN,
             )
 
     async def can_press(self, key: Key, deadline: Deadline, *, hold: bool = False) -> bool:
@@ -110,7 +110,7 @@ class PortalDevices:
                     "The person shared the screen, but not the pointer and the keyboard",
                     "Run the command again, and ask them to allow remote interaction.",
                     portal="RemoteDesktop",
-                    kind="consent_refused",
+                    kind=Kind.CONSENT_REFUSED,
                 )
             # A token works once, and each start gives the next.
             consent.store(env, granted.get("restore_token"))

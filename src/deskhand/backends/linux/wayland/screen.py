@@ -11,7 +11,7 @@ from deskhand.backends.linux.wayland.windows import WaylandWindows
 from deskhand.backends.linux.windowing import handle_of, require_pixels
 from deskhand.backends.protocol import Display, Picture, Screen
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Rect
 from deskhand.core.windows import Window
 
@@ -110,6 +110,6 @@ class WaylandScreen:
                 "window control",
                 "No program may focus, move, resize, minimize or close another's window. Use its "
                 "own buttons and menus, or ask the person. Element actions need no focus.",
-                kind="native_window_unproven",
+                kind=Kind.NATIVE_WINDOW_UNPROVEN,
             )
         return self._xwayland

@@ -6,7 +6,7 @@ from deskhand.backends.linux.wayland.compositor import Compositor, peer_of
 from deskhand.backends.linux.wayland.sway import Sway
 from deskhand.backends.linux.windowing import Listing, Owner, WindowSystem, handle_of
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point, Rect
 from deskhand.core.windows import Window
 
@@ -84,5 +84,5 @@ class WaylandWindows:
             "window positions",
             "Use element actions or keys. Or take a `screenshot` of the whole display, and give "
             "the mouse commands its coordinates, without --app.",
-            kind="native_window_unproven",
+            kind=Kind.NATIVE_WINDOW_UNPROVEN,
         )

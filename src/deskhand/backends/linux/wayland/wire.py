@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 
 _HEADER = struct.Struct("=IHH")
 _DISPLAY, _SYNC, _GET_REGISTRY, _BIND = 1, 0, 1, 0
@@ -240,7 +240,7 @@ def silent_compositor() -> DeskhandError:
         Code.TIMEOUT,
         "The Wayland compositor does not answer",
         "It may be stopped or busy.",
-        kind="deadline",
+        kind=Kind.DEADLINE,
         layer="display",
     )
 

@@ -13,7 +13,7 @@ import xcffib
 
 from deskhand.backends.linux.x11.link import Link, no_display
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.windows import no_window
 
 T = TypeVar("T")
@@ -48,7 +48,7 @@ class XServer:
                 Code.TIMEOUT,
                 f"The X server {self.env.get('DISPLAY')} does not answer",
                 "It may be stopped, or grabbed by another program.",
-                kind="deadline",
+                kind=Kind.DEADLINE,
                 layer="display",
             ) from None
         except xcffib.ConnectionException:

@@ -15,7 +15,7 @@ from PIL import BmpImagePlugin, Image
 from deskhand.backends.portable.systems import win32
 from deskhand.backends.services import Clip, ClipKind, Secret
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 
 assert sys.platform == "win32"
 
@@ -72,7 +72,7 @@ def _opened(deadline: Deadline) -> Iterator[None]:
                     Code.TIMEOUT,
                     "Another program keeps the clipboard open",
                     "Try again, or raise --timeout-ms.",
-                    kind="deadline",
+                    kind=Kind.DEADLINE,
                 )
             time.sleep(_RETRY_SECONDS)
         try:

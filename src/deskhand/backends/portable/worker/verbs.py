@@ -10,7 +10,7 @@ from deskhand.backends.portable import systems
 from deskhand.backends.portable.facts import Shot
 from deskhand.backends.portable.worker.devices import Devices
 from deskhand.backends.portable.worker.elements import Elements
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point
 
 
@@ -77,4 +77,6 @@ def _translated() -> Iterator[None]:
         raise DeskhandError(code, str(error), "Take a snapshot to see its state.") from None
     except xa11y.XA11yError as error:
         advice = "Take a snapshot to see the app's state."
-        raise DeskhandError(Code.ACTION_FAILED, str(error), advice, kind="platform_error") from None
+        raise DeskhandError(
+            Code.ACTION_FAILED, str(error), advice, kind=Kind.PLATFORM_ERROR
+        ) from None
