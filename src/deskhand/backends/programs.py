@@ -13,6 +13,13 @@ ACCESSIBLE_ENVIRONMENT = {
     "NO_AT_BRIDGE": "0",
     "AGENT_DESKTOP_LAUNCHED": "1",
 }
+# Ending one of these ends the person's session.
+SESSION_PROCESSES = frozenset(
+    """at-spi-bus-launcher at-spi2-registryd cinnamon dbus-daemon gnome-session-binary gnome-shell
+    kwin_wayland kwin_x11 ksmserver marco mutter openbox plasmashell sway xfce4-session xfwm4 xorg
+    xvfb xwayland
+    csrss dwm explorer winlogon dock loginwindow systemuiserver windowserver""".split()
+)
 _CHROMIUM_NAMES = ("chromium", "google-chrome", "microsoft-edge", "brave", "vivaldi", "electron")
 
 

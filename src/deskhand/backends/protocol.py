@@ -50,6 +50,32 @@ class Reply(Enum):
     SILENT = auto()
 
 
+class Operation(Enum):
+    """What an `Actor` can do to an element."""
+
+    INVOKE = auto()
+    INSERT_TEXT = auto()
+    SELECT = auto()
+    FOCUS = auto()
+    REVEAL = auto()
+    SCROLL = auto()
+
+
+class Quirks(NamedTuple):
+    """What the engine must allow for in one app. The defaults suit a toolkit that is not known."""
+
+    # How far the tree may trail what the app shows.
+    lag_ms: int = 0
+    # How far a control may reach beyond its bounds, sideways and up or down.
+    control_padding: Point = Point(18, 6)
+    # Where popups are the compositor's, one opens only after the window has had a key or a click.
+    popups_need_input: bool = True
+    # A menu ignores the pointer until it has moved within the menu.
+    menus_need_motion: bool = True
+    # What is typed into a cell gains a suggested ending, which Return would accept.
+    completes_cells: bool = True
+
+
 class Route(NamedTuple):
     """One way to deliver an action. Planning it changed nothing; `send` does, once."""
 
@@ -78,10 +104,10 @@ class Hold(NamedTuple):
 
 
 class Channel(NamedTuple):
-    """How real input travels. An `Input` that differs from these defaults has one as `channel`."""
+    """How real input travels."""
 
     # The first part of its steps' labels.
-    name: str = "XTEST"
+    name: str
     # What may lie over a window without `reaches` knowing.
     unseen: tuple[str, ...] = ()
     # False where a hold would end with the command that began it.
@@ -158,12 +184,14 @@ class Reader(Protocol):
     async def drift(self, element: Element, deadline: Deadline) -> Point:
         """How many pixels right and down of its bounds the element may really be."""
 
-    async def lag_ms(self, window: Window, deadline: Deadline) -> int:
-        """How far the tree may trail what the app shows."""
+    async def quirks(self, window: Window, deadline: Deadline) -> Quirks: ...
 
 
 class Actor(Protocol):
     """Each method plans a route through the accessibility API, or finds that there is none."""
+
+    def label(self, operation: Operation) -> str:
+        """The label of its usual route, for a step that was not needed."""
 
     async def invoke(self, element: Element, action: str, deadline: Deadline) -> Route | None: ...
 
@@ -195,6 +223,9 @@ class Actor(Protocol):
 
 class Input(Protocol):
     """The real pointer and keyboard. Each call returns once the app has taken the input in."""
+
+    @property
+    def channel(self) -> Channel: ...
 
     async def check(self, combo: Combo, deadline: Deadline) -> None:
         """Raise if the combination cannot be sent."""
@@ -228,10 +259,6 @@ class Input(Protocol):
 
     async def reaches(self, window: Window, point: Point, deadline: Deadline) -> bool:
         """Whether the window, or a popup of its app, is on top at the point."""
-
-
-def channel_of(device: Input) -> Channel:
-    return getattr(device, "channel", Channel())
 
 
 class Screen(Protocol):

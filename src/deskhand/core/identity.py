@@ -136,7 +136,7 @@ def identify(seen: Evidence, tree: Tree) -> Place:
         Code.AMBIGUOUS_TARGET,
         f"{describe(seen)} {doubt}",
         advice,
-        kind=Kind.SAVED_REF_AMBIGUOUS if seen.unique else "identity_not_unique",
+        kind=Kind.SAVED_REF_AMBIGUOUS if seen.unique else Kind.IDENTITY_NOT_UNIQUE,
         retryable=False,
         candidates=[describe(witness.evidence(place)) for place in alike[:MAX_CANDIDATES]],
     )

@@ -45,7 +45,7 @@ def entries_below(place: Place) -> list[Place]:
 
 
 def submenu_of(entry: Place) -> list[Place]:
-    # A GTK4 button's popover is its sibling.
+    # A button's popover may be its sibling.
     if entry.node.role == "menubutton" and entry.parent and not entries_below(entry):
         siblings = (Place(node, entry.parent) for node in entry.parent.node.children)
         popups = (each for each in siblings if each.node.role in ("menu", "popover"))

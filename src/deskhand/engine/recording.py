@@ -31,7 +31,7 @@ from deskhand.host import processes
 
 _LOOK_MS = 5000
 _SHORTEST_PAUSE, _IDLE_PAUSE = 0.02, 0.1
-# Toolkits do not announce everything, Qt's labels for one. So each gesture earns these looks too.
+# Apps do not announce every change. So each gesture earns these looks too.
 _FOLLOW_UPS = (0.3, 1.0, 2.5)
 # What the last gesture does is waited for, however soon after it the recording ends.
 _LAST_WORD = 0.4

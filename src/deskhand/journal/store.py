@@ -308,5 +308,5 @@ class Journal:
                 "Move it and the folder `vault` beside it elsewhere; a new one is then begun."
                 if damaged
                 else "Check the disk's free space and the file's permissions.",
-                kind=Kind.JOURNAL_DAMAGED if damaged else "journal_unavailable",
+                kind=Kind.JOURNAL_DAMAGED if damaged else Kind.JOURNAL_UNAVAILABLE,
             ) from failure

@@ -4,7 +4,7 @@ import asyncio
 import sys
 
 from deskhand.backends.portable.reader import PortableReader, live
-from deskhand.backends.protocol import Element, Reply, Route, Scroller
+from deskhand.backends.protocol import Element, Operation, Reply, Route, Scroller
 from deskhand.core.deadline import Deadline
 from deskhand.core.vocabulary import ROWS
 
@@ -14,6 +14,14 @@ _VERBS = {
     "Toggle": ("toggle",),
     "RightClick": ("show_menu",),
     "Activate": ("press",),
+}
+_LABELS = {
+    Operation.INVOKE: "xa11y.press",
+    Operation.INSERT_TEXT: "xa11y.type_text",
+    Operation.SELECT: "xa11y.select",
+    Operation.FOCUS: "xa11y.focus",
+    Operation.REVEAL: "xa11y.scroll_into_view",
+    Operation.SCROLL: "xa11y.set_numeric_value",
 }
 # Qt acts 100 ms after it has answered a press, and loses a second one until then.
 _PRESS_SECONDS = 0.11
@@ -25,6 +33,9 @@ class PortableActor:
     def __init__(self, reader: PortableReader) -> None:
         self._reader = reader
 
+    def label(self, operation: Operation) -> str:
+        return _LABELS[operation]
+
     async def invoke(self, element: Element, action: str, deadline: Deadline) -> Route | None:
         node, offered = element.node, live(element.node).fact.actions
         if action == "Expand" and "Expand" in node.actions:
@@ -35,6 +46,11 @@ class PortableActor:
         if node.role in ROWS or node.role == "cell":
             offered -= {"toggle"}
         verb = next((each for each in _VERBS.get(action, ()) if each in offered), None)
+        if verb is None and (action, node.role) == ("Click", "combobox"):
+            # Some combo boxes leave that to the button inside them.
+            inner = (each for each in element.place.walk() if each.node.role == "button")
+            if button := next(inner, None):
+                return await self.invoke(Element(element.window, button), action, deadline)
         return _route(element, deadline, verb) if verb else None
 
     async def set_text(self, element: Element, text: str, deadline: Deadline) -> Route | None:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from deskhand.backends.portable.facts import Pane
 from deskhand.backends.portable.link import Workers
 from deskhand.backends.portable.reader import PortableReader
-from deskhand.backends.protocol import Hold
+from deskhand.backends.protocol import Channel, Hold
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Point
@@ -37,6 +37,8 @@ _DOUBLE_CLICK_MS, _DOUBLE_CLICK_PIXELS = 520, 12
 
 
 class PortableInput:
+    channel = Channel("xa11y")
+
     def __init__(self, workers: Workers, reader: PortableReader) -> None:
         """These workers must read nothing: to replace one would let go of what it holds."""
         self._workers = workers

@@ -7,7 +7,7 @@ from deskhand.backends.portable.directory import LEAST_MS, key_of
 from deskhand.backends.portable.facts import Fact
 from deskhand.backends.portable.link import Unanswered, Workers
 from deskhand.backends.portable.translation import LiveNode, Translation
-from deskhand.backends.protocol import Detail, Element
+from deskhand.backends.protocol import Detail, Element, Quirks
 from deskhand.backends.silence import no_answer_from
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
@@ -110,8 +110,8 @@ class PortableReader:
     async def drift(self, element: Element, deadline: Deadline) -> Point:
         return Point(0, 0)
 
-    async def lag_ms(self, window: Window, deadline: Deadline) -> int:
-        return _WEB_LAG_MS if window.process in self._browsers else 0
+    async def quirks(self, window: Window, deadline: Deadline) -> Quirks:
+        return Quirks(lag_ms=_WEB_LAG_MS if window.process in self._browsers else 0)
 
 
 def _drawn_at(node: Node, point: Point) -> Node | None:

@@ -85,7 +85,7 @@ def _show(place: Place, opened: bool, said: str) -> list[Shown]:
             each for each in children if each.place.node.role not in ("statictext", "image")
         ]
     if "Select" in node.actions and node.role != "combobox":
-        # GTK3 calls every row of a small table drawn, so the count is limited too.
+        # An app may call every row of a small table drawn, so the count is limited too.
         drawn = [each for each in children if "offscreen" not in each.place.node.states]
         drawn = drawn[:LISTED_ROWS] + [each for each in drawn[LISTED_ROWS:] if _is_notable(each)]
         return [Shown(place, drawn, True, len(children) - len(drawn))]

@@ -47,10 +47,11 @@ def parse(caller: Caller, text: str) -> list[Entry]:
             entries.append(_entry(caller, item))
         except DeskhandError as error:
             name = item.get("command") if isinstance(item, dict) else None
-            place = {"batch_index": index, "batch_command": name if isinstance(name, str) else None}
-            raise invalid(
-                f"Batch entry {index}: {error.message}", error.suggestion, **error.details | place
-            ) from None
+            refusal = invalid(f"Batch entry {index}: {error.message}", error.suggestion)
+            refusal.details = error.details | {"batch_index": index}
+            if isinstance(name, str):
+                refusal.details["batch_command"] = name
+            raise refusal from None
     return entries
 
 

@@ -57,7 +57,9 @@ def record(caller: Caller, args: Json) -> Json:
             f"{out} could not be written: {failure.strerror}",
             "The draft is in this error's details; save it from there.",
             plan=plan,
-            **result,
+            ended=ended,
+            step_count=len(drafted.steps),
+            to_complete=to_complete,
         ) from None
     return result | {"path": os.path.abspath(out)}
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 
-from deskhand.backends.protocol import Element, Reply, Route
+from deskhand.backends.protocol import Element, Operation, Quirks, Reply, Route
 from deskhand.core import identity
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind, kind_of
@@ -51,6 +51,9 @@ class Attempt(Outcome):
 
     def invoking(self, action: str) -> Planner:
         return lambda: self.job.backend.actor.invoke(self.element, action, self.job.deadline)
+
+    async def quirks(self) -> Quirks:
+        return await self.job.backend.reader.quirks(self.element.window, self.job.deadline)
 
     async def reconfirm(self) -> None:
         """After anything that may have moved rows, such as scrolling."""
@@ -107,9 +110,9 @@ class Attempt(Outcome):
             available_actions=list(self.node.actions),
         )
 
-    def skip(self, label: str) -> None:
+    def skip(self, operation: Operation) -> None:
         """The state that was asked for already holds."""
-        self.step(label, "skipped")
+        self.step(self.job.backend.actor.label(operation), "skipped")
         self.more["post_state"] = state_json(self.node)
 
     async def read_back(self, holds: Callable[[Node], Awaitable[bool]], scope: str) -> None:

@@ -77,7 +77,7 @@ async def _ready(
 async def confirm(job: Job, pin: Pin) -> tuple[Element, Pin]:
     if any(clue.rule is not Rule.PAGE for clue in pin.evidence.clues):
         # Let the tree catch up with all that happened before this command had its turn.
-        lag = await job.backend.reader.lag_ms(pin.window, job.deadline) / 1000
+        lag = (await job.backend.reader.quirks(pin.window, job.deadline)).lag_ms / 1000
         await asyncio.sleep(max(job.started, job.lease.last_released) + lag - time.monotonic())
     return await recheck(job, pin, job.deadline)
 

@@ -1,6 +1,5 @@
 """Bringing a window to the front, as real input needs."""
 
-from deskhand.backends.protocol import channel_of
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point
 from deskhand.core.windows import Window
@@ -33,7 +32,7 @@ async def require_on_top(outcome: Outcome, window: Window, point: Point) -> None
     reaches = job.backend.input.reaches
     if not await comes_true(lambda: reaches(window, point, job.deadline), MANAGER_MS // 4):
         raise covered(f"At {point.x},{point.y}, {window.title!r} is covered or off the screen")
-    if unseen := channel_of(job.backend.input).unseen:
+    if unseen := job.backend.input.channel.unseen:
         outcome.details["cover_unchecked"] = list(unseen)
 
 

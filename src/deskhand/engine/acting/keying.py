@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from deskhand.backends.protocol import Route, channel_of
+from deskhand.backends.protocol import Route
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid, kind_of
 from deskhand.core.keys import Combo, parse_combo
 from deskhand.core.tree import Place, descend
@@ -85,9 +85,9 @@ def ticking(attempt: Attempt) -> Planner:
 
 
 async def permit_popups(attempt: Attempt) -> None:
-    """On Wayland, Qt opens a popup only for a window that has had a key or a click."""
+    """Tap a harmless key, where a window must have had input before it may open a popup."""
     job = attempt.job
-    if "popups" in channel_of(job.backend.input).unseen:
+    if "popups" in job.backend.input.channel.unseen and (await attempt.quirks()).popups_need_input:
         tap = partial(job.backend.input.press, parse_combo("ctrl"), job.deadline)
         await bring_forward(attempt, attempt.element.window)
         await attempt.prepare(physical_route(input_label(job, "press_key"), tap))

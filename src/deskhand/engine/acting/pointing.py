@@ -2,7 +2,7 @@
 
 import asyncio
 
-from deskhand.backends.protocol import Route, channel_of
+from deskhand.backends.protocol import Route
 from deskhand.core.geometry import Point, Rect
 from deskhand.core.vocabulary import CONTROLS
 from deskhand.engine.acting.attempt import Attempt, Planner
@@ -54,7 +54,7 @@ async def aim(attempt: Attempt) -> Point:
     if rect is None or point is None:
         raise covered(f"No point of {attempt.subject} is both in view and free of other controls")
     await job.backend.input.pace(point)
-    if "popups" in channel_of(job.backend.input).unseen and _is_in_popup_list(attempt):
+    if "popups" in job.backend.input.channel.unseen and _is_in_popup_list(attempt):
         await _require_highlight(attempt, point)
     else:
         await require_on_top(attempt, attempt.element.window, point)
@@ -78,9 +78,8 @@ async def is_lit(attempt: Attempt) -> bool:
 async def _require_highlight(attempt: Attempt, point: Point) -> None:
     """A compositor may move a popup without telling. Its app lights up what the pointer is on."""
     job = attempt.job
-
-    # Qt's menus ignore the pointer until it has moved within them.
-    for step in (point._replace(x=point.x - 1), point):
+    approach = [point._replace(x=point.x - 1)] if (await attempt.quirks()).menus_need_motion else []
+    for step in (*approach, point):
         await job.backend.input.move(step, job.deadline)
         await asyncio.sleep(_HOVER_SECONDS)
     if not await comes_true(lambda: is_lit(attempt), SETTLE_MS):
@@ -93,9 +92,9 @@ async def _clear_point(attempt: Attempt, rect: Rect, drift: Point) -> Point | No
     below = () if place.node.role in CONTROLS else place.walk()
     inner = [each for each in below if each.node.role in CONTROLS][:_MAX_INNER_CONTROLS]
     bounds = await job.backend.reader.bounds(window, inner, job.deadline)
-    # GTK 4.8 reports a button without its padding.
+    side, top = (await attempt.quirks()).control_padding
     taken = [
-        Rect(x - 18, y - 6, width + 36 + drift.x, height + 12 + drift.y)
+        Rect(x - side, y - top, width + 2 * side + drift.x, height + 2 * top + drift.y)
         for x, y, width, height in bounds.values()
     ]
     points = (Point(rect.x + int(rect.width * share), rect.centre.y) for share in _ACROSS)

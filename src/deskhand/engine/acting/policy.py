@@ -1,6 +1,5 @@
 """Whether a command may touch what belongs to the person: the pointer, the keyboard, the focus."""
 
-from deskhand.backends.protocol import channel_of
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.keys import Combo
 from deskhand.engine.job import Job
@@ -27,4 +26,4 @@ async def require_real_input(job: Job, need: str | None = None) -> None:
 
 
 def input_label(job: Job, action: str) -> str:
-    return f"{channel_of(job.backend.input).name}.{action}"
+    return f"{job.backend.input.channel.name}.{action}"

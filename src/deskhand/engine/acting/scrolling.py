@@ -97,7 +97,7 @@ async def _by_bar(attempt: Attempt, bar: Scroller, vertical: bool) -> None:
     if await _distance(attempt, vertical) is not None:
         await _home_in(attempt, vertical, push, per_pixel=1)
         return
-    # GTK3 does not say where an element out of view is.
+    # The app does not say where the element is while it is out of view.
     _, view = await bounds_and_view(attempt.job, attempt.element, attempt.job.deadline)
     page = (view.height if vertical else view.width) if view else 100
     async for _ in sweep(attempt, bar, max(page * 0.7, 20)):

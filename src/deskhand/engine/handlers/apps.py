@@ -2,20 +2,13 @@
 
 import asyncio
 
+from deskhand.backends.programs import SESSION_PROCESSES
 from deskhand.core.errors import Code, DeskhandError, Json, Kind, invalid
 from deskhand.core.windows import App, Window, only_app, unresponsive
 from deskhand.engine.acting.outcome import Outcome
 from deskhand.engine.job import Handler, Job, polling
 from deskhand.engine.seeing.scope import apps_named
 from deskhand.host import processes
-
-# Ending one of these ends the person's session.
-PROTECTED = frozenset(
-    """at-spi-bus-launcher at-spi2-registryd cinnamon dbus-daemon gnome-session-binary gnome-shell
-    kwin_wayland kwin_x11 ksmserver marco mutter openbox plasmashell sway xfce4-session xfwm4 xorg
-    xvfb xwayland
-    csrss dwm explorer winlogon dock loginwindow systemuiserver windowserver""".split()
-)
 
 
 async def list_apps(job: Job) -> Json:
@@ -65,9 +58,9 @@ async def close_app(job: Job) -> Json:
 
 async def _closable(job: Job) -> App:
     name = job.args["app"]
-    protected = name.casefold() in PROTECTED
+    protected = name.casefold() in SESSION_PROCESSES
     apps = [] if protected else await apps_named(job.backend.directory, name, job.deadline)
-    if not apps or any(app.name.casefold() in PROTECTED for app in apps):
+    if not apps or any(app.name.casefold() in SESSION_PROCESSES for app in apps):
         raise invalid(f"{name} is part of the desktop itself", "Close one of its apps instead.")
     return only_app(apps, name)
 

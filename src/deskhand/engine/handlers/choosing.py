@@ -3,7 +3,7 @@
 import contextlib
 from functools import partial
 
-from deskhand.backends.protocol import Element, Route
+from deskhand.backends.protocol import Element, Operation, Route
 from deskhand.core import choices
 from deskhand.core.choices import choices_in
 from deskhand.core.deadline import Deadline
@@ -18,7 +18,6 @@ from deskhand.engine.acting.keying import keys_route, permit_popups, picking
 from deskhand.engine.acting.paging import focus_row, scroll_to_row
 from deskhand.engine.acting.pointing import clicking
 from deskhand.engine.acting.policy import allows_real_input, require_real_input
-from deskhand.engine.handlers.pressing import pressing
 from deskhand.engine.job import Handler, polling
 from deskhand.engine.seeing.surfaces import surfaces_of
 from deskhand.engine.seeing.tables import body_of, rows_at
@@ -46,7 +45,7 @@ async def _choose(attempt: Attempt, place: Place) -> None:
     state = "checked" if place.node.role == "radiobutton" else "selected"
     attempt.details["choice"] = " ".join(choices.labels(place.node))
     if state in place.node.states and "multiselectable" not in attempt.node.states:
-        item.skip("Selection.SelectChild")
+        item.skip(Operation.SELECT)
         return
 
     async def by_hand() -> Route | None:
@@ -116,7 +115,7 @@ async def _in_combobox(attempt: Attempt) -> None:
     job, window = attempt.job, attempt.element.window
     text, row = job.args["value"], job.args["row"]
     if text is not None and fold(attempt.node.value or "") == fold(text):
-        attempt.skip("Selection.SelectChild")
+        attempt.skip(Operation.SELECT)
         return
     closed = choices_in(attempt.element.place)
     option = closed[choices.pick(closed, text, row)] if closed and not _is_partial(closed) else None
@@ -146,7 +145,7 @@ async def _through_popup(attempt: Attempt) -> Place:
         shown = (each.node for each in choices_in(attempt.element.place))
         return any("offscreen" not in node.states for node in shown)
 
-    opened = await attempt.prepare(await pressing(attempt))
+    opened = await attempt.prepare(await attempt.invoking("Click")())
     try:
         if not opened or not await comes_true(is_open, READ_BACK_MS):
             raise attempt.unsupported("its list did not open", kind=Kind.POPUP_NOT_OBSERVED)
@@ -160,7 +159,7 @@ async def _through_popup(attempt: Attempt) -> Place:
             if opened and await is_open() and await has_focus(job, window):
                 await job.backend.input.press(parse_combo("escape"), job.deadline)
             elif opened and await is_open():
-                await attempt.prepare(await pressing(attempt))
+                await attempt.prepare(await attempt.invoking("Click")())
         raise
 
 
@@ -185,7 +184,7 @@ async def _commit(options: Attempt) -> Place:
 
 
 async def _commit_in_browser(combo: Attempt) -> Place:
-    """Firefox shows a page's choices in a menu of its own, outside the page."""
+    """A browser shows a page's choices in a menu of its own, outside the page."""
     job, window = combo.job, combo.element.window
     wanted = [each.node.name for each in choices_in(combo.element.place)]
     async for _ in polling(Deadline(READ_BACK_MS)):

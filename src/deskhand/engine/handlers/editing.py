@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from functools import partial
 
-from deskhand.backends.protocol import Element, Reply, Route
+from deskhand.backends.protocol import Element, Operation, Reply, Route
 from deskhand.core.cells import cell_text
 from deskhand.core.edits import is_insertion, is_number, parse_number
 from deskhand.core.errors import invalid
@@ -33,7 +33,7 @@ async def type_(attempt: Attempt) -> None:
     if "TypeText" not in attempt.node.actions:
         raise attempt.unsupported("it is not editable")
     if not text:
-        attempt.skip("EditableText.InsertText")
+        attempt.skip(Operation.INSERT_TEXT)
         return
     before = (await whole_value(job, attempt.element, job.deadline))[0] or ""
     interval = job.args["interval_ms"]
@@ -113,7 +113,8 @@ async def _write_cell(attempt: Attempt, text: str) -> None:
         if "SetValue" in attempt.node.actions:
             await take_focus(attempt)
             # Delete drops a suggested completion; on its own it empties the cell.
-            ending = ("forwarddelete", "return") if text else ("forwarddelete",)
+            dropping = ("forwarddelete",) if (await attempt.quirks()).completes_cells else ()
+            ending = (*dropping, "return") if text else ("forwarddelete",)
             return keys_route(attempt, text, after=ending, still_there=window_in_front)
         await _open_editor(attempt)
         return keys_route(

@@ -1,6 +1,6 @@
 """press, and keys that are held."""
 
-from deskhand.backends.protocol import Hold, channel_of
+from deskhand.backends.protocol import Hold
 from deskhand.core.errors import Code, DeskhandError, Json, invalid
 from deskhand.core.keys import Combo, parse_combo, refuse_session_keys
 from deskhand.engine.acting.fronting import bring_forward, has_focus, not_active
@@ -61,7 +61,7 @@ async def start_hold(
     outcome: Outcome, name: str, combo: Combo, button: str | None, label: str
 ) -> None:
     job, limit = outcome.job, outcome.job.args["hold_ms"]
-    if not channel_of(job.backend.input).can_hold:
+    if not job.backend.input.channel.can_hold:
         raise DeskhandError(
             Code.PLATFORM_NOT_SUPPORTED,
             "Here a hold ends with the engine, and an inline engine ends with this command",

@@ -91,7 +91,7 @@ class _Descent:
         if self._opened:
             parent = own and own.place.find(self._opened[-1])
             below = submenu_of(parent) if parent else []
-            # Chromium's submenus are windows, and GTK4's take their parent's place.
+            # A submenu may be a window of its own, or take its parent's place.
             return [Element(self._window, each) for each in below] or shown
         if _named(shown, self._left[0]):
             return shown

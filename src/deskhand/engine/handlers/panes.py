@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from deskhand.backends.protocol import Route, Scroller
+from deskhand.backends.protocol import Operation, Route, Scroller
 from deskhand.core.geometry import Rect
 from deskhand.engine.acting.attempt import Attempt
 from deskhand.engine.acting.course import act
@@ -30,14 +30,14 @@ async def scroll_to(attempt: Attempt) -> None:
     if await scroll_into_view(attempt):
         attempt.verified("element_state")
     else:
-        attempt.skip("Component.ScrollTo")
+        attempt.skip(Operation.REVEAL)
 
 
 async def _move_bar(attempt: Attempt, bar: Scroller, notches: int, vertical: bool) -> None:
     job = attempt.job
     wanted = min(max(bar.position + notches * bar.notch, bar.lowest), bar.highest)
     if wanted == bar.position:
-        attempt.skip("Value.CurrentValue")
+        attempt.skip(Operation.SCROLL)
         attempt.details["at_end"] = True
         return
 

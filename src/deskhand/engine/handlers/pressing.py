@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from deskhand.backends.protocol import Element, Route
+from deskhand.backends.protocol import Element, Operation
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
 from deskhand.core.vocabulary import ROWS
@@ -25,27 +25,17 @@ async def click(attempt: Attempt) -> None:
     job, node = attempt.job, attempt.node
     if node.role in _TEXT_ROLES and not allows_real_input(job):
         # A click would only take the focus, which `type` and `set-value` do not need.
-        attempt.skip("Component.GrabFocus")
+        attempt.skip(Operation.FOCUS)
         return
     # A real click on a row also opens it, or moves the cursor there. Selecting it does less.
     is_row = node.role in ROWS or node.role == "cell"
     await attempt.deliver(
-        partial(pressing, attempt),
+        attempt.invoking("Click"),
         lambda: job.backend.actor.select(attempt.element, job.deadline),
         physical=ticking(attempt) if node.role == "checkbox" else clicking(attempt),
         physical_first=job.request.real_input == "preferred" or (is_row and allows_real_input(job)),
     )
     await _report_surfaces(attempt, expected=node.role == "menubutton")
-
-
-async def pressing(attempt: Attempt) -> Route | None:
-    """Its own click action. A GTK4 combo box leaves that to the button inside it."""
-    route = await attempt.invoking("Click")()
-    if route is None and attempt.node.role == "combobox":
-        inner = (each for each in attempt.element.place.walk() if each.node.role == "button")
-        if button := next(inner, None):
-            return await attempt.on(Element(attempt.element.window, button)).invoking("Click")()
-    return route
 
 
 async def multi_click(attempt: Attempt, count: int) -> None:
@@ -75,7 +65,7 @@ async def set_checked(attempt: Attempt, wanted: bool | None) -> None:
         raise attempt.unsupported("it has no on and off")
     wanted = not checked if wanted is None else wanted
     if checked == wanted and "indeterminate" not in node.states:
-        attempt.skip("Action.DoAction")
+        attempt.skip(Operation.INVOKE)
         return
     if node.role == "radiobutton" and not wanted:
         raise attempt.unsupported("a radio button is turned off by checking another")
@@ -94,9 +84,9 @@ async def set_expanded(attempt: Attempt, wanted: bool) -> None:
     if "Expand" not in attempt.node.actions:
         raise attempt.unsupported("it does not open and close")
     if ("expanded" in attempt.node.states) == wanted:
-        attempt.skip("Action.DoAction")
+        attempt.skip(Operation.INVOKE)
         return
-    await attempt.deliver(attempt.invoking("Expand"), partial(pressing, attempt))
+    await attempt.deliver(attempt.invoking("Expand"), attempt.invoking("Click"))
     await attempt.read_state_back("expanded", wanted=wanted)
     await _report_surfaces(attempt, expected=wanted and attempt.node.role == "menubutton")
 
@@ -106,7 +96,7 @@ async def focus(attempt: Attempt) -> None:
     if await take_focus(attempt):
         await attempt.read_state_back("focused")
     else:
-        attempt.skip("Component.GrabFocus")
+        attempt.skip(Operation.FOCUS)
 
 
 async def _report_surfaces(attempt: Attempt, *, expected: bool) -> None:

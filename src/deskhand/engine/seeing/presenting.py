@@ -128,7 +128,7 @@ def caveats(tree: Tree, root: Place) -> Json:
     if root.parent is None and not any(each.name or each.interactive for each in _content(root)):
         return {
             "suggestion": "The window shows nothing to the accessibility bus. It may still be "
-            "loading; Chromium and Electron need --force-renderer-accessibility, which `launch` "
+            "loading; browsers and web apps need --force-renderer-accessibility, which `launch` "
             "adds. Otherwise use `screenshot --app` and the mouse commands."
         }
     return {}

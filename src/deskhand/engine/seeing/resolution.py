@@ -108,7 +108,7 @@ class Target:
                 kind=Kind.LOCATOR_INCOMPLETE,
             )
         found = locate(locator, [Place(tree.root) for _, tree in read], self._within)
-        # Chromium shows a bubble both in its window and as a window of its own.
+        # A popup may be listed both in its window and as a window of its own.
         owners = {tree.root: window.process for window, tree in read}
         found = list(
             {(owners[each.lineage()[0].node], each.node.address): each for each in found}.values()

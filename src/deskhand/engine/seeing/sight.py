@@ -1,6 +1,6 @@
 """Where on the screen an element can be seen."""
 
-from deskhand.backends.protocol import Element, channel_of
+from deskhand.backends.protocol import Element
 from deskhand.core.deadline import Deadline
 from deskhand.core.geometry import Rect
 from deskhand.core.vocabulary import FLOATING, OUT_OF_SIGHT
@@ -12,7 +12,7 @@ _EVERYWHERE = Rect(-(2**15), -(2**15), 2**16, 2**16)
 
 
 async def visible_part(job: Job, element: Element, deadline: Deadline) -> Rect | None:
-    """What its window and the panes it scrolls in leave of it. GTK4 reports no more than this."""
+    """What its window and the panes it scrolls in leave of it."""
     if element.window.minimized or element.node.states & OUT_OF_SIGHT:
         return None
     own, view = await bounds_and_view(job, element, deadline)
@@ -28,7 +28,7 @@ async def bounds_and_view(
         if place.node.role in FLOATING:
             view = _EVERYWHERE
             break
-        # Qt's scroll areas have no role of their own, and show only by being smaller.
+        # A scroll area may be a plain group, which shows only by being smaller than its content.
         if place.node.role in _CLIPPING or (place.node.role == "group" and place.parent):
             panes.append(place)
     bounds = await job.backend.reader.bounds(element.window, [element.place, *panes], deadline)
@@ -49,7 +49,7 @@ async def is_visible(job: Job, element: Element, deadline: Deadline) -> bool:
 
 async def is_placed(job: Job, element: Element, deadline: Deadline) -> bool:
     """Whether the place of its popup, or else its window, is known. On Wayland it may not be."""
-    if "popups" not in channel_of(job.backend.input).unseen:
+    if "popups" not in job.backend.input.channel.unseen:
         return True
     lineage = element.place.lineage()
     top = next((each for each in reversed(lineage) if each.node.role in FLOATING), lineage[0])

@@ -50,7 +50,7 @@ async def read_each(
 ) -> AsyncIterator[tuple[Window, Tree]]:
     """Those that have a tree and are still open.
 
-    Popups come last: an open GTK3 menu is also in its window's tree, which has the context.
+    Popups come last: an open menu may also be in its window's tree, which has the context.
     """
     for window in sorted(windows, key=lambda window: window.kind == "menu"):
         if window.address is None and not window.unresponsive:

@@ -12,7 +12,7 @@ _TABULAR = ("table", "outline", "listbox", "list")
 
 
 def body_of(table: Element) -> Element:
-    """GTK4's column view is a header and a list of rows. Any other table is its own body."""
+    """The list of rows, in a table made of a header and such a list. Else the table itself."""
     lists = [child for child in table.node.children if child.role == "listbox"]
     if table.node.role in ("table", "outline") and len(lists) == 1:
         return Element(table.window, Place(lists[0], table.place))

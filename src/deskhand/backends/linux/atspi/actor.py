@@ -12,10 +12,18 @@ from deskhand.backends.linux.atspi.pipeline import converse
 from deskhand.backends.linux.atspi.quirks import Toolkit, length_in
 from deskhand.backends.linux.atspi.registry import Registry
 from deskhand.backends.linux.dbus import Call, get, put
-from deskhand.backends.protocol import Element, Reply, Route, Scroller
+from deskhand.backends.protocol import Element, Operation, Reply, Route, Scroller
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
 
+_LABELS = {
+    Operation.INVOKE: "Action.DoAction",
+    Operation.INSERT_TEXT: "EditableText.InsertText",
+    Operation.SELECT: "Selection.SelectChild",
+    Operation.FOCUS: "Component.GrabFocus",
+    Operation.REVEAL: "Component.ScrollTo",
+    Operation.SCROLL: "Value.CurrentValue",
+}
 _GTK_NOTCH = 51
 # Their "activate" submits a dialog or opens a row, which a click would not.
 _ACTIVATE_IS_ENTER = ("textfield", "document", "incrementor", "cell", "row", "option")
@@ -25,7 +33,19 @@ class AtspiActor:
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
 
+    def label(self, operation: Operation) -> str:
+        return _LABELS[operation]
+
     async def invoke(self, element: Element, action: str, deadline: Deadline) -> Route | None:
+        route = await self._do_action(element, action, deadline)
+        if route is None and (action, element.node.role) == ("Click", "combobox"):
+            # A GTK4 combo box leaves that to the button inside it.
+            inner = (each for each in element.place.walk() if each.node.role == "button")
+            if button := next(inner, None):
+                return await self._do_action(Element(element.window, button), action, deadline)
+        return route
+
+    async def _do_action(self, element: Element, action: str, deadline: Deadline) -> Route | None:
         peer, path = await self._reach(element, at.ACTION, deadline)
         if path is None:
             return None

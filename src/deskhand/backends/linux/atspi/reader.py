@@ -19,7 +19,7 @@ from deskhand.backends.linux.atspi.translation import Translation
 from deskhand.backends.linux.atspi.walk import Walk
 from deskhand.backends.linux.dbus import Call, Silence
 from deskhand.backends.linux.windowing import WindowSystem
-from deskhand.backends.protocol import Detail, Element
+from deskhand.backends.protocol import Detail, Element, Quirks
 from deskhand.backends.silence import no_answer_from
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
@@ -149,8 +149,8 @@ class AtspiReader:
             return Point(0, 0)
         return await converse(peer, hits.drift(element.place), deadline)
 
-    async def lag_ms(self, window: Window, deadline: Deadline) -> int:
-        return (await self._registry.owner(window, deadline)).toolkit.lag_ms
+    async def quirks(self, window: Window, deadline: Deadline) -> Quirks:
+        return Quirks(lag_ms=(await self._registry.owner(window, deadline)).toolkit.lag_ms)
 
     async def own_extents(self, window: Window, area: Rect, deadline: Deadline) -> Rect | None:
         """What the app says that it draws, when it has been given this area."""

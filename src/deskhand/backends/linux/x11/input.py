@@ -14,7 +14,7 @@ from deskhand.backends.linux.x11.keymap import Keymap, keysym
 from deskhand.backends.linux.x11.link import Link
 from deskhand.backends.linux.x11.screen import whole_screen
 from deskhand.backends.linux.x11.server import XServer
-from deskhand.backends.protocol import Hold
+from deskhand.backends.protocol import Channel, Hold
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Point
@@ -28,6 +28,8 @@ _WHEEL_UP, _WHEEL_DOWN, _WHEEL_LEFT, _WHEEL_RIGHT = 4, 5, 6, 7
 
 
 class X11Input:
+    channel = Channel("XTEST")
+
     def __init__(self, server: XServer) -> None:
         self._server = server
         self._pacer = ClickPacer()
