@@ -1,10 +1,12 @@
 """The built-in recipes for windows, on real apps."""
 
 import re
+from pathlib import Path
 
 import pytest
 
 from tests.harness import CHROMIUM_OFFLINE, arguments, eventually, open_app
+from tests.recipes.test_own_recipes import SEES_EDITORS
 from tests.services import output_of
 
 
@@ -46,6 +48,23 @@ def test_tiles_leave_room_for_a_panel(desk):
         eventually(lambda: desk.ok("list-displays")[0]["work_area"]["x"] == 200)
         applied(desk, "tile-windows", "--input", f"include=^{app.title}$")
         assert geometry(desk, app)[::2] == pytest.approx([200, 1080], abs=8)
+
+
+def test_a_recipe_lists_only_the_apps_in_its_scope(desk):
+    code = """def plan(context):
+    for app in context.look("list-apps")["apps"]:
+        yield {"kind": "fs.mkdir", "path": app["name"]}
+"""
+    folder, root = Path(desk.ok("recipes", "new", "mine")["path"]), desk.folder / "apps"
+    (folder / "recipe.py").write_text(code)
+    (folder / "recipe.toml").write_text(SEES_EDITORS.replace("Edit*", "*calculator"))
+    root.mkdir()
+    calculator = desk.ok("launch", "gnome-calculator")["pid"]
+    with open_app(desk, "gtk3"):
+        assert len(desk.ok("list-apps")["apps"]) > 1
+        desk.ok("run", "mine", "--root", root, "--mode", "apply")
+    desk.ok("close-app", calculator)
+    assert [each.name for each in root.iterdir()] == ["gnome-calculator"]
 
 
 def test_tabs_are_listed_once_each_and_as_text(desk):

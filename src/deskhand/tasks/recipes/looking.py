@@ -11,8 +11,7 @@ from deskhand.tasks.scopes import denied
 
 # Named one by one: some commands that change no app still write files or read the clipboard.
 _OF_ONE_APP = ("snapshot", "find", "get", "is", "list-surfaces")
-# With the key that names an item's app.
-_OF_ALL_APPS = {"list-apps": "name", "list-windows": "app_name"}
+_OF_ALL_APPS = ("list-apps", "list-windows")
 _COMMANDS = (*_OF_ONE_APP, *_OF_ALL_APPS, "list-displays")
 
 
@@ -35,6 +34,8 @@ def look(port: Port, capabilities: Sequence[Capability], command: str, args: Jso
             "Name such an app, or widen the scope in recipe.toml.",
         )
     data = port.run(command, args)
-    if key := _OF_ALL_APPS.get(command):
-        return [each for each in data if in_scope(each[key])]
+    if command == "list-apps":
+        return {"apps": [each for each in data["apps"] if in_scope(each["name"])]}
+    if command == "list-windows":
+        return [each for each in data if in_scope(each["app_name"])]
     return data
