@@ -38,7 +38,7 @@ class Tasks:
     def list(self) -> Json:
         """The `recipes`, and the 20 newest `tasks` within the roots, the newest first."""
         with self._run.caller() as caller:
-            return self._mandate.overview(caller)
+            return dict(self._mandate.overview(caller))
 
     def preview(
         self,
@@ -49,7 +49,7 @@ class Tasks:
     ) -> Json:
         """What the plan would do, and its `digest`. With one granted root, `root` is optional."""
         with self._run.caller() as caller:
-            return self._mandate.preview(caller, _order(plan, root, inputs))
+            return dict(self._mandate.preview(caller, _order(plan, root, inputs)))
 
     def apply(
         self,

@@ -2,13 +2,40 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from typing import Any
 
 from rich.filesize import decimal
 
 from deskhand.cli.page import Page, styled
 from deskhand.cli.words import counted, visible
-from deskhand.core.errors import DeskhandError, Json
-from deskhand.core.excerpts import notable
+from deskhand.core.errors import DeskhandError
+from deskhand.journal.shapes import (
+    DeclaredCapability,
+    Entry,
+    EntryList,
+    Exported,
+    TaskEntry,
+    TaskList,
+    Verified,
+    Who,
+)
+from deskhand.tasks.shapes import (
+    Applied,
+    Claim,
+    IrreversibleStep,
+    Previewed,
+    RecipeEntry,
+    RecipeInput,
+    RecipeList,
+    Recovered,
+    RecoveryReport,
+    Remainder,
+    StepPreview,
+    StoryReport,
+    Summary,
+    Undone,
+    riskiest,
+)
 
 _MOST_STEPS = 30
 _MOST_ROWS = 15
@@ -28,7 +55,7 @@ _STYLES = {
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
-def preview(page: Page, data: Json) -> None:
+def preview(page: Page, data: Previewed) -> None:
     page.line(f"Preview of {data['name']} in {data['root']}", "bold")
     _capabilities(page, data["capabilities"])
     _steps(page, data["steps"])
@@ -61,14 +88,14 @@ def error(page: Page, fault: DeskhandError) -> None:
         page.line(f"`deskhand journal --task {details['task_id']}` shows what it did.", "dim")
 
 
-def _applied(page: Page, data: Json) -> None:
+def _applied(page: Page, data: Applied) -> None:
     page.line(f"Applied {data['name']} in {data['root']} as task {data['task_id']}", "bold green")
     page.line(_totals(data["summary"]) if data["summary"]["steps"] else "There was nothing to do.")
     _lasting(page, data["irreversible"])
     _recovered(page, data.get("recovered", ()))
 
 
-def _undone(page: Page, data: Json) -> None:
+def _undone(page: Page, data: Undone) -> None:
     if not data["complete"]:
         page.line("Undone, except for what remains.", "bold yellow")
     elif all(task["already"] for task in data["tasks"]):
@@ -84,14 +111,14 @@ def _undone(page: Page, data: Json) -> None:
     _recovered(page, data.get("recovered", ()))
 
 
-def _recovery(page: Page, data: Json) -> None:
+def _recovery(page: Page, data: Recovered) -> None:
     found = len(data["recovered"])
     page.line(f"Recovered {counted(found, 'task')}." if found else "Nothing to recover.", "bold")
     _recovered(page, data["recovered"])
     _rows(page, ("Unfinished, and running or in another root",), [(t,) for t in data["unfinished"]])
 
 
-def _journal(page: Page, data: Json) -> None:
+def _journal(page: Page, data: EntryList | TaskList | Verified | Exported) -> None:
     if "verified" in data:
         page.line(f"The chain is whole. Entries: {data['entries']:,}", "bold green")
         page.line(f"Its head: {data['head'] or 'none'}")
@@ -99,34 +126,37 @@ def _journal(page: Page, data: Json) -> None:
     if "path" in data:
         page.line(f"Exported to {data['path']}. Entries: {data['entries']:,}")
         return
-    listed = data.get("tasks") or data.get("entries")
-    if not listed:
-        page.line("Nothing in the journal matches.")
-    elif "tasks" in data:
-        page.table(("When", "Task", "Name", "State", "Who", "Root"), [*map(_task_row, listed)])
+    headings: Sequence[str]
+    if "tasks" in data:
+        headings = ("When", "Task", "Name", "State", "Who", "Root")
+        rows = [*map(_task_row, data["tasks"])]
     else:
-        page.table(("When", "Task", "Event", "What"), [*map(_entry_row, listed)])
+        headings, rows = ("When", "Task", "Event", "What"), [*map(_entry_row, data["entries"])]
+    if rows:
+        page.table(headings, rows)
+    else:
+        page.line("Nothing in the journal matches.")
     if data["truncated"]:
-        page.line(f"These are the last {len(listed or ()):,}; --limit N shows more.", "dim")
+        page.line(f"These are the last {len(rows):,}; --limit N shows more.", "dim")
 
 
-def _task_row(task: Json) -> Sequence[object]:
+def _task_row(task: TaskEntry) -> Sequence[object]:
     state = _marked(task["state"])
     return _when(task), task["task_id"], task["name"], state, _who(task["who"]), task["root"]
 
 
-def _entry_row(entry: Json) -> Sequence[object]:
+def _entry_row(entry: Entry) -> Sequence[object]:
     event, what = entry["event"], [entry["object"], entry.get("message") or entry.get("code")]
     if event == "began":
         what = [f"{entry['name']} by {_who(entry['who'])}", entry.get("root") or entry["object"]]
     elif event == "step":
-        event, what = entry["kind"], [f"{entry['object']} ({entry['status']})"]
+        event, what = entry["kind"] or event, [f"{entry['object']} ({entry['status']})"]
     elif entry.get("remains"):
         what = [f"{len(entry['remains']):,} left", entry["remains"][0]["object"]]
     return _when(entry), entry["task_id"], _marked(event), ": ".join(filter(None, what))
 
 
-def _recipes(page: Page, data: Json) -> None:
+def _recipes(page: Page, data: RecipeList) -> None:
     rows = [
         (
             styled(each["name"] + ("" if each["built_in"] else " (yours)"), "bold"),
@@ -142,7 +172,7 @@ def _recipes(page: Page, data: Json) -> None:
     page.command("deskhand run RECIPE --root FOLDER [--input KEY=VALUE]")
 
 
-def _installed(page: Page, data: Json) -> None:
+def _installed(page: Page, data: RecipeEntry) -> None:
     page.line(f"The recipe {data['name']} is in {data['path']}", "bold green")
     page.line(f"Its files: {', '.join(data['files'])}")
     if "replaced" in data:
@@ -152,7 +182,7 @@ def _installed(page: Page, data: Json) -> None:
     _capabilities(page, data["capabilities"])
 
 
-def _story(page: Page, data: Json) -> None:
+def _story(page: Page, data: StoryReport) -> None:
     page.line("One task, in a temporary folder and a calculator:", "bold")
     _steps(page, data["steps"])
     if data["restored_by"] == "rollback":
@@ -162,14 +192,14 @@ def _story(page: Page, data: Json) -> None:
     page.line(f"All {len(data['claims'])} claims were checked, and hold.", "bold green")
 
 
-def _capabilities(page: Page, capabilities: Sequence[Json]) -> None:
+def _capabilities(page: Page, capabilities: Sequence[DeclaredCapability]) -> None:
     rows = [(each["id"], each["scope"], each["reason"]) for each in capabilities]
     _rows(page, ("Capability", "Scope", "Reason"), rows)
 
 
-def _steps(page: Page, steps: Sequence[Json]) -> None:
+def _steps(page: Page, steps: Sequence[StepPreview]) -> None:
     rows: list[Sequence[object]] = []
-    shown, last = notable(steps, _MOST_STEPS), -1
+    shown, last = riskiest(steps, _MOST_STEPS), -1
     for index in [*shown, len(steps)]:
         if skipped := index - last - 1:
             rows.append(("", "", styled(f"… {counted(skipped, 'step')}", "dim")) + ("",) * 3)
@@ -180,7 +210,7 @@ def _steps(page: Page, steps: Sequence[Json]) -> None:
         page.line(f"None of the {len(steps) - len(shown):,} left out is riskier; --json has all.")
 
 
-def _step_row(step: Json) -> Sequence[object]:
+def _step_row(step: StepPreview) -> Sequence[object]:
     given = ", ".join(f"{key}: {value}" for key, value in step.get("with", {}).items())
     subject = styled(step["object"]).append(f" ({visible(given)})" if given else "", "cyan")
     size = decimal(step["bytes"]) if step.get("bytes") else ""
@@ -188,7 +218,7 @@ def _step_row(step: Json) -> Sequence[object]:
     return step["id"], step["kind"], subject, size, _marked(step["risk"]), undo
 
 
-def _diffs(page: Page, steps: Sequence[Json]) -> None:
+def _diffs(page: Page, steps: Sequence[StepPreview]) -> None:
     writes = [step for step in steps if step["kind"] == "fs.write"]
     room, unshown = _MOST_DIFF_LINES, len(writes)
     for step in writes:
@@ -211,23 +241,23 @@ def _body_of(diff: str) -> list[str]:
     return diff[diff.index("\n@@ ") + 1 :].removesuffix("\n").split("\n")
 
 
-def _lasting(page: Page, steps: Sequence[Json]) -> None:
+def _lasting(page: Page, steps: Sequence[IrreversibleStep]) -> None:
     rows = [(each["step"], styled(each["object"], "red"), each["reason"]) for each in steps]
     _rows(page, ("Step", "Cannot be undone", "Why"), rows)
 
 
-def _remains(page: Page, remains: Sequence[Json]) -> None:
+def _remains(page: Page, remains: Sequence[Remainder]) -> None:
     rows = [(e["object"], e["reason"], e.get("kept_as"), e.get("replaced")) for e in remains]
     _rows(page, ("What remains", "Why", "Kept as", "Replaced"), rows)
 
 
-def _recovered(page: Page, reports: Sequence[Json]) -> None:
+def _recovered(page: Page, reports: Sequence[RecoveryReport]) -> None:
     rows = [(e["task_id"], e["name"], e.get("state") or e["error"], e["root"]) for e in reports]
     _rows(page, ("Left by a dead process", "Name", "Now", "Root"), rows)
     _remains(page, [each for report in reports for each in report.get("remains", ())])
 
 
-def _claims(page: Page, claims: Sequence[Json]) -> None:
+def _claims(page: Page, claims: Sequence[Claim]) -> None:
     verdicts = {True: styled("yes", "green"), False: styled("no", "bold red")}
     rows = [(each["after"], each["claim"], verdicts[each["holds"]]) for each in claims]
     page.table(("After", "Claim", "Holds"), rows)
@@ -241,14 +271,14 @@ def _rows(
         page.line(f"… and {rest:,} more.", "dim")
 
 
-def _totals(summary: Json) -> str:
+def _totals(summary: Summary) -> str:
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in summary["by_kind"].items())
     lasting = summary["irreversible"]
     undo = f"{lasting:,} cannot be undone" if lasting else "All can be undone"
     return f"{counted(summary['steps'], 'step')}: {kinds}. Risk: {summary['risk']}. {undo}."
 
 
-def _input(declared: Json) -> str:
+def _input(declared: RecipeInput) -> str:
     default = declared.get("default", "?")
     text = ",".join(default) if isinstance(default, list) else str(default)
     return f"{declared['name']}={text}" if text else str(declared["name"])
@@ -258,16 +288,16 @@ def _marked(word: str) -> object:
     return styled(word, _STYLES.get(word, ""))
 
 
-def _when(entry: Json) -> str:
+def _when(entry: Entry | TaskEntry) -> str:
     moment = datetime.fromisoformat(entry["at"]).astimezone()
     return f"{moment:%X}" if moment.date() == datetime.now().date() else f"{moment:%Y-%m-%d %X}"
 
 
-def _who(who: Json) -> str:
+def _who(who: Who) -> str:
     return str(who.get("agent_id") or who.get("user", "someone"))
 
 
-SHOW: dict[str, Callable[[Page, Json], None]] = {
+SHOW: dict[str, Callable[[Page, Any], None]] = {
     "preview": preview,
     "apply": _applied,
     "undo": _undone,

@@ -8,12 +8,13 @@ from deskhand.core.errors import Delivery, DeskhandError, Json, explain
 from deskhand.core.limits import AppLimit
 from deskhand.dispatch.caller import Caller
 from deskhand.journal.ledger import Ledger, new_task_id, who
+from deskhand.journal.shapes import Who
 from deskhand.journal.store import Journal
 
 Handler = Callable[[Caller, Json], Json]
 
 
-def author(caller: Caller) -> Json:
+def author(caller: Caller) -> Who:
     try:
         lock_path = caller.lock_path
     except DeskhandError:

@@ -8,7 +8,7 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from deskhand.core.errors import Code, DeskhandError, Json, Kind, invalid
 from deskhand.core.limits import ASK_THE_PERSON, denied
@@ -17,8 +17,9 @@ from deskhand.dispatch.handlers import tasks
 from deskhand.dispatch.handlers.recipes import list_ as list_recipes
 from deskhand.dispatch.journaling import author
 from deskhand.dispatch.running import run
-from deskhand.journal.audit import task_json
+from deskhand.journal.audit import task_entry
 from deskhand.journal.disk import Disk
+from deskhand.journal.shapes import Who
 from deskhand.journal.store import UNFINISHED, Journal, Task
 from deskhand.journal.view import is_within
 from deskhand.spec import COMMANDS
@@ -30,6 +31,9 @@ from deskhand.tasks.documents import decode_document, parse_document, read_docum
 from deskhand.tasks.loading import plan_from
 from deskhand.tasks.plan import Capability, Plan
 from deskhand.tasks.scopes import Scopes
+from deskhand.tasks.shapes import Overview, Previewed
+
+T = TypeVar("T")
 
 _RECENT = 20
 _UNDOABLE = ("applied", "expired", *UNFINISHED)
@@ -52,19 +56,19 @@ class Mandate:
         self.roots = None if roots is None else tuple(dict.fromkeys(map(tasks.root_of, roots)))
         self.grants = None if grants is None else tuple(dict.fromkeys(check(GRANT, list(grants))))
 
-    def overview(self, caller: Caller) -> Json:
+    def overview(self, caller: Caller) -> Overview:
         """The recipes, and the newest of the tasks that `undo` would accept."""
 
-        def perform(caller: Caller, args: Json) -> Json:
+        def perform(caller: Caller, args: Json) -> Overview:
             with self._tasks(caller) as found:
                 done = (task for task in found if task.state not in ("refused", "unchanged"))
-                recent = [task_json(task) for task in islice(done, _RECENT)]
-            return list_recipes(caller, args) | {"tasks": recent}
+                recent = [task_entry(task) for task in islice(done, _RECENT)]
+            return {**list_recipes(caller, args), "tasks": recent}
 
         return _as("journal", caller, {}, perform)
 
-    def preview(self, caller: Caller, order: Order) -> Json:
-        def perform(caller: Caller, args: Json) -> Json:
+    def preview(self, caller: Caller, order: Order) -> Previewed:
+        def perform(caller: Caller, args: Json) -> Previewed:
             make_plan, root, context = self._prepared(caller, order, args)
             return tasks.preview(make_plan(), root, context, self.grants)
 
@@ -76,7 +80,7 @@ class Mandate:
         def perform(caller: Caller, args: Json) -> Json:
             make_plan, root, context = self._prepared(caller, order, args)
             terms = applying.Terms(self.grants, digest, args["allow_irreversible"])
-            return self._without_others(applying.apply(make_plan, root, terms, context))
+            return self._without_others(dict(applying.apply(make_plan, root, terms, context)))
 
         terms = {"mode": "apply", "digest": digest, "allow_irreversible": allow_irreversible}
         return _as("run", caller, self._arguments(order) | terms, perform)
@@ -88,7 +92,7 @@ class Mandate:
             context = tasks.context_of(caller, args["timeout_ms"])
             choice = undoing.Choice(self._chosen(caller, task_id, context.who))
             done = undoing.undo(choice, context, force=args["force"], granted=self.grants)
-            return self._without_others(done)
+            return self._without_others(dict(done))
 
         return _as("undo", caller, {"task": task_id, "force": force}, perform)
 
@@ -133,7 +137,7 @@ class Mandate:
                 return scopes.path(real, "fs.read")
         raise denied("roots", f"{path!r} is outside the granted roots", self._granted_roots())
 
-    def _chosen(self, caller: Caller, task_id: str | None, who: Json) -> str:
+    def _chosen(self, caller: Caller, task_id: str | None, who: Who) -> str:
         with self._tasks(caller) as found:
             for task in found:
                 is_last = task_id is None and task.state in _UNDOABLE and undoing.is_own(task, who)
@@ -183,8 +187,8 @@ class Mandate:
         return "" if self.roots is None else f"Granted: {', '.join(self.roots) or 'none'}."
 
 
-def _as(name: str, caller: Caller, given: Json, handler: Callable[[Caller, Json], Json]) -> Json:
-    data: Json = run(caller, COMMANDS[name], given, handler=handler)
+def _as(name: str, caller: Caller, given: Json, handler: Callable[[Caller, Json], T]) -> T:
+    data: T = run(caller, COMMANDS[name], given, handler=handler)
     return data
 
 

@@ -6,8 +6,9 @@ from collections.abc import Generator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from deskhand.core.errors import Code, DeskhandError, Json, Kind
+from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.journal.ledger import Ledger
+from deskhand.journal.shapes import Entry, TaskEntry, Verified
 from deskhand.journal.store import STATE_AFTER, Journal, Task, link
 from deskhand.journal.view import is_within
 
@@ -28,40 +29,55 @@ def timestamp(at_ms: int) -> str:
     return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-def task_json(task: Task) -> Json:
-    fields = {"task_id": task.id, "kind": task.kind, "name": task.name, "state": task.state}
-    return fields | {"at": timestamp(task.at_ms), "root": task.root, "who": task.who}
+def task_entry(task: Task) -> TaskEntry:
+    return TaskEntry(
+        task_id=task.id,
+        kind=task.kind,
+        name=task.name,
+        state=task.state,
+        at=timestamp(task.at_ms),
+        root=task.root,
+        who=task.who,
+    )
 
 
-def tasks(journal: Journal, wanted: Filter) -> Generator[Json, None, None]:
+def tasks(journal: Journal, wanted: Filter) -> Generator[TaskEntry, None, None]:
     """The newest first."""
     about = {each["task_id"] for each in entries(journal, wanted)} if wanted.subject else None
     for task in journal.tasks("at_ms BETWEEN ? AND ?", wanted.since_ms, wanted.until_ms):
         fits = wanted.task in (None, task.id) and wanted.root in (None, task.root)
         if fits and (about is None or task.id in about):
-            yield task_json(task)
+            yield task_entry(task)
 
 
 def entries(
     journal: Journal, wanted: Filter, *, newest_first: bool = False
-) -> Generator[Json, None, None]:
+) -> Generator[Entry, None, None]:
     query = (
         "SELECT seq, at_ms, task, event, object, detail, hash FROM events"
         f" WHERE at_ms BETWEEN ? AND ? {'AND task = ?' if wanted.task else ''}"
         f" ORDER BY seq {'DESC' if newest_first else ''}"
     )
     values = [wanted.since_ms, wanted.until_ms, *filter(None, [wanted.task])]
-    story = None
+    history = None
     for seq, at_ms, task_id, name, blob, body, digest in journal.rows(query, *values):
-        if story is None or story.task_id != task_id:
-            story = _Story(journal, task_id)
+        if history is None or history.task_id != task_id:
+            history = _TaskHistory(journal, task_id)
         subject = blob.decode(errors="surrogatepass")
-        if wanted.root in (None, story.root) and _mentions(subject, wanted.subject, story.root):
-            head = {"seq": seq, "at": timestamp(at_ms), "task_id": task_id or None, "event": name}
-            yield head | story.tell(name, subject, json.loads(body)) | {"hash": digest}
+        if wanted.root in (None, history.root) and _mentions(subject, wanted.subject, history.root):
+            entry = Entry(
+                seq=seq,
+                at=timestamp(at_ms),
+                task_id=task_id or None,
+                event=name,
+                object=subject or None,
+            )
+            history.add_detail(entry, body)
+            entry["hash"] = digest
+            yield entry
 
 
-def verify(journal: Journal) -> Json:
+def verify(journal: Journal) -> Verified:
     """Whoever can write the file can also rebuild the chain: keep `head` elsewhere to show that."""
     query = (
         "SELECT seq, at_ms, task, event, object, detail, hash,"
@@ -92,7 +108,7 @@ def verify(journal: Journal) -> Json:
     return {"verified": True, "entries": last - first, "head": chain or None}
 
 
-class _Story:
+class _TaskHistory:
     """What a task's entries mean, given how it ended."""
 
     def __init__(self, journal: Journal, task_id: str) -> None:
@@ -105,14 +121,15 @@ class _Story:
         rows = list(journal.rows(query, task_id)) if failed else []
         self._failed_at = json.loads(rows[0][0]).get("position") if rows else None
 
-    def tell(self, name: str, subject: str, detail: Json) -> Json:
-        about = {"task": self._task.name, "who": self._task.who} if self._task else {}
-        if "moves" in detail:
-            moves = [self._ledger.unpack(each) for each in detail.pop("moves")]
-            detail["reverse"] = [{"from": each.target, "to": each.source} for each in moves[::-1]]
-        if name == "step":
-            detail["status"] = self._status(detail["position"])
-        return about | detail | {"object": subject or None}
+    def add_detail(self, entry: Entry, stored: str) -> None:
+        if self._task:
+            entry["task"], entry["who"] = self._task.name, self._task.who
+        entry.update(json.loads(stored))
+        if "moves" in entry:
+            moves = map(self._ledger.unpack, reversed(entry.pop("moves")))
+            entry["reverse"] = [{"from": each.target, "to": each.source} for each in moves]
+        if entry["event"] == "step":
+            entry["status"] = self._status(entry["position"] or 0)
 
     def _status(self, position: int) -> str | None:
         if self._failed_at is not None and position >= self._failed_at:

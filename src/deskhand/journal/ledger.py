@@ -4,15 +4,17 @@ A task is a row of numbered units, each of which is taken back as one: a group o
 the desktop, or what apps changed under guard.
 """
 
+import contextlib
 import getpass
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal, Unpack
 
-from deskhand.core.errors import Delivery, Json
+from deskhand.core.errors import Delivery
 from deskhand.core.limits import AppLimit
 from deskhand.journal.moves import Move
+from deskhand.journal.shapes import Detail, Leftover, PackedMove, Who
 from deskhand.journal.store import DAY_MS, Event, Held, Journal
 from deskhand.journal.vault import home_vault
 from deskhand.journal.view import Stamp, join
@@ -57,7 +59,7 @@ class Ledger:
         self._events: list[Event] = []
         self._held: dict[str, Held] = {}
 
-    def note(self, name: str, subject: str = "", /, **detail: object) -> None:
+    def note(self, name: str, subject: str = "", /, **detail: Unpack[Detail]) -> None:
         """Nothing is written until `flush`."""
         self._events.append(Event(name, detail, subject))
 
@@ -75,11 +77,19 @@ class Ledger:
     def discard(self) -> None:
         self._events, self._held = [], {}
 
-    def begin_command(self, name: str, subject: str, author: Json) -> None:
+    def begin_command(self, name: str, subject: str, author: Who) -> None:
         """It counts as irreversible unless a way back is noted before it is sent."""
         self.note("began", subject, kind="command", name=name, who=author)
-        step = {"step": "1", "position": 1, "kind": name, "lasting": _NO_WAY_BACK}
-        self.note("step", subject, unit=1, delivery=Delivery.UNCERTAIN.value, **step)
+        self.note(
+            "step",
+            subject,
+            unit=1,
+            delivery=Delivery.UNCERTAIN.value,
+            step="1",
+            position=1,
+            kind=name,
+            lasting=_NO_WAY_BACK,
+        )
 
     def end_command(self, subject: str, delivery: Delivery, code: str) -> None:
         """`code` is empty if it succeeded. An error's message is left out: it may quote a value."""
@@ -100,7 +110,7 @@ class Ledger:
         [(at_ms,)] = self.journal.rows(query, self.task_id)
         return int(at_ms)
 
-    def remains(self) -> list[Json]:
+    def remains(self) -> list[Leftover]:
         """What the last rollback or undo left."""
         endings = [each for each in self.journal.events(self.task_id) if "remains" in each.detail]
         return list(endings[-1].detail["remains"]) if endings else []
@@ -134,19 +144,17 @@ class Ledger:
                 unit.reverted = True
         return sorted(units.values(), key=lambda unit: -unit.number)
 
-    def pack(self, moves: Sequence[Move]) -> list[list[Any]]:
+    def pack(self, moves: Sequence[Move]) -> list[PackedMove]:
         short = self.shorten
         return [
-            [short(source), short(target), *stamp[:4], made, original and short(original), foreign]
+            (short(source), short(target), *stamp[:4], made, original and short(original), foreign)
             for source, target, stamp, made, original, foreign in moves
         ]
 
-    def unpack(self, packed: Sequence[Any]) -> Move:
-        source, target, *stamp, made, original, foreign = packed
-        original = original and self.lengthen(original)
-        return Move(
-            self.lengthen(source), self.lengthen(target), Stamp(*stamp), made, original, foreign
-        )
+    def unpack(self, packed: PackedMove) -> Move:
+        source, target, kind, inode, size, mtime_ns, made, original, foreign = packed
+        stamp, original = Stamp(kind, inode, size, mtime_ns), original and self.lengthen(original)
+        return Move(self.lengthen(source), self.lengthen(target), stamp, made, original, foreign)
 
     def shorten(self, path: str) -> str:
         if path.startswith(self._vault):
@@ -165,14 +173,17 @@ def new_task_id() -> str:
 
 def who(
     agent_id: str | None, session: str | None, lock_path: str, apps: AppLimit | None = None
-) -> Json:
+) -> Who:
     """The desktop is known by the name of its lock."""
-    try:
-        user = getpass.getuser()
-    except (KeyError, OSError, ImportError):
-        user = None
-    screen = os.path.splitext(os.path.basename(lock_path))[0]
-    fields: Json = {"user": user, "agent_id": agent_id, "session": session, "screen": screen}
+    author: Who = {}
+    with contextlib.suppress(KeyError, OSError, ImportError):
+        author["user"] = getpass.getuser()
+    if agent_id:
+        author["agent_id"] = agent_id
+    if session:
+        author["session"] = session
+    if screen := os.path.splitext(os.path.basename(lock_path))[0]:
+        author["screen"] = screen
     if apps and any(apps):
-        fields["apps"] = {"allow": sorted(apps[0]), "deny": sorted(apps[1])}
-    return {key: value for key, value in fields.items() if value}
+        author["apps"] = {"allow": sorted(apps[0]), "deny": sorted(apps[1])}
+    return author

@@ -11,11 +11,12 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-from deskhand.core.errors import Code, DeskhandError, Json, Kind
+from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.times import now_ms
 from deskhand.host.folders import remove_file
+from deskhand.journal.shapes import Detail, State, TaskKind, Who
 
 FORMAT_VERSION = 1
 FILE = "journal.sqlite3"
@@ -23,17 +24,6 @@ HOUR_MS = 3_600_000
 DAY_MS = 24 * HOUR_MS
 MAX_EVENTS = 500_000
 
-State = Literal[
-    "running",
-    "applied",
-    "failing",
-    "rolled_back",
-    "undoing",
-    "undone",
-    "refused",
-    "unchanged",
-    "expired",
-]
 STATE_AFTER: dict[str, State] = {
     "began": "running",
     "committed": "applied",
@@ -78,7 +68,7 @@ encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 class Event(NamedTuple):
     name: str
-    detail: Json
+    detail: Detail
     object: str = ""
 
 
@@ -97,10 +87,10 @@ class Task(NamedTuple):
     # None until its vault has been put in order.
     vault_bytes: int | None
     at_ms: int
-    kind: Literal["plan", "command"]
+    kind: TaskKind
     name: str
     root: str | None
-    who: Json
+    who: Who
 
 
 def to_blob(text: str) -> bytes:
@@ -162,11 +152,11 @@ class Journal:
         for name, detail, blob in self.rows(query, task):
             yield Event(name, json.loads(detail), blob.decode(errors="surrogatepass"))
 
-    def beginning(self, task: str) -> Json:
+    def beginning(self, task: str) -> Detail:
         [(detail,)] = self.rows(
             "SELECT detail FROM events WHERE task = ? ORDER BY seq LIMIT 1", task
         )
-        fields: Json = json.loads(detail)
+        fields: Detail = json.loads(detail)
         return fields
 
     def task(self, task_id: str) -> Task | None:

@@ -2,15 +2,16 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from typing import Any, get_args
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, TypedDict, get_args
 
 from msgspec.structs import fields
 
 from deskhand.core.errors import DeskhandError, Json
-from deskhand.core.excerpts import notable
+from deskhand.journal.shapes import CapabilityId
 from deskhand.tasks import plan
 from deskhand.tasks.scopes import require_granted
+from deskhand.tasks.shapes import Overview, Previewed, RecipeEntry, StepPreview, riskiest
 
 _MOST_ITEMS = 10
 _MOST_CHARACTERS = 500
@@ -37,14 +38,19 @@ _UI_RULES = (
 _COMMON_KEYS = {*plan.UiStep.__struct_fields__, "window", "window_id", "within", "timeout_ms"}
 
 
-def shortened(data: Json) -> Json:
+class _RecipeSummary(TypedDict):
+    does: str
+    inputs: dict[str, str]
+
+
+def shortened(data: Mapping[str, object]) -> Json:
     return {key: _short(value) for key, value in data.items()}
 
 
-def of_preview(preview: Json, most: int) -> Json:
+def of_preview(preview: Previewed, most: int) -> Json:
     steps = preview["steps"]
-    shown = [steps[index] for index in notable(steps, most)]
-    summary = {key: preview[key] for key in ("digest", "name", "root", "summary")}
+    shown = [steps[index] for index in riskiest(steps, most)]
+    summary = {key: preview.get(key) for key in ("digest", "name", "root", "summary")}
     summary["capabilities"] = _short(
         [" ".join(filter(None, [each["id"], each["scope"]])) for each in preview["capabilities"]]
     )
@@ -55,13 +61,15 @@ def of_preview(preview: Json, most: int) -> Json:
     return {key: value for key, value in summary.items() if value}
 
 
-def of_overview(overview: Json, roots: Sequence[str], grants: Collection[str]) -> Json:
+def of_overview(overview: Overview, roots: Sequence[str], grants: Collection[str]) -> Json:
     keys = ("task_id", "name", "state", "at", "root")
     return {
         "roots": list(roots),
         "grants": list(grants),
         "recipes": {each["name"]: _recipe(each, grants) for each in overview["recipes"]},
-        "tasks": [{key: task[key] for key in keys if task[key]} for task in overview["tasks"]],
+        "tasks": [
+            {key: value for key in keys if (value := task.get(key))} for task in overview["tasks"]
+        ],
         "plan": {
             "example": _EXAMPLE,
             "rules": _RULES + (_UI_RULES if _allows(grants, "ui.read") else ""),
@@ -84,17 +92,17 @@ def _cut(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[:most]}[{len(text) - most} more characters]"
 
 
-def _line(step: Json) -> str:
+def _line(step: StepPreview) -> str:
     given = json.dumps(step["with"], ensure_ascii=False) if "with" in step else ""
     risk = "" if step["risk"] == "low" else f"({step['risk']} risk)"
     return " ".join(filter(None, [step["id"], step["kind"], risk, step["object"], given]))
 
 
-def _diff(steps: Sequence[Json]) -> str:
+def _diff(steps: Sequence[StepPreview]) -> str:
     return _cut("".join(step.get("diff", "") for step in steps), _DIFF_CHARACTERS)
 
 
-def _recipe(recipe: Json, grants: Collection[str]) -> Json | str:
+def _recipe(recipe: RecipeEntry, grants: Collection[str]) -> _RecipeSummary | str:
     if "error" in recipe:
         return f"broken: {recipe['error']}"
     if lacking := [c["id"] for c in recipe["capabilities"] if not _allows(grants, c["id"])]:
@@ -107,7 +115,7 @@ def _recipe(recipe: Json, grants: Collection[str]) -> Json | str:
     return {"does": recipe["description"], "inputs": inputs} if inputs else recipe["description"]
 
 
-def _kinds(union: Any, grants: Collection[str]) -> Json:
+def _kinds(union: Any, grants: Collection[str]) -> dict[str, str]:
     """The keys of each kind that the grants allow, with ? after an optional one."""
     alike = defaultdict(list)
     for shape in get_args(union):
@@ -118,8 +126,8 @@ def _kinds(union: Any, grants: Collection[str]) -> Json:
     return {" ".join(kinds): keys for keys, kinds in alike.items()}
 
 
-def _needed_by(shape: type) -> plan.CapabilityId:
-    needs: dict[type, plan.CapabilityId] = {
+def _needed_by(shape: type) -> CapabilityId:
+    needs: dict[type, CapabilityId] = {
         plan.FileCheck: "fs.read",
         plan.UiCheck: "ui.read",
         plan.InWindow: "ui.input",
@@ -129,7 +137,7 @@ def _needed_by(shape: type) -> plan.CapabilityId:
     return next((need for base, need in needs.items() if issubclass(shape, base)), "fs.write")
 
 
-def _allows(grants: Collection[str], capability: plan.CapabilityId) -> bool:
+def _allows(grants: Collection[str], capability: CapabilityId) -> bool:
     try:
         require_granted([plan.Capability(capability, "")], grants)
     except DeskhandError:

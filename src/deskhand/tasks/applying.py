@@ -7,22 +7,25 @@ one commit. Without it, the next command to find the task's claim gone rolls the
 import contextlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import count, groupby
+from typing import Unpack
 
 import msgspec
 
-from deskhand.core.errors import Code, Delivery, DeskhandError, Json, Kind, kind_of
+from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, kind_of
 from deskhand.journal.disk import Disk
 from deskhand.journal.ledger import Ledger, new_task_id
 from deskhand.journal.overlay import Overlay
+from deskhand.journal.shapes import Detail
 from deskhand.journal.store import Journal
 from deskhand.tasks import assertions, commands, plan, staging, upkeep
 from deskhand.tasks.context import Context
 from deskhand.tasks.effects import Simulation
 from deskhand.tasks.guard import Guard
 from deskhand.tasks.plan import Plan
-from deskhand.tasks.preview import Foreseen, Preview, capability_json
+from deskhand.tasks.preview import Foreseen, Preview
 from deskhand.tasks.reverting import Reverter, vault_of
 from deskhand.tasks.scopes import denied, require_granted
+from deskhand.tasks.shapes import Applied
 
 
 class Terms(msgspec.Struct, frozen=True):
@@ -34,7 +37,7 @@ class Terms(msgspec.Struct, frozen=True):
     allow_irreversible: bool = False
 
 
-def apply(make_plan: Callable[[], Plan], root: str, terms: Terms, context: Context) -> Json:
+def apply(make_plan: Callable[[], Plan], root: str, terms: Terms, context: Context) -> Applied:
     """`make_plan` is called once the root is ours and whole, since a recipe looks at it."""
     with (
         contextlib.closing(Journal(context.home)) as journal,
@@ -50,7 +53,7 @@ def apply(make_plan: Callable[[], Plan], root: str, terms: Terms, context: Conte
             root=root,
             root_inode=staging.stamp_of(disk, root).inode,
             who=context.who,
-            capabilities=[capability_json(each) for each in task.capabilities],
+            capabilities=[each.to_json() for each in task.capabilities],
         )
         try:
             preview = _admitted(task, root, terms, context, disk)
@@ -62,13 +65,14 @@ def apply(make_plan: Callable[[], Plan], root: str, terms: Terms, context: Conte
         ledger.flush()
         _Run(preview, ledger, disk, context, terms).to_end()
         upkeep.tidy(journal, ledger.task_id)
-    return {
+    applied: Applied = {
         "task_id": ledger.task_id,
         "name": task.name,
         "root": root,
         "summary": preview.summary(),
         "irreversible": preview.irreversible,
-    } | ({"recovered": recovered} if recovered else {})
+    }
+    return {**applied, "recovered": recovered} if recovered else applied
 
 
 def _admitted(task: Plan, root: str, terms: Terms, context: Context, disk: Disk) -> Preview:
@@ -176,8 +180,12 @@ class _Run:
         self._current = foreseen
         self._require(step.pre, assertions.AFTER_UI_MS * self._sent_any)
         restores = step.reversible and not step.undo
-        way_back = "compensate" if step.undo else None
-        self._note(foreseen, unit=unit, way_back=way_back, lasting=foreseen.lasting)
+        self._note(
+            foreseen,
+            unit=unit,
+            way_back="compensate" if step.undo else None,
+            lasting=foreseen.lasting,
+        )
         if step.undo:
             ledger.hold(ledger.key(unit, "undo"), msgspec.to_builtins(step.undo))
         ledger.flush()
@@ -199,11 +207,10 @@ class _Run:
         for self._current in steps:
             yield self._current
 
-    def _note(self, foreseen: Foreseen, **detail: object) -> None:
-        step, subject, position = foreseen.step, foreseen.subject, foreseen.position
-        self._ledger.note(
-            "step", subject, step=step.id, position=position, kind=step.kind, **detail
-        )
+    def _note(self, foreseen: Foreseen, **detail: Unpack[Detail]) -> None:
+        step = foreseen.step
+        detail = {"step": step.id, "position": foreseen.position, "kind": step.kind, **detail}
+        self._ledger.note("step", foreseen.subject, **detail)
 
     def _finish(self, foreseen: Foreseen, wait_ms: int = 0) -> None:
         self._require(foreseen.step.post, wait_ms)
@@ -227,9 +234,9 @@ class _Run:
         ledger.note(
             "failed",
             step.subject if step else "",
-            step=step and step.step.id,
-            kind=step and step.step.kind,
-            position=step and step.position,
+            step=step.step.id if step else None,
+            kind=step.step.kind if step else None,
+            position=step.position if step else None,
             code=cause.code.value,
             message=None if _may_quote_a_value(step, cause) else cause.message,
         )

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from deskhand.core.errors import Json
+from deskhand.journal.shapes import Who
 from deskhand.tasks.port import Port
 
 Progress = Callable[[int, int], None]
@@ -13,7 +13,7 @@ class Context(NamedTuple):
     # The state folder, and the folder of sockets and locks. Both are real paths.
     home: str
     runtime: str
-    who: Json
+    who: Who
     port: Port
     # How long to wait for another task in the same root.
     patience_ms: int

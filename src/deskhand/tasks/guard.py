@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from deskhand.core.errors import Json, invalid
+from deskhand.core.errors import invalid
 from deskhand.journal.copying import Links, copy_entry, same_bytes
 from deskhand.journal.disk import Disk
 from deskhand.journal.ledger import Ledger
@@ -17,6 +17,7 @@ from deskhand.journal.moves import Move
 from deskhand.journal.vault import PREFIX, Vault
 from deskhand.journal.view import Stamp, fingerprint, join, lineage, split
 from deskhand.tasks.scopes import Scopes, through_link
+from deskhand.tasks.shapes import BackupSize
 
 MAX_ENTRIES = 10_000
 MAX_BYTES = 1024**3
@@ -31,7 +32,7 @@ class _Seen(NamedTuple):
     settled: bool
 
 
-def measure(disk: Disk, folders: Sequence[str], scopes: Scopes) -> Json:
+def measure(disk: Disk, folders: Sequence[str], scopes: Scopes) -> BackupSize:
     """Raises past the limits."""
     for folder in folders:
         stamp = disk.stamp(folder)

@@ -4,12 +4,13 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct, field
 
+from deskhand.journal.shapes import CapabilityId, DeclaredCapability
+from deskhand.tasks.shapes import Risk
+
 FORMAT_VERSION = 1
 MAX_STEPS = 100_000
 ROOT = "{{root}}"
 
-CapabilityId = Literal["fs.read", "fs.write", "fs.delete", "ui.read", "ui.input", "clipboard"]
-Risk = Literal["low", "medium", "high"]
 Words = Annotated[str, Meta(min_length=1)]
 Count = Annotated[int, Meta(ge=0, le=2**31)]
 Milliseconds = Annotated[int, Meta(ge=0, le=600_000)]
@@ -20,6 +21,10 @@ class Capability(Struct, frozen=True, forbid_unknown_fields=True):
     reason: Words
     # A folder in the root; or an app's name, in which * stands for any text.
     scope: Words = ROOT
+
+    def to_json(self) -> DeclaredCapability:
+        scope = None if self.id == "clipboard" else self.scope
+        return {"id": self.id, "scope": scope, "reason": self.reason}
 
 
 class Tagged(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_field="kind"):

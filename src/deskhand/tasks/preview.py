@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import DeskhandError, Json, invalid
+from deskhand.core.errors import DeskhandError, invalid
 from deskhand.journal.disk import Disk
 from deskhand.journal.overlay import Overlay
 from deskhand.journal.store import encode
@@ -16,10 +16,18 @@ from deskhand.tasks import assertions, commands, guard, plan
 from deskhand.tasks.context import Context
 from deskhand.tasks.diffs import diff_of
 from deskhand.tasks.effects import Absent, Effect, Simulation, paths_of
-from deskhand.tasks.plan import Plan, Risk
+from deskhand.tasks.plan import Plan
 from deskhand.tasks.scopes import Scopes
+from deskhand.tasks.shapes import (
+    RISKS,
+    IrreversibleStep,
+    Previewed,
+    Risk,
+    StepContent,
+    StepPreview,
+    Summary,
+)
 
-_RISKS: tuple[Risk, ...] = ("low", "medium", "high")
 _MAX_DIFFS = 100
 _ARGUMENTS = ("text", "value", "row", "combo", "direction", "amount", "x", "y", "width", "height")
 
@@ -37,7 +45,7 @@ class Foreseen(NamedTuple):
     # Why it cannot be undone.
     lasting: str | None = None
     # For a person who reads the preview.
-    shown: Json | None = None
+    shown: StepContent | None = None
 
 
 class Preview:
@@ -65,11 +73,11 @@ class Preview:
             raise self.scopes.explain(failure) from None
 
     @property
-    def irreversible(self) -> list[Json]:
-        lasting = (each for each in self.steps if each.lasting)
+    def irreversible(self) -> list[IrreversibleStep]:
         return [
             {"step": each.step.id, "object": each.subject, "reason": each.lasting}
-            for each in lasting
+            for each in self.steps
+            if each.lasting
         ]
 
     def digest(self) -> str:
@@ -81,29 +89,30 @@ class Preview:
         facts = [self.scopes.root, msgspec.to_builtins(self.plan), effects, self.irreversible]
         return hashlib.sha256(encode(facts).encode()).hexdigest()[:32]
 
-    def summary(self) -> Json:
+    def summary(self) -> Summary:
         risks = Counter(each.risk for each in self.steps)
         return {
             "steps": len(self.steps),
             "by_kind": dict(Counter(each.step.kind for each in self.steps)),
             "by_risk": dict(risks),
-            "risk": max(risks, key=_RISKS.index, default="low"),
+            "risk": max(risks, key=RISKS.index, default="low"),
             "irreversible": sum(bool(each.lasting) for each in self.steps),
         }
 
-    def to_json(self) -> Json:
-        fields = {
+    def to_json(self) -> Previewed:
+        fields: Previewed = {
             "name": self.plan.name,
             "root": self.scopes.root,
             "digest": self.digest(),
-            "capabilities": [capability_json(each) for each in self.plan.capabilities],
+            "capabilities": [each.to_json() for each in self.plan.capabilities],
             "steps": [_step_json(each) for each in self.steps],
             "summary": self.summary(),
             "irreversible": self.irreversible,
             "warnings": self.warnings,
         }
-        folders = [self.scopes.relative(each) for each in self.guarded]
-        return fields | ({"guard": {"folders": folders, **self._guard_size}} if folders else {})
+        if folders := [self.scopes.relative(each) for each in self.guarded]:
+            fields["guard"] = {"folders": folders, **self._guard_size}
+        return fields
 
     def _foresee(self, step: plan.Step, position: int) -> Foreseen:
         try:
@@ -120,11 +129,13 @@ class Preview:
         return foreseen
 
     def _on_files(self, step: plan.FileStep, position: int) -> Foreseen:
-        paths, effects, shown = paths_of(step, self.scopes), None, None
+        paths, effects = paths_of(step, self.scopes), None
+        shown: StepContent | None = None
         if self._full and isinstance(step, plan.Write) and self._diffs < _MAX_DIFFS:
             self._diffs += 1
             name = self.scopes.relative(paths[0])
-            shown = {"diff": diff_of(self._simulation.tree, paths[0], name, step.content)}
+            if diff := diff_of(self._simulation.tree, paths[0], name, step.content):
+                shown = {"diff": diff}
         try:
             effects = self._simulation.effects(step, paths) if self._certain else None
         except Absent as absent:
@@ -158,7 +169,12 @@ class Preview:
             shown = {"withheld": "the field is secure, or cannot be checked yet"}
         subject = commands.subject_of(step)
         return Foreseen(
-            step, position, subject, _higher(risk, step), lasting=lasting, shown={"with": shown}
+            step,
+            position,
+            subject,
+            _higher(risk, step),
+            lasting=lasting,
+            shown={"with": shown} if shown else None,
         )
 
     def _admit(self, step: plan.AnyUiStep) -> None:
@@ -211,14 +227,9 @@ def at_step(error: DeskhandError, step: plan.Step) -> DeskhandError:
     return named
 
 
-def capability_json(capability: plan.Capability) -> Json:
-    scope = None if capability.id == "clipboard" else capability.scope
-    return {"id": capability.id, "scope": scope, "reason": capability.reason}
-
-
-def _step_json(foreseen: Foreseen) -> Json:
+def _step_json(foreseen: Foreseen) -> StepPreview:
     step = foreseen.step
-    fields: Json = {
+    fields: StepPreview = {
         "id": step.id,
         "kind": step.kind,
         "object": foreseen.subject,
@@ -229,7 +240,7 @@ def _step_json(foreseen: Foreseen) -> Json:
     if not isinstance(step, plan.UiStep):
         fields["simulated"] = foreseen.effects is not None
         fields["bytes"] = max((each.size for each in foreseen.effects or ()), default=0)
-    return fields | {key: value for key, value in (foreseen.shown or {}).items() if value}
+    return {**fields, **foreseen.shown} if foreseen.shown else fields
 
 
 def _checks(step: plan.Step) -> tuple[plan.Check, ...]:
@@ -237,7 +248,7 @@ def _checks(step: plan.Step) -> tuple[plan.Check, ...]:
 
 
 def _higher(risk: Risk, step: plan.Step) -> Risk:
-    return risk if step.risk == "low" else max(risk, step.risk, key=_RISKS.index)
+    return risk if step.risk == "low" else max(risk, step.risk, key=RISKS.index)
 
 
 def _lasting_part(stamp: Stamp) -> tuple[object, ...]:

@@ -9,15 +9,17 @@ from deskhand.core.errors import Code, Delivery, DeskhandError, Json
 from deskhand.journal.disk import Disk
 from deskhand.journal.ledger import Ledger, Unit
 from deskhand.journal.moves import Conflict, Reversal
+from deskhand.journal.shapes import Leftover
 from deskhand.journal.store import Event
 from deskhand.journal.vault import Vault
 from deskhand.tasks import assertions, commands, plan
 from deskhand.tasks.guard import Guard
 from deskhand.tasks.port import Port
+from deskhand.tasks.shapes import Remainder
 
 # A task is taken to have been dead this long after it began its last step.
 _LONGEST_STEP_MS = 600_000
-_REASONS = {
+REASONS = {
     "changed": "it has been changed or replaced since",
     "edited": "it has been edited since",
     "missing": "it has been moved or removed since",
@@ -37,13 +39,13 @@ class Reverter:
         self._disk = disk
         self._port = port
         self._force = force
-        self._retry = {"retry": f"undo --task {ledger.task_id}"}
+        self._retry = f"undo --task {ledger.task_id}"
 
-    def run(self, ending: str, *, posthumous: bool = False) -> list[Json]:
+    def run(self, ending: str, *, posthumous: bool = False) -> list[Remainder]:
         """What remains. It is `posthumous` unless the task's own process runs it."""
         ledger, disk = self._ledger, self._disk
         reversal = Reversal(disk, ledger.task_id, past_faults=self._force)
-        remains: list[Json] = []
+        remains: list[Remainder] = []
         for unit in [each for each in ledger.units() if not each.reverted]:
             if unit.on_desktop and unit.delivery is Delivery.NOT_DELIVERED:
                 pass
@@ -65,13 +67,13 @@ class Reverter:
                 disk.sync()
             ledger.note("reverted", unit.subject, unit=unit.number)
             ledger.flush()
-        remains += map(conflict_json, reversal.conflicts)
-        brief = [{key: each[key] for key in ("object", "reason")} for each in remains]
+        remains += map(_remainder_of, reversal.conflicts)
+        brief = [Leftover(object=each["object"], reason=each["reason"]) for each in remains]
         ledger.note(ending, remains=brief)
         ledger.flush()
         return remains
 
-    def _sweep(self, unit: Unit, posthumous: bool) -> list[Json]:
+    def _sweep(self, unit: Unit, posthumous: bool) -> list[Remainder]:
         ledger, disk = self._ledger, self._disk
         guard = Guard.resumed(disk, ledger, vault_of(ledger, disk), unit.number)
         died_ns = (ledger.last_step_ms() + _LONGEST_STEP_MS) * 10**6
@@ -80,7 +82,7 @@ class Reverter:
         reason = "it changed long after the task had died, so it was left alone"
         return [{"object": path, "reason": reason} for path in guard.late]
 
-    def _on_desktop(self, unit: Unit) -> list[Json]:
+    def _on_desktop(self, unit: Unit) -> list[Remainder]:
         assert self._port
         remains = [left(unit, unit.lasting)] if unit.lasting else []
         try:
@@ -89,16 +91,18 @@ class Reverter:
             if unit.way_back == "restore":
                 found = ask_engine(self._port, self._ledger, unit, self._force)
                 if "reason" in found:
-                    kept = {key: found[key] for key in ("replaced",) if key in found}
-                    retry = self._retry if found["verdict"] in ("changed", "blocked") else {}
-                    remains.append(left(unit, found["reason"]) | kept | retry)
+                    remains.append(left(unit, found["reason"]))
+                    if "replaced" in found:
+                        remains[-1]["replaced"] = found["replaced"]
+                    if found["verdict"] in ("changed", "blocked"):
+                        remains[-1]["retry"] = self._retry
         except DeskhandError as error:
             # The reason is journaled, and the message may quote a value.
             failed = left(unit, f"it could not be put back ({error.code})")
-            remains.append(failed | {"error": error.message} | self._retry)
+            remains.append({**failed, "error": error.message, "retry": self._retry})
         return remains
 
-    def _compensate(self, unit: Unit, port: Port) -> list[Json]:
+    def _compensate(self, unit: Unit, port: Port) -> list[Remainder]:
         ledger = self._ledger
         held = ledger.journal.held(ledger.key(unit.number, "undo"))
         if held is None:
@@ -148,11 +152,11 @@ def vault_of(ledger: Ledger, disk: Disk) -> Vault:
     return Vault(disk, ledger.journal.home, ledger.task_id, announce)
 
 
-def left(unit: Unit, reason: str) -> Json:
+def left(unit: Unit, reason: str) -> Remainder:
     return {"step": unit.step, "object": unit.subject, "reason": reason}
 
 
-def conflict_json(conflict: Conflict) -> Json:
-    fields = {"object": conflict.path, "conflict": conflict.trouble}
-    kept = {"kept_as": conflict.kept_as} if conflict.kept_as else {}
-    return fields | {"reason": _REASONS[conflict.trouble]} | kept
+def _remainder_of(conflict: Conflict) -> Remainder:
+    trouble = conflict.trouble
+    found: Remainder = {"object": conflict.path, "conflict": trouble, "reason": REASONS[trouble]}
+    return {**found, "kept_as": conflict.kept_as} if conflict.kept_as else found

@@ -6,19 +6,21 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from deskhand.core.errors import Code, Delivery, DeskhandError, Json, Kind, explain, invalid
+from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, explain, invalid
 from deskhand.journal.claims import overlap
 from deskhand.journal.disk import Disk
 from deskhand.journal.ledger import Ledger, Unit
 from deskhand.journal.moves import Reversal
 from deskhand.journal.overlay import Overlay
+from deskhand.journal.shapes import Who
 from deskhand.journal.store import UNFINISHED, Journal, Task
 from deskhand.journal.view import lineage
 from deskhand.tasks import reverting, upkeep
 from deskhand.tasks.context import Context
 from deskhand.tasks.plan import Capability
-from deskhand.tasks.reverting import Reverter, conflict_json, left
+from deskhand.tasks.reverting import REASONS, Reverter
 from deskhand.tasks.scopes import require_granted
+from deskhand.tasks.shapes import UndoConflict, Undone, UndoReport
 
 _SHOWN_CONFLICTS = 50
 _NEVER_DONE = ("refused", "unchanged")
@@ -34,7 +36,9 @@ class Choice(NamedTuple):
     name: str | None = None
 
 
-def undo(choice: Choice, context: Context, *, force: bool, granted: Collection[str] | None) -> Json:
+def undo(
+    choice: Choice, context: Context, *, force: bool, granted: Collection[str] | None
+) -> Undone:
     """`granted` limits it to plans that ask for no more than that."""
     with contextlib.closing(Journal(context.home)) as journal:
         ids = [task.id for task in _chosen(journal, choice, context.who)]
@@ -55,11 +59,11 @@ def undo(choice: Choice, context: Context, *, force: bool, granted: Collection[s
             if conflicts:
                 raise _refusal(conflicts)
             reports = [_undo(journal, task, context, force) for task in tasks]
-    whole = not any(report["remains"] for report in reports)
-    return {"tasks": reports, "complete": whole} | ({"recovered": recovered} if recovered else {})
+    undone: Undone = {"tasks": reports, "complete": not any(each["remains"] for each in reports)}
+    return {**undone, "recovered": recovered} if recovered else undone
 
 
-def _chosen(journal: Journal, choice: Choice, who: Json) -> list[Task]:
+def _chosen(journal: Journal, choice: Choice, who: Who) -> list[Task]:
     if choice.task:
         task = journal.task(choice.task) if choice.task.isascii() else None
         if task is None or choice.root not in (None, task.root):
@@ -82,13 +86,13 @@ def _chosen(journal: Journal, choice: Choice, who: Json) -> list[Task]:
     return tasks
 
 
-def is_own(task: Task, who: Json) -> bool:
+def is_own(task: Task, who: Who) -> bool:
     """An agent that has a name undoes only its own work, and commands only on its own desktop."""
     keys = ["agent_id", "session", "apps", *(["screen"] if task.kind == "command" else [])]
-    return all(task.who.get(key) == who[key] for key in keys if key in who)
+    return all(task.who.get(key) == who.get(key) for key in keys if key in who)
 
 
-def _fits(task: Task, choice: Choice, who: Json) -> bool:
+def _fits(task: Task, choice: Choice, who: Who) -> bool:
     is_chosen = choice.root in (None, task.root) and choice.name in (None, task.name)
     return is_chosen and is_own(task, who)
 
@@ -109,11 +113,19 @@ def _pending(journal: Journal, task: Task) -> tuple[Ledger, list[Unit]]:
     return ledger, [unit for unit in units if not unit.reverted]
 
 
-def _undo(journal: Journal, task: Task, context: Context, force: bool) -> Json:
-    report = {"task_id": task.id, "name": task.name, "kind": task.kind, "root": task.root}
+def _undo(journal: Journal, task: Task, context: Context, force: bool) -> UndoReport:
+    report = UndoReport(
+        task_id=task.id,
+        name=task.name,
+        kind=task.kind,
+        root=task.root,
+        state=task.state,
+        already=True,
+        remains=[],
+    )
     ledger, units = _pending(journal, task)
     if not units and task.state not in ("applied", *UNFINISHED):
-        return report | {"state": task.state, "already": True, "remains": []}
+        return report
     ledger.note("undoing", by=context.who, force=force)
     ledger.flush()
     try:
@@ -121,7 +133,7 @@ def _undo(journal: Journal, task: Task, context: Context, force: bool) -> Json:
             reverter = Reverter(ledger, disk, context.port, force=force)
             remains = reverter.run("undone", posthumous=True)
     except (DeskhandError, OSError) as fault:
-        error = upkeep.unrecovered(report | {"error": explain(fault, Delivery.UNKNOWN).message})
+        error = upkeep.unrecovered(task.id, explain(fault, Delivery.UNKNOWN).message)
         error.delivery = Delivery.UNVERIFIED
         raise error from fault
     upkeep.tidy(journal, task.id)
@@ -138,36 +150,45 @@ class _Check:
         # Putting back a later change may uncover or enable a control.
         self._after_others = False
 
-    def conflicts(self) -> list[Json]:
+    def conflicts(self) -> list[UndoConflict]:
         with contextlib.closing(Disk()) as disk:
             tree = Overlay(disk)
             return [
-                conflict | {"task_id": task.id}
+                {**conflict, "task_id": task.id}
                 for task in self._tasks
                 for conflict in self._of(task, tree)
             ]
 
-    def _of(self, task: Task, tree: Overlay) -> Iterator[Json]:
+    def _of(self, task: Task, tree: Overlay) -> Iterator[UndoConflict]:
         ledger, units = _pending(self._journal, task)
         moves = [move for unit in units for move in reversed(unit.moves)]
         if moves:
             try:
                 upkeep.require_root(self._journal, task)
             except OSError as failure:
-                yield {"object": task.root, "conflict": "missing", "reason": failure.strerror}
+                yield {
+                    "object": task.root or "",
+                    "conflict": "missing",
+                    "reason": failure.strerror or "",
+                }
                 return
         # What is unfinished is taken back whatever has happened since, as in a rollback.
         if moves and task.state not in UNFINISHED:
             yield from self._dependents(task, {move.target for move in moves})
             reversal = Reversal(tree, task.id, past_faults=True)
             reversal.reverse(moves)
-            yield from (conflict_json(each._replace(kept_as=None)) for each in reversal.conflicts)
+            for each in reversal.conflicts:
+                yield {
+                    "object": each.path,
+                    "conflict": each.trouble,
+                    "reason": REASONS[each.trouble],
+                }
         for unit in units:
             if unit.on_desktop and unit.delivery is not Delivery.NOT_DELIVERED:
                 yield from self._on_desktop(task, ledger, unit)
                 self._after_others |= unit.way_back is not None
 
-    def _dependents(self, task: Task, placed: set[str]) -> Iterator[Json]:
+    def _dependents(self, task: Task, placed: set[str]) -> Iterator[UndoConflict]:
         ours = {each.id for each in self._tasks}
         for later in list(self._journal.tasks("seq > ? AND state = 'applied'", task.seq)):
             if later.id in ours or not (later.root and overlap(later.root, task.root or "")):
@@ -178,7 +199,7 @@ class _Check:
                 reason = f"the later task {later.id} ({later.name}) builds on it; undo that first"
                 yield {"object": path, "conflict": "dependent", "reason": reason}
 
-    def _on_desktop(self, task: Task, ledger: Ledger, unit: Unit) -> Iterator[Json]:
+    def _on_desktop(self, task: Task, ledger: Ledger, unit: Unit) -> Iterator[UndoConflict]:
         """A plan's files can be undone after its app has gone. A command would come to nothing."""
         reason, conflict = unit.lasting, "irreversible"
         if unit.way_back == "restore":
@@ -189,10 +210,16 @@ class _Check:
             if covered or (self._after_others and conflict in ("blocked", "stale")):
                 return
         if reason and (conflict in ("changed", "blocked") or task.kind == "command"):
-            yield left(unit, reason) | {"conflict": conflict, "name": task.name}
+            yield UndoConflict(
+                step=unit.step,
+                object=unit.subject,
+                reason=reason,
+                conflict=conflict,
+                name=task.name,
+            )
 
 
-def _refusal(conflicts: Sequence[Json]) -> DeskhandError:
+def _refusal(conflicts: Sequence[UndoConflict]) -> DeskhandError:
     first = conflicts[0]
     more = f" (and {len(conflicts) - 1} more)" if len(conflicts) > 1 else ""
     what = f"{first['name']} on " if "name" in first else ""

@@ -6,17 +6,19 @@ import os
 from collections.abc import Iterator, Sequence
 
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, Delivery, DeskhandError, Json, explain
+from deskhand.core.errors import Code, Delivery, DeskhandError, explain
 from deskhand.core.times import now_ms
 from deskhand.journal.claims import claimed, overlap
 from deskhand.journal.disk import Disk
 from deskhand.journal.ledger import Ledger
 from deskhand.journal.moves import Move
+from deskhand.journal.shapes import State
 from deskhand.journal.store import DAY_MS, FILE, UNFINISHED, Journal, Task
 from deskhand.journal.vault import clear_out
 from deskhand.journal.view import fingerprint
 from deskhand.tasks.context import Context
 from deskhand.tasks.reverting import Reverter
+from deskhand.tasks.shapes import RecoveryReport
 
 VAULT_MS = 30 * DAY_MS
 VAULT_QUOTA = 10 * 1024**3
@@ -27,15 +29,15 @@ _UNTIDY = "vault_bytes IS NOT 0 AND vault_bytes IS NULL"
 @contextlib.contextmanager
 def exclusive(
     journal: Journal, roots: Sequence[str], context: Context, sparing: Sequence[str] = ()
-) -> Iterator[list[Json]]:
+) -> Iterator[list[RecoveryReport]]:
     """Hold the roots, with no half-done task in them but those spared. Yields what it recovered."""
     deadline = Deadline(context.patience_ms)
-    recovered: list[Json] = []
+    recovered: list[RecoveryReport] = []
     while True:
         recovered += recover(journal, context, sparing=sparing)
         for stuck in recovered:
             if "error" in stuck and any(overlap(stuck["root"], root) for root in roots):
-                raise unrecovered(stuck)
+                raise unrecovered(stuck["task_id"], stuck["error"])
         with claimed(context.own_folders, roots, deadline):
             # A task that we waited for may have died instead of ending.
             dead = [task for task in unfinished(journal) if task.id not in sparing]
@@ -49,7 +51,7 @@ def exclusive(
 
 def recover(
     journal: Journal, context: Context, root: str | None = None, sparing: Sequence[str] = ()
-) -> list[Json]:
+) -> list[RecoveryReport]:
     """Finish what dead processes left, and drop what has expired. Drives no app."""
     reports = []
     for task in list(journal.tasks(_UNTIDY)):
@@ -86,13 +88,13 @@ def warnings_about(root: str, home: str) -> list[str]:
         ]
 
 
-def unrecovered(report: Json) -> DeskhandError:
+def unrecovered(task_id: str, obstacle: str) -> DeskhandError:
     return DeskhandError(
         Code.TASK_FAILED,
-        f"Task {report['task_id']} is half done, and cannot be taken back: {report['error']}",
+        f"Task {task_id} is half done, and cannot be taken back: {obstacle}",
         "Remove that obstacle and run `deskhand recover`, "
-        f"or give up the rest with `deskhand undo --task {report['task_id']} --force`.",
-        task_id=report["task_id"],
+        f"or give up the rest with `deskhand undo --task {task_id} --force`.",
+        task_id=task_id,
         rolled_back=False,
     )
 
@@ -139,17 +141,17 @@ def _is_somebodys(draft: Move, disk: Disk) -> bool:
     return draft.foreign or fingerprint(disk, draft.source) != draft.made
 
 
-def _finish(journal: Journal, task_id: str) -> list[Json]:
+def _finish(journal: Journal, task_id: str) -> list[RecoveryReport]:
     # It may have ended since it was listed.
     task = journal.task(task_id)
     if task is None or task.state not in UNFINISHED:
         tidy(journal, task_id)
         return []
-    report = {"task_id": task.id, "name": task.name, "root": task.root}
+    report = RecoveryReport(task_id=task.id, name=task.name, root=task.root or "")
     ledger = Ledger(journal, task.id, task.root)
     if task.state == "running":
         ledger.note("failed", code=Code.TASK_FAILED.value, message="Its process died")
-    ending = "undone" if task.state == "undoing" else "rolled_back"
+    ending: State = "undone" if task.state == "undoing" else "rolled_back"
     try:
         require_root(journal, task)
         with contextlib.closing(Disk()) as disk:

@@ -3,7 +3,9 @@
 import contextlib
 import json
 import os
+from collections.abc import Generator
 from itertools import islice
+from typing import TypeVar
 
 from deskhand.core.errors import DeskhandError, Json, invalid
 from deskhand.core.times import now_ms, parse_time
@@ -11,10 +13,13 @@ from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.files import output_path
 from deskhand.host.folders import new_file
 from deskhand.journal import audit
+from deskhand.journal.shapes import EntryList, Exported, TaskList, Verified
 from deskhand.journal.store import FILE, Journal
 
+T = TypeVar("T")
 
-def show(caller: Caller, args: Json) -> Json:
+
+def show(caller: Caller, args: Json) -> EntryList | TaskList | Verified | Exported:
     times = {
         f"{name}_ms": parse_time(args[name], now_ms()) for name in ("since", "until") if args[name]
     }
@@ -28,17 +33,13 @@ def show(caller: Caller, args: Json) -> Json:
             raise invalid(f"There is no task {wanted.task!r}", "`journal --tasks` lists them.")
         if args["export"]:
             return _export(journal, wanted, args["export"])
-        key = "tasks" if args["tasks"] else "entries"
-        found = (
-            audit.tasks(journal, wanted)
-            if args["tasks"]
-            else audit.entries(journal, wanted, newest_first=True)
-        )
-        with contextlib.closing(found):
-            newest = list(islice(found, args["limit"] or None))
-            for entry in newest:
-                entry.pop("hash", None)
-            return {key: newest[::-1], "truncated": next(found, None) is not None}
+        if args["tasks"]:
+            tasks, more = _newest(audit.tasks(journal, wanted), args["limit"])
+            return TaskList(tasks=tasks, truncated=more)
+        entries, more = _newest(audit.entries(journal, wanted, newest_first=True), args["limit"])
+        for entry in entries:
+            del entry["hash"]
+        return EntryList(entries=entries, truncated=more)
 
 
 def checkup(caller: Caller) -> Json:
@@ -63,7 +64,13 @@ def checkup(caller: Caller) -> Json:
     return verdict(f"Its chain of {entries} entries is whole. The vault holds {size} bytes.")
 
 
-def _export(journal: Journal, wanted: audit.Filter, path: str) -> Json:
+def _newest(found: Generator[T, None, None], limit: int) -> tuple[list[T], bool]:
+    """The last so many in the order of time, and whether there are older ones."""
+    with contextlib.closing(found):
+        return list(islice(found, limit or None))[::-1], next(found, None) is not None
+
+
+def _export(journal: Journal, wanted: audit.Filter, path: str) -> Exported:
     count = 0
     try:
         with new_file(output_path(path)) as file:

@@ -5,27 +5,29 @@ import sys
 
 from deskhand.core.errors import Code, DeskhandError, Json, invalid
 from deskhand.dispatch.caller import Caller
+from deskhand.journal.shapes import DeclaredCapability
 from deskhand.tasks.recipes import catalog, installing
+from deskhand.tasks.shapes import RecipeEntry, RecipeList
 
 _TRUST = "Its code will run with all your rights, for a preview too; these bound only its steps."
 
 
-def list_(caller: Caller, args: Json) -> Json:
+def list_(caller: Caller, args: Json) -> RecipeList:
     return {"recipes": [_entry(name, caller.home) for name in catalog.names(caller.home)]}
 
 
-def new(caller: Caller, args: Json) -> Json:
+def new(caller: Caller, args: Json) -> RecipeEntry:
     bundle = installing.scaffold(args["name"])
     _require_free(bundle, caller.home, "Edit that one, or choose another name.")
     installing.install(bundle, caller.home, replace=False)
     return _entry(args["name"], caller.home) | {"files": sorted(bundle.files)}
 
 
-def add(caller: Caller, args: Json) -> Json:
+def add(caller: Caller, args: Json) -> RecipeEntry:
     bundle = installing.read_bundle(args["path"])
     if not args["force"]:
         _require_free(bundle, caller.home, "--force replaces it, and keeps the old one.")
-    offer: Json = bundle.manifest.to_json() | {"files": sorted(bundle.files)}
+    offer = bundle.manifest.to_json() | {"files": sorted(bundle.files)}
     if catalog.is_built_in(offer["name"]):
         offer["shadows_built_in"] = True
     if not (args["yes"] or _agrees(offer)):
@@ -37,10 +39,11 @@ def add(caller: Caller, args: Json) -> Json:
             recipe=offer,
         )
     kept = installing.install(bundle, caller.home, replace=args["force"])
-    return offer | _entry(offer["name"], caller.home) | ({"replaced": kept} if kept else {})
+    added = offer | _entry(offer["name"], caller.home)
+    return added | {"replaced": kept} if kept else added
 
 
-def _entry(name: str, home: str) -> Json:
+def _entry(name: str, home: str) -> RecipeEntry:
     try:
         recipe = catalog.find(name, home)
     except (DeskhandError, OSError) as failure:
@@ -59,7 +62,7 @@ def _require_free(bundle: installing.Bundle, home: str, advice: str) -> None:
         raise invalid(f"You have a recipe {bundle.manifest.name} already, in {place}", advice)
 
 
-def _agrees(offer: Json) -> bool:
+def _agrees(offer: RecipeEntry) -> bool:
     if not (os.isatty(0) and os.isatty(2)):
         return False
     lines = [
@@ -77,7 +80,7 @@ def _agrees(offer: Json) -> bool:
     return sys.stdin.buffer.readline().strip().lower() in (b"y", b"yes")
 
 
-def _capability(capability: Json) -> str:
+def _capability(capability: DeclaredCapability) -> str:
     return "{id} in {scope} ({reason})".format_map(capability)
 
 

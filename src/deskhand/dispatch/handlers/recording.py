@@ -25,6 +25,7 @@ from deskhand.engine.recording import Recorder, app_to_record
 from deskhand.host.folders import new_file
 from deskhand.host.loops import run_to_end
 from deskhand.tasks.drafting.drafter import draft
+from deskhand.tasks.shapes import PlanFields
 
 _FORMATS = (".json", ".yaml", ".yml")
 
@@ -127,7 +128,7 @@ def _check_new(path: str) -> None:
         raise invalid(f"The folder of {path} cannot be written to", "Choose another.")
 
 
-def _rendered(plan: Json, path: str) -> str:
+def _rendered(plan: PlanFields, path: str) -> str:
     if path.lower().endswith(".json"):
         return inert(json.dumps(plan, ensure_ascii=False, indent=2)) + "\n"
     import yaml

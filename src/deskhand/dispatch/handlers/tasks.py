@@ -28,6 +28,7 @@ from deskhand.tasks.loading import plan_from
 from deskhand.tasks.plan import Plan
 from deskhand.tasks.preview import Preview
 from deskhand.tasks.scopes import require_granted
+from deskhand.tasks.shapes import Applied, Previewed, Recovered, Undone
 
 # Each of these flags has a meaning in one mode only.
 _MODE_OF = {"digest": "apply", "force": "undo"}
@@ -67,7 +68,7 @@ class _Port:
             raise invalid(error.message, error.suggestion) from None
 
 
-def run(caller: Caller, args: Json) -> Json:
+def run(caller: Caller, args: Json) -> Previewed | Applied | Undone:
     mode = args["mode"]
     if args["ask"]:
         raise UsageError(
@@ -84,11 +85,11 @@ def run(caller: Caller, args: Json) -> Json:
         return undoing.undo(choice, context, force=args["force"], granted=granted)
     if mode == "apply":
         terms = applying.Terms(granted, args["digest"], args["allow_irreversible"])
-        return {"mode": mode} | applying.apply(make_plan, root, terms, context)
-    return {"mode": mode} | preview(make_plan(), root, context, granted)
+        return Applied({"mode": "apply", **applying.apply(make_plan, root, terms, context)})
+    return Previewed({"mode": "preview", **preview(make_plan(), root, context, granted)})
 
 
-def preview(plan: Plan, root: str, context: Context, granted: Collection[str] | None) -> Json:
+def preview(plan: Plan, root: str, context: Context, granted: Collection[str] | None) -> Previewed:
     if granted is not None:
         require_granted(plan.capabilities, granted)
     with contextlib.closing(Disk()) as disk:
@@ -97,7 +98,7 @@ def preview(plan: Plan, root: str, context: Context, granted: Collection[str] | 
     return shown.to_json()
 
 
-def undo(caller: Caller, args: Json) -> Json:
+def undo(caller: Caller, args: Json) -> Undone:
     if not (args["task"] or args["last"] or args["since"]):
         raise UsageError("undo needs --task, --last or --since", COMMANDS["undo"])
     since_ms = parse_time(args["since"], now_ms()) if args["since"] else 0
@@ -107,14 +108,14 @@ def undo(caller: Caller, args: Json) -> Json:
     return undoing.undo(choice, context, force=args["force"], granted=args["grant"] or None)
 
 
-def recover(caller: Caller, args: Json) -> Json:
+def recover(caller: Caller, args: Json) -> Recovered:
     context = context_of(caller, 0)
     with contextlib.closing(Journal(context.home)) as journal:
         reports = upkeep.recover(journal, context, args["root"] and os.path.realpath(args["root"]))
         busy = [task.id for task in upkeep.unfinished(journal)]
     for report in reports:
         if "error" in report:
-            error = upkeep.unrecovered(report)
+            error = upkeep.unrecovered(report["task_id"], report["error"])
             error.details["recovered"] = reports
             raise error
     return {"recovered": reports, "unfinished": busy}

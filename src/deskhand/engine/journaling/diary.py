@@ -6,9 +6,10 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from deskhand.core.errors import Delivery, DeskhandError, Json, explain
+from deskhand.core.errors import Delivery, DeskhandError, explain
 from deskhand.engine.journaling.secrecy import Secrets
 from deskhand.journal.ledger import Ledger, new_task_id
+from deskhand.journal.shapes import Who
 from deskhand.journal.store import FILE, Held, Journal
 
 T = TypeVar("T")
@@ -55,7 +56,7 @@ class Diary:
     """A command of its own goes on if the journal fails, and says so. A task's step does not."""
 
     def __init__(
-        self, journals: Journals, home: str, who: Json, part: tuple[str, int | None, bool] | None
+        self, journals: Journals, home: str, who: Who, part: tuple[str, int | None, bool] | None
     ) -> None:
         """`part` is the command's task and unit, and whether its way back is to be kept."""
         self._journals = journals

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from deskhand.core.choices import choices_in, labels, reading
-from deskhand.core.errors import Json
 from deskhand.core.vocabulary import CHECKABLE, ROWS
 from deskhand.tasks.drafting.scene import Sighting, is_floating
+from deskhand.tasks.shapes import StepFields
 
 WITH_PARTS = ("combobox", "incrementor", "slider")
 _CHOICES = ROWS | {"tab", "cell"}
@@ -13,8 +13,8 @@ _CHOICES = ROWS | {"tab", "cell"}
 
 class Setting(NamedTuple):
     # The step and its assertion, without the fields that name the control.
-    step: Json
-    check: Json | None = None
+    step: StepFields
+    check: StepFields | None = None
 
 
 def control_of(element: Sighting) -> Sighting:
@@ -49,7 +49,7 @@ def setting_of(control: Sighting) -> Setting | None:
 
 def _flag(control: Sighting, state: str, on: str, off: str) -> Setting:
     holds = state in control.node.states
-    check = {"kind": "ui.state", "state": state, "equals": holds}
+    check: StepFields = {"kind": "ui.state", "state": state, "equals": holds}
     return Setting({"kind": on if holds else off}, check)
 
 

@@ -1,23 +1,11 @@
 """A plan while it is being drafted, and what it leaves for the person to complete."""
 
 import glob
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from deskhand.core.errors import Json
+from deskhand.journal.shapes import DeclaredCapability
 from deskhand.tasks.plan import FORMAT_VERSION
-
-Reason = Literal[
-    "input_unseen", "key", "not_recorded", "secure", "unnamed", "unsure", "weak_assertion"
-]
-
-
-class Gap(NamedTuple):
-    # How many steps come before it.
-    position: int
-    reason: Reason
-    message: str
-    # As much of the missing step as is known.
-    step: Json | None
+from deskhand.tasks.shapes import Gap, GapReason, PlanFields, StepFields
 
 
 class Mark(NamedTuple):
@@ -35,16 +23,22 @@ class Addition(NamedTuple):
 class Draft:
     def __init__(self, app: str) -> None:
         self._app = app
-        self.steps: list[Json] = []
+        self.steps: list[StepFields] = []
         self._gaps: list[Gap] = []
 
-    def add(self, step: Json, check: Json | None) -> None:
+    def add(self, step: StepFields, check: StepFields | None) -> None:
         self.steps.append(self._whole(step, check))
 
     def lack(
-        self, reason: Reason, message: str, step: Json | None = None, check: Json | None = None
+        self,
+        reason: GapReason,
+        message: str,
+        step: StepFields | None = None,
+        check: StepFields | None = None,
     ) -> None:
-        gap = Gap(len(self.steps), reason, message, step and self._whole(step, check))
+        gap = Gap(after_step=len(self.steps), reason=reason, message=message)
+        if step:
+            gap["step"] = self._whole(step, check)
         if gap not in self._gaps[-1:]:
             self._gaps.append(gap)
 
@@ -61,15 +55,15 @@ class Draft:
         del self.steps[addition.start.steps :], self._gaps[addition.start.gaps :]
         return True
 
-    def plan(self, name: str) -> Json:
-        capability = {
+    def plan(self, name: str) -> PlanFields:
+        capability: DeclaredCapability = {
             "id": "ui.input",
             "scope": glob.escape(self._app),
             "reason": "Repeat what was recorded",
         }
         description = f"Recorded in {self._app}."
         if self._gaps:
-            notes = (f"After step {gap.position}: {gap.message}" for gap in self._gaps)
+            notes = (f"After step {gap['after_step']}: {gap['message']}" for gap in self._gaps)
             description = "\n".join([f"{description} To complete:", *notes])
         return {
             "version": FORMAT_VERSION,
@@ -79,15 +73,11 @@ class Draft:
             "steps": [{"id": str(n), **step} for n, step in enumerate(self.steps, 1)],
         }
 
-    def to_complete(self) -> list[Json]:
-        return [
-            {"after_step": gap.position, "reason": gap.reason, "message": gap.message}
-            | ({"step": gap.step} if gap.step else {})
-            for gap in self._gaps
-        ]
+    def to_complete(self) -> list[Gap]:
+        return list(self._gaps)
 
-    def _whole(self, step: Json, check: Json | None) -> Json:
-        return self._in_app(step) | ({"post": [self._in_app(check)]} if check else {})
-
-    def _in_app(self, fields: Json) -> Json:
-        return {"kind": fields["kind"], "app": self._app} | fields
+    def _whole(self, step: StepFields, check: StepFields | None) -> StepFields:
+        whole: StepFields = {"kind": step["kind"], "app": self._app, **step}
+        if check:
+            whole["post"] = [{"kind": check["kind"], "app": self._app, **check}]
+        return whole

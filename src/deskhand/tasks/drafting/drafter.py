@@ -4,7 +4,6 @@ A change is a step only if a gesture was aimed at that very control. All else is
 and serves at most as the assertion of a click.
 """
 
-from deskhand.core.errors import Json
 from deskhand.core.happenings import Key, Keyed, Recording
 from deskhand.core.popups import submenu_of
 from deskhand.core.vocabulary import BUTTONS, FIELDS, ROWS
@@ -16,6 +15,7 @@ from deskhand.tasks.drafting.history import SLOWEST_EFFECT, History, between
 from deskhand.tasks.drafting.naming import describe, menu_path, name, titled, window_named
 from deskhand.tasks.drafting.scene import Hit, Scene, Sighting, is_floating
 from deskhand.tasks.drafting.settings import Settings
+from deskhand.tasks.shapes import StepFields
 
 # An app that ends later than this after a click was ended by something else.
 _SLOWEST_END = 2.0
@@ -166,7 +166,7 @@ class _Drafter:
         path = menu_path(element.place) if node.role == "menuitem" else None
         window = window_named(element.view, before)
         if path and window is not None:
-            step = {"kind": "ui.menu", **window, "path": path}
+            step: StepFields = {"kind": "ui.menu", **window, "path": path}
         elif fields := name(element, before):
             step = {"kind": kind, **fields}
         else:
@@ -236,7 +236,7 @@ class _Drafter:
             self._draft.retract(self._opener)
         return True
 
-    def _effect(self, act: Act, before: Scene) -> Json | None:
+    def _effect(self, act: Act, before: Scene) -> StepFields | None:
         history, after = self._history, self._after(act)
         if after is None:
             return None

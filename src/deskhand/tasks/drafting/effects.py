@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import islice
 
-from deskhand.core.errors import Json
 from deskhand.core.tree import Node
 from deskhand.core.vocabulary import CONTROLS, OUT_OF_SIGHT
 from deskhand.tasks.drafting.naming import meanings, name, titled
 from deskhand.tasks.drafting.scene import Scene, Sighting, is_floating
+from deskhand.tasks.shapes import StepFields
 
 _TRIES = 20
 _LONGEST_VALUE = 1000
@@ -22,12 +22,12 @@ _STATES = {"checked": "checked", "expanded": "expanded", "disabled": "enabled"}
 
 def effect(
     before: Scene, after: Scene, ignored: Collection[str], rewordings: Counter[str]
-) -> Json | None:
+) -> StepFields | None:
     """One that was false before and is true after. `ignored` are addresses to say nothing of."""
     return window_effect(before, after) or next(_inside(before, after, ignored, rewordings), None)
 
 
-def window_effect(before: Scene, after: Scene) -> Json | None:
+def window_effect(before: Scene, after: Scene) -> StepFields | None:
     for id_, title in after.windows.items():
         if id_ not in before.windows and title.strip() and not titled(title, before):
             return {"kind": "window.exists", "window": title}
@@ -39,13 +39,14 @@ def window_effect(before: Scene, after: Scene) -> Json | None:
 
 def _inside(
     before: Scene, after: Scene, ignored: Collection[str], rewordings: Counter[str]
-) -> Iterator[Json]:
+) -> Iterator[StepFields]:
     old, new = _telling(before, ignored), _telling(after, ignored)
     kept = [(old[address].node, new[address]) for address in new if address in old]
     for was, now in kept:
         value = now.node.value
-        is_news = value is not None and value != was.value and len(value) <= _LONGEST_VALUE
-        if is_news and (fields := name(now, after)):
+        if value is None or value == was.value or len(value) > _LONGEST_VALUE:
+            continue
+        if fields := name(now, after):
             yield {"kind": "ui.value", **fields, "equals": value}
     renamed = [now for was, now in kept if was.name != now.node.name]
     # The text that changes least often is the least likely to have changed anyway.
@@ -73,7 +74,7 @@ def _inside(
             yield {"kind": "ui.absent", **fields}
 
 
-def _is_absent(fields: Json, scene: Scene) -> bool:
+def _is_absent(fields: StepFields, scene: Scene) -> bool:
     """As a replay judges it: nothing matches, or one element that is hidden."""
     found = meanings(fields, scene)
     if found is None or len(found) > 1:

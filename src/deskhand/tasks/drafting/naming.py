@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from deskhand.core.context import row_texts
-from deskhand.core.errors import Json
 from deskhand.core.happenings import View
 from deskhand.core.matching import fold, locate
 from deskhand.core.popups import entries_below, menu_label, submenu_of
@@ -13,13 +12,14 @@ from deskhand.core.tree import Node, Place, descend
 from deskhand.core.vocabulary import CONTROLS, ROWS
 from deskhand.core.windows import narrow
 from deskhand.tasks.drafting.scene import Scene, Sighting
+from deskhand.tasks.shapes import StepFields
 
 _LONGEST_TEXT = 120
 _TEXTS_TRIED = 4
 _CONTAINERS = frozenset({"listbox", "outline", "table", "tablist"})
 
 
-def name(element: Sighting, *scenes: Scene) -> Json | None:
+def name(element: Sighting, *scenes: Scene) -> StepFields | None:
     """A step's `target`, with `within` and `window` if need be.
 
     It holds in each of these scenes that has the element.
@@ -34,7 +34,7 @@ def name(element: Sighting, *scenes: Scene) -> Json | None:
     return None
 
 
-def meanings(fields: Json, scene: Scene) -> set[str] | None:
+def meanings(fields: StepFields, scene: Scene) -> set[str] | None:
     """The addresses that a replay would find. None if that cannot be told."""
     title = fold(fields.get("window", ""))
     windows = [view.window for view in scene.views if title in fold(view.window.title)]
@@ -49,7 +49,7 @@ def meanings(fields: Json, scene: Scene) -> set[str] | None:
     return {place.node.address for place in found}
 
 
-def window_named(view: View, scene: Scene) -> Json | None:
+def window_named(view: View, scene: Scene) -> StepFields | None:
     """What a step on a whole window needs in order to mean this one."""
     windows = [each.window for each in scene.views if each.window.kind != "menu"]
     if narrow(windows, lambda window: window.blocked_by is None) == [view.window]:
@@ -94,7 +94,7 @@ def describe(element: Sighting) -> str:
     return f"an unnamed {node.role}"
 
 
-def _candidates(element: Sighting) -> Iterator[Json]:
+def _candidates(element: Sighting) -> Iterator[StepFields]:
     """The plainest first. A title comes last, since it often changes with the document."""
     node, title = element.node, element.view.window.title
     targets = [str(Locator(node.role, text)) for text in _texts(node)]
@@ -103,11 +103,13 @@ def _candidates(element: Sighting) -> Iterator[Json]:
         targets.insert(1 if node.name else 0, node.role)
     elif not node.name and node.role not in ROWS | {"cell"}:
         targets.append(node.role)
-    scopes = [{}, *({"within": each} for each in dict.fromkeys(_scopes(element.place)))]
-    for window in ({}, {"window": title}) if title.strip() else ({},):
+    scopes: list[StepFields] = [{}]
+    scopes += ({"within": each} for each in dict.fromkeys(_scopes(element.place)))
+    windows: list[StepFields] = [{}, {"window": title}] if title.strip() else [{}]
+    for window in windows:
         for scope in scopes:
             for target in targets:
-                yield {"target": target} | scope | window
+                yield {"target": target, **scope, **window}
 
 
 def _texts(node: Node) -> list[str]:

@@ -11,6 +11,7 @@ from deskhand.tasks.drafting.draft import Addition, Draft
 from deskhand.tasks.drafting.history import History, between
 from deskhand.tasks.drafting.naming import describe, name
 from deskhand.tasks.drafting.scene import Scene, Sighting
+from deskhand.tasks.shapes import StepFields
 
 
 class _Entry(NamedTuple):
@@ -89,9 +90,11 @@ class Settings:
             message = f"No locator singles out {subject}, which was set. Give the step a `target`."
             self._draft.lack("unnamed", message, setting.step)
         else:
-            step = {"kind": setting.step["kind"], **fields, **setting.step}
-            check = setting.check and {"kind": setting.check["kind"], **fields, **setting.check}
-            self._draft.add(step, check)
+            step, check = setting
+            self._draft.add(
+                {"kind": step["kind"], **fields, **step},
+                {"kind": check["kind"], **fields, **check} if check else None,
+            )
             if not sure:
                 message = f"The next gesture came before {subject} could be read. Check its value."
                 self._draft.lack("unsure", message)
@@ -100,10 +103,11 @@ class Settings:
         if control.node.address not in self._history.secrets:
             self._draft.lack("not_recorded", f"Typing in {describe(control)} was not recorded.")
             return
+        fields: StepFields = name(control, scene) or {}
         self._draft.lack(
             "secure",
             f"What was typed in {describe(control)} is secret, and was not recorded.",
-            {"kind": "ui.set-value", **(name(control, scene) or {})},
+            {"kind": "ui.set-value", **fields},
         )
 
     def _left_by(self, act: Act, control: Sighting) -> tuple[Sighting, Scene, bool]:

@@ -7,9 +7,10 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from deskhand.core.errors import DeskhandError, Json, invalid
+from deskhand.core.errors import DeskhandError, invalid
 from deskhand.tasks.loading import shaped
 from deskhand.tasks.plan import Capability, Words
+from deskhand.tasks.shapes import InputValue, RecipeEntry, RecipeInput
 
 FORMAT_VERSION = 1
 MANIFEST = "recipe.toml"
@@ -17,8 +18,6 @@ CODE = "recipe.py"
 
 _NAME = r"[a-z0-9][a-z0-9-]{0,63}"
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
-
-Value = str | int | bool | list[str]
 
 
 class Input(Struct, frozen=True, forbid_unknown_fields=True):
@@ -33,7 +32,7 @@ class Input(Struct, frozen=True, forbid_unknown_fields=True):
         if self.type != "int" and (self.minimum, self.maximum) != (None, None):
             raise ValueError("only an int takes `minimum` and `maximum`")
 
-    def value_of(self, given: str | bool | list[str], subject: str) -> Value:
+    def value_of(self, given: str | bool | list[str], subject: str) -> InputValue:
         match self.type, given:
             case ("text", str()) | ("bool", bool()):
                 return given
@@ -46,6 +45,12 @@ class Input(Struct, frozen=True, forbid_unknown_fields=True):
             case "int", str() if re.fullmatch(r"-?[0-9]{1,18}", given) and self._admits(int(given)):
                 return int(given)
         raise invalid(f"{subject} takes {self._expected()}, not {given!r:.80}", self.description)
+
+    def to_json(self, name: str) -> RecipeInput:
+        entry = RecipeInput(name=name, type=self.type, description=self.description)
+        if self.default is None:
+            return {**entry, "required": True}
+        return {**entry, "default": self.value_of(self.default, f"inputs.{name}.default")}
 
     def _admits(self, number: int) -> bool:
         too_small = self.minimum is not None and number < self.minimum
@@ -65,9 +70,9 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
     capabilities: Annotated[tuple[Capability, ...], Meta(min_length=1)]
     inputs: dict[str, Input] = {}
 
-    def values_from(self, assignments: Sequence[str]) -> dict[str, Value]:
+    def values_from(self, assignments: Sequence[str]) -> dict[str, InputValue]:
         """Every input's value, given some as KEY=VALUE."""
-        values: dict[str, Value] = {}
+        values: dict[str, InputValue] = {}
         for assignment in assignments:
             key, equals, text = assignment.partition("=")
             if key not in self.inputs:
@@ -83,15 +88,14 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
                 raise invalid(f"{self.name} needs --input {key}=VALUE", declared.description)
         return values
 
-    def defaults(self) -> dict[str, Value]:
+    def defaults(self) -> dict[str, InputValue]:
         return {
             key: declared.value_of(declared.default, f"inputs.{key}.default")
             for key, declared in self.inputs.items()
             if declared.default is not None
         }
 
-    def to_json(self) -> Json:
-        defaults = self.defaults()
+    def to_json(self) -> RecipeEntry:
         return {
             "name": self.name,
             "description": self.description,
@@ -99,11 +103,7 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
                 {"id": each.id, "scope": each.scope, "reason": each.reason}
                 for each in self.capabilities
             ],
-            "inputs": [
-                {"name": key, "type": each.type, "description": each.description}
-                | ({"default": defaults[key]} if key in defaults else {"required": True})
-                for key, each in self.inputs.items()
-            ],
+            "inputs": [each.to_json(key) for key, each in self.inputs.items()],
         }
 
     def _unknown(self, key: str) -> DeskhandError:

@@ -6,9 +6,9 @@ import sys
 import unicodedata
 from itertools import count
 
-from deskhand.core.errors import Json
 from deskhand.tasks.plan import ROOT
 from deskhand.tasks.recipes.builtin.listing import joined
+from deskhand.tasks.shapes import StepFields
 
 TRASH = ".trash"
 _NAME_BYTES = 255
@@ -18,8 +18,8 @@ _EXTENSION_CHARACTERS = 16
 class Filing:
     def __init__(self, root: str) -> None:
         self._root = root
-        self._mkdirs: list[Json] = []
-        self._moves: list[Json] = []
+        self._mkdirs: list[StepFields] = []
+        self._moves: list[StepFields] = []
         # Each folder that was asked for, and the one that stands for it.
         self._folders = {"": ""}
         self._taken: dict[str, set[str]] = {}
@@ -27,7 +27,7 @@ class Filing:
         self._numbers: dict[tuple[str, str], int] = {}
 
     @property
-    def steps(self) -> list[Json]:
+    def steps(self) -> list[StepFields]:
         return self._mkdirs + self._moves
 
     def move(self, path: str, folder: str, name: str) -> None:
@@ -67,7 +67,7 @@ class Filing:
             return True
 
 
-def move_step(source: str, target: str) -> Json:
+def move_step(source: str, target: str) -> StepFields:
     # A file or a folder may really have the name that stands for the root.
     literal = f"./{source}" if source.startswith(ROOT) else source
     return {"kind": "fs.move", "from": literal, "to": target}

@@ -6,13 +6,14 @@ from deskhand.core.errors import Code, DeskhandError, Json
 from deskhand.tasks.recipes.builtin.filing import Filing
 from deskhand.tasks.recipes.builtin.patterns import pattern_in
 from deskhand.tasks.recipes.context import Context
+from deskhand.tasks.shapes import StepFields
 
 # Chromium adds this to a tab's name, and the figure changes from one read to the next.
 _MEMORY_NOTE = r" - (High m|M)emory usage - [\d.,]+ [KMG]B$"
 _READ_MS = 30_000
 
 
-def plan(context: Context) -> list[Json]:
+def plan(context: Context) -> list[StepFields]:
     titles = [title for window in _browsers(context) for title in _tabs(context, window)]
     if not titles:
         raise DeskhandError(

@@ -1,11 +1,11 @@
-from deskhand.core.errors import Json
 from deskhand.tasks.recipes.builtin.comparing import duplicates
 from deskhand.tasks.recipes.builtin.filing import Filing
 from deskhand.tasks.recipes.builtin.listing import files_below
 from deskhand.tasks.recipes.context import Context
+from deskhand.tasks.shapes import StepFields
 
 
-def plan(context: Context) -> list[Json]:
+def plan(context: Context) -> list[StepFields]:
     endings = tuple(f".{each.lstrip('*.').lower()}" for each in context.inputs["extensions"])
     files = [
         file

@@ -1,10 +1,11 @@
 import contextlib
 
-from deskhand.core.errors import DeskhandError, Json
+from deskhand.core.errors import DeskhandError
 from deskhand.tasks.recipes.builtin.comparing import duplicates
 from deskhand.tasks.recipes.builtin.filing import Filing
 from deskhand.tasks.recipes.builtin.listing import IMAGES, File, files_in
 from deskhand.tasks.recipes.context import Context
+from deskhand.tasks.shapes import StepFields
 
 _EXTENSIONS = {
     "images": IMAGES,
@@ -17,7 +18,7 @@ _EXTENSIONS = {
 _FOLDERS = {extension: folder for folder, group in _EXTENSIONS.items() for extension in group}
 
 
-def plan(context: Context) -> list[Json]:
+def plan(context: Context) -> list[StepFields]:
     filed = _filed_before(context)
     loose = files_in(context)
     # Empty files are no duplicates: their names are all that they have.

@@ -1,12 +1,13 @@
 from datetime import date
 
-from deskhand.core.errors import Json, invalid
+from deskhand.core.errors import invalid
 from deskhand.tasks.recipes.builtin.filing import Filing
 from deskhand.tasks.recipes.builtin.listing import files_in
 from deskhand.tasks.recipes.context import Context
+from deskhand.tasks.shapes import StepFields
 
 
-def plan(context: Context) -> list[Json]:
+def plan(context: Context) -> list[StepFields]:
     today = _day(context.inputs["now"])
     filing = Filing(context.root)
     for file in files_in(context):

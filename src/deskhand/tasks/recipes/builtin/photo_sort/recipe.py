@@ -1,12 +1,12 @@
-from deskhand.core.errors import Json
 from deskhand.tasks.recipes.builtin.filing import Filing
 from deskhand.tasks.recipes.builtin.listing import IMAGES, files_in
 from deskhand.tasks.recipes.context import Context
+from deskhand.tasks.shapes import StepFields
 
 _PHOTOS = (*IMAGES, "tif", "tiff", "bmp")
 
 
-def plan(context: Context) -> list[Json]:
+def plan(context: Context) -> list[StepFields]:
     filing = Filing(context.root)
     for file in files_in(context):
         if file.extension in _PHOTOS:

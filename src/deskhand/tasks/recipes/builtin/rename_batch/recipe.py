@@ -1,13 +1,14 @@
 import re
 from fnmatch import fnmatchcase
 
-from deskhand.core.errors import Json, invalid
+from deskhand.core.errors import invalid
 from deskhand.tasks.recipes.builtin.filing import move_step, numbered, split_extension
 from deskhand.tasks.recipes.builtin.listing import files_in
 from deskhand.tasks.recipes.context import Context
+from deskhand.tasks.shapes import StepFields
 
 
-def plan(context: Context) -> list[Json]:
+def plan(context: Context) -> list[StepFields]:
     pattern, prefix, pad = (context.inputs[key] for key in ("pattern", "prefix", "pad"))
     if "/" in pattern:
         raise invalid("The input pattern is for names, and has a /", "Give the folder as --root.")

@@ -1,12 +1,12 @@
-from deskhand.core.errors import Json
 from deskhand.tasks.recipes.builtin.filing import Filing
 from deskhand.tasks.recipes.builtin.listing import files_in
 from deskhand.tasks.recipes.context import Context
+from deskhand.tasks.shapes import StepFields
 
 _PICTURES = ("png", "jpg", "jpeg", "webp")
 
 
-def plan(context: Context) -> list[Json]:
+def plan(context: Context) -> list[StepFields]:
     patterns = [pattern.casefold() for pattern in context.inputs["patterns"]]
     filing = Filing(context.root)
     for file in files_in(context):

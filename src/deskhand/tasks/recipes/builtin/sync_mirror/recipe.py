@@ -1,19 +1,20 @@
 import os
 from pathlib import PurePosixPath
 
-from deskhand.core.errors import Json, invalid
+from deskhand.core.errors import invalid
 from deskhand.tasks.plan import ROOT
 from deskhand.tasks.recipes.builtin.comparing import same_content
 from deskhand.tasks.recipes.builtin.filing import TRASH, Filing
 from deskhand.tasks.recipes.context import Context
+from deskhand.tasks.shapes import StepFields
 
 
-def plan(context: Context) -> list[Json]:
+def plan(context: Context) -> list[StepFields]:
     source, dest = _folders(context)
     limit = context.inputs["max_file_bytes"]
     trash = Filing(context.root)
-    mkdirs: list[Json] = []
-    copies: list[Json] = []
+    mkdirs: list[StepFields] = []
+    copies: list[StepFields] = []
     pending = [(source, dest, _exists(context, dest))]
     while pending:
         source, dest, exists = pending.pop()
@@ -31,7 +32,7 @@ def plan(context: Context) -> list[Json]:
             if kind == "folder":
                 pending.append((original, copy, twin is not None))
             elif not (twin and _is_current(twin, entry)):
-                step = {"kind": "fs.copy", "from": original, "to": copy}
+                step: StepFields = {"kind": "fs.copy", "from": original, "to": copy}
                 copies.append(step | {"overwrite": twin is not None})
         for name in twins:
             trash.discard(f"{dest}/{name}")

@@ -5,11 +5,12 @@ from deskhand.core.errors import Code, DeskhandError, Json, invalid
 from deskhand.core.geometry import Rect
 from deskhand.tasks.recipes.builtin.patterns import pattern_in
 from deskhand.tasks.recipes.context import Context
+from deskhand.tasks.shapes import StepFields
 
 _AREA = r"([1-9][0-9]{1,4})x([1-9][0-9]{1,4})(?:([+-][0-9]{1,5})([+-][0-9]{1,5}))?"
 
 
-def plan(context: Context) -> list[Json]:
+def plan(context: Context) -> list[StepFields]:
     area, windows = _area(context), _windows(context)
     tiles = zip(windows, _tiles(area, len(windows)), strict=True)
     return [step for window, tile in tiles for step in _placing(window, tile, area)]
@@ -59,17 +60,18 @@ def _tiles(area: Rect, count: int) -> list[Rect]:
     return [Rect(area.x + col * width, area.y + row * height, width, height) for row, col in cells]
 
 
-def _placing(window: Json, tile: Rect, area: Rect) -> list[Json]:
-    wanted = tile._asdict()
-    if window["bounds"] == wanted:
+def _placing(window: Json, tile: Rect, area: Rect) -> list[StepFields]:
+    if window["bounds"] == tile._asdict():
         return []
-    which = {"app": window["app_name"], "window_id": window["id"]}
-    arrived = {"kind": "window.rect", **which, **wanted}
-    return [
-        *([{"kind": "window.restore", **which}] if window["maximized"] else []),
+    x, y, width, height = tile
+    which: StepFields = {"app": window["app_name"], "window_id": window["id"]}
+    arrived: StepFields = {"kind": "window.rect", **which, "x": x, "y": y}
+    arrived |= {"width": width, "height": height}
+    steps: list[StepFields] = [
         # By way of the corner, where either size fits. A window manager shifts a window that
         # grows past the screen's edge, and undoing the size would not shift it back.
         {"kind": "window.move", **which, "x": area.x, "y": area.y},
-        {"kind": "window.resize", **which, "width": tile.width, "height": tile.height},
-        {"kind": "window.move", **which, "x": tile.x, "y": tile.y, "post": [arrived]},
+        {"kind": "window.resize", **which, "width": width, "height": height},
+        {"kind": "window.move", **which, "x": x, "y": y, "post": [arrived]},
     ]
+    return [{"kind": "window.restore", **which}, *steps] if window["maximized"] else steps
