@@ -1,15 +1,21 @@
 """The back end for Windows and macOS, on xa11y's Linux build and real apps."""
 
 import asyncio
+import contextlib
 import json
 import os
 import signal
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
+from xcffib import xproto
 
+from deskhand.backends.linux.x11.link import Link
 from deskhand.backends.portable import link
 from deskhand.backends.portable.backend import PortableBackend
-from deskhand.backends.protocol import Element, Reply
+from deskhand.backends.protocol import Element, Hold, Reply
 from deskhand.conformance import oracle
 from deskhand.conformance.checks import CHECKS
 from deskhand.core.deadline import Deadline
@@ -34,6 +40,25 @@ def app(desk):
         started.tell("form", "hunter2")
         desk.ok("wait", "--element", "button:Count", "--app", started.name)
         yield started
+
+
+@pytest.fixture
+def pressed(desk):
+    """What the X server says is down, as counts of keys and buttons. Held keys do not repeat.
+
+    X repeats a key as a release and a press. Qt calls that a repeat only if it has read the press
+    by the time it handles the release, so on a busy machine it reports releases that nobody made.
+    """
+    with contextlib.closing(Link(Caller({}, desk.env).env)) as x:
+        x.core.ChangeKeyboardControl(xproto.KB.AutoRepeatMode, [xproto.AutoRepeatMode.Off])
+        x.sync()
+
+        def count():
+            keys = sum(byte.bit_count() for byte in x.core.QueryKeymap().reply().keys)
+            # The lower bits are the modifiers.
+            return keys, (x.core.QueryPointer(x.root).reply().mask >> 8).bit_count()
+
+        yield count
 
 
 def workers_of(pid):
@@ -76,17 +101,52 @@ def test_a_stopped_app_is_named_and_holds_up_no_listing(desk, app):
     assert error["disposition"]["delivery"] == "not_delivered"
 
 
-def test_a_killed_engine_leaves_no_key_down_and_no_worker(desk, app):
+def kill_engine(engine, workers):
+    os.kill(engine, signal.SIGKILL)
+
+
+def kill_its_group(engine, workers):
+    os.killpg(engine, signal.SIGKILL)
+
+
+def terminate_all(engine, workers):
+    """As a logout or a service manager does."""
+    for worker in workers:
+        os.kill(worker.pid, signal.SIGTERM)
+    os.kill(engine, signal.SIGKILL)
+
+
+@pytest.mark.parametrize("kill", [kill_engine, kill_its_group, terminate_all])
+def test_a_killed_engine_leaves_no_key_down_and_no_worker(desk, app, pressed, kill):
     app.tell("pad", "grey")
     desk.ok("focus-window", "--app", app.name)
+    desk.ok("mouse-down", "--xy", "100,100", "--app", app.name, "--hold-ms", 600_000, "--headed")
     desk.ok("key-down", "f7", "--hold-ms", 600_000)
-    eventually(lambda: app.events("key down"))
+    eventually(lambda: app.events("key down") and app.events("press"))
     engine = desk.ok("status")["engine"]["pid"]
     workers = workers_of(engine)
-    assert (len(workers), app.events("key up")) == (2, [])
-    os.kill(engine, signal.SIGKILL)
-    eventually(lambda: app.events("key up") == ["f7"])
+    assert (len(workers), app.events("key up"), pressed()) == (2, [], (1, 1))
+    kill(engine, workers)
     eventually(lambda: not any(map(processes.is_running, workers)))
+    assert pressed() == (0, 0)
+    eventually(lambda: app.events("key up") == ["f7"])
+    eventually(lambda: [button for button, *_ in app.events("release")] == ["left"])
+
+
+@pytest.mark.parametrize(
+    "call",
+    [("hold", [Hold("late", None), ["F7"], "left", 600_000]), ("input", ["key_down", ["F7"], {}])],
+    ids=["hold", "input"],
+)
+def test_a_call_that_is_overtaken_by_the_engines_end_presses_nothing(desk, pressed, call):
+    ended = subprocess.run(
+        [sys.executable, Path(__file__).with_name("late_worker.py")],
+        input=link.framed([1, *call]),
+        env=Caller({}, desk.env).env,
+        capture_output=True,
+        timeout=PATIENCE,
+    )
+    assert (ended.returncode, ended.stderr, pressed()) == (0, b"late call done\n", (0, 0))
 
 
 def test_workers_are_replaced_and_what_they_read_stays_usable(desk, app, monkeypatch):

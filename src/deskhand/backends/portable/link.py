@@ -123,6 +123,8 @@ class Worker:
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.DEVNULL,
+            # Killed along with the engine's group, it could not let go of what it holds.
+            start_new_session=True,
         )
         output = self._child.stdout
         assert output

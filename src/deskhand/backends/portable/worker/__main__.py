@@ -1,6 +1,8 @@
 """Each call runs on a thread of its own, so an app that hangs holds up no other."""
 
+import contextlib
 import os
+import signal
 import sys
 import threading
 from typing import Any
@@ -11,7 +13,15 @@ from deskhand.backends.portable.link import HEADER_BYTES, Answer, framed
 from deskhand.core.errors import Code, Delivery, DeskhandError, explain
 
 
+def _end_input(*_: object) -> None:
+    """Leave as if the engine had gone. An exception could land in the middle of letting go."""
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
+
+
 def main() -> None:
+    signal.signal(signal.SIGTERM, _end_input)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGHUP, _end_input)
     # Whatever a library prints must stay out of the answers.
     answers = open(os.dup(sys.stdout.fileno()), "wb")  # noqa: SIM115
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
@@ -49,7 +59,8 @@ def main() -> None:
             threading.Thread(target=answer, args=call, daemon=True).start()
     finally:
         if not isinstance(verbs, DeskhandError):
-            verbs.close()
+            with contextlib.suppress(Exception):
+                verbs.close()
         # A thread may be stuck in a native call.
         os._exit(0)
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,7 @@ import xa11y
 
 from deskhand.backends.portable.systems import System
 from deskhand.backends.protocol import Hold
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 
 
 class Devices:
@@ -18,6 +18,7 @@ class Devices:
         self._system = system
         self._lock = threading.RLock()
         self._holds: dict[Hold, contextlib.ExitStack] = {}
+        self._closed = False
 
     @cached_property
     def _input(self) -> xa11y.InputSim:
@@ -37,7 +38,7 @@ class Devices:
 
     def send(self, verb: str, arguments: Sequence[Any], options: dict[str, Any]) -> None:
         points = (tuple(each) if isinstance(each, list) else each for each in arguments)
-        with self._lock:
+        with self._pressing():
             getattr(self._input, verb)(*points, **options)
 
     def hold(
@@ -47,7 +48,7 @@ class Devices:
         button: "xa11y._native.MouseButtonName | None",
         limit_ms: int,
     ) -> None:
-        with self._lock, contextlib.ExitStack() as undo:
+        with self._pressing(), contextlib.ExitStack() as undo:
             for key in keys:
                 self._input.key_down(key)
                 undo.callback(self._input.key_up, key)
@@ -64,7 +65,22 @@ class Devices:
             return list(self._holds)
 
     def release(self, names: Sequence[Sequence[Any]]) -> None:
-        with self._lock:
-            for name in names:
+        """One that fails to come up keeps no other down."""
+        with self._lock, contextlib.ExitStack() as releases:
+            for name in reversed(names):
                 if undo := self._holds.pop(Hold(*name), None):
-                    undo.close()
+                    releases.enter_context(undo)
+
+    def close(self) -> None:
+        """Wait for the input that is being sent, refuse any more, and let go of everything."""
+        with self._lock:
+            self._closed = True
+            self.release(self.holds())
+
+    @contextlib.contextmanager
+    def _pressing(self) -> Iterator[None]:
+        with self._lock:
+            # A call's thread may get its turn after `close`, when the exit could cut it short.
+            if self._closed:
+                raise DeskhandError(Code.INTERNAL, "The worker is ending", kind=Kind.WORKER_LOST)
+            yield

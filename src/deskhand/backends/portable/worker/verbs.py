@@ -49,8 +49,7 @@ class Verbs:
             return self._verbs[verb](*arguments)
 
     def close(self) -> None:
-        with contextlib.suppress(xa11y.XA11yError):
-            self._devices.release(self._devices.holds())
+        self._devices.close()
 
 
 def _capture(area: Sequence[int]) -> Shot:
