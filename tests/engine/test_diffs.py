@@ -1,0 +1,190 @@
+"""--diff: what an action changed, as text and as JSON."""
+
+import re
+
+import pytest
+
+from tests.engine.memory.widgets import Button, CheckBox, Field, Label, List, Row
+
+
+def lines(text):
+    """Those after the action's own, with each ref as "@"."""
+    return re.sub(r"@\w+:e\d+", "@", text).splitlines()[1:]
+
+
+def names(diff):
+    return {kind: [each["name"] for each in diff[kind]] for kind in diff if kind != "settled"}
+
+
+@pytest.fixture
+def app(desktop):
+    """Its button Go adds a button, checks a box and removes a label."""
+
+    def go():
+        app.window.add(Button("Back"))
+        app["Sent"].set_state("checked")
+        app["Draft"].remove()
+
+    app = desktop.launch(Button("Go", then=go), CheckBox("Sent"), Label("Draft"), Field("Name"))
+    return app
+
+
+def test_a_diff_as_text(desktop, app):
+    text = desktop.run("click", "button:Go", diff=True, format="text")
+    assert text.splitlines()[0] == "click: delivered_unverified by memory.Click"
+    assert lines(text) == ['+ button "Back" @', '~ checkbox "Sent" checked @', '- text "Draft"']
+
+
+def test_a_diff_as_json(desktop, app):
+    reply = desktop.run("click", "button:Go", diff=True)
+    diff = reply["diff"]
+    assert names(diff) == {"appeared": ["Back"], "changed": ["Sent"], "vanished": ["Draft"]}
+    [changed] = diff["changed"]
+    assert (changed["states"], changed["was"].get("states")) == (["checked"], None)
+    assert (reply["action"], diff["settled"]) == ("click", True)
+
+
+def test_the_refs_of_a_diff_work(desktop, app):
+    diff = desktop.run("click", "button:Go", diff=True)["diff"]
+    desktop.run("click", diff["appeared"][0]["ref_id"])
+    desktop.run("uncheck", diff["changed"][0]["ref_id"])
+    assert app.log[1:] == [("click", "Back"), ("check", "Sent", False)]
+
+
+def test_text_gives_the_value_that_was_read_back(desktop, app):
+    text = desktop.run("set-value", "textfield", value="Ada", diff=True, format="text")
+    assert text.splitlines()[0] == 'set-value: delivered_verified by memory.set_text, now "Ada"'
+    assert lines(text) == ['~ textfield "Name" ="Ada" @']
+
+
+def test_an_action_that_was_not_needed_says_so(desktop, app):
+    text = desktop.run("uncheck", "checkbox", diff=True, format="text")
+    assert text.splitlines() == ["uncheck: not_delivered, as it already was", "no change"]
+
+
+def test_no_change_is_said_only_after_time_to_react(desktop, clock):
+    desktop.launch(Button("Go"))
+    assert lines(desktop.run("click", "button", diff=True, format="text")) == ["no change"]
+    assert 0.6 < clock.now < 0.9
+
+
+def test_a_move_of_the_focus_is_no_change(desktop, app):
+    text = desktop.run("focus", "textfield", diff=True, format="text", real_input="allowed")
+    assert (app.window.focus, lines(text)) == (app["Name"], ["no change"])
+
+
+def test_a_diff_waits_for_a_late_reaction_to_end(desktop):
+    def go():
+        for step in range(1, 11):
+            app.after(0.4 + step * 0.05, status.rename, f"Step {step}")
+
+    app = desktop.launch(Button("Go", then=go), status := Label("Idle"))
+    diff = desktop.run("click", "button", diff=True)["diff"]
+    assert (names(diff)["changed"], diff["settled"]) == (["Step 10"], True)
+
+
+def test_an_app_that_keeps_changing_is_not_called_settled(desktop, clock):
+    def tick():
+        status.rename(status.name + ".")
+        app.after(0.05, tick)
+
+    app = desktop.launch(Button("Go", then=tick), status := Label("Working"))
+    assert desktop.run("click", "button", diff=True)["diff"]["settled"] is False
+    assert 3 < clock.now < 3.3
+    assert lines(desktop.run("click", "button", diff=True, format="text"))[-1].startswith(
+        "# It was"
+    )
+
+
+def test_wait_for_puts_the_diff_off(desktop, app):
+    app["Go"].delay = 10
+    reply = desktop.run("click", "button:Go", diff=True, wait_for="button:Back")
+    assert names(reply["diff"])["appeared"] == ["Back"]
+    assert reply["after_action"]["action"] == "click"
+    assert "tree" not in reply
+
+
+def test_a_diff_has_the_windows_that_opened_and_closed(desktop):
+    def ask():
+        dialog = app.open("Sure?", Button("Yes", then=lambda: dialog.close()), modal=True)
+
+    app = desktop.launch(Button("Quit", then=ask))
+    opened = lines(desktop.run("click", "button:Quit", diff=True, format="text"))
+    assert opened == ['+ dialog "Sure?" app="shop"', '+  button "Yes" @']
+    closed = lines(desktop.run("click", "button:Yes", diff=True, format="text"))
+    assert closed == ['- dialog "Sure?" app="shop"']
+
+
+def test_a_diff_is_of_the_app_that_was_acted_on(desktop, app):
+    ref = desktop.ref("button")
+    other = desktop.launch(Label("No mail"), name="mail")
+    other.after(0.05, other["No mail"].rename, "New mail")
+    diff = desktop.run("click", ref, diff=True)["diff"]
+    assert names(diff) == {"appeared": ["Back"], "changed": ["Sent"], "vanished": ["Draft"]}
+
+
+def test_a_key_press_has_a_diff(desktop, app):
+    app["Name"].value, app.window.focus = "Adam", app["Name"]
+    text = desktop.run("press", combo="backspace", diff=True, format="text")
+    assert lines(text) == ['~ textfield "Name" ="Ada" focused @']
+
+
+def test_a_long_list_of_changes_is_counted(desktop):
+    boxes = [CheckBox(f"Box {n}") for n in range(25)]
+    desktop.launch(Button("All", then=lambda: [box.set_state("checked") for box in boxes]), *boxes)
+    changed = desktop.run("click", "button", diff=True)["diff"]["changed"]
+    assert (len(changed), changed[-1]) == (21, {"omitted": 5})
+
+
+def test_an_app_that_hangs_afterwards_does_not_fail_the_action(desktop):
+    app = desktop.launch(Button("Go", then=lambda: app.hang()))
+    reply = desktop.run("click", "button", diff=True)
+    assert reply["disposition"]["delivery"] == "delivered_unverified"
+    assert reply["diff"]["settled"] is False
+    assert "APP_UNRESPONSIVE" in reply["diff"]["suggestion"]
+
+
+@pytest.mark.xfail(strict=True, reason="The baseline is read before the wait")
+def test_a_diff_starts_when_the_wait_for_the_element_is_over(desktop):
+    app = desktop.launch(status := Label("Empty"), discard := Button("Discard", states="disabled"))
+    discard.then = lambda: (status.rename("Empty"), discard.disable())
+    app.after(1.5, lambda: (status.rename("3 records"), discard.enable()))
+    diff = desktop.run("click", "button:Discard", diff=True)["diff"]
+    assert app.log == [("click", "Discard")]
+    changes = [(each["was"]["name"], each["name"]) for each in diff["changed"]]
+    assert changes == [("3 records", "Empty"), ("Discard", "Discard")]
+
+
+@pytest.mark.xfail(strict=True, reason="The baseline is read before the lease is taken")
+@pytest.mark.parametrize(
+    ("command", "args"), [("click", {"ref_id": "button:Save"}), ("press", {"combo": "f5"})]
+)
+def test_a_diff_leaves_out_what_the_command_before_it_changed(desktop, clock, app, command, args):
+    app.window.add(Button("Save"))
+    app["Go"].takes, app["Go"].delay = 2, 1
+    desktop.start("click", "button:Go")
+    clock.advance(0.1)
+    assert lines(desktop.run(command, diff=True, format="text", **args)) == ["no change"]
+
+
+@pytest.mark.parametrize(
+    "disabled_for",
+    [0, pytest.param(1, marks=pytest.mark.xfail(strict=True, reason="No read follows the wait"))],
+)
+def test_a_row_reused_while_the_baseline_is_read_gets_no_action(desktop, clock, disabled_for):
+    rows = List("People", Row("Alice", delete := Button("Delete")), Row("Bob", Button("Delete")))
+    app = desktop.launch(rows)
+    alice = desktop.refs("button")[0]
+    if disabled_for:
+        delete.disable()
+        app.after(disabled_for, delete.enable)
+
+    def scroll():
+        if "disabled" not in delete.states:
+            app.after(0.25, rows.show, "Bob", "Carol")
+
+    # A ref is checked by its row alone, so the baseline is the first read of the whole window.
+    app.read_takes, app.during_read = 0.5, scroll
+    error = desktop.fail("click", alice, diff=True)
+    assert (error.code, error.retry) == ("STALE_REF", "safe")
+    assert app.received == []
