@@ -7,7 +7,7 @@ import pytest
 
 from deskhand import DeskhandError
 from deskhand.backends.protocol import Quirks
-from tests.engine.memory.widgets import Button, Field, Label, List, Row
+from tests.engine.memory.widgets import Button, Field, Label, List, Radio, Row
 
 PEOPLE = ("Alice", "Bob", "Carol")
 
@@ -194,6 +194,18 @@ def test_a_row_reused_while_the_pointer_is_aimed_gets_no_click(desktop):
     # The pointer waits 40 ms for its target to come to rest.
     app.after(0.03, app["People"].show, "Bob", "Carol", "Dave")
     assert desktop.fail("click", alice, real_input="preferred").code == "STALE_REF"
+    assert app.received == []
+
+
+@pytest.mark.xfail(strict=True, reason="No check follows the undo capture")
+def test_a_row_reused_during_the_undo_capture_gets_no_action(desktop):
+    rows = (Row(name, Radio("Yes"), Radio("No", states="checked")) for name in PEOPLE)
+    app = desktop.launch(List("People", *rows))
+    alice = desktop.refs("radiobutton")[0]
+    # To learn which radio button was checked before, the whole window is read.
+    app.read_takes = 0.5
+    app.during_read = lambda: app.after(0.25, app["People"].show, "Bob", "Carol", "Dave")
+    assert desktop.fail("check", alice).code == "STALE_REF"
     assert app.received == []
 
 

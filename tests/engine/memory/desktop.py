@@ -8,6 +8,7 @@ import pytest
 
 from deskhand import DeskhandError, Desktop
 from deskhand.client import Client
+from deskhand.dispatch.caller import Caller
 from deskhand.engine.service import Engine
 from tests.engine.memory.app import App
 from tests.engine.memory.backend import MemoryBackend
@@ -26,7 +27,11 @@ class MemoryDesktop:
         self.backend = MemoryBackend()
         self.home = folder / "home"
         self.home.mkdir(mode=0o700)
-        self._folder = folder
+        self._env = {
+            "HOME": str(folder),
+            "DESKHAND_HOME": str(self.home),
+            "DESKHAND_RUNTIME_DIR": str(folder / "run"),
+        }
         self._engines = []
         self.restart_engine()
         monkeypatch.setattr(Client, "call", lambda _, request, *__: self._send(request).reply())
@@ -63,16 +68,12 @@ class MemoryDesktop:
 
     def api(self, **options):
         """The public API on this engine, for what the caller does: limits, tasks and undo."""
-        env = {
-            "HOME": str(self._folder),
-            "DESKHAND_HOME": str(self.home),
-            "DESKHAND_RUNTIME_DIR": str(self._folder / "run"),
-        }
-        return Desktop(env=env, **options)
+        return Desktop(env=self._env, **options)
 
     def restart_engine(self):
         """Later commands go to a new engine. The old one finishes those that it has."""
-        self._engines.append(Engine(self.backend, str(self._folder / "desktop.lock")))
+        # The journal tells desktops apart by this path, so it must be the one that callers have.
+        self._engines.append(Engine(self.backend, Caller({}, self._env).lock_path))
 
     def close(self):
         for engine in self._engines:
