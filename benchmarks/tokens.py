@@ -16,6 +16,7 @@ from tokenizers import Tokenizer
 from benchmarks.tasks import TASKS, run_once
 from benchmarks.tasks.agent import Agent
 from deskhand.spec import COMMANDS
+from deskhand.spec.shared import Diffing
 from tests.harness import browser_launch, new_user
 
 BUDGET = 4000
@@ -52,7 +53,7 @@ class Reader(Agent):
 
     def do(self, *argv):
         command = COMMANDS[argv[0]]
-        if not (command.mutates and command.waits):
+        if not (issubclass(command.type, Diffing)):
             data = super().do(*argv)
             self.seen.append(json.dumps(data, ensure_ascii=False, separators=(",", ":")))
             return data

@@ -1,6 +1,6 @@
 """See and operate desktop apps through the accessibility tree."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["App", "Code", "DeskhandError", "Desktop", "Expectation", "Locator", "Tasks", "expect"]
 
 # Type checkers take this name for true. `typing` is slow to load.

@@ -6,10 +6,10 @@ import sys
 from collections.abc import Mapping
 
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Json
 from deskhand.core.process import Process
 from deskhand.host import processes
 from deskhand.host.folders import remove_file, replace_file
+from deskhand.spec.requests import RequestJson, ResponseJson
 
 if sys.platform == "win32":
     from deskhand.host.windows import pipes as transport
@@ -42,7 +42,7 @@ class Client:
         self._link: transport.Link | None = None
         self._hung_up = False
 
-    def call(self, request: Json, patience_seconds: float) -> Json:
+    def call(self, request: RequestJson, patience_seconds: float) -> ResponseJson:
         for _ in range(_STARTS):
             with contextlib.closing(self._connect()) as link:
                 # In this order, so that `hang_up` either finds the link or is noticed here.
@@ -55,7 +55,7 @@ class Client:
                     continue
                 try:
                     link.send(json.dumps(request).encode() + b"\n", patience_seconds)
-                    reply: Json = json.loads(link.receive(patience_seconds))
+                    reply: ResponseJson = json.loads(link.receive(patience_seconds))
                 except (OSError, ValueError) as failure:
                     raise Lost from failure
                 return reply

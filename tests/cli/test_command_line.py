@@ -1,6 +1,5 @@
 """Parsing, envelopes and exit codes, none of which needs a desktop."""
 
-import importlib
 import json
 import re
 import sys
@@ -14,17 +13,14 @@ from deskhand.cli.help import reference
 from deskhand.cli.main import render
 from deskhand.cli.parsing import CommandLine
 from deskhand.core.errors import DeskhandError
-from deskhand.dispatch.running import LOCAL
-from deskhand.engine.handlers import HANDLERS
-from deskhand.mcp.commands import HANDLERS as MCP_HANDLERS
 from deskhand.spec import COMMANDS
 from deskhand.spec.shared import OPTIONS
-from deskhand.spec.validation import accepted_by, validate
+from deskhand.spec.validation import validate
 from tests.harness import ROOT
 
 WORDS = sorted(
     {word for name in COMMANDS for word in name.split()}
-    | {arg.flag for command in COMMANDS.values() for arg in accepted_by(command)}
+    | {arg.flag for command in COMMANDS.values() for arg in command.args}
     | {"--", "-", "", "-5", "nan", "7", "@sabc:e1", "--app=", "\udcff", "9" * 5000}
 )
 
@@ -101,7 +97,7 @@ def test_options_stand_anywhere_and_text_may_start_with_a_dash():
 def test_any_command_line_is_accepted_or_invalid(argv):
     try:
         line = parsed(*argv)
-        assert line.command is None or isinstance(validate(line.command, line.args), dict)
+        assert line.command is None or validate(line.command.type, line.args).spec is line.command
     except DeskhandError as error:
         assert error.code == "INVALID_ARGS"  # noqa: PT017
 
@@ -135,25 +131,13 @@ def test_the_client_loads_none_of_the_heavy_libraries(user):
     assert not loaded & {"asyncio", "dbus_fast", "msgspec", "xcffib", "PIL", "mcp"}
 
 
-def test_every_command_has_a_handler_where_it_runs():
-    local = {
-        name
-        for module in LOCAL.values()
-        for name in importlib.import_module(f"deskhand.dispatch.handlers.{module}").HANDLERS
-    }
-    in_engine = {name for name, each in COMMANDS.items() if each.runs_in == "engine"}
-    # `undo` runs in the caller, and asks the engine to put back each control.
-    assert set(HANDLERS) == in_engine | {"undo"}
-    assert local | set(HANDLERS) | set(MCP_HANDLERS) == set(COMMANDS)
-
-
 def test_the_command_reference_is_current():
     assert (ROOT / "docs" / "commands.md").read_text() == reference(), "run scripts/reference"
 
 
 def test_no_released_command_or_argument_is_ever_removed():
     """tests/cli/surface.txt only grows: programs depend on every word in it."""
-    lines = {"*": OPTIONS} | {name: accepted_by(each) for name, each in COMMANDS.items()}
+    lines = {"*": OPTIONS} | {name: each.args for name, each in COMMANDS.items()}
     current = {
         f"{name}: {word}"
         for name, args in lines.items()

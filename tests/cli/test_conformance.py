@@ -89,7 +89,7 @@ DEFAULTS = {
 def arguments_of(text):
     line = CommandLine()
     line.parse(shlex.split(text))
-    return line.command, validate(line.command, line.args)
+    return line.command, validate(line.command.type, line.args).to_json()
 
 
 def test_every_command_line_is_accepted():

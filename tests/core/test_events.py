@@ -1,12 +1,14 @@
 """What counts as a change between two looks at a desktop."""
 
+from typing import get_args
+
 import pytest
 from msgspec.structs import replace
 
 from deskhand.core.events import Scene, Surface, changes
 from deskhand.core.process import Process
 from deskhand.core.windows import App, Window
-from deskhand.spec.waits import EVENTS
+from deskhand.spec.waits import Event
 
 EDITOR = App("editor", Process(7, "boot:1"), accessible=True, foreground=True)
 MAIN = Window("w-7-1", "Notes", "editor", EDITOR.process, handle=100, focused=True)
@@ -34,12 +36,12 @@ def test_each_kind_reports_its_change(kind, before, after, event):
     assert changes(kind, before, after) == [event]
 
 
-@pytest.mark.parametrize("kind", EVENTS)
+@pytest.mark.parametrize("kind", get_args(Event))
 def test_a_new_title_is_no_event(kind):
     assert changes(kind, QUIET, Scene([EDITOR], [replace(MAIN, title="Notes *")])) == []
 
 
-@pytest.mark.parametrize("kind", EVENTS)
+@pytest.mark.parametrize("kind", get_args(Event))
 def test_an_app_that_hangs_or_recovers_causes_no_event(kind):
     unmapped = replace(DIALOG, handle=None, focused=False)
     awake = Scene([EDITOR], [MAIN, unmapped], [MENU])

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from deskhand import DeskhandError, Desktop
 from deskhand.core.keys import parse_combo
 from deskhand.dispatch.caller import Caller
+from deskhand.engine.handlers import HANDLERS
 from deskhand.spec import COMMANDS
-from deskhand.spec.validation import accepted_by
 from tests.harness import open_app
 
 # These would end the app, or hold a key for the tests that follow.
 SPARED = ("close-app", "close-window", "key-down", "mouse-down", "press")
-NAMES = [n for n, each in COMMANDS.items() if each.runs_in == "engine" and n not in SPARED]
+NAMES = [n for n, each in COMMANDS.items() if n in HANDLERS and n not in SPARED]
 TIMES = ("timeout_ms", "timeout", "wait_timeout", "ms", "duration", "drop_delay", "interval_ms")
 
 WORDS = "@ s1abc : e1 e0 button textfield Name ctrl + a > , A1 -1 1e999 nan é ٣ ² ="
@@ -51,7 +51,7 @@ def value_for(arg):
 def entries(draw, app):
     """Mostly well-formed, so that they get past the first check. None waits."""
     name = draw(st.sampled_from(NAMES))
-    declared = {arg.name: arg for arg in accepted_by(COMMANDS[name]) if arg.kind != "path"}
+    declared = {arg.name: arg for arg in COMMANDS[name].args if arg.kind != "path"}
     chosen = draw(st.sets(st.sampled_from([*declared]), max_size=2)) if declared else set()
     chosen |= {key for key, arg in declared.items() if arg.required}
     args = {key: draw(value_for(declared[key])) for key in sorted(chosen)}
@@ -101,7 +101,7 @@ def test_a_batch(desk, app, data):
 @given(st.data())
 def test_a_request_on_the_socket(desk, app, data):
     request = data.draw(entries(app)) | {"home": str(desk.home / ".deskhand")}
-    fields = ("command", "args", "home", "session", "agent_id", "baseline", "task", "reversal")
+    fields = ("command", "args", "home", "session", "agent_id", "baseline", "task", "secret")
     request |= data.draw(st.dictionaries(st.sampled_from(fields), ANYTHING, max_size=1))
     reply = json.loads(converse(desk, json.dumps(request).encode()))
     assert "data" in reply or is_foreseen(reply["error"]), reply

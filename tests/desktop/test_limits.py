@@ -7,8 +7,9 @@ import pytest
 from deskhand.core.errors import DeskhandError
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.remote import ask_engine
-from deskhand.dispatch.running import run
+from deskhand.dispatch.running import execute, run
 from deskhand.spec import COMMANDS
+from deskhand.spec.waits import Wait
 from tests.cli.test_read_only import least_arguments
 from tests.harness import eventually, open_app
 from tests.services import VERIFIED, output_of
@@ -127,13 +128,13 @@ def test_the_end_of_a_forbidden_app_shows_in_no_event_and_no_error(desk):
     dialog = desk.start("zenity", "--question", "--title", "Salary")
     ref = desk.ref(dialog.pid, "button", "Yes")
     free, limited = Caller({}, desk.env), Caller({"deny_app": ["zenity"]}, desk.env)
-    wait = {"event": "window-closed", "timeout": 200}
-    before = {each: ask_engine(each, "wait", wait, baseline_only=True) for each in (free, limited)}
+    wait = Wait(event="window-closed", timeout_ms=200)
+    before = {c: ask_engine(c, wait, baseline_only=True)["baseline"] for c in (free, limited)}
     desk.ok("click", ref)
     dialog.wait()
-    assert run(free, COMMANDS["wait"], wait, baseline=before[free])["event"]["title"] == "Salary"
+    assert execute(free, wait, baseline=before[free])["event"]["title"] == "Salary"
     with pytest.raises(DeskhandError) as silence:
-        run(limited, COMMANDS["wait"], wait, baseline=before[limited])
+        execute(limited, wait, baseline=before[limited])
     assert silence.value.code == "TIMEOUT"
     said = json.dumps(desk.call("--deny-app", "zenity", "click", ref, "--timeout-ms", 100)["error"])
     assert [word for word in ("Salary", "zenity", "Yes") if word in said] == []

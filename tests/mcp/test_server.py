@@ -17,18 +17,19 @@ AFTERWARDS = "wait_for wait_for_gone wait_timeout diff"
 # Clients' permissions and prompts depend on these words, so they only grow.
 RELEASED = {
     "list_windows": "app",
-    "snapshot": f"{SCOPE} root surface max_tokens timeout_ms",
-    "find": f"{SCOPE} role name text exact states root limit max_tokens timeout_ms",
-    "read": f"action ref_id {SCOPE} within start length range timeout_ms",
-    "screenshot": f"{SCOPE} screen annotate",
-    "wait": f"element predicate value text window ms {SCOPE} timeout",
+    "snapshot": "root app window_id surface max_tokens timeout_ms",
+    "find": "role name text exact states limit root app window_id max_tokens timeout_ms",
+    "read": "action ref_id start length range app window_id within timeout_ms",
+    "screenshot": "screen annotate app window_id",
+    "wait": "ms element predicate value window text app window_id timeout",
     "launch": "app timeout",
-    "act": f"action ref_id text value row cell direction amount {SCOPE} within timeout_ms "
-    + AFTERWARDS,
-    "press": f"combo {SCOPE} {AFTERWARDS}",
-    "menu": f"path {SCOPE} timeout_ms {AFTERWARDS}",
-    "mouse": f"action xy button count modifiers ref_id from from_xy to to_xy x y dx dy {SCOPE}",
-    "window": f"action {SCOPE}",
+    "act": "action ref_id text value row direction amount app window_id within timeout_ms "
+    "cell wait_for wait_for_gone wait_timeout diff",
+    "press": "combo app window_id wait_for wait_for_gone wait_timeout diff",
+    "menu": "path app window_id timeout_ms wait_for wait_for_gone wait_timeout diff",
+    "mouse": "action button count modifiers xy ref_id from from_xy to to_xy x y dy dx app "
+    "window_id",
+    "window": "action app window_id",
 }
 ACTIONS = {
     "read": "read table",

@@ -10,9 +10,9 @@ from deskhand.core.errors import DeskhandError, invalid
 from deskhand.dispatch import running
 from deskhand.dispatch.caller import Caller
 from deskhand.spec import COMMANDS
-from deskhand.spec.model import Command
+from deskhand.spec.model import Spec
 from deskhand.spec.shared import OPTIONS
-from deskhand.spec.validation import check_names
+from deskhand.spec.validation import check_names, require_callable
 
 
 class Runner:
@@ -40,16 +40,12 @@ class Runner:
             raise
 
 
-def _command(name: str, args: Mapping[str, object]) -> Command:
-    if name == "desktop exec":
-        raise invalid(
-            "desktop exec would replace this Python process",
-            'Use `launch`, or give subprocess the variables from run("desktop env").',
-        )
+def _command(name: str, args: Mapping[str, object]) -> Spec:
     if name not in COMMANDS:
         close = get_close_matches(str(name), COMMANDS, n=1)
         hint = f"Did you mean {close[0]!r}?" if close else "`deskhand --help` lists the commands."
         raise invalid(f"Unknown command {name!r}", hint)
+    require_callable(COMMANDS[name])
     check_names(COMMANDS[name], args, has_stdin=True)
     return COMMANDS[name]
 

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from deskhand import __doc__ as purpose
-from deskhand.spec import COMMANDS, GROUPS
-from deskhand.spec.model import Arg, Command
-from deskhand.spec.shared import OPTIONS, WAITS
-from deskhand.spec.validation import accepted_by
+from deskhand.spec import COMMANDS, GROUPS, commands_under, declared_in
+from deskhand.spec.model import Arg, Spec
+from deskhand.spec.shared import OPTIONS, Awaiting, Diffing
 
 _FIRST_STEPS = """\
   deskhand launch gnome-calculator
@@ -16,20 +15,20 @@ _FIRST_STEPS = """\
 
 def overview(word: str | None) -> str:
     if word:
-        members = [command for command in COMMANDS.values() if command.word == word]
+        members = commands_under(word)
         listing = _section("Commands", ((each.name, each.summary) for each in members))
         return f"{command_help(COMMANDS[word])}\n\n{listing}" if word in COMMANDS else listing
     sections = [
-        _section(title, ((each.name, each.summary) for each in commands))
-        for title, commands in GROUPS.items()
+        _section(title, ((each.name, each.summary) for each in declared_in(module)))
+        for title, module in GROUPS.items()
     ]
     head = f"{purpose}\n\nUsage: deskhand [OPTIONS] COMMAND [ARGUMENTS]\n\n{_FIRST_STEPS}"
     return "\n\n".join([head, *sections, _section("Options", _rows(OPTIONS))])
 
 
-def command_help(command: Command) -> str:
+def command_help(command: Spec) -> str:
     parts = [f"{command.summary}\n\nUsage: {_usage(command)}"]
-    if args := accepted_by(command):
+    if args := command.args:
         parts.append(_section("Arguments", _rows(args)))
     return "\n\n".join([*parts, _section("Options", _rows(OPTIONS))])
 
@@ -42,20 +41,22 @@ def reference() -> str:
         "## Options of every command",
         "They may stand before or after the command.",
         _table(OPTIONS),
-        "Commands marked *waits* also take:",
-        _table(WAITS),
+        "Commands marked *waits* also take these, and `--diff` if they are marked *mutates* too:",
+        _table(Diffing.declared()),
     ]
-    for title, commands in GROUPS.items():
+    for title, module in GROUPS.items():
         lines.append(f"## {title}")
-        for command in commands:
-            marks = [mark for mark in ("mutates", "waits") if getattr(command, mark)]
+        for command in declared_in(module):
+            waits = issubclass(command.type, Awaiting)
+            marks = ["mutates"] * command.mutates + ["waits"] * waits
+            own = [arg for arg in command.args if not (waits and arg in Diffing.declared())]
             summary = command.summary + (f" *({', '.join(marks)})*" if marks else "")
             lines += [f"### {command.name}", summary, f"`{_usage(command)}`"]
-            lines += [_table(command.args)] if command.args else []
+            lines += [_table(own)] if own else []
     return "\n\n".join(lines) + "\n"
 
 
-def _usage(command: Command) -> str:
+def _usage(command: Spec) -> str:
     words = [
         (arg.label if arg.required else f"[{arg.label}]") + ("..." if arg.repeats else "")
         for arg in command.args
@@ -74,7 +75,7 @@ def _rows(args: Sequence[Arg]) -> Iterable[tuple[str, str]]:
             label += " N" if arg.kind in ("int", "number") else " TEXT"
         notes = [
             f"One of: {', '.join(arg.choices)}." if arg.choices else "",
-            f"Default: {arg.default}." if arg.default is not None else "",
+            f"Default: {arg.shown_default}." if arg.shown_default is not None else "",
             "May be repeated." if arg.repeats and not arg.positional else "",
             "Required." if arg.required and not arg.positional else "",
         ]

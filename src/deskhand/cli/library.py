@@ -21,11 +21,11 @@ from typing import Any
 from deskhand.cli.main import perform, render
 from deskhand.core.errors import Delivery, Json, explain, invalid
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.running import failure, success
+from deskhand.dispatch.running import Envelope, failure, success
 from deskhand.spec import COMMANDS
-from deskhand.spec.model import Command
+from deskhand.spec.model import Spec
 from deskhand.spec.shared import OPTIONS
-from deskhand.spec.validation import accepted_by
+from deskhand.spec.validation import require_callable
 
 assert sys.platform != "win32"
 
@@ -33,10 +33,6 @@ _GREETING = b"libdeskhand 1\n"
 _ABOUT_TO_CHANGE = b"!\n"
 _BEAT_SECONDS = 1
 _EXAMPLE = 'A request is like {"command": "click", "args": {"ref_id": "button:Save"}}.'
-_NO_ENVELOPE = {
-    "desktop exec": "Use `launch`, or start the program with the variables from `desktop env`.",
-    "mcp": "Start `deskhand mcp` as a process of its own.",
-}
 
 
 def serve() -> int:
@@ -107,7 +103,7 @@ def _beating(link: socket.socket) -> Iterator[None]:
         watched.close()
 
 
-def _answer(folder: bytes, options: bytes, request: bytes, warn: Callable[[], None]) -> Json:
+def _answer(folder: bytes, options: bytes, request: bytes, warn: Callable[[], None]) -> Envelope:
     word, delivery = "unknown", Delivery.NOT_DELIVERED
     try:
         fields = _object(request, "The request", ["command", "args", "session"])
@@ -144,18 +140,17 @@ def _only(keys: list[str], fields: Any, subject: str) -> Json:
     return fields
 
 
-def _command(name: object) -> Command:
+def _command(name: object) -> Spec:
     if not isinstance(name, str):
         raise invalid('The request needs a "command"', _EXAMPLE)
-    if name in _NO_ENVELOPE:
-        raise invalid(f"{name} takes over its process and gives no envelope", _NO_ENVELOPE[name])
     if name not in COMMANDS:
         raise invalid(f"Unknown command {name!r}", "`deskhand --help` lists the commands.")
+    require_callable(COMMANDS[name])
     return COMMANDS[name]
 
 
-def _arguments(command: Command, given: object) -> Json:
-    keys = [arg.name for arg in accepted_by(command) if arg.name != "stdin"]
+def _arguments(command: Spec, given: object) -> Json:
+    keys = [arg.name for arg in command.args if arg.name != "stdin"]
     return _only(keys, {} if given is None else given, f"The arguments of {command.name}")
 
 

@@ -3,18 +3,18 @@
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from deskhand import __version__
 from deskhand.cli.output import INTERRUPTED, print_line
 from deskhand.cli.parsing import CommandLine
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import DeskhandError, Json
+from deskhand.core.errors import DeskhandError
 from deskhand.core.escaping import inert
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.running import failure, run, success
-from deskhand.spec.model import Command
-from deskhand.spec.tasks import JSON
+from deskhand.spec.model import Spec
+from deskhand.spec.shared import Reported
 from deskhand.spec.validation import UsageError, validate
 
 
@@ -39,7 +39,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
             return _print(command_help(line.command) if line.command else overview(line.word), 0)
         data = perform(Caller(line.options, os.environ), line.command, line.args)
-        if line.command.name == "mcp":
+        if data is None:
+            # It was a server, which has said all that it had to.
             return 0
         return _print(
             data if isinstance(data, str) else render(success(line.command.word, data)), 0
@@ -64,22 +65,26 @@ def main(argv: Sequence[str] | None = None) -> int:
             print(f"deskhand: {line.word} took {clock.elapsed_ms} ms", file=sys.stderr)
 
 
-def perform(caller: Caller, command: Command, given: Json) -> object:
-    if command.word != "mcp":
-        return run(caller, command, given)
+def perform(caller: Caller, spec: Spec, given: Mapping[str, object]) -> object:
+    if spec.runs_in != "cli":
+        return run(caller, spec, given)
     # Another front end, which dispatch lies below and cannot call.
-    from deskhand.mcp.commands import HANDLERS
+    from deskhand.mcp.commands import perform as perform_mcp
 
-    return HANDLERS[command.name](caller, validate(command, given))
+    return perform_mcp(caller, validate(spec.type, given))
 
 
 def _is_for_a_person(line: CommandLine, argv: Sequence[str] | None) -> bool:
     # By its words, since a mistake may have ended the parsing before --json.
     wants_json = "--json" in (sys.argv if argv is None else argv)
-    return bool(line.command and JSON in line.command.args) and os.isatty(1) and not wants_json
+    return (
+        bool(line.command and issubclass(line.command.type, Reported))
+        and os.isatty(1)
+        and not wants_json
+    )
 
 
-def render(envelope: Json) -> str:
+def render(envelope: Mapping[str, object]) -> str:
     """One compact line. The envelope keeps its order; keys inside `data` are sorted."""
     fields = (
         f'"{key}":'

@@ -7,15 +7,14 @@ errors must become envelopes, and its start-up cost would be paid on every call.
 from collections.abc import Sequence
 
 from deskhand.core.errors import Json
-from deskhand.spec import COMMANDS
-from deskhand.spec.model import Arg, Command
+from deskhand.spec import COMMANDS, commands_under
+from deskhand.spec.model import Arg, Spec
 from deskhand.spec.shared import OPTIONS, WAITS
-from deskhand.spec.validation import UsageError, accepted_by
+from deskhand.spec.validation import UsageError
 
-_HELP = Arg("help", "flag", "Print help.", short="-h")
-_VERSION = Arg("version", "flag", "Print the version.", short="-V")
+_HELP = Arg("Print help.", "flag", name="help", short="-h")
+_VERSION = Arg("Print the version.", "flag", name="version", short="-V")
 _EVERYWHERE = (*OPTIONS, *WAITS, _HELP, _VERSION)
-GROUP_WORDS = {command.word for command in COMMANDS.values() if command.word != command.name}
 
 
 class CommandLine:
@@ -23,7 +22,7 @@ class CommandLine:
 
     def __init__(self) -> None:
         self.word: str | None = None
-        self.command: Command | None = None
+        self.command: Spec | None = None
         self.args: Json = {}
         self.options: Json = {}
 
@@ -55,7 +54,7 @@ class CommandLine:
         spelling = word.partition("=")[0] if word.startswith("--") else word
         # A group's word may be a command too, as `mcp` is.
         command = self.command or COMMANDS.get(self.word or "")
-        own = accepted_by(command) if command else ()
+        own = command.args if command else ()
         flags = (arg for arg in (*own, *_EVERYWHERE) if not arg.positional)
         return next((arg for arg in flags if spelling in (arg.flag, arg.short)), None)
 
@@ -85,15 +84,16 @@ class CommandLine:
 
     def _take_command(self, word: str) -> None:
         name = f"{self.word} {word}" if self.word else word
-        if name not in COMMANDS and name not in GROUP_WORDS:
+        is_group = any(each.name != name for each in commands_under(name))
+        if not is_group and name not in COMMANDS:
             raise UsageError(f"Unknown command {name!r}", None, _guess(word, self._choices()))
         self.word = self.word or word
-        self.command = None if name in GROUP_WORDS else COMMANDS[name]
+        self.command = None if is_group else COMMANDS[name]
 
     def _choices(self) -> list[str]:
         if self.word is None:
             return [command.word for command in COMMANDS.values()]
-        return [name.partition(" ")[2] for name, each in COMMANDS.items() if each.word == self.word]
+        return [each.name.partition(" ")[2] for each in commands_under(self.word)]
 
     def _open_slot(self) -> Arg | None:
         slots = (arg for arg in self.command.args if arg.positional) if self.command else ()

@@ -10,7 +10,7 @@ from deskhand.cli.words import command_line, counted
 from deskhand.core.errors import DeskhandError, Json
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.running import run
-from deskhand.spec.model import Command
+from deskhand.spec.model import Spec
 from deskhand.spec.validation import UsageError, validate
 
 _JOURNAL_ROWS = 40
@@ -24,7 +24,7 @@ _WORK = {
 }
 
 
-def attend(caller: Caller, command: Command, given: Json) -> int:
+def attend(caller: Caller, command: Spec, given: Json) -> int:
     """The exit code. An error is raised, for `explain`."""
     page = Page()
     if command.name == "journal":
@@ -44,8 +44,8 @@ def explain(error: DeskhandError) -> None:
     reports.error(Page(), error)
 
 
-def _perform(page: Page, caller: Caller, command: Command, given: Json) -> tuple[str, Any]:
-    action = validate(command, given).get("mode", command.name)
+def _perform(page: Page, caller: Caller, command: Spec, given: Json) -> tuple[str, Any]:
+    action = validate(command.type, given).to_json().get("mode", command.name)
     if action not in _WORK:
         return action, run(caller, command, given)
     try:
@@ -57,9 +57,9 @@ def _perform(page: Page, caller: Caller, command: Command, given: Json) -> tuple
         raise
 
 
-def _ask(page: Page, caller: Caller, command: Command, given: Json) -> int:
+def _ask(page: Page, caller: Caller, command: Spec, given: Json) -> int:
     # With the flag still there, so that what it cannot go with is refused.
-    validate(command, given)
+    validate(command.type, given)
     if given.get("mode", "apply") != "apply":
         raise UsageError(f"--ask cannot be used with --mode {given['mode']}", command)
     if not os.isatty(0):

@@ -28,7 +28,9 @@ def counted(number: int, noun: str) -> str:
 
 def command_line(caller: Caller, name: str, args: Json) -> str:
     """With the caller's options, so that it acts on the same desktop and under the same limits."""
-    return " ".join(map(_quoted, [*_program(caller), *_words(name, caller.options | args)]))
+    return " ".join(
+        map(_quoted, [*_program(caller), *_words(name, caller.options.to_json() | args)])
+    )
 
 
 def _words(name: str, given: Json) -> Iterator[str]:

@@ -1,10 +1,12 @@
 """The one error type, and the rules that say whether a failed call may be repeated."""
 
 from enum import StrEnum, auto
-from typing import Any, Literal
+from typing import Any, NotRequired, TypedDict
 
+from deskhand.core.replies import Disposition, Retry
+
+# For data whose keys are not known beforehand.
 Json = dict[str, Any]
-Retry = Literal["safe", "unsafe", "unknown"]
 
 
 class Code(StrEnum):
@@ -96,8 +98,24 @@ class Delivery(StrEnum):
             return "unknown"
         return "safe" if self is Delivery.NOT_DELIVERED else "unsafe"
 
-    def to_json(self) -> Json:
+    def to_json(self) -> Disposition:
         return {"delivery": self.value, "retry": self.retry}
+
+
+class Recovery(TypedDict):
+    strategy: str
+    retryable: bool
+    requires_fresh_snapshot: bool
+    retry_after_ms: NotRequired[int]
+
+
+class ErrorJson(TypedDict, total=False):
+    code: str
+    message: str
+    suggestion: str
+    recovery: Recovery
+    details: Json
+    disposition: Disposition
 
 
 class DeskhandError(Exception):
@@ -130,19 +148,18 @@ class DeskhandError(Exception):
         # The default would call __init__ with the message alone, which breaks a process pool.
         return DeskhandError.from_json, (self.to_json(),)
 
-    def to_json(self) -> Json:
-        fields = {
-            "code": self.code.value,
-            "message": self.message,
-            "suggestion": self.suggestion,
-            "recovery": self._recovery(),
-            "details": self.details,
-            "disposition": self.delivery.to_json(),
-        }
-        return {key: value for key, value in fields.items() if value}
+    def to_json(self) -> ErrorJson:
+        fields: ErrorJson = {"code": self.code.value, "message": self.message}
+        if self.suggestion:
+            fields["suggestion"] = self.suggestion
+        if recovery := self._recovery():
+            fields["recovery"] = recovery
+        if self.details:
+            fields["details"] = self.details
+        return fields | {"disposition": self.delivery.to_json()}
 
     @classmethod
-    def from_json(cls, fields: Json) -> "DeskhandError":
+    def from_json(cls, fields: ErrorJson) -> "DeskhandError":
         error = cls(
             Code(fields["code"]),
             fields["message"],
@@ -152,7 +169,7 @@ class DeskhandError(Exception):
         error.details = fields.get("details", {})
         return error
 
-    def _recovery(self) -> Json | None:
+    def _recovery(self) -> Recovery | None:
         if self.delivery.retry != "safe" or self.details.get("retryable") is False:
             return None
         match self.code:
@@ -169,8 +186,9 @@ class DeskhandError(Exception):
         return None
 
 
-def _recovery(strategy: str, *, fresh: bool, **more: int) -> Json:
-    return {"strategy": strategy, "retryable": True, "requires_fresh_snapshot": fresh, **more}
+def _recovery(strategy: str, *, fresh: bool, retry_after_ms: int = 0) -> Recovery:
+    hint: Recovery = {"strategy": strategy, "retryable": True, "requires_fresh_snapshot": fresh}
+    return hint | {"retry_after_ms": retry_after_ms} if retry_after_ms else hint
 
 
 def kind_of(error: DeskhandError) -> Kind | None:

@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING
 from deskhand import __version__
 from deskhand.client import Client
 from deskhand.core.errors import Code, DeskhandError, Json, invalid
+from deskhand.core.limits import AppLimit
 from deskhand.desktops import record
 from deskhand.desktops.record import Desktop
 from deskhand.host.folders import private_folder, runtime_folder, user_home
 from deskhand.host.places import DESKTOP_VARIABLES
-from deskhand.spec.shared import IDENTIFIER, LIMITS, OPTIONS
-from deskhand.spec.validation import UsageError, values
+from deskhand.spec.requests import RealInput
+from deskhand.spec.shared import IDENTIFIER, Options
+from deskhand.spec.validation import UsageError, typed
 
 if TYPE_CHECKING:
     from deskhand.dispatch.traces.tracing import Trace
@@ -36,14 +38,14 @@ _ENGINE_PREFIXES = ("XDG_", "PYTHON", "LD_", "DYLD_", "LC_")
 
 
 class Caller:
-    def __init__(self, options: Mapping[str, object], env: Mapping[str, str]) -> None:
-        self.options: Json = values(OPTIONS, options)
+    def __init__(self, options: Options | Mapping[str, object], env: Mapping[str, str]) -> None:
+        self.options = options if isinstance(options, Options) else typed(Options, options)
         self.own_env = env
         self.alias = env.get(ALIAS)
-        if self.options["headed"] and self.options["headless"]:
+        if self.options.headed and self.options.headless:
             raise UsageError("--headed and --headless cannot be used together", None)
-        self.session = self._identifier("session", "SESSION")
-        self.agent_id = self._identifier("agent_id", "AGENT_ID")
+        self.session = self._identifier(self.options.session, "SESSION")
+        self.agent_id = self._identifier(self.options.agent_id, "AGENT_ID")
         # Set while a traced command runs.
         self.trace: Trace | None = None
         # Set while a command runs under --debug: the engine's steps, unredacted.
@@ -55,7 +57,7 @@ class Caller:
         """The same caller in another session. None means the present one."""
         if session in (None, self.session):
             return self
-        return Caller(self.options | {"session": session}, self.own_env)
+        return Caller(self.options.to_json() | {"session": session}, self.own_env)
 
     @property
     def user_home(self) -> str:
@@ -72,7 +74,7 @@ class Caller:
 
     @property
     def desktop_name(self) -> str | None:
-        name = self.options["desktop"] or self.own_env.get("DESKHAND_DESKTOP")
+        name = self.options.desktop or self.own_env.get("DESKHAND_DESKTOP")
         return name or (ALIAS_DESKTOP if self.alias == "run" else None)
 
     @cached_property
@@ -103,19 +105,19 @@ class Caller:
         return self.desktop.enter(self.own_env)
 
     @property
-    def real_input(self) -> str:
-        if self.options["headed"]:
+    def real_input(self) -> RealInput:
+        if self.options.headed:
             return "preferred"
         no_person = self.desktop is not None and not self.alias
-        return "allowed" if no_person and not self.options["headless"] else "forbidden"
+        return "allowed" if no_person and not self.options.headless else "forbidden"
 
     @property
-    def has_limits(self) -> bool:
-        return any(self.options[limit.name] for limit in LIMITS)
+    def app_limit(self) -> AppLimit:
+        return AppLimit(self.options.allow_app, self.options.deny_app)
 
     @property
     def limits_apps(self) -> bool:
-        return bool(self.options["allow_app"] or self.options["deny_app"])
+        return any(self.app_limit)
 
     @cached_property
     def lock_path(self) -> str:
@@ -138,17 +140,17 @@ class Caller:
 
     def _is_inside(self, desktop: Desktop) -> bool:
         """Whether the desktop was inherited with its variables, which then stand as they are."""
-        inherited = not self.options["desktop"] and self.alias != "run"
+        inherited = not self.options.desktop and self.alias != "run"
         return inherited and self.own_env.get("XAUTHORITY") == desktop.variables["XAUTHORITY"]
 
     def _setting(self, name: str) -> str | None:
         return self.own_env.get(f"DESKHAND_{name}", self.own_env.get(f"AGENT_DESKTOP_{name}"))
 
-    def _identifier(self, option: str, variable: str) -> str | None:
-        value: str | None = self.options[option] or self._setting(variable)
+    def _identifier(self, given: str | None, variable: str) -> str | None:
+        value = given or self._setting(variable)
         if value is not None and not re.fullmatch(IDENTIFIER, value):
             raise invalid(
-                f"Invalid {option.replace('_', ' ')} {value!r}",
+                f"Invalid {variable.lower().replace('_', ' ')} {value!r}",
                 f"Use 1 to 64 letters, digits, '-' or '_', or unset DESKHAND_{variable}.",
             )
         return value

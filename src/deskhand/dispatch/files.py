@@ -4,21 +4,22 @@ import os
 import sys
 from typing import Any
 
-from deskhand.core.errors import DeskhandError, Json, invalid
+from deskhand.core.errors import DeskhandError, invalid
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.remote import ask_engine
-from deskhand.spec.model import Command
+from deskhand.spec.model import R
+from deskhand.spec.shared import Piped
 from deskhand.spec.validation import check
 
 
-def ask_with_stdin(caller: Caller, command: Command, args: Json) -> Any:
+def ask_with_stdin(caller: Caller, command: Piped[R]) -> R:
     """Text comes this way to stay out of sight, so no value is reported back either."""
     try:
-        reply = ask_engine(caller, command.name, _with_stdin(command, args), secret=True)
-        return _without_values(reply)
+        reply: R = _without_values(ask_engine(caller, _with_stdin(command), secret=True))
     except DeskhandError as error:
         error.details = _without_values(error.details)
         raise
+    return reply
 
 
 def _without_values(data: Any) -> Any:
@@ -27,16 +28,15 @@ def _without_values(data: Any) -> Any:
     return [_without_values(each) for each in data] if isinstance(data, list) else data
 
 
-def _with_stdin(command: Command, args: Json) -> Json:
-    [name] = (name for group in command.exclusive if "stdin" in group for name in group[:1])
-    arg = next(each for each in command.args if each.name == name)
+def _with_stdin(command: Piped[R]) -> Piped[R]:
+    arg = command.text_arg
     if sys.stdin is None or sys.stdin.isatty():
         raise invalid("--stdin needs a pipe or a file, not a terminal")
     content = sys.stdin.buffer.read((arg.maximum or 0) + 4)
     if len(content) > (arg.maximum or 0):
         raise invalid(f"The input is over the limit of {arg.maximum} bytes", "Send it in parts.")
     text = check(arg._replace(spelling="input"), content.decode("utf-8-sig", "surrogateescape"))
-    return args | {name: text, "stdin": False}
+    return command.replace(stdin=False, **{arg.field: text})
 
 
 def output_path(path: str) -> str:

@@ -20,7 +20,7 @@ def author(caller: Caller) -> Who:
     except DeskhandError:
         # Files can be undone after the private desktop that was named has ended.
         lock_path = ""
-    limit = AppLimit(caller.options["allow_app"], caller.options["deny_app"])
+    limit = AppLimit(caller.options.allow_app, caller.options.deny_app)
     return who(caller.agent_id, caller.session, lock_path, limit)
 
 

@@ -16,15 +16,15 @@ from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.handlers import tasks
 from deskhand.dispatch.handlers.recipes import list_ as list_recipes
 from deskhand.dispatch.journaling import author
-from deskhand.dispatch.running import run
+from deskhand.dispatch.running import supervised
 from deskhand.journal.audit import task_entry
 from deskhand.journal.disk import Disk
 from deskhand.journal.shapes import Who
 from deskhand.journal.store import UNFINISHED, Journal, Task
 from deskhand.journal.view import is_within
 from deskhand.spec import COMMANDS
-from deskhand.spec.tasks import GRANT, PLAN_BYTES
-from deskhand.spec.validation import check
+from deskhand.spec.tasks import PLAN_BYTES, Undo
+from deskhand.spec.validation import validate
 from deskhand.tasks import applying, undoing
 from deskhand.tasks.context import Context
 from deskhand.tasks.documents import decode_document, parse_document, read_document
@@ -54,7 +54,11 @@ class Mandate:
     def __init__(self, roots: Sequence[str] | None, grants: Sequence[str] | None) -> None:
         """None sets no bound, and an empty list allows nothing."""
         self.roots = None if roots is None else tuple(dict.fromkeys(map(tasks.root_of, roots)))
-        self.grants = None if grants is None else tuple(dict.fromkeys(check(GRANT, list(grants))))
+        self.grants = (
+            None
+            if grants is None
+            else tuple(dict.fromkeys(validate(Undo, {"grant": list(grants)}).grant))
+        )
 
     def overview(self, caller: Caller) -> Overview:
         """The recipes, and the newest of the tasks that `undo` would accept."""
@@ -188,8 +192,8 @@ class Mandate:
 
 
 def _as(name: str, caller: Caller, given: Json, handler: Callable[[Caller, Json], T]) -> T:
-    data: T = run(caller, COMMANDS[name], given, handler=handler)
-    return data
+    command = validate(COMMANDS[name].type, given)
+    return supervised(caller, command, lambda: handler(caller, command.to_json()))
 
 
 def _read_in_place(path: str, label: str) -> object:

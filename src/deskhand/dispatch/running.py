@@ -1,114 +1,114 @@
-"""From a command and its arguments to an envelope."""
+"""Running a command for any front end: limits, tracing, then its handler or the engine."""
 
 import importlib
 import sys
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NotRequired, TypedDict, TypeVar
 
-from deskhand.core.errors import Delivery, DeskhandError, Json, explain
-from deskhand.dispatch.caller import Caller, require_private_desktops
+from deskhand.core.errors import Delivery, DeskhandError, ErrorJson, explain, invalid
+from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.remote import ask_engine
-from deskhand.spec.model import Command
+from deskhand.spec.model import Command, R, Spec, commands_taken_by
+from deskhand.spec.shared import Piped
 from deskhand.spec.validation import validate
 
 ENVELOPE_VERSION = "2.6"
 
-# Commands with work to do in the caller, by first word. Each module loads only when needed.
-LOCAL = {
-    "alias": "alias",
-    "batch": "batch",
-    "clipboard-get": "clipboard",
-    "clipboard-set": "clipboard",
-    "desktop": "desktops",
-    "dismiss-notification": "notifications",
-    "doctor": "health",
-    "engine": "health",
-    "journal": "journal",
-    "launch": "launching",
-    "notification-action": "notifications",
-    "permissions": "health",
-    "recipes": "recipes",
-    "record": "recording",
-    "recover": "tasks",
-    "run": "tasks",
-    "screenshot": "screenshot",
-    "session": "sessions",
-    "skills": "guides",
-    "status": "health",
-    "story": "story",
-    "trace": "timeline",
-    "undo": "tasks",
-    "verify": "verifying",
-    "version": "health",
-}
+Handler = Callable[[Caller, Any], Any]
+H = TypeVar("H", bound=Handler)
+HANDLERS: dict[type[Command[object]], Handler] = {}
 
 
-def run(
-    caller: Caller,
-    command: Command,
-    given: Mapping[str, Any],
-    *,
-    handler: Callable[[Caller, Json], Any] | None = None,
-    **more: object,
-) -> Any:
-    """The command's data. Raises nothing but DeskhandError.
+class Envelope(TypedDict):
+    version: str
+    ok: bool
+    command: str
+    data: NotRequired[object]
+    error: NotRequired[ErrorJson]
 
-    `handler` stands in for the command's own. `more` goes to `ask_engine`.
-    """
-    args = validate(command, given)
 
-    def perform() -> Any:
-        if caller.has_limits:
-            from deskhand.dispatch.limits import admit
+def handler(function: H) -> H:
+    """Register it for the commands that its second parameter is annotated with."""
+    HANDLERS.update(dict.fromkeys(commands_taken_by(function), function))
+    return function
 
-            admit(caller, command, args)
-        if caller.options["debug"] or caller.options["screenshot"]:
+
+def run(caller: Caller, spec: Spec, given: Mapping[str, object]) -> Any:
+    """As `execute`, from arguments that have not been checked."""
+    return execute(caller, validate(spec.type, given))
+
+
+def execute(caller: Caller, command: Command[R], baseline: object = None) -> R:
+    """The command's data. Raises nothing but DeskhandError. `baseline` is for an event wait."""
+    return supervised(caller, command, lambda: _deliver(caller, command, baseline))
+
+
+def supervised(caller: Caller, command: Command[object], work: Callable[[], R]) -> R:
+    """Do the work as this command: under the caller's limits, session, trace and --debug."""
+    options = caller.options
+
+    def admitted() -> R:
+        admit(caller, command)
+        if options.debug or options.screenshot:
             from deskhand.dispatch.traces.debugging import debugged
 
-            return debugged(caller, command, args, deliver)
-        return deliver()
-
-    def deliver() -> Any:
-        if handler:
-            return handler(caller, args)
-        if args.get("stdin"):
-            from deskhand.dispatch.files import ask_with_stdin
-
-            return ask_with_stdin(caller, command, args)
-        if command.word not in LOCAL:
-            return ask_engine(caller, command.name, args, **more)
-        if command.word == "desktop":
-            require_private_desktops()
-        module = importlib.import_module(f"deskhand.dispatch.handlers.{LOCAL[command.word]}")
-        return module.HANDLERS[command.name](caller, args)
+            return debugged(caller, command, work)
+        return work()
 
     try:
-        if caller.session or caller.options["trace"]:
-            from deskhand.dispatch.traces.supervision import supervised
+        if caller.session or options.trace:
+            from deskhand.dispatch.traces.supervision import traced
 
-            return supervised(caller, command, perform)
-        return perform()
+            return traced(caller, command, admitted)
+        return admitted()
     except DeskhandError:
         raise
     except Exception as fault:
-        if caller.options["verbose"]:
+        if options.verbose:
             import traceback
 
             traceback.print_exc(file=sys.stderr)
-        delivery = Delivery.UNKNOWN if command.mutates else Delivery.NOT_DELIVERED
+        delivery = Delivery.UNKNOWN if command.spec.mutates else Delivery.NOT_DELIVERED
         raise explain(fault, delivery) from fault
 
 
-def is_only_for_the_engine(caller: Caller, command: Command, args: Json) -> bool:
-    """Whether `run` would do nothing but pass it on."""
-    watched = caller.session or any(caller.options[key] for key in ("trace", "debug", "screenshot"))
-    is_local = command.runs_in == "caller" or command.word in LOCAL or args.get("stdin")
-    return not (watched or is_local or caller.has_limits)
+def admit(caller: Caller, command: Command[object]) -> None:
+    """Which app a command reaches is known only in the engine: see `engine.confinement`."""
+    for limit in caller.options.limits:
+        command.admit(limit)
 
 
-def success(word: str, data: Any) -> Json:
+def is_only_for_the_engine(caller: Caller, command: Command[object]) -> bool:
+    """Whether `execute` would do nothing but pass it on."""
+    options = caller.options
+    watched = caller.session or options.trace or options.debug or options.screenshot
+    is_local = command.spec.runs_in != "engine" or (isinstance(command, Piped) and command.stdin)
+    return not (watched or is_local or options.limits)
+
+
+def success(word: str, data: object) -> Envelope:
     return {"version": ENVELOPE_VERSION, "ok": True, "command": word, "data": data}
 
 
-def failure(word: str, error: DeskhandError) -> Json:
+def failure(word: str, error: DeskhandError) -> Envelope:
     return {"version": ENVELOPE_VERSION, "ok": False, "command": word, "error": error.to_json()}
+
+
+def _deliver(caller: Caller, command: Command[R], baseline: object) -> R:
+    spec = command.spec
+    command.check()
+    if isinstance(command, Piped) and command.stdin:
+        from deskhand.dispatch.files import ask_with_stdin
+
+        piped: Piped[R] = command
+        return ask_with_stdin(caller, piped)
+    if spec.runs_in == "engine":
+        return ask_engine(caller, command, baseline=baseline)
+    if spec.runs_in == "cli":
+        raise invalid(f"{spec.name} runs only on the command line", spec.instead)
+    # Only the module that is needed is loaded, and that registers its handlers.
+    module = importlib.import_module(f"deskhand.dispatch.handlers.{spec.module}")
+    if spec.type not in HANDLERS:
+        return module.HANDLERS[spec.name](caller, command.to_json())  # type: ignore[no-any-return]
+    data: R = HANDLERS[spec.type](caller, command)
+    return data

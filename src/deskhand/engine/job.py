@@ -64,7 +64,6 @@ class Request(Struct, frozen=True, forbid_unknown_fields=True):
     # Its text came by --stdin.
     secret: bool = False
     task: TaskPart | None = None
-    reversal: Reversal | None = None
 
     def __post_init__(self) -> None:
         if not os.path.isabs(self.home) or "\0" in self.home:

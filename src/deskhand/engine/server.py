@@ -10,11 +10,12 @@ from typing import Protocol
 import msgspec
 
 from deskhand import backends
-from deskhand.core.errors import Delivery, DeskhandError, Json, explain, invalid
+from deskhand.core.errors import Delivery, DeskhandError, explain, invalid
 from deskhand.engine.service import Engine
 from deskhand.host.folders import remove_file
 from deskhand.host.locks import FileLock
 from deskhand.host.places import COMMAND_LINE
+from deskhand.spec.requests import RequestJson, ResponseJson
 
 if sys.platform == "win32":
     from deskhand.host.windows.listening import Listener
@@ -30,11 +31,11 @@ class Errand(Protocol):
     """A request that came as a command line. See `deskhand.express`."""
 
     @property
-    def request(self) -> Json: ...
+    def request(self) -> RequestJson: ...
 
     def terms(self) -> bytes: ...
 
-    def answer(self, reply: Json) -> bytes: ...
+    def answer(self, reply: ResponseJson) -> bytes: ...
 
 
 # Given a line that is not JSON, and the engine's own path.
@@ -113,7 +114,9 @@ class _Server:
                 is_errand = line.startswith(COMMAND_LINE)
                 request = None if is_errand else msgspec.json.decode(line)
             except (ValueError, RecursionError) as failure:
-                reply = {"error": invalid(f"The request is not one JSON line: {failure}").to_json()}
+                reply: ResponseJson = {
+                    "error": invalid(f"The request is not one JSON line: {failure}").to_json()
+                }
             else:
                 if is_errand:
                     await self._run_errand(line, reader, writer)
@@ -131,10 +134,11 @@ class _Server:
                 writer.write(errand.answer(await self._answer(errand.request, reader)) + b"\n")
                 await writer.drain()
 
-    async def _answer(self, request: object, reader: asyncio.StreamReader) -> Json:
+    async def _answer(self, request: object, reader: asyncio.StreamReader) -> ResponseJson:
         if isinstance(self._engine, DeskhandError):
             return {"error": self._engine.to_json()}
-        return await self._engine.execute(request, abandoned=_hang_up(reader))
+        response: ResponseJson = await self._engine.execute(request, abandoned=_hang_up(reader))
+        return response
 
 
 async def _hang_up(reader: asyncio.StreamReader) -> None:

@@ -21,10 +21,11 @@ from deskhand.engine.lease import Lease
 from deskhand.host.loops import run_to_end
 from deskhand.journal.ledger import who
 from deskhand.spec import COMMANDS
+from deskhand.spec.model import Changes
+from deskhand.spec.requests import RequestJson, ResponseJson, Revert
 from deskhand.spec.validation import validate
 
-# These change nothing of a person's, or write their own entries.
-_UNJOURNALED = ("cursor-overlay", "undo")
+_SPECS = {**COMMANDS, Revert.spec.name: Revert.spec}
 
 
 class Engine:
@@ -37,7 +38,7 @@ class Engine:
 
     async def execute(
         self, fields: object, abandoned: Coroutine[Any, Any, None] | None = None
-    ) -> Json:
+    ) -> Any:
         """`data` or `error`, and the `events` noted. `abandoned` returns when the caller left."""
         watch = asyncio.create_task(abandoned) if abandoned else None
         job = None
@@ -75,7 +76,7 @@ class Engine:
             raise invalid(f"The request is malformed: {failure}") from None
         if request.command not in HANDLERS:
             raise invalid(f"The engine has no command {request.command!r}")
-        args = validate(COMMANDS[request.command], request.args)
+        args = validate(_SPECS[request.command].type, request.args).to_json()
         backend = self.backend
         if request.allow_app or request.deny_app:
             backend = ConfinedBackend(backend, AppLimit(request.allow_app, request.deny_app))
@@ -91,7 +92,7 @@ class Engine:
 
 async def _journaled(job: Job) -> Any:
     name, args = job.request.command, job.args
-    if not COMMANDS[name].mutates or COMMANDS[name].word in _UNJOURNALED:
+    if _SPECS[name].changes is not Changes.DESKTOP or not _SPECS[name].journaled:
         return await run_then_wait(job, HANDLERS[name])
     if job.request.secret:
         job.diary.secrets.add(args.get("text") or args.get("value") or "")
@@ -122,11 +123,11 @@ def _failure(fault: Exception, delivery: Delivery) -> Json:
     return {"error": error.to_json(), "traceback": "".join(traceback.format_exception(fault))}
 
 
-def run_inline(request: Json, lock_path: str, env: Mapping[str, str]) -> Json:
-    async def run() -> Json:
+def run_inline(request: RequestJson, lock_path: str, env: Mapping[str, str]) -> ResponseJson:
+    async def run() -> ResponseJson:
         engine = Engine(backends.connect(env), lock_path)
         try:
-            reply: Json = msgspec.to_builtins(await engine.execute(request))
+            reply: ResponseJson = msgspec.to_builtins(await engine.execute(request))
         finally:
             await engine.close()
         return reply

@@ -7,29 +7,30 @@ import msgspec
 
 from deskhand.cli.main import render
 from deskhand.cli.parsing import CommandLine
-from deskhand.core.errors import DeskhandError, Json
+from deskhand.core.errors import DeskhandError
 from deskhand.desktops import record
 from deskhand.dispatch import remote
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.running import failure, is_only_for_the_engine, success
 from deskhand.spec.model import Command
+from deskhand.spec.requests import RequestJson, ResponseJson
 from deskhand.spec.validation import validate
 
 
 class Errand(NamedTuple):
-    command: Command
-    request: Json
+    command: Command[object]
+    request: RequestJson
 
     def terms(self) -> bytes:
-        lost = {"error": remote.lost(self.command).to_json()}
-        return b"%f %s" % (remote.patience_seconds(self.request["args"]), self._shown(lost))
+        lost: ResponseJson = {"error": remote.lost(self.command.spec).to_json()}
+        return b"%f %s" % (remote.patience_seconds(self.command), self._shown(lost))
 
-    def answer(self, reply: Json) -> bytes:
+    def answer(self, reply: ResponseJson) -> bytes:
         # The text view has several lines.
         return self._shown(reply).hex().encode()
 
-    def _shown(self, reply: Json) -> bytes:
-        word, reply = self.command.word, msgspec.to_builtins(reply)
+    def _shown(self, reply: ResponseJson) -> bytes:
+        word, reply = self.command.spec.word, msgspec.to_builtins(reply)
         if "error" in reply:
             text = "1" + render(failure(word, DeskhandError.from_json(reply["error"])))
         else:
@@ -48,14 +49,15 @@ def admit(line: bytes, own_path: str) -> Errand | None:
         parsed.parse(fields[end + 1 :])
         if parsed.command is None or parsed.options.keys() & {"help", "version", "verbose"}:
             return None
-        caller, args = Caller(parsed.options, env), validate(parsed.command, parsed.args)
-        if env.get("DESKHAND_ENGINE") or not is_only_for_the_engine(caller, parsed.command, args):
+        caller, command = Caller(parsed.options, env), validate(parsed.command.type, parsed.args)
+        command.check()
+        if env.get("DESKHAND_ENGINE") or not is_only_for_the_engine(caller, command):
             return None
         if caller.desktop_name:
             # Under the alias, the next line would start a desktop that has ended.
             record.require(caller.desktop_name, env)
         if caller.client.path != own_path:
             return None
-        return Errand(parsed.command, remote.request_for(caller, parsed.command.name, args))
+        return Errand(command, remote.request_for(caller, command))
     except (DeskhandError, OSError, ValueError):
         return None

@@ -5,26 +5,27 @@ from concurrent.futures import Future
 from functools import cached_property
 from typing import Any
 
-from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.core.errors import Code, DeskhandError
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.running import run
+from deskhand.dispatch.running import execute
 from deskhand.mcp.guard import admit
-from deskhand.spec import COMMANDS
-from deskhand.spec.model import Command
+from deskhand.spec.model import Command, R
+from deskhand.spec.shared import Options
+from deskhand.spec.system import StartDesktop
 
 
 class Call(Caller):
-    def __init__(self, options: Mapping[str, object], env: Mapping[str, str]) -> None:
+    def __init__(self, options: Options | Mapping[str, object], env: Mapping[str, str]) -> None:
         super().__init__(options, env)
         # A future calls back even those who register late, so a cancellation cannot be missed.
         self._wanted: Future[None] = Future()
 
-    def perform(self, command: Command, args: Json) -> Any:
-        admit(self, command, args)
+    def perform(self, command: Command[R]) -> R:
+        admit(self, command)
         self._start_desktop()
-        return run(self, command, args)
+        return execute(self, command)
 
-    def perform_task(self, work: Callable[[Caller], Json]) -> Json:
+    def perform_task(self, work: Callable[[Caller], R]) -> R:
         """Cancelling fails a task after its present step. The rollback still needs the engine."""
         self._start_desktop()
         caller = Caller(self.options, self.own_env)
@@ -38,7 +39,7 @@ class Call(Caller):
     def in_session(self, session: str | None) -> Caller:
         if session in (None, self.session):
             return self
-        other = Call(self.options | {"session": session}, self.own_env)
+        other = Call(self.options.to_json() | {"session": session}, self.own_env)
         self._when_cancelled(other.cancel)
         return other
 
@@ -57,9 +58,9 @@ class Call(Caller):
 
     def _start_desktop(self) -> None:
         """Here and not at start-up, so that the handshake never waits for a desktop."""
-        if name := self.options["desktop"]:
+        if name := self.options.desktop:
             try:
                 _ = self.desktop
             except DeskhandError:
                 # The person asked for this, so the limits on tool calls do not apply.
-                run(Caller({}, self.own_env), COMMANDS["desktop start"], {"name": name})
+                execute(Caller({}, self.own_env), StartDesktop(name=name))

@@ -6,7 +6,7 @@ Each function raises ValueError, with the reason, for a text that it cannot chan
 import json
 import re
 import tomllib
-from typing import Any
+from typing import Any, TypedDict
 
 from deskhand.core.errors import Json
 
@@ -14,14 +14,19 @@ _NAME = "deskhand"
 _HEADER = re.compile(rf"""\s*\[\s*mcp_servers\s*\.\s*["']?{_NAME}["']?\s*]""")
 
 
-def merged_json(text: str, entry: Json) -> str:
+class ServerEntry(TypedDict):
+    command: str
+    args: list[str]
+
+
+def merged_json(text: str, entry: ServerEntry) -> str:
     config = json.loads(text, object_pairs_hook=_without_repeats) if text.strip() else {}
     if not _set_entry(config, "mcpServers", entry):
         return text
     return json.dumps(config, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
 
-def merged_toml(text: str, entry: Json) -> str:
+def merged_toml(text: str, entry: ServerEntry) -> str:
     """Edited as text, to keep comments and layout, and then parsed to prove the edit right."""
     wanted = tomllib.loads(text)
     if not _set_entry(wanted, "mcp_servers", entry):
@@ -44,7 +49,7 @@ def merged_toml(text: str, entry: Json) -> str:
     return edited
 
 
-def _set_entry(config: Any, section: str, entry: Json) -> bool:
+def _set_entry(config: Any, section: str, entry: ServerEntry) -> bool:
     """Whether that changed anything. Further keys of the entry, such as `env`, stay."""
     table = config
     for key in (section, _NAME):
@@ -76,7 +81,7 @@ def _statements(text: str) -> list[str]:
     return statements
 
 
-def _toml_or_none(text: str) -> Json | None:
+def _toml_or_none(text: str) -> object:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError:

@@ -7,13 +7,19 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, NotRequired, TypedDict
 
-from deskhand.core.errors import Delivery, Json, explain, invalid
+from deskhand.core.errors import Delivery, explain, invalid
 from deskhand.dispatch.caller import Caller
-from deskhand.mcp.configs import merged_json, merged_toml
-from deskhand.spec.mcp import SERVER
-from deskhand.spec.shared import OPTIONS
+from deskhand.mcp.configs import ServerEntry, merged_json, merged_toml
+from deskhand.spec.system import InstallMcp, McpServer
+
+
+class Installed(TypedDict):
+    path: str
+    server: ServerEntry
+    changed: bool
+    backup: NotRequired[str]
 
 
 class _Client(NamedTuple):
@@ -21,7 +27,7 @@ class _Client(NamedTuple):
     folder: str
     variable: str | None
     file: str
-    merged: Callable[[str, Json], str]
+    merged: Callable[[str, ServerEntry], str]
 
 
 _CLIENTS = {
@@ -31,18 +37,18 @@ _CLIENTS = {
 }
 
 
-def install(caller: Caller, args: Json) -> Json | str:
-    client = _CLIENTS[args["client"]]
+def install(caller: Caller, args: InstallMcp) -> Installed | str:
+    client = _CLIENTS[args.client]
     # By its full path: a client started from a menu does not have the shell's PATH.
     words = ["-P", "-m", "deskhand", "mcp", *_flags(caller, args)]
-    entry = {"command": sys.executable, "args": words}
-    if args["print"]:
+    entry: ServerEntry = {"command": sys.executable, "args": words}
+    if args.print:
         return client.merged("", entry).rstrip()
     folder = caller.own_env.get(client.variable or "") or Path(caller.user_home, client.folder)
     # A link into a repository of dotfiles stays a link.
     path = Path(os.path.realpath(Path(folder, client.file)))
     try:
-        return {"path": str(path), "server": entry} | _update(path, client, entry)
+        return _update(path, client, entry)
     except OSError as fault:
         raise explain(fault, Delivery.NOT_DELIVERED) from fault
     except (ValueError, RecursionError) as fault:
@@ -52,17 +58,17 @@ def install(caller: Caller, args: Json) -> Json | str:
         ) from None
 
 
-def _flags(caller: Caller, args: Json) -> Iterator[str]:
-    given: Json = args | caller.options | {"desktop": caller.desktop_name}
-    if caller.alias and not given["tools"]:
-        given["tools"] = "all"
-    for arg in (*SERVER, *OPTIONS):
-        for value in filter(None, given[arg.name] if arg.repeats else [given[arg.name]]):
+def _flags(caller: Caller, args: InstallMcp) -> Iterator[str]:
+    tools = args.tools or ("all" if caller.alias else None)
+    own = (item for item in args.replace(tools=tools).items() if item[0] in McpServer.declared())
+    for arg, given in (*own, *caller.options.replace(desktop=caller.desktop_name).items()):
+        for value in filter(None, given if arg.repeats else [given]):
             text = os.path.abspath(value) if arg.kind == "path" else value
             yield arg.flag if arg.kind == "flag" else f"{arg.flag}={text}"
 
 
-def _update(path: Path, client: _Client, entry: Json) -> Json:
+def _update(path: Path, client: _Client, entry: ServerEntry) -> Installed:
+    result: Installed = {"path": str(path), "server": entry, "changed": False}
     exists = path.exists()
     if exists and not path.is_file():
         raise ValueError("it is not a regular file")
@@ -70,9 +76,10 @@ def _update(path: Path, client: _Client, entry: Json) -> Json:
     text = old.decode("utf-8-sig")
     new = client.merged(text, entry)
     if new == text:
-        return {"changed": False}
+        return result
     path.parent.mkdir(parents=True, exist_ok=True)
-    backup = {"backup": _back_up(path, old)} if exists else {}
+    if exists:
+        result["backup"] = _back_up(path, old)
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
         draft = Path(scratch, path.name)
         # Half of a surrogate pair goes back as the escape that it was read from.
@@ -80,7 +87,7 @@ def _update(path: Path, client: _Client, entry: Json) -> Json:
         if exists:
             shutil.copymode(path, draft)
         draft.replace(path)
-    return {"changed": True, **backup}
+    return result | {"changed": True}
 
 
 def _back_up(path: Path, content: bytes) -> str:

@@ -5,17 +5,18 @@ from typing import Any
 
 from mcp.types import CallToolResult, ContentBlock, ImageContent, TextContent
 
-from deskhand.core.errors import DeskhandError, Json
+from deskhand.core.errors import DeskhandError
 from deskhand.core.escaping import inert
 from deskhand.dispatch.running import failure, success
-from deskhand.spec.model import Command
+from deskhand.spec.model import Spec
+from deskhand.spec.observation import Screenshot
 from deskhand.spec.validation import UsageError
 
 # Clients drop a reply of over 25,000 tokens whole, and dense text has two bytes to a token.
 _MAX_BYTES = 48_000
 
 
-def brief(command: Command, outcome: Any) -> CallToolResult:
+def brief(command: Spec, outcome: Any) -> CallToolResult:
     if isinstance(outcome, DeskhandError):
         return CallToolResult(
             content=[_text(_within_limit(_json(outcome.to_json())))], is_error=True
@@ -25,7 +26,7 @@ def brief(command: Command, outcome: Any) -> CallToolResult:
     return CallToolResult(content=[_text(_within_limit(text)), *images], is_error=False)
 
 
-def enveloped(command: Command, outcome: Any) -> CallToolResult:
+def enveloped(command: Spec, outcome: Any) -> CallToolResult:
     failed = isinstance(outcome, DeskhandError)
     data, images = _without_picture(command, outcome)
     text = _json(failure(command.word, data) if failed else success(command.word, data))
@@ -41,10 +42,10 @@ def bad_arguments(error: DeskhandError) -> CallToolResult:
     return CallToolResult(content=[_text(_within_limit(text))], is_error=True)
 
 
-def _without_picture(command: Command, data: Any) -> tuple[Any, list[ContentBlock]]:
-    if command.name != "screenshot" or not isinstance(data, dict) or "data" not in data:
+def _without_picture(command: Spec, data: Any) -> tuple[Any, list[ContentBlock]]:
+    if command is not Screenshot.spec or not isinstance(data, dict) or "data" not in data:
         return data, []
-    rest: Json = {key: value for key, value in data.items() if key != "data"}
+    rest = {key: value for key, value in data.items() if key != "data"}
     return rest, [ImageContent(type="image", data=data["data"], mime_type="image/png")]
 
 

@@ -12,42 +12,44 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from deskhand import __version__
-from deskhand.core.errors import Delivery, DeskhandError, Json, explain
+from deskhand.core.errors import Delivery, DeskhandError, explain
 from deskhand.dispatch.caller import Caller
 from deskhand.mcp import catalog, results
 from deskhand.mcp.call import Call
 from deskhand.mcp.tasks import TaskTools, mandate_of
 from deskhand.mcp.tools import Tool
+from deskhand.spec.system import ServeMcp
 from deskhand.spec.validation import validate
 
 _CALLS_AT_ONCE = 8
 
 
-def serve_stdio(caller: Caller, args: Json) -> None:
+def serve_stdio(caller: Caller, args: ServeMcp) -> None:
     with ThreadPoolExecutor(_CALLS_AT_ONCE) as workers:
         asyncio.run(_Service(caller, args, workers).run())
 
 
 class _Service:
-    def __init__(self, caller: Caller, args: Json, workers: ThreadPoolExecutor) -> None:
+    def __init__(self, caller: Caller, args: ServeMcp, workers: ThreadPoolExecutor) -> None:
         self._caller = caller
         self._workers = workers
-        self._compact = (args["tools"] or ("all" if caller.alias else "default")) == "default"
-        self._options = dict(caller.options)
+        self._compact = (args.tools or ("all" if caller.alias else "default")) == "default"
+        self._options = caller.options
         mandate = mandate_of(args)
         # Any program would get round the roots, and so would a file that a call may name.
         if self._compact or mandate:
-            self._options["installed_only"] = not args["allow_exec"]
+            self._options = self._options.replace(installed_only=not args.allow_exec)
         if self._compact:
-            tools = catalog.default_tools(any_program=args["allow_exec"])
+            tools = catalog.default_tools(any_program=args.allow_exec)
         else:
             tools = catalog.all_tools()
-        self._tasks = mandate and TaskTools(mandate, irreversible=args["allow_irreversible"])
+        self._tasks = mandate and TaskTools(mandate, irreversible=args.allow_irreversible)
         if self._tasks:
             tools += self._tasks.tools
             # With a name, `undo` can tell this agent's commands from everyone else's.
-            self._options["agent_id"] = caller.agent_id or f"mcp-{secrets.token_hex(4)}"
-        if caller.options["read_only"]:
+            agent_id = caller.agent_id or f"mcp-{secrets.token_hex(4)}"
+            self._options = self._options.replace(agent_id=agent_id)
+        if caller.options.read_only:
             tools = [tool for tool in tools if not any(each.mutates for each in tool.commands)]
         self._tools = {tool.name: tool for tool in tools}
 
@@ -73,15 +75,15 @@ class _Service:
             message = f"Unknown tool {params.name!r}; tools/list names those of this server"
             raise MCPError(types.INVALID_PARAMS, message)
         try:
-            command, given = tool.bind(params.arguments or {})
-            args = validate(command, given)
+            spec, given = tool.bind(params.arguments or {})
+            command = validate(spec.type, given)
         except DeskhandError as error:
             return results.bad_arguments(error)
         present = results.brief if self._compact else results.enveloped
         if self._tasks and tool in self._tasks.tools:
-            work = partial(self._tasks.perform, command, args)
-            return present(command, await self._outcome(lambda call: call.perform_task(work)))
-        return present(command, await self._outcome(lambda call: call.perform(command, args)))
+            work = partial(self._tasks.perform, command)
+            return present(spec, await self._outcome(lambda call: call.perform_task(work)))
+        return present(spec, await self._outcome(lambda call: call.perform(command)))
 
     async def _outcome(self, perform: Callable[[Call], Any]) -> Any:
         """The command's data, or its error."""

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from deskhand.core.errors import Json, invalid
-from deskhand.spec.model import Arg, Command
-from deskhand.spec.validation import accepted_by, check
+from deskhand.spec.model import Arg, Spec
+from deskhand.spec.validation import check
 
 _TYPES = {"flag": "boolean", "text": "string", "path": "string", "int": "integer"}
 
@@ -15,7 +15,7 @@ class Tool:
     name: str
     description: str
     # With several, the argument `action` chooses, and the first is the default.
-    commands: tuple[Command, ...]
+    commands: tuple[Spec, ...]
     offered: tuple[str, ...]
     # Arguments that a command gets if it takes them, unless the call says otherwise.
     presets: Mapping[str, object] = field(default_factory=dict)
@@ -32,14 +32,14 @@ class Tool:
         schema = {"type": "object", "properties": properties, "additionalProperties": False}
         return schema | {"required": required} if required else schema
 
-    def bind(self, arguments: Mapping[str, object]) -> tuple[Command, Json]:
+    def bind(self, arguments: Mapping[str, object]) -> tuple[Spec, dict[str, object]]:
         """The command that a call means, and its arguments. Null means omitted."""
         given = {name: value for name, value in arguments.items() if value is not None}
         command = self.commands[0]
         if len(self.commands) > 1:
             action = check(self._action(), given.pop("action", None))
             command = next(each for each in self.commands if each.name == action)
-        accepted = [arg.name for arg in accepted_by(command)]
+        accepted = [arg.name for arg in command.args]
         offered = [name for name in self.offered if name in accepted]
         if unknown := sorted(given.keys() - offered):
             raise invalid(
@@ -52,10 +52,10 @@ class Tool:
 
     def _action(self) -> Arg:
         names = tuple(command.name for command in self.commands)
-        return Arg("action", "text", "What to do.", names[0], choices=names)
+        return Arg("What to do.", name="action", default=names[0], choices=names)
 
     def _args(self) -> dict[str, Arg]:
-        declared = {arg.name: arg for c in reversed(self.commands) for arg in accepted_by(c)}
+        declared = {arg.name: arg for c in reversed(self.commands) for arg in c.args}
         chooser = {"action": self._action()} if len(self.commands) > 1 else {}
         return chooser | {name: declared[name] for name in self.offered}
 
@@ -65,13 +65,13 @@ class Tool:
             value["enum"] = list(arg.choices)
         if arg.repeats:
             value = {"type": "array", "items": value}
-        if (default := self.presets.get(arg.name, arg.default)) is not None:
+        if (default := self.presets.get(arg.name, arg.shown_default)) is not None:
             value["default"] = default
         return value | {"description": self._help(arg)}
 
     def _help(self, arg: Arg) -> str:
         """An argument that only a few of the actions take says which, and what it is to each."""
-        takers = [(c, own) for c in self.commands for own in accepted_by(c) if own.name == arg.name]
+        takers = [(c, own) for c in self.commands for own in c.args if own.name == arg.name]
         if not takers or len(takers) == len(self.commands) or len(takers) > 2:
             return arg.help
         if all(own.help == arg.help for _, own in takers):
@@ -79,7 +79,7 @@ class Tool:
         return " ".join(f"{command.name}: {own.help}" for command, own in takers)
 
 
-def _needs(command: Command, name: str) -> bool:
+def _needs(command: Spec, name: str) -> bool:
     # Standard input carries the protocol, so it is no alternative here.
     replaceable = any(name in group and "stdin" not in group for group in command.exclusive)
     return not replaceable and any(arg.name == name and arg.required for arg in command.args)

@@ -1,39 +1,52 @@
-"""Every command, as data. Flags, help and the reference page all follow from it."""
+"""Command declarations. Flags, help, batches, plan steps and MCP tools follow from them."""
 
-from deskhand.spec import (
-    actions,
-    apps,
-    guides,
-    input,
-    mcp,
-    observation,
-    reading,
-    recipes,
-    recording,
-    services,
-    sessions,
-    story,
-    system,
-    tasks,
-    verify,
-    waits,
-    windows,
-)
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib import import_module
 
+from deskhand.spec.model import Command, Spec
+
+# Each heading of the help, and the module that declares its commands.
 GROUPS = {
-    "Looking": observation.COMMANDS,
-    "Tables and long texts": reading.COMMANDS,
-    "Acting on elements": actions.COMMANDS,
-    "Keyboard and mouse": input.COMMANDS,
-    "Apps and windows": apps.COMMANDS + windows.COMMANDS,
-    "Waiting": waits.COMMANDS,
-    "Tasks": tasks.COMMANDS,
-    "Recipes": recipes.COMMANDS + recording.COMMANDS,
-    "Demonstration": story.COMMANDS,
-    "Sessions and batches": sessions.COMMANDS,
-    "Clipboard, notifications, tray and overlay": services.COMMANDS,
-    "Guides": guides.COMMANDS,
-    "MCP": mcp.COMMANDS,
-    "System": system.COMMANDS + verify.COMMANDS,
+    "Looking": "observation",
+    "Acting on elements": "actions",
+    "Keyboard and mouse": "input",
+    "Apps and windows": "apps",
+    "Waiting": "waits",
+    "Tasks and recipes": "tasks",
+    "Sessions and batches": "sessions",
+    "Clipboard, notifications, tray and overlay": "services",
+    "Guides, MCP and system": "system",
 }
-COMMANDS = {command.name: command for group in GROUPS.values() for command in group}
+
+
+@cache
+def declared_in(module: str) -> tuple[Spec, ...]:
+    found = import_module(f"{__name__}.{module}")
+    classes = (each for each in vars(found).values() if isinstance(each, type))
+    own = (each for each in classes if each.__module__ == found.__name__)
+    return tuple(each.spec for each in own if issubclass(each, Command) and each.spec.name)
+
+
+def commands_under(word: str) -> list[Spec]:
+    """Those with this first word. It loads modules only until it has found them."""
+    for module in GROUPS.values():
+        if found := [spec for spec in declared_in(module) if spec.word == word]:
+            return found
+    return []
+
+
+class _Commands(Mapping[str, Spec]):
+    """Loading every declaration would add a fifth to the time of a short command."""
+
+    def __getitem__(self, name: str) -> Spec:
+        return {spec.name: spec for spec in commands_under(str(name).partition(" ")[0])}[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return (spec.name for module in GROUPS.values() for spec in declared_in(module))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+COMMANDS: Mapping[str, Spec] = _Commands()

@@ -1,71 +1,243 @@
-"""Commands that act on one element."""
+"""Commands that act on an element, such as click and type, and the reply of every action."""
 
-from deskhand.spec.model import Arg, Command
-from deskhand.spec.shared import SCOPE, STDIN, TARGET, timeout_ms
+from typing import Annotated, Literal, NotRequired, TypedDict
 
-CELL = Arg("cell", "text", "Act on this cell of the table that REF names, as in D7.")
-
-
-def _action(name: str, summary: str, *args: Arg, either: tuple[str, ...] = ()) -> Command:
-    exclusive = (either,) if either else ()
-    args = (*TARGET, *args, CELL)
-    return Command(name, summary, args, mutates=True, waits=True, exclusive=exclusive)
-
-
-def _content(name: str, help: str, maximum: int | None = None) -> Arg:
-    return Arg(name, "text", help, positional=True, required=True, literal=True, maximum=maximum)
-
-
-COMMANDS = (
-    _action("click", "Click an element."),
-    _action("double-click", "Double-click an element, or open a row."),
-    _action("triple-click", "Triple-click an element."),
-    _action("right-click", "Open an element's context menu."),
-    _action(
-        "type",
-        "Insert text at the caret.",
-        _content("text", "The text.", 10_000),
-        STDIN,
-        Arg("interval_ms", "int", "Pause between characters.", minimum=1, maximum=2000),
-        either=("text", "stdin"),
-    ),
-    _action(
-        "set-value",
-        "Replace the text or number of a field or cell.",
-        _content("value", "The new value.", 128 * 1024),
-        STDIN,
-        either=("value", "stdin"),
-    ),
-    _action("clear", "Empty a field or cell."),
-    _action(
-        "select",
-        "Choose in a combo box, list, table or row of tabs.",
-        _content("value", "The whole text of the choice, or of one of its cells."),
-        Arg("row", "int", "Choose by position instead, counting from 1.", minimum=1),
-        either=("value", "row"),
-    ),
-    _action("toggle", "Flip a check box or switch."),
-    _action("check", "Turn a check box, radio button or switch on."),
-    _action("uncheck", "Turn a check box or switch off."),
-    _action("expand", "Open a tree row, an expander or a menu button."),
-    _action("collapse", "Close a tree row, an expander or a menu button."),
-    _action(
-        "scroll",
-        "Scroll the pane that an element is, or is in.",
-        Arg("direction", "text", "Which way.", "down", choices=("up", "down", "left", "right")),
-        Arg("amount", "int", "Notches of a wheel.", 3, minimum=1, maximum=1000),
-    ),
-    _action("scroll-to", "Scroll an element into view."),
-    _action("focus", "Give an element, and its window, the keyboard focus."),
-    Command(
-        "menu",
-        "Choose a menu item by its path.",
-        (
-            Arg("path", "text", "As in 'File > Save As'.", positional=True, required=True),
-            *SCOPE,
-            timeout_ms(5000),
-        ),
-        mutates=True,
-        waits=True,
-    ),
+from deskhand.core.replies import (
+    Disposition,
+    NodeJson,
+    PointJson,
+    ProcessJson,
+    RectJson,
+    StateJson,
+    SurfaceJson,
 )
+from deskhand.spec.model import Arg
+from deskhand.spec.observation import SnapshotReply
+from deskhand.spec.shared import Action, Diffing, Piped, Scoped, Targeted, Timed
+
+_KEYSTROKE_MS = 30
+_CONTENT = Arg("", positional=True, required=True, literal=True, essential=True)
+
+
+class StepJson(TypedDict):
+    label: str
+    outcome: Literal["succeeded", "attempted", "skipped"]
+    mechanism: Literal["semantic_api", "physical_synthetic"]
+    verified: NotRequired[bool]
+
+
+class ActionDetails(TypedDict, total=False):
+    acknowledged: bool
+    application_commit: str
+    at_end: bool
+    auto_wait: dict[str, int]
+    choice: str
+    cover_unchecked: list[str]
+    delivered_events: int
+    evidence: str
+    identity_unproven: bool
+    observed: RectJson
+    release_after_ms: int
+    row: int
+    rows: int
+    tolerance: float
+    units: str
+    verification_reason: str
+    verification_scope: str
+
+
+# In this form, since `from` is a keyword.
+_Way = TypedDict("_Way", {"from": PointJson, "to": PointJson}, total=False)
+
+
+class TargetJson(_Way, total=False):
+    """What was acted on, where that is not an element."""
+
+    kind: Literal["app", "clipboard", "drag", "pointer", "tray_item", "window"]
+    id: str
+    name: str
+    title: str
+    process: ProcessJson
+    point: PointJson
+
+
+class DiffJson(TypedDict, total=False):
+    appeared: list[NodeJson]
+    changed: list[NodeJson]
+    vanished: list[NodeJson]
+    settled: bool
+    suggestion: str
+
+
+class ActionReply(_Way, total=False):
+    action: str
+    disposition: Disposition
+    steps: list[StepJson]
+    details: ActionDetails
+    diff: DiffJson
+    # Of an element.
+    post_state: StateJson
+    surfaces: list[SurfaceJson]
+    keystrokes: int
+    interval_ms: int
+    # Of the pointer, the keyboard or a window.
+    target: TargetJson
+    x: float
+    y: float
+    width: float
+    height: float
+    dx: float
+    dy: float
+    count: int
+    drop_delay_ms: int
+    released: list[str]
+    # Of an app, and of the clipboard.
+    app: str
+    method: str
+    type: str
+
+
+class WaitedReply(SnapshotReply, total=False):
+    after_action: ActionReply
+    diff: DiffJson
+
+
+# With --wait-for the action's reply is inside the wait's, and with --format text both are lines.
+DiffingReply = ActionReply | WaitedReply | str
+
+
+class ElementAction(Targeted[DiffingReply], Diffing[DiffingReply], Action[DiffingReply]):
+    cell: Annotated[str | None, Arg("Act on this cell of the table that REF names, as in D7.")] = (
+        None
+    )
+
+
+class Click(ElementAction, name="click", step="ui.click", tool="act"):
+    """Click an element."""
+
+
+class DoubleClick(ElementAction, name="double-click", step="ui.double-click", tool="act"):
+    """Double-click an element, or open a row."""
+
+
+class TripleClick(ElementAction, name="triple-click", step="ui.triple-click"):
+    """Triple-click an element."""
+
+
+class RightClick(ElementAction, name="right-click", step="ui.right-click", tool="act"):
+    """Open an element's context menu."""
+
+
+class Type(
+    Piped[DiffingReply],
+    ElementAction,
+    name="type",
+    exclusive=(("text", "stdin"),),
+    undo="value",
+    step="ui.type",
+    tool="act",
+):
+    """Insert text at the caret."""
+
+    text: Annotated[str, _CONTENT._replace(help="The text.", maximum=10_000)] = ""
+    interval_ms: Annotated[
+        int | None, Arg("Pause between characters.", minimum=1, maximum=2000)
+    ] = None
+
+    @property
+    def overtime_ms(self) -> int:
+        return super().overtime_ms + len(self.text) * (_KEYSTROKE_MS + (self.interval_ms or 0))
+
+
+class SetValue(
+    Piped[DiffingReply],
+    ElementAction,
+    name="set-value",
+    exclusive=(("value", "stdin"),),
+    undo="value",
+    replaces=True,
+    step="ui.set-value",
+    tool="act",
+):
+    """Replace the text or number of a field or cell."""
+
+    value: Annotated[str, _CONTENT._replace(help="The new value.", maximum=128 * 1024)] = ""
+
+    @property
+    def overtime_ms(self) -> int:
+        return super().overtime_ms + len(self.value) * _KEYSTROKE_MS
+
+
+class Clear(ElementAction, name="clear", undo="value", replaces=True, step="ui.clear"):
+    """Empty a field or cell."""
+
+
+class Select(
+    ElementAction,
+    name="select",
+    exclusive=(("value", "row"),),
+    undo="choice",
+    step="ui.select",
+    tool="act",
+):
+    """Choose in a combo box, list, table or row of tabs."""
+
+    value: Annotated[
+        str | None, _CONTENT._replace(help="The whole text of the choice, or of one of its cells.")
+    ] = None
+    row: Annotated[
+        int | None, Arg("Choose by position instead, counting from 1.", minimum=1, essential=True)
+    ] = None
+
+
+class Toggle(ElementAction, name="toggle", undo="checked", step="ui.toggle"):
+    """Flip a check box or switch."""
+
+
+class Check(ElementAction, name="check", undo="checked", step="ui.check", tool="act"):
+    """Turn a check box, radio button or switch on."""
+
+
+class Uncheck(ElementAction, name="uncheck", undo="checked", step="ui.uncheck", tool="act"):
+    """Turn a check box or switch off."""
+
+
+class Expand(ElementAction, name="expand", undo="expanded", step="ui.expand", tool="act"):
+    """Open a tree row, an expander or a menu button."""
+
+
+class Collapse(ElementAction, name="collapse", undo="expanded", step="ui.collapse", tool="act"):
+    """Close a tree row, an expander or a menu button."""
+
+
+class Scroll(ElementAction, name="scroll", needs_enabled=False, step="ui.scroll", tool="act"):
+    """Scroll the pane that an element is, or is in."""
+
+    direction: Annotated[
+        Literal["up", "down", "left", "right"], Arg("Which way.", essential=True)
+    ] = "down"
+    amount: Annotated[int, Arg("Notches of a wheel.", minimum=1, maximum=1000, essential=True)] = 3
+
+
+class ScrollTo(
+    ElementAction, name="scroll-to", needs_enabled=False, step="ui.scroll-to", tool="act"
+):
+    """Scroll an element into view."""
+
+
+class Focus(ElementAction, name="focus", step="ui.focus", tool="act"):
+    """Give an element, and its window, the keyboard focus."""
+
+
+class Menu(
+    Scoped[DiffingReply],
+    Timed[DiffingReply],
+    Diffing[DiffingReply],
+    Action[DiffingReply],
+    name="menu",
+    step="ui.menu",
+    tool="menu",
+):
+    """Choose a menu item by its path."""
+
+    path: Annotated[str, Arg("As in 'File > Save As'.", positional=True, essential=True)]

@@ -1,51 +1,162 @@
-"""Commands about apps and windows."""
+"""Commands about apps, windows and displays."""
 
-from deskhand.spec.model import Arg, Command
-from deskhand.spec.shared import APP, timeout_ms
+from collections.abc import Sequence
+from typing import Annotated, NotRequired, TypedDict
 
-COMMANDS = (
-    Command(
-        "launch",
-        "Start an app with accessibility on, and wait for its window.",
-        (
-            Arg(
-                "app",
-                "path",
-                "A path, a command, or a desktop entry's id or name.",
-                positional=True,
-                required=True,
-            ),
-            timeout_ms(30_000, "timeout"),
-            Arg("args", "path", "An argument for it.", repeats=True, spelling="arg", literal=True),
-            Arg("env", "path", "NAME=VALUE for its environment.", repeats=True),
-            Arg("cwd", "path", "Its working folder."),
-            Arg("no_attach", "flag", "Fail if it is already running."),
-            Arg("activate", "flag", "Give its window the focus."),
-            Arg(
-                "cdp",
-                "int",
-                "Open Chromium's DevTools protocol on this loopback port, or on a free one.",
-                maximum=65_535,
-                implied=0,
-            ),
+from deskhand.core.limits import denied
+from deskhand.core.replies import AppJson, Disposition, RectJson, SurfaceJson, WindowJson
+from deskhand.spec.actions import ActionReply
+from deskhand.spec.model import Arg, Limit, R, Via
+from deskhand.spec.shared import APP, TIMEOUT, Action, Reading, Scoped, Timed, Timeout
+
+_POSITION = Arg("", minimum=-32_767, maximum=32_767, essential=True)
+_SIZE = _POSITION._replace(minimum=1)
+
+
+class Launch(
+    Timed[object],
+    Action[object],
+    name="launch",
+    runs_in="caller",
+    module="launching",
+    tool="launch",
+):
+    """Start an app with accessibility on, and wait for its window."""
+
+    app: Annotated[
+        str, Arg("A path, a command, or a desktop entry's id or name.", "path", positional=True)
+    ]
+    timeout_ms: Annotated[int, TIMEOUT._replace(name="timeout")] = 30_000
+    args: Annotated[
+        Sequence[str], Arg("An argument for it.", "path", spelling="arg", literal=True)
+    ] = ()
+    env: Annotated[Sequence[str], Arg("NAME=VALUE for its environment.", "path")] = ()
+    cwd: Annotated[str | None, Arg("Its working folder.", "path")] = None
+    no_attach: Annotated[bool, Arg("Fail if it is already running.")] = False
+    activate: Annotated[bool, Arg("Give its window the focus.")] = False
+    cdp: Annotated[
+        int | None,
+        Arg(
+            "Open Chromium's DevTools protocol on this loopback port, or on a free one.",
+            maximum=65_535,
+            implied=0,
         ),
-        mutates=True,
-        runs_in="caller",
-    ),
-    Command(
-        "close-app",
-        "Ask an app to close, and wait until it has.",
-        (
-            APP._replace(positional=True, required=True),
-            Arg("force", "flag", "Send SIGTERM, and SIGKILL two seconds later."),
-            timeout_ms(10_000),
-        ),
-        mutates=True,
-    ),
-    Command(
-        "list-apps",
-        "List the running apps.",
-        (Arg("app", "text", "Part of the name."), timeout_ms(5000)),
-    ),
-    Command("list-windows", "List the open windows, the focused first.", (APP, timeout_ms(5000))),
-)
+    ] = None
+
+    def admit(self, limit: Limit) -> None:
+        super().admit(limit)
+        extras = {"arg": self.args, "env": self.env, "cwd": self.cwd, "cdp": self.cdp is not None}
+        for flag, given in extras.items():
+            if given and limit is Limit.INSTALLED_ONLY:
+                raise denied(
+                    "installed_only",
+                    f"launch takes no --{flag} with --installed-only",
+                    "Launch the app as it is, and open files from its menus.",
+                )
+
+
+class CloseApp(Timed[ActionReply], Action[ActionReply], name="close-app"):
+    """Ask an app to close, and wait until it has."""
+
+    app: Annotated[str, APP._replace(positional=True)]
+    force: Annotated[bool, Arg("Send SIGTERM, and SIGKILL two seconds later.")] = False
+    timeout_ms: Timeout = 10_000
+
+    @property
+    def subject(self) -> str:
+        return self.app
+
+
+class Listing(Reading[R], via=Via.USUAL | Via.RECIPE): ...
+
+
+class AppsReply(TypedDict):
+    apps: list[AppJson]
+
+
+class ListApps(Timed[AppsReply], Listing[AppsReply], name="list-apps"):
+    """List the running apps."""
+
+    app: Annotated[str | None, Arg("Part of the name.")] = None
+
+
+class ListWindows(
+    Timed[list[WindowJson]], Listing[list[WindowJson]], name="list-windows", tool="list_windows"
+):
+    """List the open windows, the focused first."""
+
+    app: Annotated[str | None, APP] = None
+
+
+class DisplayJson(TypedDict):
+    id: str
+    bounds: RectJson
+    is_primary: bool
+    scale: float
+    work_area: NotRequired[RectJson]
+
+
+class ListDisplays(Listing[list[DisplayJson]], name="list-displays"):
+    """List the displays, the primary first. A `work_area` leaves out the panels."""
+
+
+class SurfacesReply(TypedDict):
+    pid: int
+    surfaces: list[SurfaceJson]
+
+
+class ListSurfaces(Listing[SurfacesReply], name="list-surfaces"):
+    """List an app's windows, dialogs and open menus."""
+
+    app: Annotated[str | None, APP] = None
+
+
+class FocusReply(TypedDict):
+    focused: WindowJson
+    disposition: Disposition
+
+
+class FocusWindow(
+    Scoped[FocusReply], Action[FocusReply], name="focus-window", step="window.focus", tool="window"
+):
+    """Raise a window and focus it."""
+
+    title: Annotated[str | None, Arg("Part of its title.")] = None
+
+
+class WindowAction(Scoped[ActionReply], Action[ActionReply]): ...
+
+
+class CloseWindow(
+    WindowAction, Timed[ActionReply], name="close-window", step="window.close", tool="window"
+):
+    """Ask one window to close, and wait until it has."""
+
+
+class MoveWindow(WindowAction, name="move-window", undo="position", step="window.move"):
+    """Move a window."""
+
+    x: Annotated[float, _POSITION._replace(help="Its left edge.")]
+    y: Annotated[float, _POSITION._replace(help="The top of its title bar.")]
+
+
+class ResizeWindow(WindowAction, name="resize-window", undo="bounds", step="window.resize"):
+    """Resize a window."""
+
+    width: Annotated[float, _SIZE._replace(help="With its frame.")]
+    height: Annotated[float, _SIZE._replace(help="With its title bar.")]
+
+
+class Arrangement(WindowAction, undo="arrangement", tool="window"): ...
+
+
+class Maximize(Arrangement, name="maximize", step="window.maximize"):
+    """Maximize a window."""
+
+
+class Minimize(Arrangement, name="minimize", step="window.minimize"):
+    """Minimize a window."""
+
+
+class Restore(Arrangement, name="restore", step="window.restore"):
+    """Undo minimize, or else maximize."""

@@ -1,73 +1,177 @@
 """Commands for the real keyboard and pointer."""
 
-from deskhand.spec.model import Arg, Command
-from deskhand.spec.shared import REF, SCOPE, WITHIN, timeout_ms
+from collections.abc import Sequence
+from typing import Annotated, Literal
 
-_PIXELS = 32_767
-_COMBO = Arg("combo", "text", "As in ctrl+s or return.", None, True, required=True, literal=True)
-_FORCE = Arg("force", "flag", "Allow a combination that acts on the whole session.")
-_HOLD = Arg("hold_ms", "int", "Let go after this long.", 10_000, minimum=1, maximum=600_000)
-_XY = Arg("xy", "text", "X,Y on the screen; with a window named, from its corner.", required=True)
-_BUTTON = Arg("button", "text", "Which button.", "left", choices=("left", "right", "middle"))
-_MODIFIERS = Arg("modifiers", "text", "ctrl, alt, shift or meta, held meanwhile.", repeats=True)
+from deskhand.core.limits import denied
+from deskhand.spec.actions import ActionReply, DiffingReply
+from deskhand.spec.model import Arg, Limit, R
+from deskhand.spec.shared import REF, WITHIN, Action, Diffing, Scoped, Timed
+
+Button = Annotated[Literal["left", "right", "middle"], Arg("Which button.", essential=True)]
+Modifiers = Annotated[
+    Sequence[str], Arg("ctrl, alt, shift or meta, held meanwhile.", essential=True)
+]
+HoldMs = Annotated[int, Arg("Let go after this long.", minimum=1, maximum=600_000)]
+
+_PIXELS = Arg("", minimum=-32_767, maximum=32_767, essential=True)
+_NOTCHES = Arg("", minimum=-1000, maximum=1000, essential=True)
+_XY = Arg("X,Y on the screen; with a window named, from its corner.", essential=True)
+_END = Arg("A ref or locator.", required=True, essential=True)
+_LIMITED = "is not allowed while apps are limited"
 
 
-def _input(name: str, summary: str, *args: Arg) -> Command:
-    return Command(name, summary, args, mutates=True)
+class Holding(
+    Action[ActionReply],
+    admitted_by=Limit.INSTALLED_ONLY,
+    escapes="held input goes on to whichever app comes to the front",
+):
+    """It begins or ends a hold."""
 
 
-def _signed(name: str, help: str, limit: int, *, required: bool = False) -> Arg:
-    return Arg(name, "number", help, required=required, minimum=-limit, maximum=limit)
+class RawInput(Scoped[R], Action[R]):
+    """With a window named, the engine proves that the input goes to that window."""
+
+    @property
+    def aims_at_elements(self) -> bool:
+        return False
+
+    def admit(self, limit: Limit) -> None:
+        super().admit(limit)
+        if limit is Limit.APPS and not (self.scope.is_named or self.aims_at_elements):
+            raise denied(
+                "apps",
+                f"{self.spec.name} with no window {_LIMITED}: it could reach any app",
+                "Name the window with --app or --window-id. Points then count from its corner.",
+            )
 
 
-COMMANDS = (
-    _input("press", "Press a key combination.", _COMBO, *SCOPE, _FORCE)._replace(waits=True),
-    _input("key-down", "Hold keys down.", _COMBO, _FORCE, _HOLD),
-    _input("key-up", "Let held keys go.", _COMBO, _FORCE),
-    _input(
-        "hover",
-        "Move the pointer over an element or to a point.",
-        REF,
-        _XY._replace(required=False),
-        *SCOPE,
-        WITHIN,
-        timeout_ms(5000),
-        Arg("duration", "int", "Must be 0: follow with `wait` to linger.", maximum=0),
-    )._replace(waits=True, exclusive=(("ref_id", "xy"),)),
-    _input("mouse-move", "Move the pointer.", _XY, *SCOPE),
-    _input(
-        "mouse-click",
-        "Click at a point.",
-        _XY,
-        _BUTTON,
-        Arg("count", "int", "How many clicks.", 1, minimum=1, maximum=100),
-        _MODIFIERS,
-        *SCOPE,
-    ),
-    _input("mouse-down", "Hold a mouse button down.", _XY, _BUTTON, _MODIFIERS, _HOLD, *SCOPE),
-    _input("mouse-up", "Let a held button go at a point.", _XY, _BUTTON, _MODIFIERS, *SCOPE),
-    _input(
-        "mouse-wheel",
-        "Turn the wheel at a point.",
-        _signed("x", "The point's X.", _PIXELS, required=True),
-        _signed("y", "The point's Y.", _PIXELS, required=True),
-        _signed("dy", "Notches up; down is negative (-3 unless --dx is given).", 1000),
-        _signed("dx", "Notches right; left is negative.", 1000),
-        _MODIFIERS,
-        *SCOPE,
-    ),
-    _input(
-        "drag",
-        "Drag from an element or point to another.",
-        Arg("from", "text", "A ref or locator.", required=True),
-        Arg("from_xy", "text", "X,Y."),
-        Arg("to", "text", "A ref or locator.", required=True),
-        Arg("to_xy", "text", "X,Y."),
-        Arg("duration", "int", "Milliseconds on the way.", 300, minimum=100, maximum=60_000),
-        Arg("drop_delay", "int", "Milliseconds over the target.", 150, maximum=30_000),
-        Arg("wait_for_scope", "text", "Whose window a wait reads.", "to", choices=("to", "from")),
-        *SCOPE,
-        timeout_ms(5000),
-    )._replace(waits=True, exclusive=(("from", "from_xy"), ("to", "to_xy"))),
-    _input("release-input", "Let go of every key and button that this session holds."),
-)
+class Keystroke(Action[R]):
+    combo: Annotated[
+        str, Arg("As in ctrl+s or return.", positional=True, literal=True, essential=True)
+    ]
+    force: Annotated[bool, Arg("Allow a combination that acts on the whole session.")] = False
+
+
+class Press(
+    Keystroke[DiffingReply],
+    RawInput[DiffingReply],
+    Diffing[DiffingReply],
+    name="press",
+    step="ui.press",
+    tool="press",
+):
+    """Press a key combination."""
+
+    def admit(self, limit: Limit) -> None:
+        if limit is Limit.APPS and self.force:
+            raise denied("apps", f"press --force {_LIMITED}: such keys act on the whole desktop")
+        super().admit(limit)
+
+
+class KeyDown(Holding, Keystroke[ActionReply], name="key-down"):
+    """Hold keys down."""
+
+    hold_ms: HoldMs = 10_000
+
+
+class KeyUp(Holding, Keystroke[ActionReply], name="key-up"):
+    """Let held keys go."""
+
+
+class Hover(
+    RawInput[DiffingReply],
+    Timed[DiffingReply],
+    Diffing[DiffingReply],
+    name="hover",
+    exclusive=(("ref_id", "xy"),),
+    needs_enabled=False,
+    tool="mouse",
+):
+    """Move the pointer over an element or to a point."""
+
+    ref_id: Annotated[str | None, REF._replace(required=True)] = None
+    xy: Annotated[str | None, _XY] = None
+    within: Annotated[str | None, WITHIN] = None
+    duration: Annotated[int | None, Arg("Must be 0: follow with `wait` to linger.", maximum=0)] = (
+        None
+    )
+
+    @property
+    def aims_at_elements(self) -> bool:
+        return self.xy is None
+
+
+class AtPoint(RawInput[ActionReply]):
+    xy: Annotated[str, _XY]
+
+
+class MouseMove(AtPoint, name="mouse-move"):
+    """Move the pointer."""
+
+
+class MouseClick(AtPoint, name="mouse-click", tool="mouse"):
+    """Click at a point."""
+
+    button: Button = "left"
+    count: Annotated[int, Arg("How many clicks.", minimum=1, maximum=100, essential=True)] = 1
+    modifiers: Modifiers = ()
+
+
+class MouseDown(Holding, AtPoint, name="mouse-down"):
+    """Hold a mouse button down."""
+
+    button: Button = "left"
+    modifiers: Modifiers = ()
+    hold_ms: HoldMs = 10_000
+
+
+class MouseUp(Holding, AtPoint, name="mouse-up"):
+    """Let a held button go at a point."""
+
+    button: Button = "left"
+    modifiers: Modifiers = ()
+
+
+class Drag(
+    RawInput[DiffingReply],
+    Timed[DiffingReply],
+    Diffing[DiffingReply],
+    name="drag",
+    exclusive=(("from", "from_xy"), ("to", "to_xy")),
+    tool="mouse",
+):
+    """Drag from an element or point to another."""
+
+    from_: Annotated[str | None, _END._replace(name="from")] = None
+    from_xy: Annotated[str | None, Arg("X,Y.", essential=True)] = None
+    to: Annotated[str | None, _END] = None
+    to_xy: Annotated[str | None, Arg("X,Y.", essential=True)] = None
+    duration: Annotated[int, Arg("Milliseconds on the way.", minimum=100, maximum=60_000)] = 300
+    drop_delay: Annotated[int, Arg("Milliseconds over the target.", maximum=30_000)] = 150
+    wait_for_scope: Annotated[Literal["to", "from"], Arg("Whose window a wait reads.")] = "to"
+
+    @property
+    def aims_at_elements(self) -> bool:
+        return self.from_xy is None and self.to_xy is None
+
+    @property
+    def overtime_ms(self) -> int:
+        return super().overtime_ms + self.duration + self.drop_delay
+
+
+class MouseWheel(RawInput[ActionReply], name="mouse-wheel", tool="mouse"):
+    """Turn the wheel at a point."""
+
+    x: Annotated[float, _PIXELS._replace(help="The point's X.")]
+    y: Annotated[float, _PIXELS._replace(help="The point's Y.")]
+    dy: Annotated[
+        float | None,
+        _NOTCHES._replace(help="Notches up; down is negative (-3 unless --dx is given)."),
+    ] = None
+    dx: Annotated[float | None, _NOTCHES._replace(help="Notches right; left is negative.")] = None
+    modifiers: Modifiers = ()
+
+
+class ReleaseInput(Action[ActionReply], name="release-input"):
+    """Let go of every key and button that this session holds."""

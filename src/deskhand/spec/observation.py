@@ -1,100 +1,226 @@
-"""Commands that look."""
+"""Commands that look: snapshot, find, get, is, screenshot, table and read."""
 
-from deskhand.spec.model import Arg, Command
-from deskhand.spec.replies import VIEW
-from deskhand.spec.shared import SCOPE, TARGET, WITHIN, timeout_ms
+from collections.abc import Sequence
+from typing import Annotated, Literal, NotRequired, TypedDict
 
-_ROOT = Arg("root", "text", "Start at this ref or locator, not at the window.")
-_SURFACE = Arg("surface", "text", "window, focused, sheet, alert, menu, menubar or popover.")
-
-COMMANDS = (
-    Command(
-        "snapshot",
-        "Read a window's tree, with a ref for each element that can be acted on.",
-        (
-            *SCOPE,
-            Arg("interactive_only", "flag", "Leave out what has no ref.", short="-i"),
-            Arg("compact", "flag", "Leave out empty wrappers around one child."),
-            Arg("include_bounds", "flag", "Add each element's rectangle."),
-            Arg("skeleton", "flag", "Show three levels, with refs to drill into."),
-            _ROOT,
-            WITHIN,
-            _SURFACE,
-            Arg("max_depth", "int", "Levels to show; empty wrappers are free.", 10, maximum=50),
-            timeout_ms(3000),
-            Arg("force_electron_a11y", "flag", "Accepted and unneeded: web trees are woken."),
-        ),
-        waits=True,
-    ),
-    Command(
-        "find",
-        "List the elements that pass every filter.",
-        (
-            *SCOPE,
-            Arg("role", "text", "The role, such as button or textfield."),
-            Arg("name", "text", "Part of the name, in any case.", literal=True),
-            Arg("value", "text", "Part of the value.", literal=True),
-            Arg("text", "text", "Part of any text, in the element or below it."),
-            Arg("description", "text", "Part of the description."),
-            Arg("native_id", "text", "The toolkit's or the page's id."),
-            Arg("exact", "flag", "Match whole texts, not parts."),
-            Arg("states", "text", "STATE, or STATE=false.", repeats=True, spelling="state"),
-            _ROOT,
-            WITHIN,
-            _SURFACE,
-            timeout_ms(5000),
-            Arg("count", "flag", "Return only the number of matches."),
-            Arg("first", "flag", "Return the first match."),
-            Arg("last", "flag", "Return the last match."),
-            Arg("nth", "int", "Return this match, counting from 0."),
-            Arg("limit", "int", "Return at most this many (50); 0 is all."),
-            *VIEW,
-        ),
-        exclusive=(("count", "first", "last", "nth", "limit"),),
-    ),
-    Command(
-        "get",
-        "Read one property of an element.",
-        (
-            *TARGET,
-            Arg(
-                "property",
-                "text",
-                "What to read.",
-                "text",
-                choices=("text", "value", "title", "bounds", "role", "states"),
-            ),
-        ),
-    ),
-    Command(
-        "is",
-        "Test one state of an element.",
-        (
-            *TARGET,
-            Arg(
-                "property",
-                "text",
-                "What to test.",
-                "visible",
-                choices=("visible", "enabled", "checked", "focused", "expanded", "selected"),
-            ),
-        ),
-    ),
-    Command(
-        "screenshot",
-        "Take a PNG of a display or a window.",
-        (
-            Arg(
-                "output_path",
-                "path",
-                "Where to save it. Without one it is returned as base64.",
-                positional=True,
-                spelling="path",
-            ),
-            *SCOPE,
-            Arg("screen", "int", "The display, counting from 0."),
-            Arg("annotate", "flag", "Picture a window, and draw a new snapshot's refs on it."),
-        ),
-        exclusive=(("screen", "app"), ("screen", "window_id"), ("screen", "annotate")),
-    ),
+from deskhand.core.replies import MatchJson, NodeJson, RectJson
+from deskhand.spec.model import Arg, R, Via
+from deskhand.spec.shared import (
+    WITHIN,
+    Awaiting,
+    Reading,
+    Scoped,
+    Targeted,
+    Timed,
+    Timeout,
+    Viewing,
 )
+
+State = Literal["visible", "enabled", "checked", "focused", "expanded", "selected"]
+
+_FAR = 2**31 - 1
+
+
+class Caveats(TypedDict, total=False):
+    """What a reply adds when its read did not see everything."""
+
+    complete: bool
+    truncated: bool
+    identity_unproven: bool
+    nodes_observed: int
+    suggestion: str
+
+
+class SnapshotReply(Caveats, total=False):
+    app: str
+    window: dict[str, str]
+    snapshot_id: str
+    ref_count: int
+    tree: NodeJson
+    # After --wait-for or --wait-for-gone.
+    matched_selector: str
+    elapsed_ms: int
+    gone: bool
+    target_absent: bool
+
+
+class TreeReading(Scoped[R], Timed[R], Viewing[R], Reading[R], via=Via.USUAL | Via.RECIPE):
+    root: Annotated[
+        str | None, Arg("Start at this ref or locator, not at the window.", essential=True)
+    ] = None
+    within: Annotated[str | None, WITHIN] = None
+    surface: Annotated[
+        str | None, Arg("window, focused, sheet, alert, menu, menubar or popover.")
+    ] = None
+
+
+class Snapshot(
+    TreeReading[SnapshotReply | str],
+    Awaiting[SnapshotReply | str],
+    name="snapshot",
+    tool="snapshot",
+):
+    """Read a window's tree, with a ref for each element that can be acted on."""
+
+    interactive_only: Annotated[bool, Arg("Leave out what has no ref.", short="-i")] = False
+    compact: Annotated[bool, Arg("Leave out empty wrappers around one child.")] = False
+    include_bounds: Annotated[bool, Arg("Add each element's rectangle.")] = False
+    skeleton: Annotated[bool, Arg("Show three levels, with refs to drill into.")] = False
+    max_depth: Annotated[int, Arg("Levels to show; empty wrappers are free.", maximum=50)] = 10
+    timeout_ms: Timeout = 3000
+    force_electron_a11y: Annotated[bool, Arg("Accepted and unneeded: web trees are woken.")] = False
+
+
+class FindReply(Caveats, total=False):
+    count: int
+    match: MatchJson | None
+    matches: list[MatchJson]
+    total_matches: int
+    snapshot_id: str
+    roles_present: list[str]
+
+
+class Find(
+    TreeReading[FindReply | str],
+    name="find",
+    exclusive=(("count", "first", "last", "nth", "limit"),),
+    tool="find",
+):
+    """List the elements that pass every filter."""
+
+    role: Annotated[str | None, Arg("The role, such as button or textfield.", essential=True)] = (
+        None
+    )
+    name: Annotated[
+        str | None, Arg("Part of the name, in any case.", literal=True, essential=True)
+    ] = None
+    value: Annotated[str | None, Arg("Part of the value.", literal=True)] = None
+    text: Annotated[
+        str | None, Arg("Part of any text, in the element or below it.", essential=True)
+    ] = None
+    description: Annotated[str | None, Arg("Part of the description.")] = None
+    native_id: Annotated[str | None, Arg("The toolkit's or the page's id.")] = None
+    exact: Annotated[bool, Arg("Match whole texts, not parts.", essential=True)] = False
+    states: Annotated[
+        Sequence[str], Arg("STATE, or STATE=false.", spelling="state", essential=True)
+    ] = ()
+    count: Annotated[bool, Arg("Return only the number of matches.")] = False
+    first: Annotated[bool, Arg("Return the first match.")] = False
+    last: Annotated[bool, Arg("Return the last match.")] = False
+    nth: Annotated[int | None, Arg("Return this match, counting from 0.")] = None
+    limit: Annotated[
+        int | None, Arg("Return at most this many (50); 0 is all.", essential=True)
+    ] = None
+
+
+class GetReply(TypedDict):
+    property: str
+    ref: str
+    value: str | list[str] | RectJson | None
+    truncated: NotRequired[bool]
+    live: NotRequired[bool]
+    relative_to: NotRequired[str]
+
+
+class Get(Targeted[GetReply], Reading[GetReply], name="get", via=Via.USUAL | Via.RECIPE):
+    """Read one property of an element."""
+
+    property: Annotated[
+        Literal["text", "value", "title", "bounds", "role", "states"], Arg("What to read.")
+    ] = "text"
+
+
+class IsReply(TypedDict):
+    property: str
+    ref: str
+    result: bool
+    applicable: bool
+
+
+class Is(Targeted[IsReply], Reading[IsReply], name="is", via=Via.USUAL | Via.RECIPE):
+    """Test one state of an element."""
+
+    property: Annotated[State, Arg("What to test.")] = "visible"
+
+
+class ScreenshotReply(Caveats, total=False):
+    window_id: str
+    format: str
+    width: int
+    height: int
+    scale_factor: float
+    bounds: RectJson
+    occluded: bool
+    # The PNG as base64, or else where it was saved.
+    data: str
+    path: str
+    # With --annotate.
+    snapshot_id: str
+    refs: list[dict[str, str]]
+
+
+class Screenshot(
+    Scoped[ScreenshotReply],
+    Reading[ScreenshotReply],
+    name="screenshot",
+    exclusive=(("screen", "app"), ("screen", "window_id"), ("screen", "annotate")),
+    runs_in="caller",
+    module="screenshot",
+    tool="screenshot",
+):
+    """Take a PNG of a display or a window."""
+
+    output_path: Annotated[
+        str | None,
+        Arg(
+            "Where to save it. Without one it is returned as base64.",
+            "path",
+            positional=True,
+            spelling="path",
+        ),
+    ] = None
+    screen: Annotated[int | None, Arg("The display, counting from 0.", essential=True)] = None
+    annotate: Annotated[
+        bool, Arg("Picture a window, and draw a new snapshot's refs on it.", essential=True)
+    ] = False
+
+
+class TableReply(TypedDict):
+    ref: str
+    rows: int | None
+    columns: int
+    range: str | None
+    cells: list[list[str]]
+    selected_rows: list[int]
+    headers: NotRequired[list[str]]
+    suggestion: NotRequired[str]
+
+
+class Table(Targeted[TableReply], Reading[TableReply], name="table", tool="read"):
+    """Read a table's size, and the text of some of its cells."""
+
+    range: Annotated[
+        str | None,
+        Arg("Cells (B2:D9) or rows (20:29). Without it, what is drawn.", essential=True),
+    ] = None
+
+
+class ReadReply(TypedDict):
+    ref: str
+    text: str
+    start: int
+    end: int
+    total_chars: int
+    complete: bool
+    suggestion: NotRequired[str]
+
+
+class Read(Targeted[ReadReply], Reading[ReadReply], name="read", tool="read"):
+    """Read part of a long field, a terminal or a document."""
+
+    start: Annotated[
+        int, Arg("The first character; negative is from the end.", minimum=-_FAR, essential=True)
+    ] = 0
+    length: Annotated[
+        int, Arg("How many characters.", minimum=1, maximum=1_000_000, essential=True)
+    ] = 10_000

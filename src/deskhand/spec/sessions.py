@@ -1,77 +1,97 @@
-"""Sessions, their traces, and several commands in one call."""
+"""Commands about sessions and their traces, and batch."""
 
-from deskhand.spec.model import Arg, Command
-from deskhand.spec.shared import timeout_ms
+from typing import Annotated
+
+from deskhand.spec.model import Arg, Changes, Limit, Via
+from deskhand.spec.shared import UNLESS_APPS, Action, Reading, Timed, Timeout
 
 BATCH_INPUT_BYTES = 1024 * 1024
 
-COMMANDS = (
-    Command(
-        "session start",
-        "Create a session, with snapshots and a trace of its own. This does not select it.",
-        (
-            Arg("name", "text", "A label for `session list`.", maximum=128),
-            Arg("no_trace", "flag", "Record no trace."),
-            Arg("screenshots", "flag", "Also keep unredacted pictures and ref maps."),
-            Arg("cursor", "flag", "Show a marker where the agent acts."),
-            Arg("multi_agent", "flag", "With --cursor: a marker for each agent; needs --agent-id."),
+
+class SessionChange(
+    Action[object], runs_in="caller", module="sessions", changes=Changes.OWN_STATE
+): ...
+
+
+class StartSession(SessionChange, name="session start"):
+    """Create a session, with snapshots and a trace of its own. This does not select it."""
+
+    name: Annotated[str | None, Arg("A label for `session list`.", maximum=128)] = None
+    no_trace: Annotated[bool, Arg("Record no trace.")] = False
+    screenshots: Annotated[bool, Arg("Also keep unredacted pictures and ref maps.")] = False
+    cursor: Annotated[bool, Arg("Show a marker where the agent acts.")] = False
+    multi_agent: Annotated[
+        bool, Arg("With --cursor: a marker for each agent; needs --agent-id.")
+    ] = False
+
+
+class EndSession(SessionChange, name="session end", ends_session=True):
+    """End a session, and release the keys and buttons that it holds."""
+
+    id: Annotated[str | None, Arg("The session, if not the selected one.", positional=True)] = None
+
+
+class ListSessions(Reading[object], name="session list", runs_in="caller", module="sessions"):
+    """List the sessions, the oldest first."""
+
+
+class RemoveSessions(SessionChange, name="session gc"):
+    """Remove the sessions that have not been written to for five minutes."""
+
+    older_than: Annotated[
+        int | None, Arg("Only those that ended, or else began, so many seconds ago.")
+    ] = None
+    ended: Annotated[bool, Arg("Only ended ones, however lately they were written to.")] = False
+
+
+class TraceReading(
+    Reading[object],
+    runs_in="caller",
+    module="timeline",
+    admitted_by=UNLESS_APPS,
+    escapes="a trace may hold any app",
+): ...
+
+
+class ShowTrace(TraceReading, name="trace show"):
+    """List the events of the session's trace, the oldest first."""
+
+    limit: Annotated[int, Arg("Return the last so many; 0 is all.")] = 500
+    event: Annotated[str | None, Arg("Only the events whose name starts with this.")] = None
+
+
+class ExportTrace(TraceReading, name="trace export"):
+    """Write the session's trace as one HTML page, with its screenshots."""
+
+    out: Annotated[
+        str | None, Arg("The file, if not trace-ID.html in the session's folder.", "path")
+    ] = None
+    limit: Annotated[int, Arg("Show the last so many events; 0 is all.")] = 5000
+
+
+class Batch(
+    Timed[object],
+    name="batch",
+    runs_in="caller",
+    module="batch",
+    changes=Changes.OWN_STATE,
+    admitted_by=Limit.ALL,
+    via=Via.CODE | Via.MCP,
+    instead="Put its entries in this batch.",
+):
+    """Run several commands in order, in one call.
+
+    Each entry is admitted, traced and journaled as the command that it is.
+    """
+
+    commands_json: Annotated[
+        str,
+        Arg(
+            'An array of {"command": NAME, "args": {...}}.',
+            positional=True,
+            spelling="json",
+            maximum=BATCH_INPUT_BYTES,
         ),
-        mutates=True,
-        runs_in="caller",
-    ),
-    Command(
-        "session end",
-        "End a session, and release the keys and buttons that it holds.",
-        (Arg("id", "text", "The session, if not the selected one.", positional=True),),
-        mutates=True,
-        runs_in="caller",
-    ),
-    Command("session list", "List the sessions, the oldest first.", runs_in="caller"),
-    Command(
-        "session gc",
-        "Remove the sessions that have not been written to for five minutes.",
-        (
-            Arg("older_than", "int", "Only those that ended, or else began, so many seconds ago."),
-            Arg("ended", "flag", "Only ended ones, however lately they were written to."),
-        ),
-        mutates=True,
-        runs_in="caller",
-    ),
-    Command(
-        "trace show",
-        "List the events of the session's trace, the oldest first.",
-        (
-            Arg("limit", "int", "Return the last so many; 0 is all.", 500),
-            Arg("event", "text", "Only the events whose name starts with this."),
-        ),
-        runs_in="caller",
-    ),
-    Command(
-        "trace export",
-        "Write the session's trace as one HTML page, with its screenshots.",
-        (
-            Arg("out", "path", "The file, if not trace-ID.html in the session's folder."),
-            Arg("limit", "int", "Show the last so many events; 0 is all.", 5000),
-        ),
-        runs_in="caller",
-    ),
-    Command(
-        "batch",
-        "Run several commands in order, in one call.",
-        (
-            Arg(
-                "commands_json",
-                "text",
-                'An array of {"command": NAME, "args": {...}}.',
-                positional=True,
-                required=True,
-                spelling="json",
-                maximum=BATCH_INPUT_BYTES,
-            ),
-            Arg("stop_on_error", "flag", "Run nothing after an entry that fails."),
-            timeout_ms(60_000),
-        ),
-        mutates=True,
-        runs_in="caller",
-    ),
-)
+    ]
+    stop_on_error: Annotated[bool, Arg("Run nothing after an entry that fails.")] = False
+    timeout_ms: Timeout = 60_000

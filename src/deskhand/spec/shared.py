@@ -1,57 +1,195 @@
-"""Arguments that several commands take, and the options that all do."""
+"""Base classes with the arguments and traits that commands share, and the global options."""
 
-from deskhand.spec.model import DAY_MS, Arg
+from collections.abc import Sequence
+from typing import Annotated, Literal, NamedTuple, Self
+
+from deskhand.spec.model import DAY_MS, Arg, Arguments, Changes, Command, Limit, R, Via
 
 DEFAULT_WAIT_MS = 30_000
 # Of a session or an agent.
 IDENTIFIER = r"[A-Za-z0-9_-]{1,64}"
+UNLESS_READ_ONLY = Limit.INSTALLED_ONLY | Limit.APPS
+UNLESS_APPS = Limit.READ_ONLY | Limit.INSTALLED_ONLY
+# As `escapes`, for whatever starts or hands out a program.
+RUNS_PROGRAMS = "what it runs would not be"
 
-
-def timeout_ms(default: int, name: str = "timeout_ms") -> Arg:
-    return Arg(name, "int", "Give up after this many milliseconds.", default, maximum=DAY_MS)
-
-
-APP = Arg("app", "text", "The app: its process name, pid, or desktop entry's name or id.")
-WINDOW_ID = Arg("window_id", "text", "A window's id, from list-windows.")
-SCOPE = (APP, WINDOW_ID)
-WITHIN = Arg("within", "text", "Look for the locator only inside what this locator matches.")
+APP = Arg("The app: its process name, pid, or desktop entry's name or id.")
+WITHIN = Arg("Look for the locator only inside what this locator matches.")
 REF = Arg(
-    "ref_id",
-    "text",
     "A ref (@SNAPSHOT:eN), or a locator (role:text).",
     positional=True,
-    required=True,
     spelling="ref",
+    essential=True,
 )
-TARGET = (REF, *SCOPE, WITHIN, timeout_ms(5000))
-STDIN = Arg("stdin", "flag", "Read the text from standard input, and leave it out of the result.")
+TIMEOUT = Arg("Give up after this many milliseconds.", maximum=DAY_MS)
+Timeout = Annotated[int, TIMEOUT]
 
-WAITS = (
-    Arg("wait_for", "text", "Afterwards, wait until this locator matches.", short="-w"),
-    Arg("wait_for_gone", "text", "Afterwards, wait until this locator matches nothing."),
-    Arg(
-        "wait_timeout",
-        "int",
-        f"Milliseconds to wait for either ({DEFAULT_WAIT_MS}).",
-        maximum=DAY_MS,
-    ),
-)
-LIMITS = (
-    Arg("allow_app", "text", "See and use only the apps so named.", repeats=True),
-    Arg("deny_app", "text", "Never see or use this app, even if it is allowed.", repeats=True),
-    Arg("read_only", "flag", "Refuse every command that changes something."),
-    Arg("installed_only", "flag", "Launch only installed apps, and only as they are."),
-)
-OPTIONS = (
-    Arg("desktop", "text", "Act on this private desktop (DESKHAND_DESKTOP)."),
-    Arg("headed", "flag", "Allow, and prefer, the real pointer and keyboard."),
-    Arg("headless", "flag", "Forbid real input, even on a private desktop."),
-    *LIMITS,
-    Arg("session", "text", "Keep snapshots and traces in this session (DESKHAND_SESSION)."),
-    Arg("agent_id", "text", "Who is acting (DESKHAND_AGENT_ID)."),
-    Arg("trace", "path", "Append the trace to this file, and not to the session's."),
-    Arg("trace_strict", "flag", "Fail if the trace cannot be written."),
-    Arg("debug", "flag", "Record a snapshot or a click as a page; needs --screenshot."),
-    Arg("screenshot", "path", "The new .html file that --debug writes."),
-    Arg("verbose", "flag", "Print timings and the cause of faults to stderr.", short="-v"),
-)
+
+class Scope(NamedTuple):
+    """The windows that a command is about. With neither part, those of the app with the focus."""
+
+    app: str | None = None
+    window_id: str | None = None
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self.app or self.window_id)
+
+    def __str__(self) -> str:
+        if self.window_id:
+            return f"--window-id {self.window_id!r}"
+        return f"--app {self.app!r}" if self.app else "the focus"
+
+
+class Reading(Command[R], changes=Changes.NOTHING, admitted_by=Limit.ALL, via=Via.USUAL):
+    """It changes nothing, and shows only what the limits on apps let through."""
+
+
+class Action(Command[R], admitted_by=UNLESS_READ_ONLY, via=Via.USUAL):
+    """It changes something, and only in the apps that the limits let through."""
+
+
+class Timed(Command[R]):
+    timeout_ms: Timeout = 5000
+
+    @property
+    def budget_ms(self) -> int:
+        return self.timeout_ms
+
+    def shortened(self, most_ms: int) -> Self:
+        return super().shortened(most_ms).replace(timeout_ms=min(self.timeout_ms, most_ms))
+
+
+class Scoped(Command[R]):
+    app: Annotated[str | None, APP] = None
+    window_id: Annotated[str | None, Arg("A window's id, from list-windows.")] = None
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.app, self.window_id)
+
+    @property
+    def subject(self) -> str:
+        return self.app or self.window_id or super().subject
+
+
+class Targeted(Scoped[R], Timed[R]):
+    """About one element."""
+
+    ref_id: Annotated[str, REF]
+    within: Annotated[str | None, WITHIN] = None
+
+
+class Piped(Command[R]):
+    """Its text, the argument that `stdin` excludes, may be a secret."""
+
+    stdin: Annotated[
+        bool, Arg("Read the text from standard input, and leave it out of the result.")
+    ] = False
+
+    @property
+    def text_arg(self) -> Arg:
+        [name] = (group[0] for group in self.spec.exclusive if "stdin" in group)
+        return next(arg for arg in self.declared() if arg.name == name)
+
+    @property
+    def content(self) -> str:
+        return getattr(self, self.text_arg.field) or ""
+
+
+class Viewing(Command[R]):
+    """Its reply shows elements."""
+
+    format: Annotated[Literal["json", "text"], Arg("text is a line for each element.")] = "json"
+    max_tokens: Annotated[
+        int | None, Arg("Fold what does not fit into refs to drill into.", minimum=200)
+    ] = None
+
+
+class Awaiting(Viewing[R]):
+    """It can wait afterwards for an element to come or go."""
+
+    wait_for: Annotated[
+        str | None, Arg("Afterwards, wait until this locator matches.", short="-w")
+    ] = None
+    wait_for_gone: Annotated[
+        str | None, Arg("Afterwards, wait until this locator matches nothing.")
+    ] = None
+    wait_timeout: Annotated[
+        int | None, Arg(f"Milliseconds to wait for either ({DEFAULT_WAIT_MS}).", maximum=DAY_MS)
+    ] = None
+
+    @property
+    def awaited(self) -> str | None:
+        return self.wait_for_gone or self.wait_for
+
+    @property
+    def wait_ms(self) -> int:
+        return DEFAULT_WAIT_MS if self.wait_timeout is None else self.wait_timeout
+
+    @property
+    def overtime_ms(self) -> int:
+        return super().overtime_ms + (self.wait_ms if self.awaited else 0)
+
+    def shortened(self, most_ms: int) -> Self:
+        command = super().shortened(most_ms)
+        return command.replace(wait_timeout=min(self.wait_ms, most_ms)) if self.awaited else command
+
+
+class Diffing(Awaiting[R]):
+    """It can say what it changed."""
+
+    diff: Annotated[
+        bool, Arg("Return what appeared, changed or vanished once the app settled.")
+    ] = False
+
+
+class Reported(Command[R]):
+    """On a terminal, its reply is shown as tables."""
+
+    json: Annotated[bool, Arg("Print the envelope on a terminal too, and no tables.")] = False
+
+
+WAITS = tuple(arg for arg in Awaiting.declared() if arg not in Viewing.declared())
+
+
+class Options(Arguments):
+    """They may stand before or after any command."""
+
+    desktop: Annotated[str | None, Arg("Act on this private desktop (DESKHAND_DESKTOP).")] = None
+    headed: Annotated[bool, Arg("Allow, and prefer, the real pointer and keyboard.")] = False
+    headless: Annotated[bool, Arg("Forbid real input, even on a private desktop.")] = False
+    allow_app: Annotated[Sequence[str], Arg("See and use only the apps so named.")] = ()
+    deny_app: Annotated[
+        Sequence[str], Arg("Never see or use this app, even if it is allowed.")
+    ] = ()
+    read_only: Annotated[bool, Arg("Refuse every command that changes something.")] = False
+    installed_only: Annotated[bool, Arg("Launch only installed apps, and only as they are.")] = (
+        False
+    )
+    session: Annotated[
+        str | None, Arg("Keep snapshots and traces in this session (DESKHAND_SESSION).")
+    ] = None
+    agent_id: Annotated[str | None, Arg("Who is acting (DESKHAND_AGENT_ID).")] = None
+    trace: Annotated[
+        str | None, Arg("Append the trace to this file, and not to the session's.", "path")
+    ] = None
+    trace_strict: Annotated[bool, Arg("Fail if the trace cannot be written.")] = False
+    debug: Annotated[bool, Arg("Record a snapshot or a click as a page; needs --screenshot.")] = (
+        False
+    )
+    screenshot: Annotated[str | None, Arg("The new .html file that --debug writes.", "path")] = None
+    verbose: Annotated[
+        bool, Arg("Print timings and the cause of faults to stderr.", short="-v")
+    ] = False
+
+    @property
+    def limits(self) -> Limit:
+        return (
+            (Limit.READ_ONLY if self.read_only else Limit.NONE)
+            | (Limit.INSTALLED_ONLY if self.installed_only else Limit.NONE)
+            | (Limit.APPS if self.allow_app or self.deny_app else Limit.NONE)
+        )
+
+
+OPTIONS = Options.declared()

@@ -1,68 +1,196 @@
-"""Commands about deskhand itself and its private desktops."""
+"""Commands about deskhand itself: guides, the MCP server, health checks and private desktops."""
 
-from deskhand.spec.model import Arg, Command
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from deskhand.spec.model import DAY_MS, Arg, Changes, Command, Limit, Via
+from deskhand.spec.shared import RUNS_PROGRAMS, UNLESS_APPS, UNLESS_READ_ONLY, Reading, Timed
+from deskhand.spec.tasks import CapabilityId
+
+DEFAULT_GRANTS = ("fs.read", "fs.write")
 
 
-def _local(name: str, summary: str, *args: Arg, mutates: bool = False) -> Command:
-    return Command(name, summary, args, mutates=mutates, runs_in="caller")
+class GuideCommand(Reading[object], runs_in="caller", module="guides", in_session=False): ...
 
 
-_NAME = Arg("name", "text", "The desktop: that of --desktop, or `default`.", positional=True)
+class Skills(GuideCommand, name="skills"):
+    """The same as `skills list`."""
 
-COMMANDS = (
-    _local("version", "Print the version."),
-    _local("status", "Describe the desktop, the engine and the latest snapshot."),
-    _local(
-        "permissions",
-        "Say whether the accessibility tree and the screen can be read.",
-        Arg("request", "flag", "Ask for what is missing. Linux has no prompt, so it only reports."),
-        Arg("guide", "flag", "Walk through the system's settings (macOS only)."),
-    ),
-    _local("doctor", "Check each layer of the desktop, and name the fix for the first missing."),
-    _local("engine stop", "End this desktop's engine. The next command starts a new one."),
-    _local(
-        "desktop start",
-        "Start a private desktop, unless it is running.",
-        _NAME,
-        Arg("size", "text", "The screen, as WIDTHxHEIGHT (1280x800)."),
-        Arg("wayland", "flag", "Run headless sway, not Xvfb and Openbox."),
-        mutates=True,
-    ),
-    _local("desktop stop", "End a private desktop and all it started.", _NAME, mutates=True),
-    _local("desktop list", "List the private desktops, clearing away crashed ones."),
-    _local(
-        "desktop env",
-        "Give the variables that put a program on a private desktop.",
-        _NAME,
-        Arg("shell", "flag", "Print shell commands for `eval`, not JSON."),
-    ),
-    _local(
-        "desktop view",
-        "Serve a private desktop to a VNC viewer on this machine, with a new password.",
-        _NAME,
-        Arg("control", "flag", "Let the viewer use the pointer and the keyboard too."),
-        mutates=True,
-    ),
-    _local(
-        "desktop exec",
-        "Run a program on a private desktop, with its own output and exit code.",
-        _NAME._replace(help="The desktop.", required=True),
-        Arg(
-            "command",
-            "path",
-            "The program, after --.",
-            None,
-            True,
-            required=True,
-            repeats=True,
-            literal=True,
-        ),
-        mutates=True,
-    ),
-    _local(
-        "alias",
-        "Write the commands agent-desktop and agent-desktop-run into a folder.",
-        Arg("folder", "path", "Where to write them.", None, True, required=True, spelling="dir"),
-        mutates=True,
-    ),
-)
+
+class ListSkills(GuideCommand, name="skills list"):
+    """List the guides for agents."""
+
+
+class GetSkill(GuideCommand, name="skills get", exclusive=(("reference", "full"),)):
+    """Give a guide, or one of its references, as Markdown."""
+
+    name: Annotated[str, Arg("The guide; start with deskhand.", positional=True)]
+    reference: Annotated[
+        str | None, Arg("A reference's path, file name or stem.", positional=True)
+    ] = None
+    full: Annotated[bool, Arg("Append all of the guide's references.")] = False
+
+
+class SkillsPath(GuideCommand, name="skills path"):
+    """Say where the guides are kept."""
+
+
+class McpServer(Command[object], runs_in="cli"):
+    """The limits are not for these commands, but for the calls that the server will take."""
+
+    tools: Annotated[
+        Literal["default", "all"] | None,
+        Arg("A compact set, or all: agent-desktop's tool for each command."),
+    ] = None
+    allow_exec: Annotated[
+        bool, Arg("Let the default tools launch any program, with arguments.")
+    ] = False
+    root: Annotated[
+        Sequence[str], Arg("Add the tools for tasks, which may work in this folder.", "path")
+    ] = ()
+    grant: Annotated[
+        Sequence[CapabilityId],
+        Arg(f"What tasks may ask for, in place of {' and '.join(DEFAULT_GRANTS)}."),
+    ] = ()
+    allow_irreversible: Annotated[bool, Arg("Let a call apply steps that cannot be undone.")] = (
+        False
+    )
+
+
+class ServeMcp(
+    McpServer,
+    name="mcp",
+    changes=Changes.NOTHING,
+    instead="Start `deskhand mcp` as a process of its own.",
+):
+    """Serve MCP on standard input and output."""
+
+
+class InstallMcp(McpServer, name="mcp install", via=Via.CODE):
+    """Add the server, with the flags given here, to an MCP client's configuration."""
+
+    client: Annotated[Literal["claude", "cursor", "codex"], Arg("Whose.")]
+    print: Annotated[bool, Arg("Print the entry, and change nothing.")] = False
+
+
+class HealthCheck(Reading[object], runs_in="caller", module="health"): ...
+
+
+class Version(HealthCheck, name="version", in_session=False):
+    """Print the version."""
+
+
+class Status(HealthCheck, name="status"):
+    """Describe the desktop, the engine and the latest snapshot."""
+
+
+class Permissions(HealthCheck, name="permissions"):
+    """Say whether the accessibility tree and the screen can be read."""
+
+    request: Annotated[
+        bool, Arg("Ask for what is missing. Linux has no prompt, so it only reports.")
+    ] = False
+    guide: Annotated[bool, Arg("Walk through the system's settings (macOS only).")] = False
+
+
+class Doctor(HealthCheck, name="doctor", in_session=False):
+    """Check each layer of the desktop, and name the fix for the first missing."""
+
+
+class Administration(Command[object], runs_in="caller", in_session=False, via=Via.CODE | Via.BATCH):
+    """It chooses a desktop, runs programs or configures deskhand, so MCP does not offer it."""
+
+
+class StopEngine(
+    Administration,
+    name="engine stop",
+    module="health",
+    changes=Changes.OWN_STATE,
+    admitted_by=UNLESS_READ_ONLY,
+):
+    """End this desktop's engine. The next command starts a new one."""
+
+
+class OnDesktop(Administration, module="desktops"):
+    name: Annotated[
+        str | None, Arg("The desktop: that of --desktop, or `default`.", positional=True)
+    ] = None
+
+
+class StartDesktop(OnDesktop, name="desktop start", admitted_by=UNLESS_READ_ONLY):
+    """Start a private desktop, unless it is running."""
+
+    size: Annotated[str | None, Arg("The screen, as WIDTHxHEIGHT (1280x800).")] = None
+    wayland: Annotated[bool, Arg("Run headless sway, not Xvfb and Openbox.")] = False
+
+
+class StopDesktop(
+    OnDesktop, name="desktop stop", admitted_by=Limit.INSTALLED_ONLY, escapes="it ends every app"
+):
+    """End a private desktop and all it started."""
+
+
+class ListDesktops(
+    Administration,
+    name="desktop list",
+    module="desktops",
+    changes=Changes.NOTHING,
+    admitted_by=Limit.ALL,
+):
+    """List the private desktops, clearing away crashed ones."""
+
+
+class DesktopEnv(
+    OnDesktop,
+    name="desktop env",
+    changes=Changes.NOTHING,
+    admitted_by=UNLESS_APPS,
+    escapes="it gives access to every app",
+):
+    """Give the variables that put a program on a private desktop."""
+
+    shell: Annotated[bool, Arg("Print shell commands for `eval`, not JSON.")] = False
+
+
+class ViewDesktop(
+    OnDesktop, name="desktop view", admitted_by=Limit.INSTALLED_ONLY, escapes="it shows every app"
+):
+    """Serve a private desktop to a VNC viewer on this machine, with a new password."""
+
+    control: Annotated[bool, Arg("Let the viewer use the pointer and the keyboard too.")] = False
+
+
+class ExecOnDesktop(
+    Administration,
+    name="desktop exec",
+    module="desktops",
+    escapes=RUNS_PROGRAMS,
+    via=Via.NONE,
+    instead="It replaces the process. Use `launch`, or the variables from `desktop env`.",
+):
+    """Run a program on a private desktop, with its own output and exit code."""
+
+    name: Annotated[str, Arg("The desktop.", positional=True)]
+    command: Annotated[
+        Sequence[str], Arg("The program, after --.", "path", positional=True, literal=True)
+    ]
+
+
+class Alias(Administration, name="alias", module="alias", escapes=RUNS_PROGRAMS):
+    """Write the commands agent-desktop and agent-desktop-run into a folder."""
+
+    folder: Annotated[str, Arg("Where to write them.", "path", positional=True, spelling="dir")]
+
+
+class Verify(
+    Timed[object],
+    name="verify",
+    runs_in="caller",
+    module="verifying",
+    escapes=RUNS_PROGRAMS,
+    via=Via.USUAL,
+):
+    """Try each kind of command on an app of deskhand's own, and report what works here."""
+
+    only: Annotated[Sequence[str], Arg("Run this check, or this group of checks.")] = ()
+    timeout_ms: Annotated[int, Arg("How long each step may take.", maximum=DAY_MS)] = 10_000

@@ -1,13 +1,15 @@
-"""Checking arguments against their declaration, the same way for every front end."""
+"""Validation: from untyped arguments to a typed command, the same way for every front end."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
-from deskhand.core.errors import Code, DeskhandError, Json, invalid
-from deskhand.spec.model import Arg, Command
-from deskhand.spec.replies import DIFF, VIEW
-from deskhand.spec.shared import WAITS
+from deskhand.core.errors import Code, DeskhandError, invalid
+from deskhand.spec.model import Arg, Arguments, Command, Spec, Via
+from deskhand.spec.shared import WAITS, Awaiting
+
+A = TypeVar("A", bound=Arguments)
+C = TypeVar("C", bound=Command[object])
 
 _TEXT_BYTES = 128 * 1024
 _LARGEST = 2**31 - 1
@@ -18,54 +20,56 @@ _NOUNS = {"flag": "true or false", "int": "a whole number", "number": "a number"
 class UsageError(DeskhandError):
     """An argument is missing, unknown or in conflict, as opposed to having a bad value."""
 
-    def __init__(self, message: str, command: Command | None, hint: str = "") -> None:
-        words = f"deskhand {command.name}" if command else "deskhand"
+    def __init__(self, message: str, spec: Spec | None, hint: str = "") -> None:
+        words = f"deskhand {spec.name}" if spec else "deskhand"
         super().__init__(Code.INVALID_ARGS, message, f"{hint} See `{words} --help`.".strip())
 
 
-def accepted_by(command: Command) -> tuple[Arg, ...]:
-    """The commands that can wait are the ones that return a view of a window."""
-    if not command.waits:
-        return command.args
-    return (*command.args, *VIEW, *([DIFF] if command.mutates else []), *WAITS)
-
-
-def validate(command: Command, given: Mapping[str, Any]) -> Json:
-    """Every argument of the command, with defaults filled in."""
+def validate(declared: type[C], given: Mapping[str, object]) -> C:
+    """`given` has the arguments by their keys in JSON. None and False mean "not given"."""
+    spec = declared.spec
     present = {name for name, value in given.items() if value is not None and value is not False}
-    declared = {arg.name: arg for arg in accepted_by(command)}
-    _check_waits(command, present)
-    if unknown := sorted(given.keys() - declared.keys()):
-        raise UsageError(f"{command.name} has no argument {unknown[0]!r}", command)
-    for group in command.exclusive:
-        if len(clash := [declared[name].label for name in group if name in present]) > 1:
-            raise UsageError(f"{' and '.join(clash)} cannot be used together", command)
-    for arg in declared.values():
-        instead = {name for group in command.exclusive if arg.name in group for name in group}
-        if arg.required and not present & {arg.name, *instead}:
-            raise UsageError(f"{command.name} needs {arg.label}", command)
+    args = {arg.name: arg for arg in spec.args}
+    _check_waits(spec, present)
+    if unknown := sorted(given.keys() - args.keys()):
+        raise UsageError(f"{spec.name} has no argument {unknown[0]!r}", spec)
+    for group in spec.exclusive:
+        if len(clash := [args[name].label for name in group if name in present]) > 1:
+            raise UsageError(f"{' and '.join(clash)} cannot be used together", spec)
+    for arg in args.values():
+        if arg.required and arg.name not in present:
+            instead = {name for group in spec.exclusive if arg.name in group for name in group}
+            if not present & instead:
+                raise UsageError(f"{spec.name} needs {arg.label}", spec)
     if "stdin" in present and given.get("format") == "text":
         raise invalid("--format text would show what --stdin keeps out of sight", "Leave one out.")
-    return values(tuple(declared.values()), given)
+    return typed(declared, given)
 
 
-def check_names(command: Command, given: Mapping[str, Any], *, has_stdin: bool) -> None:
+def typed(declared: type[A], given: Mapping[str, object]) -> A:
+    """Each value is checked on its own, and unknown keys are passed over."""
+    return declared(**{arg.field: check(arg, given.get(arg.name)) for arg in declared.declared()})
+
+
+def check_names(spec: Spec, given: Mapping[str, object], *, has_stdin: bool) -> None:
     """The error lists the names, since a few differ from the flags that the help shows."""
-    names = [arg.name for arg in accepted_by(command) if has_stdin or arg.name != "stdin"]
+    names = [arg.name for arg in spec.args if has_stdin or arg.name != "stdin"]
     if unknown := sorted(given.keys() - names):
         raise invalid(
-            f"{command.name} has no argument {unknown[0]!r}",
+            f"{spec.name} has no argument {unknown[0]!r}",
             f"It takes: {', '.join(names) or 'none'}.",
         )
 
 
-def values(args: Sequence[Arg], given: Mapping[str, Any]) -> Json:
-    return {arg.name: check(arg, given.get(arg.name)) for arg in args}
+def require_callable(spec: Spec) -> None:
+    """For the Python and C libraries."""
+    if Via.CODE not in spec.via:
+        raise invalid(f"{spec.name} takes over its process and gives no envelope", spec.instead)
 
 
 def check(arg: Arg, value: Any) -> Any:
     if value is None:
-        return [] if arg.repeats else False if arg.kind == "flag" else arg.default
+        return [] if arg.repeats else arg.default
     if not arg.repeats:
         return _check_one(arg, value)
     if not isinstance(value, list):
@@ -73,14 +77,12 @@ def check(arg: Arg, value: Any) -> Any:
     return [_check_one(arg, each) for each in value]
 
 
-def _check_waits(command: Command, present: set[str]) -> None:
+def _check_waits(spec: Spec, present: set[str]) -> None:
     waits = [arg for arg in WAITS if arg.name in present]
-    if waits and not command.waits:
-        raise invalid(
-            f"{command.name} does not take {waits[0].flag}", "Run `wait` after it instead."
-        )
+    if waits and not issubclass(spec.type, Awaiting):
+        raise invalid(f"{spec.name} does not take {waits[0].flag}", "Run `wait` after it instead.")
     if {"wait_for", "wait_for_gone"} <= present:
-        raise UsageError("--wait-for and --wait-for-gone cannot be used together", command)
+        raise UsageError("--wait-for and --wait-for-gone cannot be used together", spec)
     if [arg.name for arg in waits] == ["wait_timeout"]:
         raise invalid("--wait-timeout needs --wait-for or --wait-for-gone")
 

@@ -1,9 +1,12 @@
-"""wait, in all of its modes."""
+"""The command wait, with the arguments of all its modes."""
 
-from deskhand.spec.model import DAY_MS, Arg, Command
-from deskhand.spec.shared import APP, WINDOW_ID, WITHIN, timeout_ms
+from typing import Annotated, Literal, TypedDict
 
-EVENTS = (
+from deskhand.core.replies import EventJson, NotificationJson, WindowJson
+from deskhand.spec.model import DAY_MS, Arg
+from deskhand.spec.shared import TIMEOUT, WITHIN, Reading, Scoped, Timed
+
+Event = Literal[
     "window-opened",
     "window-closed",
     "app-launched",
@@ -11,39 +14,64 @@ EVENTS = (
     "focus-changed",
     "surface-appeared",
     "surface-dismissed",
-)
+]
 
-COMMANDS = (
-    Command(
-        "wait",
-        "Wait for a time, an element, a text, a window, a menu, a notification or an event.",
-        (
-            Arg("ms", "int", "Milliseconds to wait.", positional=True, maximum=DAY_MS),
-            Arg("element", "text", "A ref or locator to wait on."),
-            Arg(
-                "predicate",
-                "text",
-                "What must hold of the element (exists).",
-                choices=("exists", "enabled", "visible", "actionable", "value"),
-            ),
-            Arg("value", "text", "The whole value, for the predicate value.", literal=True),
-            Arg(
-                "action",
-                "text",
-                "The action, for the predicate actionable (click).",
-                choices=("click", "type", "set-value", "clear"),
-            ),
-            Arg("window", "text", "Part of a window's title; with --event, all of it."),
-            Arg("text", "text", "Part of a text in the window, or in the notification."),
-            Arg("count", "int", "Wait until exactly this many elements have the text."),
-            Arg("menu", "flag", "Wait until a menu is open."),
-            Arg("menu_closed", "flag", "Wait until no menu is open."),
-            Arg("notification", "flag", "Wait for a new notification."),
-            Arg("event", "text", "Wait for this change.", choices=EVENTS),
-            APP,
-            WINDOW_ID,
-            WITHIN,
-            timeout_ms(30_000, "timeout"),
-        ),
-    ),
-)
+
+class WaitReply(TypedDict, total=False):
+    found: bool
+    elapsed_ms: int
+    waited_ms: int
+    # Of an element, or of a text.
+    ref: str | None
+    predicate: str
+    observed: object
+    text: str
+    role: str | None
+    count: int
+    snapshot_id: str
+    # Of the other modes.
+    window: WindowJson
+    event: EventJson
+    target_unresolved: bool
+    condition: str
+    matched: bool
+    notification: NotificationJson
+    # What a batch asks for first, and hands back with the wait itself.
+    baseline: object
+
+
+class Wait(Scoped[WaitReply], Timed[WaitReply], Reading[WaitReply], name="wait", tool="wait"):
+    """Wait for a time, an element, a text, a window, a menu, a notification or an event."""
+
+    ms: Annotated[
+        int | None, Arg("Milliseconds to wait.", positional=True, maximum=DAY_MS, essential=True)
+    ] = None
+    element: Annotated[str | None, Arg("A ref or locator to wait on.", essential=True)] = None
+    predicate: Annotated[
+        Literal["exists", "enabled", "visible", "actionable", "value"] | None,
+        Arg("What must hold of the element (exists).", essential=True),
+    ] = None
+    value: Annotated[
+        str | None, Arg("The whole value, for the predicate value.", literal=True, essential=True)
+    ] = None
+    action: Annotated[
+        Literal["click", "type", "set-value", "clear"] | None,
+        Arg("The action, for the predicate actionable (click)."),
+    ] = None
+    window: Annotated[
+        str | None, Arg("Part of a window's title; with --event, all of it.", essential=True)
+    ] = None
+    text: Annotated[
+        str | None, Arg("Part of a text in the window, or in the notification.", essential=True)
+    ] = None
+    count: Annotated[int | None, Arg("Wait until exactly this many elements have the text.")] = None
+    menu: Annotated[bool, Arg("Wait until a menu is open.")] = False
+    menu_closed: Annotated[bool, Arg("Wait until no menu is open.")] = False
+    notification: Annotated[bool, Arg("Wait for a new notification.")] = False
+    event: Annotated[Event | None, Arg("Wait for this change.")] = None
+    within: Annotated[str | None, WITHIN] = None
+    timeout_ms: Annotated[int, TIMEOUT._replace(name="timeout")] = 30_000
+
+    @property
+    def overtime_ms(self) -> int:
+        return self.ms or 0

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError, Json, Kind
+from deskhand.core.errors import Code, DeskhandError, ErrorJson, Kind
 
 T = TypeVar("T")
 # With one more read of the largest size, this stays below the 65,536 handles at which xa11y on
@@ -32,7 +32,7 @@ class Answer(msgspec.Struct, array_like=True):
     # How many handles the worker has made in its life.
     handles: int
     result: msgspec.Raw
-    error: Json | None
+    error: ErrorJson | None
 
 
 class Unanswered(DeskhandError):

@@ -2,16 +2,18 @@
 
 import json
 import math
+from typing import Literal, NotRequired, TypedDict
 
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, Delivery, DeskhandError, Json, Kind, invalid, kind_of
+from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, invalid, kind_of
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.handlers.batch_entries import MAX_ENTRIES, Entry, parse
 from deskhand.dispatch.remote import ask_engine
-from deskhand.dispatch.running import failure, run, success
+from deskhand.dispatch.running import Envelope, execute, failure, handler, success
 from deskhand.dispatch.traces.supervision import delivery_of
-from deskhand.spec.sessions import BATCH_INPUT_BYTES
-from deskhand.spec.shared import DEFAULT_WAIT_MS
+from deskhand.spec.model import Command, R
+from deskhand.spec.sessions import BATCH_INPUT_BYTES, Batch
+from deskhand.spec.waits import Wait
 
 MAX_OUTPUT_BYTES = 4 * 1024 * 1024
 # Kept free for the summary, and for the row that says why the batch stopped.
@@ -31,20 +33,40 @@ _SEMANTICS = {
 }
 
 
-def batch(caller: Caller, args: Json) -> Json:
-    entries = parse(caller, args["commands_json"])
-    deadline = Deadline(args["timeout_ms"])
+class BatchRow(Envelope):
+    index: int
+    execution: Literal["completed", "not_started"]
+
+
+class SkippedRow(BatchRow):
+    not_started_reason: str
+
+
+class BatchReply(TypedDict):
+    results: list[BatchRow]
+    total_entries: int
+    completed_entries: int
+    not_started_entries: int
+    elapsed_ms: int
+    timeout_ms: int
+    limits: dict[str, int]
+    semantics: dict[str, object]
+    stopped: NotRequired[dict[str, str | int]]
+
+
+@handler
+def batch(caller: Caller, args: Batch) -> BatchReply:
+    entries = parse(caller, args.commands_json)
+    deadline = Deadline(args.timeout_ms)
     progress = _Progress(entries, deadline)
-    stopped = {}
     for index in range(len(entries)):
         reason = progress.attempt(index)
-        if not reason and args["stop_on_error"] and not progress.rows[-1]["ok"]:
+        if not reason and args.stop_on_error and not progress.rows[-1]["ok"]:
             reason = "stop_on_error"
         if reason:
-            stopped = {"stopped": {"reason": reason, "index": index}}
             break
     completed = sum(row["execution"] == "completed" for row in progress.rows)
-    return {
+    reply: BatchReply = {
         "results": progress.rows,
         "total_entries": len(entries),
         "completed_entries": completed,
@@ -53,23 +75,24 @@ def batch(caller: Caller, args: Json) -> Json:
         "timeout_ms": deadline.budget_ms,
         "limits": _LIMITS,
         "semantics": _SEMANTICS,
-        **stopped,
     }
+    return reply | {"stopped": {"reason": reason, "index": index}} if reason else reply
 
 
 class _Progress:
     def __init__(self, entries: list[Entry], deadline: Deadline) -> None:
         self._entries = entries
         self._deadline = deadline
-        self._baselines: dict[int, Json] = {}
+        self._baselines: dict[int, object] = {}
         self._room = MAX_OUTPUT_BYTES - _RESERVED_BYTES
-        self.rows: list[Json] = []
+        self.rows: list[BatchRow] = []
 
     def attempt(self, index: int) -> str | None:
         """Add the entry's row. Returns the reason to stop, if there is one."""
-        entry = self._entries[index]
+        command = self._entries[index].command
         # A pause cannot be shortened to fit, as a timeout can.
-        if (entry.args.get("ms") or 0) >= self._deadline.remaining * 1000:
+        pause_ms = command.ms if isinstance(command, Wait) else None
+        if (pause_ms or 0) >= self._deadline.remaining * 1000:
             return self._stop_before(index, "deadline", self._out_of_time())
         try:
             self._take_baseline(index + 1)
@@ -79,46 +102,46 @@ class _Progress:
         row, delivery = self._run(index)
         self._room -= len(json.dumps(row, ensure_ascii=False).encode(errors="backslashreplace"))
         if self._room < 0:
-            dropped = failure(entry.command.word, _too_large(row["ok"], delivery))
-            self.rows.append(dropped | {"index": index, "execution": "completed"})
-            return Kind.OUTPUT_LIMIT
+            dropped = failure(command.spec.word, _too_large(row["ok"], delivery))
+            self.rows.append(_completed(index, dropped))
+            return "output_limit"
         self.rows.append(row)
         return None
 
-    def _run(self, index: int) -> tuple[Json, Delivery]:
-        caller, command, args = self._entries[index]
-        ran = {"index": index, "execution": "completed"}
+    def _run(self, index: int) -> tuple[BatchRow, Delivery]:
+        caller, command = self._entries[index]
+        spec = command.spec
         try:
-            data = run(caller, command, self._in_time(args), baseline=self._baselines.get(index))
+            data = execute(caller, self._in_time(command), self._baselines.get(index))
         except DeskhandError as error:
             if kind_of(error) is Kind.SESSION_ENDED:
-                return self._not_started(index, Kind.SESSION_ENDED, error), error.delivery
-            return failure(command.word, error) | ran, error.delivery
-        return success(command.word, data) | ran, delivery_of(command, data)
+                return self._not_started(index, "session_ended", error), error.delivery
+            return _completed(index, failure(spec.word, error)), error.delivery
+        return _completed(index, success(spec.word, data)), delivery_of(spec, data)
 
     def _take_baseline(self, index: int) -> None:
         """Before the entry that causes the event, which may be over by the time that returns."""
         if index < len(self._entries):
-            caller, command, args = self._entries[index]
-            if command.name == "wait" and args["event"]:
-                timed = self._in_time(args)
-                self._baselines[index] = ask_engine(caller, "wait", timed, baseline_only=True)
+            caller, command = self._entries[index]
+            if isinstance(command, Wait) and command.event:
+                reply = ask_engine(caller, self._in_time(command), baseline_only=True)
+                self._baselines[index] = reply["baseline"]
 
-    def _in_time(self, args: Json) -> Json:
-        """The arguments, with no timeout that reaches past the batch's."""
-        limits = {name: args.get(name) for name in ("timeout_ms", "timeout", "wait_timeout")}
-        if limits["wait_timeout"] is None and (args.get("wait_for") or args.get("wait_for_gone")):
-            limits["wait_timeout"] = DEFAULT_WAIT_MS
-        left = math.ceil(self._deadline.remaining * 1000)
-        return args | {name: min(limit, left) for name, limit in limits.items() if limit}
+    def _in_time(self, command: Command[R]) -> Command[R]:
+        return command.shortened(math.ceil(self._deadline.remaining * 1000))
 
     def _stop_before(self, index: int, reason: str, error: DeskhandError) -> str:
         self.rows.append(self._not_started(index, reason, error))
         return reason
 
-    def _not_started(self, index: int, reason: str, error: DeskhandError) -> Json:
-        place = {"index": index, "execution": "not_started", "not_started_reason": reason}
-        return failure(self._entries[index].command.word, error) | place
+    def _not_started(self, index: int, reason: str, error: DeskhandError) -> SkippedRow:
+        envelope = failure(self._entries[index].command.spec.word, error)
+        return {
+            **envelope,
+            "index": index,
+            "execution": "not_started",
+            "not_started_reason": reason,
+        }
 
     def _out_of_time(self) -> DeskhandError:
         return DeskhandError(
@@ -129,6 +152,10 @@ class _Progress:
         )
 
 
+def _completed(index: int, envelope: Envelope) -> BatchRow:
+    return {**envelope, "index": index, "execution": "completed"}
+
+
 def _too_large(succeeded: bool, delivery: Delivery) -> DeskhandError:
     return invalid(
         f"The entry ran, but its result takes the batch over {MAX_OUTPUT_BYTES} bytes",
@@ -137,6 +164,3 @@ def _too_large(succeeded: bool, delivery: Delivery) -> DeskhandError:
         kind=Kind.OUTPUT_LIMIT,
         entry_ok=succeeded,
     )
-
-
-HANDLERS = {"batch": batch}

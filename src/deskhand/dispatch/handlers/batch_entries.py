@@ -2,34 +2,26 @@
 
 import json
 import re
+from collections.abc import Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
-from deskhand.core.errors import DeskhandError, Json, invalid
+from deskhand.core.errors import DeskhandError, invalid
 from deskhand.core.targets import parse_target
 from deskhand.core.unique_keys import without_repeats
 from deskhand.dispatch.caller import Caller
-from deskhand.spec import COMMANDS
-from deskhand.spec.model import Command
+from deskhand.spec import COMMANDS, commands_under
+from deskhand.spec.model import Command, Spec, Via
 from deskhand.spec.validation import check_names, validate
 
 MAX_ENTRIES = 64
 
 _EXAMPLE = 'Write it as [{"command": "click", "args": {"ref_id": "button:Save"}}].'
-# By a command's name or first word.
-_UNBATCHABLE = {
-    "batch": "Put its entries in this batch.",
-    "cursor-overlay": "Run it before the batch.",
-    "desktop exec": "It replaces the process; use `launch`.",
-    "mcp": "Run it on its own.",
-    "record": "Run it on its own.",
-}
 
 
 class Entry(NamedTuple):
     caller: Caller
-    command: Command
-    args: Json
+    command: Command[object]
 
 
 def parse(caller: Caller, text: str) -> list[Entry]:
@@ -78,35 +70,35 @@ def _entry(caller: Caller, item: Any) -> Entry:
         raise invalid(f"Unknown key {unknown[0]!r}", 'An entry has "command", "args", "session".')
     if not isinstance(item.get("args"), dict | None):
         raise invalid('"args" must be an object', _EXAMPLE)
-    command, given = _command(item["command"], item.get("args") or {})
+    spec, given = _spec(item["command"], item.get("args") or {})
     if "stdin" in given:
         raise invalid("An entry cannot read standard input", "Put the text in the entry.")
-    check_names(command, given, has_stdin=False)
-    args = validate(command, given)
-    _check_targets(command, args)
-    return Entry(caller.in_session(item.get("session")), command, args)
+    check_names(spec, given, has_stdin=False)
+    command = validate(spec.type, given)
+    _check_targets(command)
+    return Entry(caller.in_session(item.get("session")), command)
 
 
-def _command(name: str, given: Json) -> tuple[Command, Json]:
+def _spec(name: str, given: Mapping[str, object]) -> tuple[Spec, Mapping[str, object]]:
     """In a group such as `session`, the argument `action` holds the second word."""
-    members = [each.name.partition(" ")[2] for each in COMMANDS.values() if each.word == name]
-    actions = list(filter(None, members))
+    members = commands_under(name)
+    actions = list(filter(None, (each.name.partition(" ")[2] for each in members)))
     if given.get("action") in actions:
         name = f"{name} {given['action']}"
         given = {key: value for key, value in given.items() if key != "action"}
-    if advice := _UNBATCHABLE.get(name) or _UNBATCHABLE.get(name.partition(" ")[0]):
-        raise invalid(f"{name} cannot run in a batch", advice)
-    if name in COMMANDS:
-        return COMMANDS[name], given
-    if actions:
+    meant = [COMMANDS[name]] if name in COMMANDS else members
+    if not meant:
+        raise invalid(f"Unknown command {name!r}", "`deskhand --help` lists the commands.")
+    if not any(Via.BATCH in each.via for each in meant):
+        raise invalid(f"{name} cannot run in a batch", meant[0].instead)
+    if name not in COMMANDS:
         raise invalid(f'{name} needs an "action" in its "args"', f"One of: {', '.join(actions)}.")
-    raise invalid(f"Unknown command {name!r}", "`deskhand --help` lists the commands.")
+    return COMMANDS[name], given
 
 
-def _check_targets(command: Command, args: Json) -> None:
+def _check_targets(command: Command[object]) -> None:
     """A bare ref is refused under any key that is not for free text."""
-    for arg in command.args:
-        value = args[arg.name]
+    for arg, value in command.items():
         if not isinstance(value, str) or arg.literal or arg.name == "text":
             continue
         if arg.name == "ref_id" or re.fullmatch(r"@e[0-9]+", value):

@@ -5,39 +5,46 @@ import os
 import time
 from pathlib import Path
 
-from deskhand.core.errors import Json, invalid
+from deskhand.core.errors import invalid
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.files import output_path
 from deskhand.dispatch.remote import ask_engine
+from deskhand.dispatch.running import handler
 from deskhand.host import state
 from deskhand.host.folders import private_folder, remove_file, replace_file
-from deskhand.spec import COMMANDS
-from deskhand.spec.services import IMAGE_PREFIX, MAX_IMAGE_BYTES
+from deskhand.spec.actions import ActionReply
+from deskhand.spec.services import (
+    IMAGE_PREFIX,
+    MAX_IMAGE_BYTES,
+    ClipboardGet,
+    ClipboardReply,
+    ClipboardSet,
+)
 from deskhand.spec.validation import UsageError
 
 _KEPT_IMAGES = 32
 
 
-def clipboard_get(caller: Caller, args: Json) -> Json:
-    target = args["out"] and output_path(args["out"])
-    found: Json = ask_engine(caller, "clipboard-get", args | {"out": None})
+@handler
+def clipboard_get(caller: Caller, args: ClipboardGet) -> ClipboardReply:
+    target = args.out and output_path(args.out)
+    found = ask_engine(caller, args.replace(out=None))
     if "data" in found:
         target = target or _new_image_path(caller)
         replace_file(target, base64.b64decode(found.pop("data")))
-        found["path"] = os.path.abspath(args["out"] or target)
+        found["path"] = os.path.abspath(args.out or target)
     return found
 
 
-def clipboard_set(caller: Caller, args: Json) -> Json:
-    if args["file_url"]:
-        args = args | {"file_url": [_file_url(path) for path in args["file_url"]], "image": None}
-    elif args["image"]:
-        args = args | {"image": _image_url(args["image"])}
-    elif args["text"] is None:
-        message = "clipboard-set needs TEXT, --stdin, --image or --file-url"
-        raise UsageError(message, COMMANDS["clipboard-set"])
-    result: Json = ask_engine(caller, "clipboard-set", args)
-    return result
+@handler
+def clipboard_set(caller: Caller, args: ClipboardSet) -> ActionReply:
+    if args.file_url:
+        args = args.replace(file_url=[_file_url(path) for path in args.file_url], image=None)
+    elif args.image:
+        args = args.replace(image=_image_url(args.image))
+    elif args.text is None:
+        raise UsageError("clipboard-set needs TEXT, --stdin, --image or --file-url", args.spec)
+    return ask_engine(caller, args)
 
 
 def _file_url(path: str) -> str:
@@ -68,6 +75,3 @@ def _new_image_path(caller: Caller) -> str:
     for old in sorted(folder.glob("clipboard-*.png"), reverse=True)[_KEPT_IMAGES - 1 :]:
         remove_file(str(old))
     return f"{folder}/clipboard-{time.time_ns()}-{os.getpid()}.png"
-
-
-HANDLERS = {"clipboard-get": clipboard_get, "clipboard-set": clipboard_set}

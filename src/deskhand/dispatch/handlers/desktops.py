@@ -9,8 +9,11 @@ from typing import NoReturn
 from deskhand.core.errors import Code, DeskhandError, Json
 from deskhand.desktops import lifecycle, record, viewing
 from deskhand.desktops.environment import LEAKS
-from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.caller import Caller, require_private_desktops
 from deskhand.host import processes
+
+# No handler here can work without them.
+require_private_desktops()
 
 
 def start(caller: Caller, args: Json) -> Json:

@@ -16,9 +16,9 @@ else:
 
 
 def permitted_program(caller: Caller, app: str) -> Program:
-    program = (_installed if caller.options["installed_only"] else resolve)(app, caller.env)
+    program = (_installed if caller.options.installed_only else resolve)(app, caller.env)
     if caller.limits_apps:
-        limit = AppLimit(caller.options["allow_app"], caller.options["deny_app"])
+        limit = AppLimit(caller.options.allow_app, caller.options.deny_app)
         path = program.command[0]
         # A file's name is enough to deny it, but any file can be named after an allowed app.
         file_names = [os.path.basename(each) for each in (path, os.path.realpath(path))]

@@ -16,6 +16,7 @@ from deskhand.dispatch.running import run
 from deskhand.host import processes
 from deskhand.host.spawning import spawn
 from deskhand.spec import COMMANDS
+from deskhand.spec.apps import ListWindows
 
 MARK = "DESKHAND_LAUNCHED"
 # How long a window may be up without a tree, or a launcher gone without a window.
@@ -162,7 +163,7 @@ class _Start:
 
 
 def _windows(caller: Caller, app: str | None = None) -> list[Json]:
-    windows: list[Json] = ask_engine(caller, "list-windows", {"app": app})
+    windows: list[Json] = [dict(each) for each in ask_engine(caller, ListWindows(app=app))]
     return windows
 
 

@@ -70,7 +70,7 @@ async def _follow(caller: Caller, args: Json) -> tuple[App, Recording, str | Non
     whole = backends.connect(caller.env)
     backend: Backend = whole
     if caller.limits_apps:
-        limit = AppLimit(caller.options["allow_app"] or (), caller.options["deny_app"] or ())
+        limit = AppLimit(caller.options.allow_app or (), caller.options.deny_app or ())
         backend = ConfinedBackend(whole, limit)
 
     def begun(blind: str | None) -> None:
@@ -81,7 +81,7 @@ async def _follow(caller: Caller, args: Json) -> tuple[App, Recording, str | Non
             _tell(f"clicks cannot be seen, since {blind}. Only changes to fields are recorded.")
 
     def looked(look: Look) -> None:
-        if caller.options["verbose"]:
+        if caller.options.verbose:
             took = timedelta(seconds=look.at - look.began)
             began = (datetime.now() - took).isoformat(timespec="milliseconds")
             _tell(f"{began} read the app in {took / timedelta(milliseconds=1):.0f} ms")

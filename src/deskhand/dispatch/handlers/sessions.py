@@ -15,6 +15,8 @@ from deskhand.dispatch.traces.manifests import Manifest
 from deskhand.host import state
 from deskhand.host.folders import is_real_folder, remove_tree
 from deskhand.spec import COMMANDS
+from deskhand.spec.input import ReleaseInput
+from deskhand.spec.services import DisableOverlay
 from deskhand.spec.shared import IDENTIFIER
 from deskhand.spec.validation import UsageError
 
@@ -57,10 +59,10 @@ def end(caller: Caller, args: Json) -> Json:
         manifest = manifest._replace(ended_at=now_ms())
         manifests.save(caller.home, manifest)
     # A desktop that is gone holds no keys and shows no cursor, so failure here is no failure.
-    for name in ("release-input", "cursor-overlay disable"):
+    for command in (ReleaseInput(), DisableOverlay()):
         with contextlib.suppress(DeskhandError):
             if inside.client.engine():
-                ask_engine(inside, name, {})
+                ask_engine(inside, command)
     return {"session_id": manifest.id, "ended_at": manifest.ended_at}
 
 

@@ -51,7 +51,7 @@ def story(caller: Caller, args: Json) -> Json:
         # A state folder of its own keeps all this out of the person's journal.
         env = {name: value for name, value in caller.own_env.items() if name not in _SESSIONS}
         env["DESKHAND_HOME"] = os.path.join(scratch, "state")
-        options = caller.options | {"session": None, "trace": None}
+        options = caller.options.to_json() | {"session": None, "trace": None}
         if caller.desktop_name is None:
             options["desktop"] = stack.enter_context(_own_desktop(Caller({}, env)))
         actor = Caller(options, env)

@@ -14,12 +14,14 @@ from deskhand.core.targets import parse_locator
 from deskhand.core.times import now_ms, parse_time
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.journaling import author
-from deskhand.dispatch.limits import admit
 from deskhand.dispatch.remote import ask_engine
+from deskhand.dispatch.running import admit
 from deskhand.host.folders import runtime_folder
 from deskhand.journal.disk import Disk
 from deskhand.journal.store import Journal
 from deskhand.spec import COMMANDS
+from deskhand.spec.model import Command
+from deskhand.spec.requests import Revert
 from deskhand.spec.validation import UsageError, validate
 from deskhand.tasks import applying, undoing, upkeep
 from deskhand.tasks.context import Context
@@ -39,7 +41,7 @@ class _Port:
         self._caller = caller
 
     def check(self, command: str, args: Json) -> None:
-        checked = self._validated(command, args)
+        checked = self._validated(command, args).to_json()
         for name in ("ref_id", "within"):
             if (checked.get(name) or "").startswith("@"):
                 raise invalid(
@@ -55,15 +57,15 @@ class _Port:
             # The engine refuses this of an app that is off limits.
             self.run("list-windows", {"app": checked["app"]})
 
-    def run(self, command: str, args: Json, **more: object) -> Any:
-        checked = self._validated(command, args)
-        if self._caller.has_limits:
-            admit(self._caller, COMMANDS[command], checked)
-        return ask_engine(self._caller, command, checked, **more)
+    def run(self, command: str, args: Json, **more: Any) -> Any:
+        reversal = more.pop("reversal", None)
+        checked = Revert(**reversal) if reversal else self._validated(command, args)
+        admit(self._caller, checked)
+        return ask_engine(self._caller, checked, **more)
 
-    def _validated(self, command: str, args: Json) -> Json:
+    def _validated(self, command: str, args: Json) -> Command[object]:
         try:
-            return validate(COMMANDS[command], args)
+            return validate(COMMANDS[command].type, args)
         except UsageError as error:
             raise invalid(error.message, error.suggestion) from None
 

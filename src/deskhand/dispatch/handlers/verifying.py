@@ -48,7 +48,9 @@ def port_of(caller: Caller) -> Port:
     def port(command: str, args: Json, *, headed: bool) -> Any:
         policy = {"headed": headed, "headless": not headed}
         given = {name: value for name, value in args.items() if value is not None}
-        return run(Caller(caller.options | policy, caller.own_env), COMMANDS[command], given)
+        return run(
+            Caller(caller.options.to_json() | policy, caller.own_env), COMMANDS[command], given
+        )
 
     return port
 

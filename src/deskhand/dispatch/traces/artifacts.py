@@ -11,6 +11,7 @@ from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.remote import ask_engine
 from deskhand.dispatch.traces.tracing import SessionSink, Trace
 from deskhand.host import state
+from deskhand.spec.observation import Screenshot
 
 
 @contextlib.contextmanager
@@ -25,7 +26,7 @@ def collected(caller: Caller, trace: Trace, sink: SessionSink, *, pictures: bool
             return
         with _tolerated(trace):
             name = f"{stem}-{moment}.png"
-            sink.keep(name, base64.b64decode(ask_engine(caller, "screenshot", {})["data"]))
+            sink.keep(name, base64.b64decode(ask_engine(caller, Screenshot())["data"]))
             shots[f"screenshot_{moment}"] = name
 
     if pictures:

@@ -4,9 +4,9 @@ import base64
 import json
 import os
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
-from deskhand.core.errors import DeskhandError, Json, invalid
+from deskhand.core.errors import DeskhandError, invalid
 from deskhand.core.times import now_ms
 from deskhand.core.traces.timeline import Step
 from deskhand.core.traces.timeline_page import render
@@ -14,15 +14,22 @@ from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.files import output_path
 from deskhand.dispatch.remote import ask_engine
 from deskhand.host.folders import new_file
-from deskhand.spec.model import Command
+from deskhand.spec.actions import Click
+from deskhand.spec.model import Command, R
+from deskhand.spec.observation import Screenshot, Snapshot
 from deskhand.spec.validation import UsageError
 
-_COMMANDS = ("snapshot", "click")
 
-
-def debugged(caller: Caller, command: Command, args: Json, perform: Callable[[], Any]) -> Any:
-    page = _Page(caller, command, args)
-    if command.mutates:
+def debugged(caller: Caller, command: Command[object], perform: Callable[[], R]) -> R:
+    if not (caller.options.screenshot and caller.options.debug):
+        raise UsageError("--debug and --screenshot NEW.html go together", command.spec)
+    if not isinstance(command, Snapshot | Click):
+        raise invalid(
+            f"--debug is for snapshot and click, not {command.spec.name}",
+            "Record other commands with `session start --screenshots`, then `trace export`.",
+        )
+    page = _Page(caller, command, _new_path(caller.options.screenshot))
+    if command.spec.mutates:
         page.shoot("Before")
     try:
         data = page.record(perform)
@@ -31,26 +38,29 @@ def debugged(caller: Caller, command: Command, args: Json, perform: Callable[[],
         error.details["debug"] = page.finish("Error", error.to_json())
         raise
     debug = page.finish("Result", data)
-    return (
+    reply: Any = (
         f"{data}\ndebug {json.dumps(debug)}" if isinstance(data, str) else data | {"debug": debug}
     )
+    return cast(R, reply)
 
 
 class _Page:
     """Once the command has run, a fault of the page's is only a warning."""
 
-    def __init__(self, caller: Caller, command: Command, args: Json) -> None:
+    def __init__(self, caller: Caller, command: Snapshot | Click, path: str) -> None:
         self._caller = caller
-        self._path = _new_path(caller, command)
+        self._path = path
         # A click may open or close windows, so it gets the whole display where that is allowed.
-        whole = command.mutates and not caller.limits_apps
-        self._scope = {} if whole else {key: args[key] for key in ("app", "window_id")}
+        whole = command.spec.mutates and not caller.limits_apps
+        self._screenshot = (
+            Screenshot() if whole else Screenshot(app=command.app, window_id=command.window_id)
+        )
         self._warnings: list[str] = []
-        self.step = Step(command.name, now_ms(), caller.agent_id)
+        self.step = Step(command.spec.name, now_ms(), caller.agent_id)
 
     def shoot(self, caption: str) -> None:
         try:
-            picture = ask_engine(self._caller, "screenshot", self._scope)
+            picture = ask_engine(self._caller, self._screenshot)
         except DeskhandError as error:
             self._warnings.append(f"No picture {caption.lower()} the command: {error.message}.")
         else:
@@ -65,7 +75,7 @@ class _Page:
             self._caller.events = None
             self.step.duration_ms = now_ms() - self.step.start_ms
 
-    def finish(self, heading: str, outcome: Any) -> Json:
+    def finish(self, heading: str, outcome: object) -> dict[str, str]:
         self.shoot("After")
         self.step.texts[heading] = (
             outcome
@@ -82,15 +92,7 @@ class _Page:
         return debug | {"warning": " ".join(self._warnings)} if self._warnings else debug
 
 
-def _new_path(caller: Caller, command: Command) -> str:
-    path: str = caller.options["screenshot"]
-    if not (path and caller.options["debug"]):
-        raise UsageError("--debug and --screenshot NEW.html go together", command)
-    if command.name not in _COMMANDS:
-        raise invalid(
-            f"--debug is for {' and '.join(_COMMANDS)}, not {command.name}",
-            "Record other commands with `session start --screenshots`, then `trace export`.",
-        )
+def _new_path(path: str) -> str:
     if not path.lower().endswith(".html"):
         raise invalid(f"--screenshot writes a page, and {path} is not one", "End it with .html.")
     if os.path.lexists(path):

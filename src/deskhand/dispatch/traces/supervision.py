@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable
-from typing import Any
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, explain, invalid
@@ -11,42 +10,34 @@ from deskhand.dispatch.traces import manifests
 from deskhand.dispatch.traces.manifests import Manifest
 from deskhand.dispatch.traces.tracing import FileSink, SessionSink, Trace
 from deskhand.host import state
-from deskhand.spec.model import Command
-
-# First words of the commands that belong to no session: never refused, and never traced.
-_OUTSIDE = frozenset({"version", "skills", "alias", "desktop", "doctor", "engine"})
-# These change something, but not in an app.
-_BOOKKEEPING = frozenset({"session", "trace", "batch", "cursor-overlay"})
+from deskhand.spec.model import Changes, Command, R, Spec
 
 
-def supervised(caller: Caller, command: Command, perform: Callable[[], Any]) -> Any:
-    if command.word in _OUTSIDE:
+def traced(caller: Caller, command: Command[object], perform: Callable[[], R]) -> R:
+    spec = command.spec
+    if not spec.in_session:
         return perform()
     manifest = manifests.active(caller)
     if manifest:
-        _admit(caller, command, manifest)
+        _admit(caller, spec, manifest)
     # The entries of a batch find its trace open, and share it.
     outer = caller.trace
     caller.trace = trace = outer or _open_trace(caller, manifest)
     try:
-        return _traced(caller, trace, command, perform) if trace else perform()
+        return _recorded(caller, trace, spec, perform) if trace else perform()
     finally:
         caller.trace = outer
 
 
-def delivery_of(command: Command, data: Any) -> Delivery:
+def delivery_of(spec: Spec, data: object) -> Delivery:
     """How far a command got that succeeded, for an error that has to replace its result."""
     if isinstance(data, dict) and "disposition" in data:
         return Delivery(data["disposition"]["delivery"])
-    return Delivery.UNKNOWN if command.mutates else Delivery.NOT_DELIVERED
+    return Delivery.UNKNOWN if spec.mutates else Delivery.NOT_DELIVERED
 
 
-def _acts_on_desktop(command: Command) -> bool:
-    return command.mutates and command.word not in _BOOKKEEPING
-
-
-def _admit(caller: Caller, command: Command, manifest: Manifest) -> None:
-    if manifest.ended_at is not None and command.name != "session end":
+def _admit(caller: Caller, spec: Spec, manifest: Manifest) -> None:
+    if manifest.ended_at is not None and not spec.ends_session:
         raise invalid(
             f"The session {manifest.id} has ended",
             "Leave out --session, unset DESKHAND_SESSION and AGENT_DESKTOP_SESSION, "
@@ -54,16 +45,16 @@ def _admit(caller: Caller, command: Command, manifest: Manifest) -> None:
             kind=Kind.SESSION_ENDED,
             session_id=manifest.id,
         )
-    if manifest.multi_agent and _acts_on_desktop(command) and not caller.agent_id:
+    if manifest.multi_agent and spec.changes is Changes.DESKTOP and not caller.agent_id:
         raise invalid(
-            f"Several agents share the session {manifest.id}, so {command.name} needs an agent id",
+            f"Several agents share the session {manifest.id}, so {spec.name} needs an agent id",
             "Pass --agent-id, or set DESKHAND_AGENT_ID.",
             session_id=manifest.id,
         )
 
 
 def _open_trace(caller: Caller, manifest: Manifest | None) -> Trace | None:
-    if path := caller.options["trace"]:
+    if path := caller.options.trace:
         return Trace(FileSink(path), caller.session)
     if manifest and manifest.trace == "on" and manifest.ended_at is None:
         sink = SessionSink(state.namespace(caller.home, manifest.id))
@@ -71,20 +62,22 @@ def _open_trace(caller: Caller, manifest: Manifest | None) -> Trace | None:
     return None
 
 
-def _traced(caller: Caller, trace: Trace, command: Command, perform: Callable[[], Any]) -> Any:
+def _recorded(caller: Caller, trace: Trace, spec: Spec, perform: Callable[[], R]) -> R:
     clock = Deadline(0)
     agent = {"agent_id": caller.agent_id} if caller.agent_id else {}
-    trace.note("command.start", command=command.word, **agent)
+    trace.note("command.start", command=spec.word, **agent)
     _flush(caller, trace, Delivery.NOT_DELIVERED)
 
     def note_end(**outcome: object) -> None:
-        trace.note("command.end", command=command.word, duration_ms=clock.elapsed_ms, **outcome)
+        trace.note("command.end", command=spec.word, duration_ms=clock.elapsed_ms, **outcome)
 
     try:
         if trace.artifacts:
             from deskhand.dispatch.traces.artifacts import collected
 
-            with collected(caller, trace, trace.artifacts, pictures=_acts_on_desktop(command)):
+            with collected(
+                caller, trace, trace.artifacts, pictures=spec.changes is Changes.DESKTOP
+            ):
                 data = perform()
         else:
             data = perform()
@@ -94,13 +87,13 @@ def _traced(caller: Caller, trace: Trace, command: Command, perform: Callable[[]
         trace.flush()
         raise
     note_end(ok=True)
-    _flush(caller, trace, delivery_of(command, data))
+    _flush(caller, trace, delivery_of(spec, data))
     return data
 
 
 def _flush(caller: Caller, trace: Trace, delivery: Delivery) -> None:
     trace.flush()
-    if trace.fault and caller.options["trace_strict"]:
+    if trace.fault and caller.options.trace_strict:
         raise DeskhandError(
             Code.PERM_DENIED if isinstance(trace.fault, PermissionError) else Code.INTERNAL,
             f"The trace is incomplete: {trace.fault}",

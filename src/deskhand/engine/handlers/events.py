@@ -24,8 +24,7 @@ async def wait_for_event(job: Job) -> Json:
     _check_filters(job.args)
     baseline = previous = await _baseline(job)
     if job.request.baseline_only:
-        fields: Json = msgspec.to_builtins(baseline)
-        return fields
+        return {"baseline": msgspec.to_builtins(baseline)}
     if app and not baseline.apps and kind in DISAPPEARANCES:
         return {
             "found": True,

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from deskhand.backends.services import Clip
 from deskhand.core import actionability
-from deskhand.core.errors import Code, DeskhandError, Json, invalid
+from deskhand.core.errors import Code, DeskhandError, Json
 from deskhand.core.geometry import Rect
 from deskhand.core.windows import Window
 from deskhand.engine.acting.attempt import Attempt
@@ -38,9 +38,7 @@ _GONE: dict[Code, Json] = {
 
 
 async def undo(job: Job) -> Json:
-    reversal = job.request.reversal
-    if reversal is None:
-        raise invalid("The request names no change to put back")
+    reversal = Reversal(job.args["key"], job.args["force"], job.args["dry"])
     held = await job.diary.held(reversal.key)
     if held is None:
         return {"verdict": "lost", "reason": "what it was before is no longer kept"}
@@ -154,4 +152,4 @@ async def _reshape(job: Job, change: Change, window: Window) -> None:
         await ask("minimize", (True, maximized))
 
 
-HANDLERS: dict[str, Handler] = {"undo": undo}
+HANDLERS: dict[str, Handler] = {"revert": undo}

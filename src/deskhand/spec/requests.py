@@ -1,0 +1,71 @@
+"""What a caller and the engine send each other, and `revert`, which only tasks ask for."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal, NotRequired, TypedDict
+
+from deskhand.core.errors import ErrorJson, Json
+from deskhand.spec.model import Arg
+from deskhand.spec.shared import UNLESS_READ_ONLY, Timed, Timeout
+
+RealInput = Literal["forbidden", "allowed", "preferred"]
+
+
+class TaskPart(TypedDict):
+    """The command belongs to a task, which journals it."""
+
+    id: str
+    # A compensating step has none.
+    unit: NotRequired[int | None]
+    # Whether the engine is to capture what undoes it, and whether to refuse if it cannot.
+    restores: NotRequired[bool]
+    must_reverse: NotRequired[bool]
+
+
+class Extras(TypedDict, total=False):
+    task: TaskPart | None
+    # Its text came by --stdin.
+    secret: bool
+    # A batch splits an event wait in two: it asks only for the baseline, and hands that back later.
+    baseline_only: bool
+    baseline: object
+
+
+class RequestJson(Extras):
+    command: str
+    args: Json
+    home: str
+    session: str | None
+    real_input: RealInput
+    agent_id: str | None
+    allow_app: Sequence[str]
+    deny_app: Sequence[str]
+
+
+class ResponseJson(TypedDict, total=False):
+    """It has `data` or `error`."""
+
+    data: object
+    error: ErrorJson
+    # For the caller's trace.
+    events: list[Json]
+    traceback: str
+
+
+class RevertReply(TypedDict):
+    # `already`: it is as it was before. `changed`: by someone else. `blocked`: hidden or disabled.
+    # `stale`: it is another control now. `lost`: it cannot be put back.
+    verdict: Literal["restored", "already", "changed", "blocked", "stale", "lost"]
+    # Present whenever something remains.
+    reason: NotRequired[str]
+    # The same for all changes to one thing.
+    control: NotRequired[str]
+    replaced: NotRequired[object]
+
+
+class Revert(Timed[RevertReply], name="revert", journaled=False, admitted_by=UNLESS_READ_ONLY):
+    """Put back one change that the journal holds."""
+
+    key: Annotated[str, Arg("The change.")]
+    force: Annotated[bool, Arg("Even if it has been changed since.")] = False
+    dry: Annotated[bool, Arg("Only say what would happen.")] = False
+    timeout_ms: Timeout = 10_000
