@@ -8,9 +8,9 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from typing import IO, Any
+from typing import IO, Any, TypedDict
 
-from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.core.errors import Code, DeskhandError
 
 SCRIPT = os.path.join(os.path.dirname(__file__), "app.py")
 # A distribution's own Python often has PyQt.
@@ -23,10 +23,20 @@ class Silent(Exception):
     """The app has ended, or hangs."""
 
 
+class About(TypedDict):
+    pid: int
+    title: str
+    # Qt's version, and its name for the window system.
+    qt: str
+    platform: str
+
+
 class Oracle:
+    # Known once the app has started.
+    about: About
+
     def __init__(self, python: str, env: Mapping[str, str], errors: IO[bytes]) -> None:
         self.python = python
-        self.about: Json = {}
         self._log: list[tuple[str, Any]] = []
         self._news = threading.Condition()
         self._ended = False

@@ -1,16 +1,23 @@
 """Running the checks, and the verdict on each."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 from deskhand.conformance.checks import CHECKS
 from deskhand.conformance.oracle import Silent
 from deskhand.conformance.trial import Failed, Refused, Trial, is_refusal
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError, Json, invalid
+from deskhand.core.errors import Code, DeskhandError, invalid
 
 Status = Literal["passed", "failed", "refused"]
 STATUSES: tuple[Status, ...] = ("passed", "failed", "refused")
+
+
+class VerdictJson(TypedDict):
+    check: str
+    status: Status
+    reason: NotRequired[str]
+    ms: int
 
 
 class Verdict(NamedTuple):
@@ -19,8 +26,10 @@ class Verdict(NamedTuple):
     reason: str | None
     ms: int
 
-    def to_json(self) -> Json:
-        return {key: value for key, value in self._asdict().items() if value is not None}
+    def to_json(self) -> VerdictJson:
+        if self.reason is None:
+            return {"check": self.check, "status": self.status, "ms": self.ms}
+        return {"check": self.check, "status": self.status, "reason": self.reason, "ms": self.ms}
 
 
 def chosen(only: Sequence[str]) -> list[str]:

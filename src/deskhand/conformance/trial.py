@@ -63,7 +63,7 @@ class Trial:
     @property
     def on_wayland(self) -> bool:
         """There an app is told neither where its window is nor that it is minimized."""
-        return str(self.app.about["platform"]).startswith("wayland")
+        return self.app.about["platform"].startswith("wayland")
 
     def run(self, command: str, target: str | None = None, **args: object) -> Any:
         """A command that may not use real input."""

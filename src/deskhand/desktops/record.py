@@ -4,9 +4,9 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
-from deskhand.core.errors import Code, DeskhandError, Json, Kind, invalid
+from deskhand.core.errors import Code, DeskhandError, Kind, invalid
 from deskhand.core.process import Process
 from deskhand.desktops.environment import LEAKS
 from deskhand.host import processes
@@ -15,6 +15,15 @@ from deskhand.host.folders import private_folder, replace_file, runtime_folder
 FORMAT_VERSION = 1
 # Set only for programs that deskhand starts, never by `desktop env`: `stop` ends its bearers.
 MARK = "DESKHAND_STARTED_IN"
+
+
+class DesktopJson(TypedDict):
+    name: str
+    display: str | None
+    wayland: bool
+    folder: str
+    # By service.
+    pids: dict[str, int]
 
 
 class Desktop(NamedTuple):
@@ -58,7 +67,7 @@ class Desktop(NamedTuple):
         fields = {"version": FORMAT_VERSION, **self._asdict()}
         replace_file(f"{self.folder}/desktop.json", json.dumps(fields).encode())
 
-    def to_json(self) -> Json:
+    def to_json(self) -> DesktopJson:
         return {
             "name": self.name,
             "display": self.display,

@@ -21,7 +21,7 @@ def start(caller: Caller, args: Json) -> Json:
     name = _name(caller, args)
     desktop, started = lifecycle.start(name, size, caller.own_env, wayland=args["wayland"])
     next_step = f"export DESKHAND_DESKTOP={desktop.name}"
-    return desktop.to_json() | {"started": started, "next": next_step}
+    return {**desktop.to_json(), "started": started, "next": next_step}
 
 
 def stop(caller: Caller, args: Json) -> Json:
