@@ -39,7 +39,7 @@ class Client:
         self.path = path
         self._lock_path = lock_path
         self._env = env
-        self._link: transport.Link | None = None
+        self._link: transport.EngineConnection | None = None
         self._hung_up = False
 
     def call(self, request: RequestJson, patience_seconds: float) -> ResponseJson:
@@ -87,7 +87,7 @@ class Client:
                 remove_file(leftover)
         return process
 
-    def _connect(self) -> transport.Link:
+    def _connect(self) -> transport.EngineConnection:
         try:
             if link := self._dial():
                 return link
@@ -103,10 +103,10 @@ class Client:
 
         return locked(f"{self.path}.lock", Deadline(_GREETING_SECONDS * 1000), "the engine")
 
-    def _dial(self) -> transport.Link | None:
+    def _dial(self) -> transport.EngineConnection | None:
         return transport.dial(self.path, _GREETING_SECONDS)
 
-    def _start(self) -> transport.Link:
+    def _start(self) -> transport.EngineConnection:
         command = [sys.executable, "-P", "-m", "deskhand.engine", self._lock_path]
         link, pid = transport.start(self.path, command, self._env, _GREETING_SECONDS)
         if process := processes.identify(pid):
@@ -114,7 +114,7 @@ class Client:
         return link
 
 
-def _greeted(link: transport.Link) -> bool:
+def _greeted(link: transport.EngineConnection) -> bool:
     try:
         return bool(link.receive(_GREETING_SECONDS))
     except TimeoutError:

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from deskhand.host import processes, survey
-from deskhand.host.spawning import spawn
+from deskhand.host import processes, psutil_processes
+from deskhand.host.processes import spawn
 from tests.harness import WINDOWS, eventually
 from tests.host.system import python
 
@@ -16,10 +16,8 @@ WAITER = "import os; print(os.getpid()); input()"
 def _source_of_facts(request, monkeypatch):
     """The code for macOS is made of psutil, so Linux can run it too."""
     if request.param == "as on macOS":
-        from deskhand.host import darwin
-
-        monkeypatch.setattr(processes, "_status", darwin.status)
-        monkeypatch.setattr(processes, "_survey", survey)
+        monkeypatch.setattr(processes, "_status", psutil_processes.status)
+        monkeypatch.setattr(processes, "_table", psutil_processes)
 
 
 def test_a_process_is_described_and_found():

@@ -16,7 +16,7 @@ from deskhand.desktops import activation, sway
 from deskhand.desktops.record import Desktop
 from deskhand.host import processes
 from deskhand.host.folders import replace_file
-from deskhand.host.spawning import spawn
+from deskhand.host.processes import spawn
 
 _BUS_PACKAGES = {"dbus-daemon": "dbus", "dbus-send": "dbus"}
 PACKAGES = {"Xvfb": "xvfb", **_BUS_PACKAGES, "xprop": "x11-utils", "openbox": "openbox"}

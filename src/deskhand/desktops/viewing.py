@@ -18,7 +18,7 @@ from deskhand.desktops.record import Desktop
 from deskhand.host import processes
 from deskhand.host.folders import remove_file, replace_file
 from deskhand.host.locks import locked
-from deskhand.host.spawning import spawn
+from deskhand.host.processes import spawn
 
 HOST = "127.0.0.1"
 _START_MS = 20_000

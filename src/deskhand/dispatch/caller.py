@@ -15,7 +15,7 @@ from deskhand.core.limits import AppLimit
 from deskhand.desktops import record
 from deskhand.desktops.record import Desktop
 from deskhand.host.folders import private_folder, runtime_folder, user_home
-from deskhand.host.places import DESKTOP_VARIABLES
+from deskhand.host.paths import DESKTOP_VARIABLES
 from deskhand.spec.requests import RealInput
 from deskhand.spec.shared import IDENTIFIER, Options
 from deskhand.spec.validation import UsageError, typed

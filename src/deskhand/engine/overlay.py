@@ -15,7 +15,7 @@ from deskhand.core.errors import DeskhandError
 from deskhand.core.geometry import Point
 from deskhand.engine.job import Job
 from deskhand.engine.seeing.sight import visible_part
-from deskhand.host import state
+from deskhand.host import paths
 from deskhand.host.folders import private_folder, remove_file, replace_file
 
 _FILE = "cursor-overlay.json"
@@ -59,7 +59,7 @@ async def mark(job: Job, point: Point) -> None:
 
 
 def _path(job: Job) -> str:
-    return os.path.join(state.namespace(job.request.home, job.request.session), _FILE)
+    return os.path.join(paths.namespace(job.request.home, job.request.session), _FILE)
 
 
 def settings_of(job: Job) -> Settings | None:

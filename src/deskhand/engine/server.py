@@ -14,13 +14,13 @@ from deskhand.core.errors import Delivery, DeskhandError, explain, invalid
 from deskhand.engine.service import Engine
 from deskhand.host.folders import remove_file
 from deskhand.host.locks import FileLock
-from deskhand.host.places import COMMAND_LINE
+from deskhand.host.paths import COMMAND_LINE
 from deskhand.spec.requests import RequestJson, ResponseJson
 
 if sys.platform == "win32":
-    from deskhand.host.windows.listening import Listener
+    from deskhand.host.windows.listener import Listener
 else:
-    from deskhand.host.listening import Listener
+    from deskhand.host.listener import Listener
 
 IDLE_SECONDS = 600
 MAX_REQUEST_BYTES = 64 * 1024 * 1024

@@ -18,7 +18,7 @@ from deskhand.engine.handlers import HANDLERS
 from deskhand.engine.job import Job, Memory, Request
 from deskhand.engine.journaling.diary import Diary, Journals
 from deskhand.engine.lease import Lease
-from deskhand.host.loops import run_to_end
+from deskhand.host.event_loop import run_to_end
 from deskhand.journal.ledger import who
 from deskhand.spec import COMMANDS
 from deskhand.spec.model import Changes

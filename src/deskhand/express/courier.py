@@ -5,7 +5,7 @@ import os
 import sys
 
 from deskhand import __version__
-from deskhand.host.places import COMMAND_LINE, DESKTOP_VARIABLES, runtime_path
+from deskhand.host.paths import COMMAND_LINE, DESKTOP_VARIABLES, runtime_path
 
 assert sys.platform != "win32"
 

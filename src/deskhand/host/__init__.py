@@ -1,1 +1,1 @@
-"""What this machine offers to every layer: processes, private folders, locks and local links."""
+"""Operating system services for every layer: processes, private folders, locks and sockets."""

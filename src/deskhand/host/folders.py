@@ -1,4 +1,4 @@
-"""Folders that only this user may enter, and safe ways to write and remove in them."""
+"""Private folders, atomic file writes and safe removal."""
 
 import contextlib
 import os
@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from io import BufferedWriter
 
 from deskhand.core.errors import Code, DeskhandError, invalid
-from deskhand.host.places import runtime_path
+from deskhand.host.paths import runtime_path
 
 if sys.platform == "win32":
     from deskhand.host.windows import files as windows

@@ -1,4 +1,4 @@
-"""Locks between processes, which the kernel releases when their holder dies."""
+"""File locks between processes, which the kernel releases when their holder dies."""
 
 import contextlib
 import os

@@ -1,23 +1,28 @@
-"""Facts about processes, and signals that cannot reach a recycled pid."""
+"""Processes: look up, spawn, signal and end them, without mistaking a recycled pid."""
 
 import contextlib
 import os
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.process import Process
 from deskhand.core.process import Status as Status
 
+# Every CLI call loads this module, and few start a program.
+if TYPE_CHECKING:
+    import subprocess
+
 if sys.platform == "win32":
-    from deskhand.host import survey as _survey
+    from deskhand.host import psutil_processes as _table
     from deskhand.host.windows.processes import status as _status
 elif sys.platform == "darwin":
-    from deskhand.host import survey as _survey
-    from deskhand.host.darwin import status as _status
+    from deskhand.host import psutil_processes as _table
+    from deskhand.host.psutil_processes import status as _status
 else:
-    from deskhand.host import procfs as _survey
+    from deskhand.host import procfs as _table
     from deskhand.host.procfs import status as _status
 
 _COMM_LIMIT = 15
@@ -43,12 +48,12 @@ def is_stopped(process: Process) -> bool:
 
 
 def command_line(pid: int) -> list[str]:
-    return _survey.command_line(pid)
+    return _table.command_line(pid)
 
 
 def environment(pid: int) -> list[str]:
     """As NAME=VALUE."""
-    return _survey.environment(pid)
+    return _table.environment(pid)
 
 
 def program_name(found: Status) -> str:
@@ -62,7 +67,7 @@ def program_name(found: Status) -> str:
 
 
 def everyone() -> list[Status]:
-    return [found for pid in _survey.pids() if (found := status(pid))]
+    return [found for pid in _table.pids() if (found := status(pid))]
 
 
 def ancestry(pid: int) -> Iterator[Status]:
@@ -73,6 +78,45 @@ def ancestry(pid: int) -> Iterator[Status]:
         yield found
         seen.add(pid)
         pid = found.parent
+
+
+def spawn(
+    command: Sequence[str],
+    env: Mapping[str, str],
+    *,
+    cwd: str | None,
+    stdout: int | None = None,
+    stderr: int | None = None,
+    keep: Sequence[int] = (),
+) -> "subprocess.Popen[bytes]":
+    """Start a program in a session of its own, holding none of the caller's pipes open.
+
+    Its output is dropped unless a descriptor is given. It inherits those in `keep`, but not on
+    Windows.
+    """
+    import subprocess
+    import threading
+
+    out, err = (subprocess.DEVNULL if each is None else each for each in (stdout, stderr))
+
+    def start(**how: Any) -> "subprocess.Popen[bytes]":
+        return subprocess.Popen(
+            command, env=env, cwd=cwd, stdin=subprocess.DEVNULL, stdout=out, stderr=err, **how
+        )
+
+    if sys.platform == "win32":
+        # With no console at all, a console program that it starts in turn would open a window.
+        apart = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+        try:
+            # Terminals and MCP clients end all that is in their job, unless it may leave.
+            child = start(creationflags=apart | subprocess.CREATE_BREAKAWAY_FROM_JOB)
+        except PermissionError:
+            child = start(creationflags=apart)
+    else:
+        child = start(pass_fds=keep, start_new_session=True)
+    # A caller that lives on, such as a server or a test run, would otherwise collect zombies.
+    threading.Thread(target=child.wait, daemon=True).start()
+    return child
 
 
 def send(process: Process, number: int) -> None:

@@ -1,4 +1,4 @@
-"""Facts about processes on Linux, from /proc."""
+"""Process information on Linux, from /proc."""
 
 import contextlib
 import functools

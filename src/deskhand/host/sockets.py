@@ -1,4 +1,4 @@
-"""A client's link to an engine, over a Unix socket."""
+"""Unix socket transport: a client's connection to an engine."""
 
 import contextlib
 import os
@@ -11,7 +11,7 @@ from deskhand.host.folders import remove_file
 assert sys.platform != "win32"
 
 
-class Link:
+class EngineConnection:
     """Every failure is an OSError, and running out of time a TimeoutError."""
 
     def __init__(self, connected: socket.socket) -> None:
@@ -37,7 +37,7 @@ class Link:
         self._socket.close()
 
 
-def dial(path: str, seconds: float) -> Link | None:
+def dial(path: str, seconds: float) -> EngineConnection | None:
     """None if no engine is listening."""
     link = socket.socket(socket.AF_UNIX)
     try:
@@ -48,17 +48,17 @@ def dial(path: str, seconds: float) -> Link | None:
         if isinstance(failure, FileNotFoundError | ConnectionRefusedError):
             return None
         raise
-    return Link(link)
+    return EngineConnection(link)
 
 
 def start(
     path: str, command: Sequence[str], env: Mapping[str, str], seconds: float
-) -> tuple[Link, int]:
+) -> tuple[EngineConnection, int]:
     """Start an engine, whose last argument says where to listen. Gives a link to it, and its pid.
 
     The caller listens first and hands the socket over, so nobody polls for readiness.
     """
-    from deskhand.host.spawning import spawn
+    from deskhand.host.processes import spawn
 
     remove_file(path)
     with socket.socket(socket.AF_UNIX) as listener:

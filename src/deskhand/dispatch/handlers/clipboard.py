@@ -10,7 +10,7 @@ from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.files import output_path
 from deskhand.dispatch.remote import ask_engine
 from deskhand.dispatch.running import handler
-from deskhand.host import state
+from deskhand.host import paths
 from deskhand.host.folders import private_folder, remove_file, replace_file
 from deskhand.spec.actions import ActionReply
 from deskhand.spec.services import (
@@ -70,7 +70,7 @@ def _image_url(path: str) -> str:
 
 def _new_image_path(caller: Caller) -> str:
     """Older images make room for it."""
-    namespace = private_folder(state.namespace(caller.home, caller.session))
+    namespace = private_folder(paths.namespace(caller.home, caller.session))
     folder = Path(private_folder(f"{namespace}/{'clipboard' if caller.session else 'tmp'}"))
     for old in sorted(folder.glob("clipboard-*.png"), reverse=True)[_KEPT_IMAGES - 1 :]:
         remove_file(str(old))

@@ -10,7 +10,7 @@ from deskhand.core.traces.timeline_page import render
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.files import output_path
 from deskhand.dispatch.traces import manifests
-from deskhand.host import state
+from deskhand.host import paths
 from deskhand.host.folders import replace_file
 
 MAX_PICTURE_BYTES = 48 * 1024 * 1024
@@ -20,11 +20,11 @@ _CAPTIONS = {"screenshot_pre": "Before", "screenshot_post": "After"}
 def write_page(caller: Caller, trace: Json, out: str | None) -> Json:
     """`trace` is what `trace show` gives."""
     manifest = manifests.require(caller.home, caller.session)
-    folder = state.namespace(caller.home, manifest.id)
+    folder = paths.namespace(caller.home, manifest.id)
     path = out or os.path.join(folder, f"trace-{manifest.id}.html")
     target = output_path(path)
     steps = steps_of(_without_own_start(caller, trace["events"]))
-    embedded, skipped = _attach_pictures(steps, Path(folder, state.TRACE))
+    embedded, skipped = _attach_pictures(steps, Path(folder, paths.TRACE))
     notes = [warning["message"] for warning in trace.get("warnings", ())]
     if trace["truncated"]:
         notes.append(f"The last {trace['returned_events']} of {trace['total_events']} events.")

@@ -12,7 +12,7 @@ from deskhand.core.errors import Code, DeskhandError, Json
 from deskhand.core.surfaces import SURFACES
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.traces import manifests
-from deskhand.host import state
+from deskhand.host import paths
 
 _CHECK_MS = 3000
 _SETTINGS = "open 'x-apple.systempreferences:com.apple.preference.security?Privacy_{}'"
@@ -48,7 +48,7 @@ def status(caller: Caller, args: Json) -> Json:
         "tracing": caller.trace is not None,
         **({"artifacts": manifest.artifacts} if manifest else {}),
         "state_root": caller.home,
-    } | _latest_snapshot(state.namespace(caller.home, caller.session))
+    } | _latest_snapshot(paths.namespace(caller.home, caller.session))
 
 
 def permissions(caller: Caller, args: Json) -> Json:
@@ -89,7 +89,7 @@ def stop_engine(caller: Caller, args: Json) -> Json:
 
 def _layers(caller: Caller, *, request: bool = False) -> list[Json]:
     from deskhand import backends
-    from deskhand.host.loops import run_to_end
+    from deskhand.host.event_loop import run_to_end
 
     async def check() -> list[Json]:
         backend = backends.connect(caller.env)
@@ -131,8 +131,8 @@ def _permissions(layers: list[Json]) -> Json:
 
 def _latest_snapshot(folder: str) -> Json:
     try:
-        snapshot_id = Path(folder, state.LATEST_SNAPSHOT).read_text()
-        refs = json.loads(Path(state.refmap_path(folder, snapshot_id)).read_bytes())["refs"]
+        snapshot_id = Path(folder, paths.LATEST_SNAPSHOT).read_text()
+        refs = json.loads(Path(paths.refmap_path(folder, snapshot_id)).read_bytes())["refs"]
     except (OSError, ValueError, KeyError):
         return {"snapshot_id": None, "ref_count": None}
     return {"snapshot_id": snapshot_id, "ref_count": len(refs)}

@@ -14,7 +14,7 @@ from deskhand.dispatch.journaling import journaled
 from deskhand.dispatch.remote import ask_engine
 from deskhand.dispatch.running import run
 from deskhand.host import processes
-from deskhand.host.spawning import spawn
+from deskhand.host.processes import spawn
 from deskhand.spec import COMMANDS
 from deskhand.spec.apps import ListWindows
 

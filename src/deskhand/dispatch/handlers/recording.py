@@ -22,8 +22,8 @@ from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.files import output_path
 from deskhand.engine.confinement import ConfinedBackend
 from deskhand.engine.recording import Recorder, app_to_record
+from deskhand.host.event_loop import run_to_end
 from deskhand.host.folders import new_file
-from deskhand.host.loops import run_to_end
 from deskhand.tasks.drafting.drafter import draft
 from deskhand.tasks.shapes import PlanFields
 

@@ -12,7 +12,7 @@ from deskhand.dispatch.remote import ask_engine
 from deskhand.dispatch.running import run
 from deskhand.dispatch.traces import manifests
 from deskhand.dispatch.traces.manifests import Manifest
-from deskhand.host import state
+from deskhand.host import paths
 from deskhand.host.folders import is_real_folder, remove_tree
 from deskhand.spec import COMMANDS
 from deskhand.spec.input import ReleaseInput
@@ -76,7 +76,7 @@ def gc(caller: Caller, args: Json) -> Json:
     now = now_ms()
     removed = []
     for manifest in _survey(caller.home)[0]:
-        folder = state.namespace(caller.home, manifest.id)
+        folder = paths.namespace(caller.home, manifest.id)
         age_ms = now - (manifest.ended_at or manifest.created_at)
         finished = manifest.ended_at if args["ended"] else now - _written_at(folder) > _IN_USE_MS
         if (
@@ -94,7 +94,7 @@ def _show_cursor(inside: Caller, manifest: Manifest) -> None:
         run(inside, COMMANDS["cursor-overlay enable"], {"multi_agent": manifest.multi_agent})
     except BaseException:
         # Nobody would learn the id of this session.
-        remove_tree(state.namespace(inside.home, manifest.id))
+        remove_tree(paths.namespace(inside.home, manifest.id))
         raise
 
 
@@ -110,7 +110,7 @@ def _described(manifest: Manifest) -> Json:
 
 def _survey(home: str) -> tuple[list[Manifest], list[str]]:
     """The sessions, oldest first, and the ids of those whose manifest cannot be read."""
-    root = os.path.join(home, state.SESSIONS)
+    root = os.path.join(home, paths.SESSIONS)
     found, unreadable = [], []
     for name in sorted(os.listdir(root)) if os.path.isdir(root) else ():
         # Removing a linked folder would empty one that is not ours.

@@ -7,16 +7,16 @@ from deskhand.core.errors import Json
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.handlers.exporting import write_page
 from deskhand.dispatch.traces import manifests, tracing
-from deskhand.host import state
+from deskhand.host import paths
 
 _ORDERING = {"event": str, "ts_ms": int, "writer_proc_start_ms": int, "seq": int}
 
 
 def show(caller: Caller, args: Json) -> Json:
     manifest = manifests.require(caller.home, caller.session)
-    folder = state.namespace(caller.home, manifest.id)
+    folder = paths.namespace(caller.home, manifest.id)
     segments, events = [], []
-    for path in sorted(Path(folder, state.TRACE).glob("*.jsonl")):
+    for path in sorted(Path(folder, paths.TRACE).glob("*.jsonl")):
         segment, found = _read(path)
         segments.append(segment)
         events += found

@@ -10,7 +10,7 @@ from deskhand.core.times import now_ms
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.remote import ask_engine
 from deskhand.dispatch.traces.tracing import SessionSink, Trace
-from deskhand.host import state
+from deskhand.host import paths
 from deskhand.spec.observation import Screenshot
 
 
@@ -38,7 +38,7 @@ def collected(caller: Caller, trace: Trace, sink: SessionSink, *, pictures: bool
             shoot("post")
             trace.note("action.artifacts", **shots, skipped=len(shots) < 2)
         for snapshot_id in {each["snapshot_id"] for each in trace.pending if "snapshot_id" in each}:
-            path = state.refmap_path(sink.session_folder, snapshot_id)
+            path = paths.refmap_path(sink.session_folder, snapshot_id)
             with _tolerated(trace), open(path, "rb") as refmap:
                 sink.keep(f"refmaps/{snapshot_id}.json", refmap.read())
 

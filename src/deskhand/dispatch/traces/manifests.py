@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from deskhand.core.errors import DeskhandError, invalid
 from deskhand.dispatch.caller import Caller
-from deskhand.host import state
+from deskhand.host import paths
 from deskhand.host.folders import replace_file
 
 FORMAT_VERSION = 1
@@ -62,13 +62,13 @@ def require(home: str, session: str | None) -> Manifest:
 
 
 def save(home: str, manifest: Manifest) -> None:
-    os.makedirs(state.namespace(home, manifest.id), mode=0o700, exist_ok=True)
+    os.makedirs(paths.namespace(home, manifest.id), mode=0o700, exist_ok=True)
     fields = {key: value for key, value in manifest._asdict().items() if value is not None}
     replace_file(_path(home, manifest.id), json.dumps({"format": FORMAT_VERSION} | fields).encode())
 
 
 def _path(home: str, session: str) -> str:
-    return os.path.join(state.namespace(home, session), state.MANIFEST)
+    return os.path.join(paths.namespace(home, session), paths.MANIFEST)
 
 
 def _unreadable(path: str, why: str) -> DeskhandError:

@@ -9,7 +9,7 @@ from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.traces import manifests
 from deskhand.dispatch.traces.manifests import Manifest
 from deskhand.dispatch.traces.tracing import FileSink, SessionSink, Trace
-from deskhand.host import state
+from deskhand.host import paths
 from deskhand.spec.model import Changes, Command, R, Spec
 
 
@@ -57,7 +57,7 @@ def _open_trace(caller: Caller, manifest: Manifest | None) -> Trace | None:
     if path := caller.options.trace:
         return Trace(FileSink(path), caller.session)
     if manifest and manifest.trace == "on" and manifest.ended_at is None:
-        sink = SessionSink(state.namespace(caller.home, manifest.id))
+        sink = SessionSink(paths.namespace(caller.home, manifest.id))
         return Trace(sink, manifest.id, artifacts=sink if manifest.artifacts == "full" else None)
     return None
 

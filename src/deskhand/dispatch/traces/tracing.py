@@ -12,7 +12,7 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError, Json
 from deskhand.core.times import now_ms
 from deskhand.core.traces.redaction import redact
-from deskhand.host import state
+from deskhand.host import paths
 from deskhand.host.folders import open_for_appending, overwrite, replace_file
 from deskhand.host.locks import locked
 
@@ -44,7 +44,7 @@ class SessionSink:
 
     def __init__(self, session_folder: str) -> None:
         self.session_folder = session_folder
-        self._folder = os.path.join(session_folder, state.TRACE)
+        self._folder = os.path.join(session_folder, paths.TRACE)
 
     def write(self, segment: str, lines: bytes) -> None:
         self._reserve(bytes=len(lines), events=lines.count(b"\n"))
@@ -62,7 +62,7 @@ class SessionSink:
 
     def _reserve(self, **amounts: int) -> None:
         """A running total spares each command a look at the files of all the others."""
-        path = os.path.join(self.session_folder, state.TRACE_USAGE)
+        path = os.path.join(self.session_folder, paths.TRACE_USAGE)
         with locked(f"{path}.lock", Deadline(_LOCK_MS), "the trace"):
             used = usage(self.session_folder)
             after = {key: used.get(key, 0) + amount for key, amount in amounts.items()}
@@ -124,7 +124,7 @@ class Trace:
 def usage(session_folder: str) -> dict[str, int]:
     """How much of each cap is used, and how many writes were `refused`."""
     try:
-        with open(os.path.join(session_folder, state.TRACE_USAGE), "rb") as file:
+        with open(os.path.join(session_folder, paths.TRACE_USAGE), "rb") as file:
             return {key: int(amount) for key, amount in json.load(file).items()}
     except (FileNotFoundError, ValueError, TypeError, AttributeError):
         return {}

@@ -16,7 +16,7 @@ from deskhand.core.identity import Evidence, Witness, witness_of
 from deskhand.core.targets import Ref
 from deskhand.core.tree import Place, Tree
 from deskhand.core.windows import Window
-from deskhand.host import state
+from deskhand.host import paths
 from deskhand.host.folders import overwrite, private_folder, remove_tree, replace_file
 from deskhand.host.locks import locked
 
@@ -97,7 +97,7 @@ class RefMapCache:
 class Snapshots:
     def __init__(self, home: str, session: str | None, cache: RefMapCache) -> None:
         self._home = home
-        self._folder = state.namespace(home, session)
+        self._folder = paths.namespace(home, session)
         self._cache = cache
 
     def save(self, window: Window, tree: Tree, places: Sequence[Place], runs: Runs = None) -> Saved:
@@ -113,7 +113,7 @@ class Snapshots:
         """Replace the refs below a root. Their numbers are not used again."""
         with self._locked():
             self.pin(root)
-            refmap = _decode(state.refmap_path(self._folder, root.snapshot_id))
+            refmap = _decode(paths.refmap_path(self._folder, root.snapshot_id))
             old_root = refmap.refs[root.number].address
             refmap.refs = {
                 number: evidence
@@ -127,7 +127,7 @@ class Snapshots:
 
     def pin(self, ref: Ref) -> Pin:
         try:
-            refmap = self._cache.load(state.refmap_path(self._folder, ref.snapshot_id))
+            refmap = self._cache.load(paths.refmap_path(self._folder, ref.snapshot_id))
         except (FileNotFoundError, msgspec.DecodeError):
             raise DeskhandError(
                 Code.SNAPSHOT_NOT_FOUND,
@@ -167,10 +167,10 @@ class Snapshots:
         return f"s{digits}"
 
     def _write(self, snapshot_id: str, refmap: RefMap) -> None:
-        path = state.refmap_path(self._folder, snapshot_id)
+        path = paths.refmap_path(self._folder, snapshot_id)
         os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
         replace_file(path, msgspec.json.encode(refmap))
-        overwrite(os.path.join(self._folder, state.LATEST_SNAPSHOT), snapshot_id.encode())
+        overwrite(os.path.join(self._folder, paths.LATEST_SNAPSHOT), snapshot_id.encode())
 
     def _prune(self, newest: str) -> None:
         folder = os.path.join(self._folder, "snapshots")

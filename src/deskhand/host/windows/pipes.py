@@ -1,4 +1,4 @@
-"""A client's link to an engine, over a named pipe.
+"""Named pipe transport: a client's connection to an engine.
 
 All users share the names of pipes. So each engine gets a name that nobody can guess, and that name
 is kept in the private folder, in the file that would elsewhere be the socket.
@@ -28,7 +28,7 @@ _CHUNK_BYTES = 64 * 1024
 _POLL_SECONDS = 0.01
 
 
-class Link:
+class EngineConnection:
     """Every failure is an OSError, and running out of time a TimeoutError."""
 
     def __init__(self, handle: int) -> None:
@@ -79,7 +79,7 @@ class Link:
         return int(count)
 
 
-def dial(path: str, seconds: float, suffix: str = "") -> Link | None:
+def dial(path: str, seconds: float, suffix: str = "") -> EngineConnection | None:
     """None if no engine of this user's is listening."""
     try:
         with open(path, encoding="ascii", errors="replace") as file:
@@ -89,7 +89,7 @@ def dial(path: str, seconds: float, suffix: str = "") -> Link | None:
         handle = _open(PREFIX + token + suffix, Deadline(seconds * 1000))
     except (FileNotFoundError, PermissionError):
         return None
-    link = Link(handle)
+    link = EngineConnection(handle)
     # Once an engine has died, anyone may take its name.
     with contextlib.suppress(OSError):
         if security.access_to(handle).owner == security.own_account().user:
@@ -100,12 +100,12 @@ def dial(path: str, seconds: float, suffix: str = "") -> Link | None:
 
 def start(
     path: str, command: Sequence[str], env: Mapping[str, str], seconds: float
-) -> tuple[Link, int]:
+) -> tuple[EngineConnection, int]:
     """Start an engine, whose last argument says where to listen. Gives a link to it, and its pid.
 
     The pid is not the child's: in a virtual environment, python.exe only starts the real one.
     """
-    from deskhand.host.spawning import spawn
+    from deskhand.host.processes import spawn
 
     replace_file(path, os.urandom(16).hex().encode())
     child = spawn([*command, path], env, cwd=os.sep)

@@ -1,4 +1,4 @@
-"""Facts about processes. psutil would list every process anew for each fact about one."""
+"""Process information on Windows. psutil would list every process anew for each question."""
 
 import _winapi
 import ctypes

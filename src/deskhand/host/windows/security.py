@@ -1,4 +1,4 @@
-"""Who a process runs as, and who may open a folder or a pipe. Accounts are SIDs, as text."""
+"""Windows security: a process's account, as a SID, and the ACL of a folder or a pipe."""
 
 import contextlib
 import ctypes

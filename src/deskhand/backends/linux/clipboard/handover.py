@@ -13,7 +13,7 @@ from deskhand.backends.protocol import Reply
 from deskhand.backends.services import Clip
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
-from deskhand.host.spawning import spawn
+from deskhand.host.processes import spawn
 
 _OWNED = b"owned"
 # The keeper outlives its caller, and has no business with the caller's secrets.

@@ -14,7 +14,7 @@ from deskhand.backends.linux.wayland.devices import Button, Event, Flip, Key, No
 from deskhand.backends.linux.wayland.wire import Descriptor, NewId, Wire, encode
 from deskhand.core.deadline import Deadline
 from deskhand.core.geometry import Point, Rect
-from deskhand.host.spawning import spawn
+from deskhand.host.processes import spawn
 
 KEYBOARDS, POINTERS = "zwp_virtual_keyboard_manager_v1", "zwlr_virtual_pointer_manager_v1"
 _CREATE = 0

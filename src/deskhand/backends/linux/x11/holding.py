@@ -19,7 +19,7 @@ from deskhand.backends.linux.x11.link import Link
 from deskhand.backends.protocol import Hold
 from deskhand.core.process import Process
 from deskhand.host import processes
-from deskhand.host.spawning import spawn
+from deskhand.host.processes import spawn
 
 _PROPERTY = "_DESKHAND_HELD"
 

@@ -1,4 +1,4 @@
-"""The engine's end of a named pipe.
+"""Named pipe listener: the engine's end.
 
 asyncio's own pipe server is not used: its pipes may be read by every user, and over the network.
 """

@@ -1,4 +1,7 @@
-"""How an engine is found and addressed. Every call of the command loads this first."""
+"""Paths in the runtime and state folders, and how a client addresses an engine.
+
+Every call of the command loads this first, so it imports next to nothing.
+"""
 
 import os
 import sys
@@ -8,6 +11,14 @@ from collections.abc import Mapping
 DESKTOP_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "AT_SPI_BUS_ADDRESS")
 # How a request starts that is a command line, and not JSON.
 COMMAND_LINE = b"argv "
+
+# In the state folder.
+LATEST_SNAPSHOT = "latest_snapshot_id"
+SESSIONS = "sessions"
+# In a session's folder.
+MANIFEST = "session.json"
+TRACE = "trace"
+TRACE_USAGE = "trace_usage.json"
 
 
 def runtime_path(env: Mapping[str, str]) -> str:
@@ -24,3 +35,11 @@ def runtime_path(env: Mapping[str, str]) -> str:
 
         return os.path.join(local_data_folder(), "deskhand")
     return f"/tmp/deskhand-{os.geteuid()}"
+
+
+def namespace(home: str, session: str | None) -> str:
+    return os.path.join(home, SESSIONS, session) if session else home
+
+
+def refmap_path(folder: str, snapshot_id: str) -> str:
+    return os.path.join(folder, "snapshots", snapshot_id, "refmap.json")

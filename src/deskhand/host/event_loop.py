@@ -1,4 +1,4 @@
-"""Running a coroutine from synchronous code, whoever calls that code."""
+"""Run a coroutine from synchronous code, even inside another event loop."""
 
 import asyncio
 from collections.abc import Coroutine

@@ -1,4 +1,4 @@
-"""The engine's end of a Unix socket. The branch for macOS has never run."""
+"""Unix socket listener: the engine's end. The branch for macOS has never run."""
 
 import asyncio
 import os
