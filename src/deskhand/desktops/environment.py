@@ -1,4 +1,4 @@
-"""The variables that put a program inside a private desktop and keep it from the user's own."""
+"""Environment variables that put a program on a private desktop, and keep it off the user's."""
 
 from collections.abc import Mapping
 

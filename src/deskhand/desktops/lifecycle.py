@@ -1,4 +1,4 @@
-"""Starting, listing and stopping private desktops, and clearing away crashed ones."""
+"""Private desktop lifecycle: start, list and stop them, and clear away crashed ones."""
 
 import contextlib
 import os
@@ -11,8 +11,8 @@ from collections.abc import Mapping
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, Delivery, DeskhandError, invalid
 from deskhand.core.process import Process
-from deskhand.desktops import environment, record, services, sway
-from deskhand.desktops.record import Desktop
+from deskhand.desktops import environment, record, startup, sway
+from deskhand.desktops.record import DesktopRecord
 from deskhand.host import processes
 from deskhand.host.folders import data_folders, private_folder, remove_file, remove_tree
 from deskhand.host.locks import FileLock, locked
@@ -25,7 +25,7 @@ _SWEEPS = 5
 
 def start(
     name: str, size: str, env: Mapping[str, str], *, wayland: bool = False
-) -> tuple[Desktop, bool]:
+) -> tuple[DesktopRecord, bool]:
     """The running desktop of that name, and whether this call started it."""
     if not re.fullmatch(r"[1-9]\d{2,3}x[1-9]\d{2,3}", size):
         raise invalid(f"Invalid size {size!r}", "Give WIDTHxHEIGHT, each from 100 to 9999.")
@@ -42,10 +42,10 @@ def start(
                 )
             return desktop, False
         _dismantle(name, env)
-        services.require_programs(env.get("PATH"), wayland=wayland)
+        startup.require_programs(env.get("PATH"), wayland=wayland)
         desktop = _prepare(name, folder, env, wayland=wayland)
         try:
-            services.Startup(desktop, dict(env), deadline).run(size)
+            startup.Startup(desktop, dict(env), deadline).run(size)
         except BaseException:
             _dismantle(name, env)
             raise
@@ -60,7 +60,7 @@ def stop(name: str, env: Mapping[str, str]) -> bool:
         return _dismantle(name, env)
 
 
-def running(env: Mapping[str, str]) -> list[Desktop]:
+def running(env: Mapping[str, str]) -> list[DesktopRecord]:
     """The running desktops. Those that have crashed are cleared away."""
     found = []
     for entry in sorted(os.scandir(record.root(env)), key=lambda entry: entry.name):
@@ -80,7 +80,7 @@ def running(env: Mapping[str, str]) -> list[Desktop]:
     return found
 
 
-def _prepare(name: str, folder: str, env: Mapping[str, str], *, wayland: bool) -> Desktop:
+def _prepare(name: str, folder: str, env: Mapping[str, str], *, wayland: bool) -> DesktopRecord:
     private_folder(folder)
     for child in environment.FOLDERS.values():
         private_folder(f"{folder}/{child}")
@@ -88,7 +88,7 @@ def _prepare(name: str, folder: str, env: Mapping[str, str], *, wayland: bool) -
     trash = os.path.realpath(f"{data_folders(env)[0]}/Trash")
     os.symlink(trash, f"{folder}/data/Trash")
     variables = environment.variables(name, folder, env, wayland=wayland)
-    desktop = Desktop(name, folder, secrets.token_hex(16), variables, {}, ready=False)
+    desktop = DesktopRecord(name, folder, secrets.token_hex(16), variables, {}, ready=False)
     desktop.save()
     return desktop
 
@@ -101,9 +101,9 @@ def _dismantle(name: str, env: Mapping[str, str]) -> bool:
     return desktop is not None
 
 
-def _end_processes(desktop: Desktop) -> None:
+def _end_processes(desktop: DesktopRecord) -> None:
     x11 = desktop.variables.get("DISPLAY")
-    sockets = {services.display_socket(x11)} if x11 else set()
+    sockets = {startup.display_socket(x11)} if x11 else set()
     for _ in range(_SWEEPS):
         members = _members(desktop)
         if not members:
@@ -125,7 +125,7 @@ def _end_processes(desktop: Desktop) -> None:
             _remove_if_abandoned(path)
 
 
-def _members(desktop: Desktop) -> set[Process]:
+def _members(desktop: DesktopRecord) -> set[Process]:
     """The processes that deskhand started on this desktop, and those that they started."""
     mark = f"{record.MARK}={desktop.token}"
     known = desktop.adopted() | set(desktop.services.values())

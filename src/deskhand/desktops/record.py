@@ -1,4 +1,4 @@
-"""What is kept on disk about a private desktop, and how to enter it."""
+"""The desktop record: what is stored about a private desktop, and how to enter it."""
 
 import json
 import os
@@ -26,7 +26,7 @@ class DesktopJson(TypedDict):
     pids: dict[str, int]
 
 
-class Desktop(NamedTuple):
+class DesktopRecord(NamedTuple):
     name: str
     folder: str
     token: str
@@ -95,17 +95,17 @@ def folder_of(name: str, env: Mapping[str, str]) -> str:
     return os.path.join(root(env), name)
 
 
-def load(name: str, env: Mapping[str, str]) -> Desktop | None:
+def load(name: str, env: Mapping[str, str]) -> DesktopRecord | None:
     try:
         with open(f"{folder_of(name, env)}/desktop.json") as file:
             fields = json.load(file)
     except (FileNotFoundError, ValueError):
         return None
     fields["services"] = {key: Process(*value) for key, value in fields["services"].items()}
-    return Desktop(*(fields[key] for key in Desktop._fields))
+    return DesktopRecord(*(fields[key] for key in DesktopRecord._fields))
 
 
-def require(name: str, env: Mapping[str, str]) -> Desktop:
+def require(name: str, env: Mapping[str, str]) -> DesktopRecord:
     desktop = load(name, env)
     if desktop is None or not desktop.running:
         raise DeskhandError(

@@ -7,7 +7,7 @@ import pwd
 import tempfile
 from collections.abc import Iterator, Mapping
 
-from deskhand.desktops.record import MARK, Desktop
+from deskhand.desktops.record import MARK, DesktopRecord
 from deskhand.host.folders import private_folder
 
 # sway starts inside its folder and names it so, since another user cannot get there by its path.
@@ -31,7 +31,7 @@ exec echo ready
 """
 
 
-def prepare(desktop: Desktop) -> str:
+def prepare(desktop: DesktopRecord) -> str:
     """Returns the folder to start it in."""
     home = private_folder(f"{desktop.folder}/sway")
     if user := _stand_in():
@@ -51,7 +51,7 @@ def command(size: str) -> Iterator[list[str]]:
         yield [*(dropping if user else []), "sway", "--config", config.name, "--unsupported-gpu"]
 
 
-def environment(desktop: Desktop, env: Mapping[str, str]) -> dict[str, str]:
+def environment(desktop: DesktopRecord, env: Mapping[str, str]) -> dict[str, str]:
     """Next to nothing of the caller's, since it may run as another user."""
     return {
         "PATH": env.get("PATH", os.defpath),

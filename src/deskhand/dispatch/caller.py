@@ -13,7 +13,7 @@ from deskhand.client import Client
 from deskhand.core.errors import Code, DeskhandError, Json, invalid
 from deskhand.core.limits import AppLimit
 from deskhand.desktops import record
-from deskhand.desktops.record import Desktop
+from deskhand.desktops.record import DesktopRecord
 from deskhand.host.folders import private_folder, runtime_folder, user_home
 from deskhand.host.paths import DESKTOP_VARIABLES
 from deskhand.spec.requests import RealInput
@@ -78,7 +78,7 @@ class Caller:
         return name or (ALIAS_DESKTOP if self.alias == "run" else None)
 
     @cached_property
-    def desktop(self) -> Desktop | None:
+    def desktop(self) -> DesktopRecord | None:
         """The private desktop that commands act on, if they do."""
         name = self.desktop_name
         if name is None:
@@ -138,7 +138,7 @@ class Caller:
         path = os.path.join(folder, f"engine-{__version__}-{key}")
         return Client(path, self.lock_path, engine_env)
 
-    def _is_inside(self, desktop: Desktop) -> bool:
+    def _is_inside(self, desktop: DesktopRecord) -> bool:
         """Whether the desktop was inherited with its variables, which then stand as they are."""
         inherited = not self.options.desktop and self.alias != "run"
         return inherited and self.own_env.get("XAUTHORITY") == desktop.variables["XAUTHORITY"]

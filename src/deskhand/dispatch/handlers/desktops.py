@@ -7,7 +7,7 @@ import sys
 from typing import NoReturn
 
 from deskhand.core.errors import Code, DeskhandError, Json
-from deskhand.desktops import lifecycle, record, viewing
+from deskhand.desktops import lifecycle, record, vnc
 from deskhand.desktops.environment import LEAKS
 from deskhand.dispatch.caller import Caller, require_private_desktops
 from deskhand.host import processes
@@ -44,15 +44,15 @@ def env(caller: Caller, args: Json) -> Json | str:
 
 def view(caller: Caller, args: Json) -> Json:
     name = _name(caller, args)
-    served = viewing.start(name, caller.own_env, control=args["control"])
+    served = vnc.start(name, caller.own_env, control=args["control"])
     return {
         "name": name,
-        "host": viewing.HOST,
+        "host": vnc.HOST,
         "port": served.port,
         "password": served.password,
         "view_only": not args["control"],
         "pid": served.process.pid,
-        "next": f"vncviewer {viewing.HOST}::{served.port}",
+        "next": f"vncviewer {vnc.HOST}::{served.port}",
     }
 
 

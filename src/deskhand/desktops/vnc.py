@@ -1,4 +1,4 @@
-"""Showing a private desktop to a person, through x11vnc."""
+"""VNC server for `desktop view`, through x11vnc."""
 
 import contextlib
 import re
@@ -14,7 +14,7 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.process import Process
 from deskhand.desktops import record
-from deskhand.desktops.record import Desktop
+from deskhand.desktops.record import DesktopRecord
 from deskhand.host import processes
 from deskhand.host.folders import remove_file, replace_file
 from deskhand.host.locks import locked
@@ -39,13 +39,13 @@ _OPTIONS = (
 )
 
 
-class View(NamedTuple):
+class VncServer(NamedTuple):
     port: int
     password: str
     process: Process
 
 
-def start(name: str, env: Mapping[str, str], *, control: bool) -> View:
+def start(name: str, env: Mapping[str, str], *, control: bool) -> VncServer:
     """It replaces the desktop's earlier server, so that only the newest password works."""
     deadline = Deadline(_START_MS)
     with locked(f"{record.folder_of(name, env)}.lock", deadline, f"desktop {name!r}"):
@@ -66,12 +66,14 @@ def start(name: str, env: Mapping[str, str], *, control: bool) -> View:
         with contextlib.suppress(FileNotFoundError):
             pid, instance = current.read_text().split()
             processes.end([Process(int(pid), instance)])
-        view = _serve(desktop, env, deadline, control=control)
-        replace_file(str(current), f"{view.process.pid} {view.process.instance}".encode())
-        return view
+        server = _serve(desktop, env, deadline, control=control)
+        replace_file(str(current), f"{server.process.pid} {server.process.instance}".encode())
+        return server
 
 
-def _serve(desktop: Desktop, env: Mapping[str, str], deadline: Deadline, *, control: bool) -> View:
+def _serve(
+    desktop: DesktopRecord, env: Mapping[str, str], deadline: Deadline, *, control: bool
+) -> VncServer:
     alphabet = string.ascii_letters + string.digits
     password = "".join(secrets.choice(alphabet) for _ in range(_PASSWORD_LENGTH))
     secret, log = f"{desktop.folder}/vnc.password", Path(desktop.folder, "vnc.log")
@@ -84,7 +86,7 @@ def _serve(desktop: Desktop, env: Mapping[str, str], deadline: Deadline, *, cont
         process = processes.identify(child.pid)
         while process and processes.is_running(process) and not deadline.expired:
             if announced := re.search(rb"^PORT=(\d+)\n", log.read_bytes(), re.MULTILINE):
-                return View(int(announced[1]), password, process)
+                return VncServer(int(announced[1]), password, process)
             time.sleep(_POLL_SECONDS)
     finally:
         remove_file(secret)

@@ -1,4 +1,4 @@
-"""Bringing up a private desktop's layers, each confirmed before the next one starts."""
+"""Private desktop start-up: display, buses and window manager, each confirmed in turn."""
 
 import os
 import secrets
@@ -12,8 +12,8 @@ from collections.abc import Mapping, Sequence
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.desktops import activation, sway
-from deskhand.desktops.record import Desktop
+from deskhand.desktops import sway
+from deskhand.desktops.record import DesktopRecord
 from deskhand.host import processes
 from deskhand.host.folders import replace_file
 from deskhand.host.processes import spawn
@@ -28,6 +28,12 @@ _OPENBOX_CONFIG = b"""<openbox_config xmlns="http://openbox.org/3.4/rc">
 <keyboard/><desktops><number>1</number></desktops>
 <theme><animateIconify>no</animateIconify></theme>
 </openbox_config>"""
+_TRAY = "org.kde.StatusNotifierWatcher"
+# The session bus starts these modules when their names are asked for.
+_OWN_SERVICES = {
+    "org.freedesktop.Notifications": "deskhand.backends.linux.notifications.server",
+    _TRAY: "deskhand.backends.linux.tray.watcher",
+}
 _FAMILY_WILD = 0xFFFF
 _DISPLAY_ATTEMPTS = 5
 
@@ -45,7 +51,7 @@ def require_programs(search_path: str | None, *, wayland: bool) -> None:
 
 
 class Startup:
-    def __init__(self, desktop: Desktop, env: dict[str, str], deadline: Deadline) -> None:
+    def __init__(self, desktop: DesktopRecord, env: dict[str, str], deadline: Deadline) -> None:
         self._desktop = desktop
         self._env = env
         self._deadline = deadline
@@ -64,7 +70,7 @@ class Startup:
 
     def _start_buses(self) -> str:
         """Returns the address of the accessibility bus."""
-        activation.register(self._desktop.variables["XDG_DATA_HOME"])
+        _register_services(self._desktop.variables["XDG_DATA_HOME"])
         address = self._desktop.variables["DBUS_SESSION_BUS_ADDRESS"]
         bus = ["dbus-daemon", "--session", "--nofork", f"--address={address}", "--print-address=1"]
         self._require("session bus", self._serve("bus", bus))
@@ -72,7 +78,7 @@ class Startup:
         # Qt 6.8 looks for a tray once, and only among the services that are running.
         start = "org.freedesktop.DBus.StartServiceByName"
         bus_itself = ("--session", "--dest=org.freedesktop.DBus", "/org/freedesktop/DBus")
-        self._call(*bus_itself, start, f"string:{activation.TRAY}", "uint32:0")
+        self._call(*bus_itself, start, f"string:{_TRAY}", "uint32:0")
         return accessibility
 
     def _start_window_manager(self) -> None:
@@ -184,6 +190,16 @@ class Startup:
                 f"The private desktop's {layer} did not start: {said or 'it printed nothing'}",
                 "Fix the cause that it names, then run `deskhand desktop start` again.",
             )
+
+
+def _register_services(data_home: str) -> None:
+    """The bus looks here before the system's folders, so these win over an installed server."""
+    folder = f"{data_home}/dbus-1/services"
+    os.makedirs(folder, exist_ok=True)
+    for name, module in _OWN_SERVICES.items():
+        command = shlex.join([sys.executable, "-P", "-m", module])
+        entry = f"[D-BUS Service]\nName={name}\nExec={command}\n"
+        replace_file(f"{folder}/{name}.service", os.fsencode(entry))
 
 
 def display_socket(display: str) -> str:
