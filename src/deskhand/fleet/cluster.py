@@ -1,4 +1,4 @@
-"""Joining a Ray cluster, or starting a local one that reaches nothing beyond loopback."""
+"""Ray cluster: join one, or start a local one that reaches nothing beyond loopback."""
 
 import contextlib
 import logging
@@ -16,7 +16,7 @@ from ray._private import ray_constants
 from ray._private.node import Node
 
 from deskhand.core.errors import Code, DeskhandError, invalid
-from deskhand.fleet import agents
+from deskhand.fleet import ray_agents
 from deskhand.fleet.outcome import describe
 from deskhand.fleet.scratch import scratch_folder
 
@@ -77,16 +77,16 @@ def loopback_only() -> Iterator[None]:
 @contextlib.contextmanager
 def _start(cpus: int | None) -> Iterator[None]:
     with (
-        scratch_folder(if_abandoned=agents.END_COMMAND) as folder,
+        scratch_folder(if_abandoned=ray_agents.END_COMMAND) as folder,
         # Ray would warn on stdout of more workers than CPUs. Outcomes tell of real losses.
         patch("ray._private.worker._worker_logs_enabled", False),
     ):
         try:
             with _connection_to(None, True, num_cpus=cpus, _temp_dir=str(folder), **LOCAL_NODE):
-                agents.record(folder)
+                ray_agents.record(folder)
                 yield
         finally:
-            agents.end(folder)
+            ray_agents.end(folder)
 
 
 def _join(address: str) -> contextlib.AbstractContextManager[None]:

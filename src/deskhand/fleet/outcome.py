@@ -1,4 +1,4 @@
-"""What became of one task."""
+"""`Outcome`: the status, value and trace of one task."""
 
 import traceback
 from dataclasses import dataclass, field

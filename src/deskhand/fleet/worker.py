@@ -1,4 +1,4 @@
-"""One task on a Ray worker: a new desktop, the function inside it, and the report."""
+"""Fleet worker: runs one task's function on a new private desktop, and reports on it."""
 
 import contextlib
 import os
@@ -7,17 +7,19 @@ import secrets
 import signal
 import subprocess
 import sys
+import traceback
+from collections.abc import Coroutine
 from pathlib import Path
 from typing import NamedTuple
 
 from deskhand import DeskhandError, Desktop
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Json
-from deskhand.fleet import calling
 from deskhand.fleet.outcome import Status, describe
 from deskhand.fleet.scratch import scratch_folder
 
-_OUTPUT = "output"
+# In the task's folder.
+_CALL, _REPLY, _OUTPUT = "call", "reply", "output"
 _OUTPUT_BYTES = 64 * 1024
 _NODE_CHECK_SECONDS = 0.5
 # In a worker, the process of Ray's that started it.
@@ -26,7 +28,7 @@ _PYTHON = (sys.executable, "-P", "-u")
 _DESKTOP_COMMAND = (*_PYTHON, "-m", "deskhand", "desktop")
 
 
-class Job(NamedTuple):
+class TaskSetup(NamedTuple):
     """What all the tasks of one `map` share."""
 
     function: bytes
@@ -36,7 +38,7 @@ class Job(NamedTuple):
     page: bool
 
 
-class Report(NamedTuple):
+class TaskReport(NamedTuple):
     status: Status
     error: str | None = None
     value: bytes | None = None
@@ -46,43 +48,81 @@ class Report(NamedTuple):
     page: bytes | None = None
 
 
-def run_task(job: Job, task: bytes) -> Report:
+def run_task(setup: TaskSetup, task: bytes) -> TaskReport:
     name = f"fleet-{secrets.token_hex(6)}"
     with scratch_folder(if_abandoned=[*_DESKTOP_COMMAND, "stop", name]) as folder:
         env = {**os.environ, "DESKHAND_HOME": str(folder / "state")}
         owner = Desktop(name, env=env)
         try:
-            owner.run("desktop start", size=job.size)
+            owner.run("desktop start", size=setup.size)
         except DeskhandError as error:
-            return Report("failed", f"The desktop did not start: {describe(error)}")
+            return TaskReport("failed", f"The desktop did not start: {describe(error)}")
         try:
-            env["DESKHAND_SESSION"] = owner.run("session start", screenshots=job.page)["session_id"]
-            report = _call(job, task, name, folder, env)
+            env["DESKHAND_SESSION"] = owner.run("session start", screenshots=setup.page)[
+                "session_id"
+            ]
+            report = _call(setup, task, name, folder, env)
         finally:
             owner.run("desktop stop")
         report = report._replace(output=_tail(folder / _OUTPUT))
         # Reading a trace is traced too, and is no part of the task.
         session = Desktop(env=env, trace=folder / "reading.jsonl")
-        return _with_trace(report, session, folder / "page.html" if job.page else None)
+        return _with_trace(report, session, folder / "page.html" if setup.page else None)
 
 
-def _call(job: Job, task: bytes, desktop: str, folder: Path, env: dict[str, str]) -> Report:
+def _call(
+    setup: TaskSetup, task: bytes, desktop: str, folder: Path, env: dict[str, str]
+) -> TaskReport:
     """Run the function as a program of the desktop, so that it and its children end with that."""
-    search_path = [*sys.path, *job.search_path]
-    (folder / calling.CALL).write_bytes(pickle.dumps((search_path, job.function, task)))
-    program = [*_PYTHON, "-c", f"import {calling.__name__} as c; c.main()", str(folder)]
-    deadline = Deadline(job.timeout_ms)
+    search_path = [*sys.path, *setup.search_path]
+    (folder / _CALL).write_bytes(pickle.dumps((search_path, setup.function, task)))
+    program = [*_PYTHON, "-c", f"from {__name__} import main; main()", str(folder)]
+    deadline = Deadline(setup.timeout_ms)
     command = [*_DESKTOP_COMMAND, "exec", desktop, "--", *program]
     code = _exit_code(command, env, folder / _OUTPUT, deadline)
-    if (folder / calling.REPLY).exists():
-        value, error = pickle.loads((folder / calling.REPLY).read_bytes())
-        report = Report("failed" if error else "ok", error, value)
+    if (folder / _REPLY).exists():
+        value, error = pickle.loads((folder / _REPLY).read_bytes())
+        report = TaskReport("failed" if error else "ok", error, value)
     elif code is None:
-        report = Report("timeout", f"The function did not return within {job.timeout_ms} ms")
+        report = TaskReport("timeout", f"The function did not return within {setup.timeout_ms} ms")
     else:
         ending = f"by signal {-code}" if code < 0 else f"with status {code}"
-        report = Report("failed", f"The function's process ended {ending} before it returned")
+        report = TaskReport("failed", f"The function's process ended {ending} before it returned")
     return report._replace(duration_ms=deadline.elapsed_ms)
+
+
+def _perform(
+    search_path: list[str], function: bytes, task: bytes
+) -> tuple[bytes | None, str | None]:
+    """The pickled value, or else the error."""
+    import cloudpickle
+
+    sys.path += [entry for entry in search_path if entry not in sys.path]
+    step = "The worker cannot load the function or its task: "
+    try:
+        perform, argument = pickle.loads(function), pickle.loads(task)
+        step = ""
+        value = perform(Desktop(os.environ["DESKHAND_DESKTOP"]), argument)
+        if isinstance(value, Coroutine):
+            import asyncio
+
+            value = asyncio.run(value)
+        step = "The function's result cannot be pickled: "
+        return cloudpickle.dumps(value), None
+    except BaseException as fault:
+        traceback.print_exc()
+        return None, step + describe(fault)
+
+
+def main() -> None:
+    """The process, on the task's desktop, in which the user's function runs."""
+    folder = Path(sys.argv[1])
+    reply = _perform(*pickle.loads((folder / _CALL).read_bytes()))
+    draft = folder / "draft"
+    draft.write_bytes(pickle.dumps(reply))
+    draft.replace(folder / _REPLY)
+    # A thread that the function left running must not hold the task up.
+    os._exit(0)
 
 
 def _exit_code(
@@ -121,7 +161,7 @@ def _tail(path: Path) -> str:
         return file.read().decode(errors="replace")
 
 
-def _with_trace(report: Report, session: Desktop, page: Path | None) -> Report:
+def _with_trace(report: TaskReport, session: Desktop, page: Path | None) -> TaskReport:
     try:
         report = report._replace(trace=tuple(session.run("trace show", limit=0)["events"]))
         if page:

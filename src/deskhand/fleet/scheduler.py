@@ -1,4 +1,4 @@
-"""Handing tasks to Ray, which places them, and taking their reports."""
+"""Task scheduler: submits tasks to Ray, limits concurrency and retries the lost ones."""
 
 from collections import Counter, deque
 from collections.abc import Generator, Sequence
@@ -8,16 +8,16 @@ import ray
 from ray.exceptions import RayError, RayTaskError
 
 from deskhand.fleet.outcome import describe
-from deskhand.fleet.worker import Job, Report, run_task
+from deskhand.fleet.worker import TaskReport, TaskSetup, run_task
 
 
 def reports(
-    job: Job, tasks: Sequence[bytes], concurrency: int | None, retries: int
-) -> Generator[tuple[int, int, Report]]:
+    setup: TaskSetup, tasks: Sequence[bytes], concurrency: int | None, retries: int
+) -> Generator[tuple[int, int, TaskReport]]:
     """Each task's index, attempts and last report, as they finish. Closing it cancels the rest."""
     # Ray would rerun a lost task unasked, and would not say that it had.
     remote = ray.remote(num_cpus=1, max_retries=0)(run_task)
-    shared = ray.put(job)
+    shared = ray.put(setup)
     waiting = deque(range(len(tasks)))
     attempts: Counter[int] = Counter()
     submitted: dict[Any, int] = {}
@@ -39,11 +39,11 @@ def reports(
             ray.cancel(reference, force=True)
 
 
-def _fetch(reference: Any) -> Report:
+def _fetch(reference: Any) -> TaskReport:
     try:
-        report: Report = ray.get(reference)
+        report: TaskReport = ray.get(reference)
     except RayTaskError as error:
-        return Report("failed", f"The worker cannot run the task: {describe(error.cause)}")
+        return TaskReport("failed", f"The worker cannot run the task: {describe(error.cause)}")
     except RayError as error:
-        return Report("lost", f"The worker was lost: {describe(error)}")
+        return TaskReport("lost", f"The worker was lost: {describe(error)}")
     return report

@@ -1,17 +1,18 @@
-"""`map`: checking its arguments, and turning the workers' reports into outcomes."""
+"""`fleet.map`, in the caller's process: argument checks, progress bar and outcomes."""
 
 import contextlib
 import os
 import pickle
 import sys
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
 from deskhand import Desktop
 from deskhand.core.errors import Code, DeskhandError, invalid
-from deskhand.fleet.outcome import Outcome, Task, Value, describe
-from deskhand.fleet.worker import Job, Report
+from deskhand.fleet.outcome import Outcome, Status, Task, Value, describe
+from deskhand.fleet.worker import TaskReport, TaskSetup
 
 
 def map(
@@ -50,17 +51,19 @@ def map(
         pickled = [_pickled(task, f"Task {index}") for index, task in enumerate(given)]
         search_path = [os.path.abspath(entry) for entry in sys.path]
         folder = None if pages is None else _empty_folder(pages)
-        job = Job(_pickled(function, "The function"), search_path, size, timeout_ms, bool(folder))
+        setup = TaskSetup(
+            _pickled(function, "The function"), search_path, size, timeout_ms, bool(folder)
+        )
         if not given:
             return []
 
-        from deskhand.fleet import cluster, progress, submitting
+        from deskhand.fleet import cluster, scheduler
 
         outcomes = []
         with (
             cluster.connected(address, concurrency and min(concurrency, len(given))),
-            progress.progress_bar(len(given)) as count,
-            contextlib.closing(submitting.reports(job, pickled, concurrency, retries)) as reports,
+            _progress_bar(len(given)) as count,
+            contextlib.closing(scheduler.reports(setup, pickled, concurrency, retries)) as reports,
         ):
             for index, attempts, report in reports:
                 if folder and report.page:
@@ -136,7 +139,7 @@ def _save(path: Path, page: bytes) -> None:
     path.write_bytes(page)
 
 
-def _outcome(index: int, task: Task, attempts: int, report: Report) -> Outcome[Task, Value]:
+def _outcome(index: int, task: Task, attempts: int, report: TaskReport) -> Outcome[Task, Value]:
     value = None
     try:
         if report.value is not None:
@@ -155,3 +158,28 @@ def _outcome(index: int, task: Task, attempts: int, report: Report) -> Outcome[T
         output=report.output,
         trace=list(report.trace),
     )
+
+
+@contextlib.contextmanager
+def _progress_bar(total: int) -> Iterator[Callable[[Status], None]]:
+    """A function that counts one finished task. It draws on stderr, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda status: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    counts: Counter[Status] = Counter()
+    columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), "{task.description}")
+    # Redirected, what the caller prints would leave a piped stdout for the terminal.
+    with Progress(
+        *columns, console=Console(stderr=True), redirect_stdout=sys.stdout.isatty()
+    ) as bar:
+        row = bar.add_task("", total=total)
+
+        def count(status: Status) -> None:
+            counts[status] += 1
+            tally = ", ".join(f"{number} {each}" for each, number in counts.items())
+            bar.update(row, advance=1, description=tally)
+
+        yield count

@@ -1,4 +1,4 @@
-"""Ending a local Ray's agents, which outlive a killed node by a minute, trying to report it."""
+"""Clean-up of a local Ray's agents, which outlive a killed node by a minute."""
 
 import contextlib
 import json
