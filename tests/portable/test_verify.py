@@ -7,7 +7,7 @@ import pytest
 from deskhand.cli.main import main
 from deskhand.conformance import oracle, suite
 from deskhand.conformance.checks import CHECKS
-from deskhand.conformance.trial import PASSWORD, Trial
+from deskhand.conformance.harness import PASSWORD, Harness
 from deskhand.core.errors import DeskhandError
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.handlers import verifying
@@ -151,10 +151,10 @@ def test_every_check_can_fail(desk):
     verdicts = []
     # With the system's PyQt, for once.
     with oracle.started(caller.env, [SYSTEM_PYTHON]) as app:
-        Trial(unhurried, app, real_input=True, patience_ms=PATIENCE * 1000).show_form()
+        Harness(unhurried, app, real_input=True, patience_ms=PATIENCE * 1000).show_form()
         for name in CHECKS:
             port = FAULTS.get(name, idle)(unhurried)
-            verdicts += suite.run(Trial(port, app, real_input=True, patience_ms=20), [name])
+            verdicts += suite.run(Harness(port, app, real_input=True, patience_ms=20), [name])
         # It was not the app that broke.
         assert app.tell("about") == app.about
     assert {each.check: each.status for each in verdicts} == dict.fromkeys(CHECKS, "failed")

@@ -1,1 +1,1 @@
-"""One suite for every back end: real commands, judged by what an app says happened to it."""
+"""The conformance suite behind `verify`: real commands, judged by what a test app reports."""

@@ -1,4 +1,4 @@
-"""The app that the checks work on. It takes orders on stdin and reports events on stdout.
+"""The Qt test app of the checks. It takes orders on stdin and reports events on stdout.
 
 Both are JSON lists, one a line, and it ends when stdin does. With a number as its argument it
 takes no orders, and ends after that many seconds.
@@ -99,7 +99,7 @@ class Pad(QtWidgets.QLabel):
         return True
 
 
-class Window(QtWidgets.QMainWindow):
+class AppWindow(QtWidgets.QMainWindow):
     """Each public method is an order."""
 
     def __init__(self) -> None:
@@ -230,7 +230,7 @@ class Window(QtWidgets.QMainWindow):
         self._timers.append(timer)
 
 
-def take_orders(window: Window) -> None:
+def take_orders(window: AppWindow) -> None:
     # A thread, because Qt cannot watch a pipe on Windows.
     orders: queue.SimpleQueue[list[Any]] = queue.SimpleQueue()
 
@@ -254,7 +254,7 @@ def take_orders(window: Window) -> None:
 
 def main() -> None:
     application = QtWidgets.QApplication([TITLE])
-    window = Window()
+    window = AppWindow()
     window.resize(420, 320)
     window.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
     window.show()

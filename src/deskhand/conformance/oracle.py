@@ -1,4 +1,4 @@
-"""The running app, and its side of the story."""
+"""Test oracle: starts the test app, gives it orders and collects its events."""
 
 import contextlib
 import json

@@ -1,11 +1,11 @@
-"""Running the checks, and the verdict on each."""
+"""Suite runner: selects checks, runs them, and gives a verdict on each."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 from deskhand.conformance.checks import CHECKS
+from deskhand.conformance.harness import Failed, Harness, Refused, is_refusal
 from deskhand.conformance.oracle import Silent
-from deskhand.conformance.trial import Failed, Refused, Trial, is_refusal
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, invalid
 
@@ -42,17 +42,17 @@ def chosen(only: Sequence[str]) -> list[str]:
     return [name for name, group in groups.items() if not only or {name, group} & set(only)]
 
 
-def run(trial: Trial, names: Sequence[str]) -> Iterator[Verdict]:
-    _await_tree(trial)
+def run(harness: Harness, names: Sequence[str]) -> Iterator[Verdict]:
+    _await_tree(harness)
     for name in names:
         clock = Deadline(0)
-        yield Verdict(name, *_judge(trial, CHECKS[name]), clock.elapsed_ms)
+        yield Verdict(name, *_judge(harness, CHECKS[name]), clock.elapsed_ms)
 
 
-def _await_tree(trial: Trial) -> None:
+def _await_tree(harness: Harness) -> None:
     """Without it every check would be refused, and that must not pass for a result."""
     try:
-        trial.until(lambda: trial.window()["accessible"], "Its window shows no tree")
+        harness.until(lambda: harness.window()["accessible"], "Its window shows no tree")
     except Failed as failure:
         raise DeskhandError(
             Code.WINDOW_NOT_FOUND,
@@ -61,10 +61,10 @@ def _await_tree(trial: Trial) -> None:
         ) from None
 
 
-def _judge(trial: Trial, check: Callable[[Trial], None]) -> tuple[Status, str | None]:
+def _judge(harness: Harness, check: Callable[[Harness], None]) -> tuple[Status, str | None]:
     try:
-        trial.app.reset()
-        check(trial)
+        harness.app.reset()
+        check(harness)
     except Refused as refusal:
         return "refused", str(refusal)
     except DeskhandError as error:

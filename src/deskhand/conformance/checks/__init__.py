@@ -14,7 +14,7 @@ from deskhand.conformance.checks import (
     waits,
     windows,
 )
-from deskhand.conformance.trial import Trial
+from deskhand.conformance.harness import Harness
 
 _GROUPS = (
     reading,
@@ -28,7 +28,7 @@ _GROUPS = (
     screenshots,
     clipboard,
 )
-CHECKS: dict[str, Callable[[Trial], None]] = {
+CHECKS: dict[str, Callable[[Harness], None]] = {
     f"{group.__name__.rpartition('.')[2]}.{check.__name__}": check
     for group in _GROUPS
     for check in group.CHECKS

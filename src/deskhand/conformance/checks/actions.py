@@ -1,89 +1,89 @@
-"""No false success: an action through the accessibility API arrives once, and is read back."""
+"""Action checks: an action through the accessibility API arrives once, and is read back."""
 
-from deskhand.conformance.trial import Trial, expect, expect_equal, expect_verified
+from deskhand.conformance.harness import Harness, expect, expect_equal, expect_verified
 from deskhand.core.errors import Code
 
 _TEXT = "Zoë 漢字 🙂"
 
 
-def click(trial: Trial) -> None:
-    trial.show_form()
-    trial.run("click", "button:Count")
-    trial.clicked_only("Count")
+def click(harness: Harness) -> None:
+    harness.show_form()
+    harness.run("click", "button:Count")
+    harness.clicked_only("Count")
 
 
-def renamed_button(trial: Trial) -> None:
+def renamed_button(harness: Harness) -> None:
     """A ref must not press Pause for Play."""
-    trial.show_form()
-    [play] = trial.refs("button", "Play")
-    trial.run("click", play, wait_for="button:Pause", wait_timeout=trial.patience_ms)
-    trial.fails(Code.STALE_REF, "click", play)
+    harness.show_form()
+    [play] = harness.refs("button", "Play")
+    harness.run("click", play, wait_for="button:Pause", wait_timeout=harness.patience_ms)
+    harness.fails(Code.STALE_REF, "click", play)
 
 
-def disabled_button(trial: Trial) -> None:
-    trial.show_form()
-    trial.fails(Code.ACTION_FAILED, "click", "button:Late", timeout_ms=0)
-    trial.clicked_only()
+def disabled_button(harness: Harness) -> None:
+    harness.show_form()
+    harness.fails(Code.ACTION_FAILED, "click", "button:Late", timeout_ms=0)
+    harness.clicked_only()
 
 
-def check(trial: Trial) -> None:
-    trial.show_form()
-    expect_verified(trial.run("check", "checkbox:Agree"))
-    trial.run("check", "checkbox:Agree")
-    expect_verified(trial.run("uncheck", "checkbox:Agree"))
-    trial.becomes("The box's history", lambda: trial.app.events("Agree"), [True, False])
+def check(harness: Harness) -> None:
+    harness.show_form()
+    expect_verified(harness.run("check", "checkbox:Agree"))
+    harness.run("check", "checkbox:Agree")
+    expect_verified(harness.run("uncheck", "checkbox:Agree"))
+    harness.becomes("The box's history", lambda: harness.app.events("Agree"), [True, False])
 
 
-def set_text(trial: Trial) -> None:
-    trial.show_form()
-    expect_verified(trial.run("set-value", "textfield:Name", value=_TEXT))
-    trial.saw("Name", _TEXT)
-    expect_verified(trial.run("clear", "textfield:Name"))
-    trial.saw("Name", "")
+def set_text(harness: Harness) -> None:
+    harness.show_form()
+    expect_verified(harness.run("set-value", "textfield:Name", value=_TEXT))
+    harness.saw("Name", _TEXT)
+    expect_verified(harness.run("clear", "textfield:Name"))
+    harness.saw("Name", "")
 
 
-def insert_text(trial: Trial) -> None:
-    trial.show_form()
-    expect_verified(trial.run("type", "textfield:Name", text=_TEXT))
-    trial.saw("Name", "Ada" + _TEXT)
+def insert_text(harness: Harness) -> None:
+    harness.show_form()
+    expect_verified(harness.run("type", "textfield:Name", text=_TEXT))
+    harness.saw("Name", "Ada" + _TEXT)
 
 
-def rejected_text(trial: Trial) -> None:
+def rejected_text(harness: Harness) -> None:
     """The field takes three characters."""
-    trial.show_form()
-    error = trial.fails(Code.ACTION_FAILED, "set-value", "textfield:Code", value="12345")
-    trial.saw("Code", "123")
+    harness.show_form()
+    error = harness.fails(Code.ACTION_FAILED, "set-value", "textfield:Code", value="12345")
+    harness.saw("Code", "123")
     expect(error.retry != "safe", "A value that was sent is reported as not sent")
 
 
-def set_number(trial: Trial) -> None:
-    trial.show_form()
-    expect_verified(trial.run("set-value", "slider:Volume", value="42"))
-    trial.saw("Volume", 42)
+def set_number(harness: Harness) -> None:
+    harness.show_form()
+    expect_verified(harness.run("set-value", "slider:Volume", value="42"))
+    harness.saw("Volume", 42)
 
 
-def choose_tab(trial: Trial) -> None:
-    trial.show("choices", landmark="tab:Second")
-    expect_verified(trial.run("select", "tablist", value="Second"))
-    trial.saw("tab", "Second")
+def choose_tab(harness: Harness) -> None:
+    harness.show("choices", landmark="tab:Second")
+    expect_verified(harness.run("select", "tablist", value="Second"))
+    harness.saw("tab", "Second")
 
 
-def choose_row(trial: Trial) -> None:
-    trial.show("choices", landmark=":Pets")
-    expect_verified(trial.run("select", ":Pets", value="Dog"))
-    trial.saw("pets", ["Dog"])
+def choose_row(harness: Harness) -> None:
+    harness.show("choices", landmark=":Pets")
+    expect_verified(harness.run("select", ":Pets", value="Dog"))
+    harness.saw("pets", ["Dog"])
 
 
-def modal_dialog(trial: Trial) -> None:
+def modal_dialog(harness: Harness) -> None:
     """The API could press a button that a person cannot reach."""
-    trial.show_form()
-    [count] = trial.refs("button", "Count")
-    trial.show("second", "Question", True, landmark="button:Yes")
-    error = trial.fails(Code.ACTION_FAILED, "click", count)
+    harness.show_form()
+    [count] = harness.refs("button", "Count")
+    harness.show("second", "Question", True, landmark="button:Yes")
+    error = harness.fails(Code.ACTION_FAILED, "click", count)
     expect_equal("The cause", error.details.get("cause"), "blocked_by_modal_dialog")
-    trial.run("click", "button:Yes")
-    trial.saw("dialog", "yes")
-    trial.clicked_only()
+    harness.run("click", "button:Yes")
+    harness.saw("dialog", "yes")
+    harness.clicked_only()
 
 
 CHECKS = (

@@ -1,87 +1,87 @@
-"""Never the wrong element: a ref reaches the one that was seen, or nothing."""
+"""Identity checks: a ref reaches the element that was seen, or nothing."""
 
-from deskhand.conformance.trial import Refused, Trial, expect_equal
+from deskhand.conformance.harness import Harness, Refused, expect_equal
 from deskhand.core.errors import Code, Delivery, DeskhandError
 
 _NAMES = ["Alice", "Bob", "Carol"]
 
 
-def rows(trial: Trial) -> None:
-    trial.run("click", _bobs_delete(trial))
-    trial.clicked_only("Bob")
+def rows(harness: Harness) -> None:
+    harness.run("click", _bobs_delete(harness))
+    harness.clicked_only("Bob")
 
 
-def rebuilt_rows(trial: Trial) -> None:
+def rebuilt_rows(harness: Harness) -> None:
     """New widgets in another order: the ref follows its record."""
-    ref = _bobs_delete(trial)
-    trial.show("rows", ["Bob", "Dora", "Alice"], landmark=":Dora")
-    trial.run("click", ref)
-    trial.clicked_only("Bob")
+    ref = _bobs_delete(harness)
+    harness.show("rows", ["Bob", "Dora", "Alice"], landmark=":Dora")
+    harness.run("click", ref)
+    harness.clicked_only("Bob")
 
 
-def recycled_rows(trial: Trial) -> None:
+def recycled_rows(harness: Harness) -> None:
     """The very same button now stands for another record."""
-    ref = _bobs_delete(trial)
-    trial.show("recycle", ["Alice", "Carol", "Dora"], landmark=":Dora")
-    _sends_nothing(trial, Code.STALE_REF, ref)
+    ref = _bobs_delete(harness)
+    harness.show("recycle", ["Alice", "Carol", "Dora"], landmark=":Dora")
+    _sends_nothing(harness, Code.STALE_REF, ref)
 
 
-def removed_row(trial: Trial) -> None:
-    ref = _bobs_delete(trial)
-    trial.show("rows", ["Alice", "Carol", "Dora"], landmark=":Dora")
-    _sends_nothing(trial, Code.STALE_REF, ref)
+def removed_row(harness: Harness) -> None:
+    ref = _bobs_delete(harness)
+    harness.show("rows", ["Alice", "Carol", "Dora"], landmark=":Dora")
+    _sends_nothing(harness, Code.STALE_REF, ref)
 
 
-def ambiguous_locator(trial: Trial) -> None:
-    _bobs_delete(trial)
-    _sends_nothing(trial, Code.AMBIGUOUS_TARGET, "button:Delete")
+def ambiguous_locator(harness: Harness) -> None:
+    _bobs_delete(harness)
+    _sends_nothing(harness, Code.AMBIGUOUS_TARGET, "button:Delete")
 
 
-def twins(trial: Trial) -> None:
+def twins(harness: Harness) -> None:
     """Only the platform's own identity for an element can tell these apart."""
-    ref = _middle_twin(trial)
+    ref = _middle_twin(harness)
     try:
-        trial.run("click", ref)
+        harness.run("click", ref)
     except DeskhandError as error:
         if error.code is not Code.AMBIGUOUS_TARGET:
             raise
-        trial.clicked_only()
+        harness.clicked_only()
         raise Refused(f"Elements have no stable address here. {error.message}") from None
-    trial.clicked_only(1)
+    harness.clicked_only(1)
 
 
-def rebuilt_twins(trial: Trial) -> None:
-    ref = _middle_twin(trial)
-    trial.app.reset()
-    _middle_twin(trial)
-    _sends_nothing(trial, Code.AMBIGUOUS_TARGET, ref)
+def rebuilt_twins(harness: Harness) -> None:
+    ref = _middle_twin(harness)
+    harness.app.reset()
+    _middle_twin(harness)
+    _sends_nothing(harness, Code.AMBIGUOUS_TARGET, ref)
 
 
-def closed_window(trial: Trial) -> None:
+def closed_window(harness: Harness) -> None:
     """Another window with the same title and button is not the one that was seen."""
-    trial.show("second", "Question", False, landmark="button:Yes")
-    window = trial.window("Question")["id"]
-    ref = trial.run("find", role="button", name="Yes", window_id=window)["matches"][0]["ref_id"]
-    trial.app.reset()
-    trial.becomes("The number of windows", lambda: len(trial.run("list-windows")), 1)
-    trial.show("second", "Question", False, landmark="button:Yes")
-    trial.fails(Code.WINDOW_NOT_FOUND, "click", ref)
+    harness.show("second", "Question", False, landmark="button:Yes")
+    window = harness.window("Question")["id"]
+    ref = harness.run("find", role="button", name="Yes", window_id=window)["matches"][0]["ref_id"]
+    harness.app.reset()
+    harness.becomes("The number of windows", lambda: len(harness.run("list-windows")), 1)
+    harness.show("second", "Question", False, landmark="button:Yes")
+    harness.fails(Code.WINDOW_NOT_FOUND, "click", ref)
 
 
-def _bobs_delete(trial: Trial) -> str:
-    trial.show("rows", _NAMES, landmark=":Carol")
-    return trial.refs("button", "Delete")[1]
+def _bobs_delete(harness: Harness) -> str:
+    harness.show("rows", _NAMES, landmark=":Carol")
+    return harness.refs("button", "Delete")[1]
 
 
-def _middle_twin(trial: Trial) -> str:
-    trial.show("twins", 3, landmark="button:Count")
-    return trial.refs("button", "Twin")[1]
+def _middle_twin(harness: Harness) -> str:
+    harness.show("twins", 3, landmark="button:Count")
+    return harness.refs("button", "Twin")[1]
 
 
-def _sends_nothing(trial: Trial, code: Code, target: str) -> None:
-    error = trial.fails(code, "click", target)
+def _sends_nothing(harness: Harness, code: Code, target: str) -> None:
+    error = harness.fails(code, "click", target)
     expect_equal("The delivery", error.delivery, Delivery.NOT_DELIVERED)
-    trial.clicked_only()
+    harness.clicked_only()
 
 
 CHECKS = (

@@ -1,11 +1,11 @@
-"""A picture shows what the app draws now, where its bounds say. None is saved."""
+"""Screenshot checks: a picture shows what the app draws, where its bounds say. None is saved."""
 
 import base64
 import io
 
 from PIL import Image, ImageColor
 
-from deskhand.conformance.trial import Refused, Trial, rect_of
+from deskhand.conformance.harness import Harness, Refused, rect_of
 from deskhand.core.errors import Json
 from deskhand.core.geometry import Point
 
@@ -13,31 +13,31 @@ from deskhand.core.geometry import Point
 _TOLERANCE = 48
 
 
-def window(trial: Trial) -> None:
-    if trial.real_input:
-        trial.headed("focus-window")
+def window(harness: Harness) -> None:
+    if harness.real_input:
+        harness.headed("focus-window")
     for colour in ("#d02020", "#2020d0"):
-        _shows(trial, colour)
+        _shows(harness, colour)
 
 
-def display(trial: Trial) -> None:
-    trial.headed("focus-window")
-    displays = [rect_of(each["bounds"]) for each in trial.run("list-displays")]
-    around = trial.window().get("bounds")
+def display(harness: Harness) -> None:
+    harness.headed("focus-window")
+    displays = [rect_of(each["bounds"]) for each in harness.run("list-displays")]
+    around = harness.window().get("bounds")
     centre = rect_of(around).centre if around else Point(0, 0)
     screen = next((index for index, each in enumerate(displays) if each.contains(centre)), 0)
-    _shows(trial, "#20a020", app=None, screen=screen)
+    _shows(harness, "#20a020", app=None, screen=screen)
 
 
-def _shows(trial: Trial, colour: str, **subject: object) -> None:
-    trial.app.reset()
-    trial.show_pad(colour)
+def _shows(harness: Harness, colour: str, **subject: object) -> None:
+    harness.app.reset()
+    harness.show_pad(colour)
 
     def is_drawn() -> bool:
-        picture = trial.run("screenshot", None, **subject)
+        picture = harness.run("screenshot", None, **subject)
         if picture.get("occluded"):
-            trial.require_real_input()
-        bounds = trial.run("get", ":Pad", property="bounds")
+            harness.require_real_input()
+        bounds = harness.run("get", ":Pad", property="bounds")
         if bounds.get("relative_to") == "window":
             raise Refused("The compositor withholds where in the picture the window is")
         pad = rect_of(bounds["value"])
@@ -47,7 +47,7 @@ def _shows(trial: Trial, colour: str, **subject: object) -> None:
         )
         return _has_colour(picture, corners, colour)
 
-    trial.until(is_drawn, f"The picture does not show the pad in {colour} where its bounds are")
+    harness.until(is_drawn, f"The picture does not show the pad in {colour} where its bounds are")
 
 
 def _has_colour(picture: Json, points: tuple[Point, ...], colour: str) -> bool:

@@ -1,7 +1,7 @@
-"""Windows are listed, arranged and closed, and apps started and ended."""
+"""Window checks: windows are listed, arranged and closed, and apps started and ended."""
 
+from deskhand.conformance.harness import Harness, expect, expect_equal, expect_verified, rect_of
 from deskhand.conformance.oracle import SCRIPT
-from deskhand.conformance.trial import Trial, expect, expect_equal, expect_verified, rect_of
 from deskhand.core.process import Process
 from deskhand.host import processes
 
@@ -10,93 +10,93 @@ _LIFE_SECONDS = 120
 _STEP = 40
 
 
-def listed(trial: Trial) -> None:
-    pid = trial.app.about["pid"]
-    expect_equal("The window's pid", trial.window()["pid"], pid)
-    expect(pid in [app["pid"] for app in trial.run("list-apps", app=None)["apps"]], "No such app")
+def listed(harness: Harness) -> None:
+    pid = harness.app.about["pid"]
+    expect_equal("The window's pid", harness.window()["pid"], pid)
+    expect(pid in [app["pid"] for app in harness.run("list-apps", app=None)["apps"]], "No such app")
 
 
-def focus(trial: Trial) -> None:
-    trial.require_real_input()
-    main = trial.window()["id"]
-    trial.app.tell("second", "Other", False)
-    for window, active in ((trial.window("Other")["id"], False), (main, True)):
-        trial.headed("focus-window", window_id=window)
-        _measures(trial, "active", active)
-    expect(trial.window()["is_focused"], "The window is not listed as focused")
+def focus(harness: Harness) -> None:
+    harness.require_real_input()
+    main = harness.window()["id"]
+    harness.app.tell("second", "Other", False)
+    for window, active in ((harness.window("Other")["id"], False), (main, True)):
+        harness.headed("focus-window", window_id=window)
+        _measures(harness, "active", active)
+    expect(harness.window()["is_focused"], "The window is not listed as focused")
 
 
-def move(trial: Trial) -> None:
-    before = trial.app.tell("measure")
+def move(harness: Harness) -> None:
+    before = harness.app.tell("measure")
     bounds = rect_of(
-        trial.window().get("bounds") or dict.fromkeys(("x", "y", "width", "height"), 0)
+        harness.window().get("bounds") or dict.fromkeys(("x", "y", "width", "height"), 0)
     )
-    expect_verified(trial.run("move-window", x=bounds.x + _STEP, y=bounds.y + _STEP))
-    if trial.on_wayland:
-        expect_equal("Its left edge", rect_of(trial.window()["bounds"]).x, bounds.x + _STEP)
+    expect_verified(harness.run("move-window", x=bounds.x + _STEP, y=bounds.y + _STEP))
+    if harness.on_wayland:
+        expect_equal("Its left edge", rect_of(harness.window()["bounds"]).x, bounds.x + _STEP)
     else:
-        _grew(trial, before, "x", "y")
+        _grew(harness, before, "x", "y")
 
 
-def resize(trial: Trial) -> None:
-    before = trial.app.tell("measure")
-    size = trial.window().get("bounds") or before
+def resize(harness: Harness) -> None:
+    before = harness.app.tell("measure")
+    size = harness.window().get("bounds") or before
     wanted = {side: size[side] + _STEP for side in ("width", "height")}
-    expect_verified(trial.run("resize-window", **wanted))
-    _grew(trial, before, "width", "height")
+    expect_verified(harness.run("resize-window", **wanted))
+    _grew(harness, before, "width", "height")
 
 
-def maximize(trial: Trial) -> None:
-    width = trial.app.tell("measure")["width"]
-    expect_verified(trial.headed("maximize"))
-    trial.until(lambda: trial.app.tell("measure")["width"] > width, "The window did not grow")
-    expect_verified(trial.headed("restore"))
-    _measures(trial, "width", width)
+def maximize(harness: Harness) -> None:
+    width = harness.app.tell("measure")["width"]
+    expect_verified(harness.headed("maximize"))
+    harness.until(lambda: harness.app.tell("measure")["width"] > width, "The window did not grow")
+    expect_verified(harness.headed("restore"))
+    _measures(harness, "width", width)
 
 
-def minimize(trial: Trial) -> None:
+def minimize(harness: Harness) -> None:
     for command, minimized in (("minimize", True), ("restore", False)):
-        expect_verified(trial.headed(command))
-        expect_equal("Whether it is listed as minimized", trial.window()["minimized"], minimized)
-        if not trial.on_wayland:
-            _measures(trial, "minimized", minimized)
+        expect_verified(harness.headed(command))
+        expect_equal("Whether it is listed as minimized", harness.window()["minimized"], minimized)
+        if not harness.on_wayland:
+            _measures(harness, "minimized", minimized)
 
 
-def close(trial: Trial) -> None:
-    trial.show("second", "Other", False, landmark="button:Yes")
-    expect_verified(trial.run("close-window", window_id=trial.window("Other")["id"]))
-    trial.saw("dialog", "closed")
+def close(harness: Harness) -> None:
+    harness.show("second", "Other", False, landmark="button:Yes")
+    expect_verified(harness.run("close-window", window_id=harness.window("Other")["id"]))
+    harness.saw("dialog", "closed")
 
 
-def launch(trial: Trial) -> None:
+def launch(harness: Harness) -> None:
     arguments = [SCRIPT, str(_LIFE_SECONDS)]
-    started = trial.run("launch", app=trial.app.python, args=arguments, timeout=60_000)
+    started = harness.run("launch", app=harness.app.python, args=arguments, timeout=60_000)
     process = Process(started["pid"], started["process_instance"])
-    expect(process.pid != trial.app.about["pid"], "It attached to the app that was running")
+    expect(process.pid != harness.app.about["pid"], "It attached to the app that was running")
     # Whatever else it is, it is not ours to end.
-    expect_equal("The new window", started["window"]["title"], trial.app.about["title"])
+    expect_equal("The new window", started["window"]["title"], harness.app.about["title"])
     try:
         expect_verified(started)
         expect(processes.is_running(process), "The app is not running")
-        expect_verified(trial.run("close-app", app=str(process.pid), force=True))
+        expect_verified(harness.run("close-app", app=str(process.pid), force=True))
         expect(not processes.is_running(process), "The app is still running")
     finally:
         processes.end([process])
 
 
-def _measures(trial: Trial, key: str, wanted: object) -> None:
-    trial.becomes(f"The app's {key!r}", lambda: trial.app.tell("measure")[key], wanted)
+def _measures(harness: Harness, key: str, wanted: object) -> None:
+    harness.becomes(f"The app's {key!r}", lambda: harness.app.tell("measure")[key], wanted)
 
 
-def _grew(trial: Trial, before: dict[str, float], *keys: str) -> None:
+def _grew(harness: Harness, before: dict[str, float], *keys: str) -> None:
     """On a scaled display a step is in the app's pixels or the screen's, by platform."""
     steps = (_STEP, _STEP / before["scale"])
 
     def arrived() -> bool:
-        now = trial.app.tell("measure")
+        now = harness.app.tell("measure")
         return any(all(abs(now[key] - before[key] - step) <= 2 for key in keys) for step in steps)
 
-    trial.until(arrived, f"The app's {' and '.join(keys)} did not grow by {_STEP}")
+    harness.until(arrived, f"The app's {' and '.join(keys)} did not grow by {_STEP}")
 
 
 CHECKS = (listed, focus, move, resize, maximize, minimize, close, launch)

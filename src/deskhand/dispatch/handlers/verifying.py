@@ -5,7 +5,7 @@ from typing import Any
 
 from deskhand import backends
 from deskhand.conformance import oracle, suite
-from deskhand.conformance.trial import Port, Trial
+from deskhand.conformance.harness import CommandPort, Harness
 from deskhand.core.errors import Code, Delivery, DeskhandError, Json, Kind
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.running import run
@@ -20,8 +20,8 @@ def verify(caller: Caller, args: Json) -> Json:
     verdicts = []
     with oracle.started(caller.env) as app:
         real_input = caller.real_input != "forbidden"
-        trial = Trial(port, app, real_input=real_input, patience_ms=args["timeout_ms"])
-        for verdict in suite.run(trial, names):
+        harness = Harness(port, app, real_input=real_input, patience_ms=args["timeout_ms"])
+        for verdict in suite.run(harness, names):
             verdicts.append(verdict)
             if sys.stderr.isatty():
                 print(f"{verdict.status:8}{verdict.check}", file=sys.stderr)
@@ -44,7 +44,7 @@ def verify(caller: Caller, args: Json) -> Json:
     return report
 
 
-def port_of(caller: Caller) -> Port:
+def port_of(caller: Caller) -> CommandPort:
     def port(command: str, args: Json, *, headed: bool) -> Any:
         policy = {"headed": headed, "headless": not headed}
         given = {name: value for name, value in args.items() if value is not None}

@@ -1,4 +1,4 @@
-"""What a check works with: the commands on one side, and the app's word on the other."""
+"""Test harness for the checks: runs commands, waits for the app's events, and asserts."""
 
 import time
 from collections.abc import Callable
@@ -17,7 +17,7 @@ PAD_WIDTH, PAD_HEIGHT = 240, 160
 _POLL_SECONDS = 0.01
 
 
-class Port(Protocol):
+class CommandPort(Protocol):
     def __call__(self, command: str, args: Json, *, headed: bool) -> Any:
         """The command's data, or a DeskhandError. Unless headed, real input is forbidden."""
 
@@ -53,8 +53,10 @@ def rect_of(bounds: Json | None) -> Rect:
     return Rect(*(round(bounds[side]) for side in Rect._fields))
 
 
-class Trial:
-    def __init__(self, port: Port, app: Oracle, *, real_input: bool, patience_ms: int) -> None:
+class Harness:
+    def __init__(
+        self, port: CommandPort, app: Oracle, *, real_input: bool, patience_ms: int
+    ) -> None:
         self.app = app
         self.real_input = real_input
         self.patience_ms = patience_ms
