@@ -10,7 +10,7 @@ import time
 import psutil
 
 from deskhand.backends.portable.backend import PortableBackend
-from deskhand.backends.portable.link import HANDLE_BUDGET
+from deskhand.backends.portable.worker_pool import HANDLE_BUDGET
 from deskhand.conformance import oracle
 from deskhand.core.deadline import Deadline
 from deskhand.core.tree import descend

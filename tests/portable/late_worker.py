@@ -4,10 +4,10 @@ import runpy
 import sys
 import threading
 
-from deskhand.backends.portable.worker.verbs import Verbs
+from deskhand.backends.portable.worker.methods import Methods
 
 closed, done = threading.Event(), threading.Event()
-run, close = Verbs.run, Verbs.close
+run, close = Methods.run, Methods.close
 
 
 def run_late(*arguments):
@@ -19,11 +19,11 @@ def run_late(*arguments):
         done.set()
 
 
-def close_and_linger(verbs):
-    close(verbs)
+def close_and_linger(methods):
+    close(methods)
     closed.set()
     done.wait()
 
 
-Verbs.run, Verbs.close = run_late, close_and_linger
+Methods.run, Methods.close = run_late, close_and_linger
 runpy.run_module("deskhand.backends.portable.worker")

@@ -13,7 +13,7 @@ import pytest
 from xcffib import xproto
 
 from deskhand.backends.linux.x11.link import Link
-from deskhand.backends.portable import link
+from deskhand.backends.portable import worker_pool
 from deskhand.backends.portable.backend import PortableBackend
 from deskhand.backends.protocol import Element, Hold, Reply
 from deskhand.conformance import oracle
@@ -141,7 +141,7 @@ def test_a_killed_engine_leaves_no_key_down_and_no_worker(desk, app, pressed, ki
 def test_a_call_that_is_overtaken_by_the_engines_end_presses_nothing(desk, pressed, call):
     ended = subprocess.run(
         [sys.executable, Path(__file__).with_name("late_worker.py")],
-        input=link.framed([1, *call]),
+        input=worker_pool.framed([1, *call]),
         env=Caller({}, desk.env).env,
         capture_output=True,
         timeout=PATIENCE,
@@ -150,7 +150,7 @@ def test_a_call_that_is_overtaken_by_the_engines_end_presses_nothing(desk, press
 
 
 def test_workers_are_replaced_and_what_they_read_stays_usable(desk, app, monkeypatch):
-    monkeypatch.setattr(link, "HANDLE_BUDGET", 10)
+    monkeypatch.setattr(worker_pool, "HANDLE_BUDGET", 10)
 
     async def scenario():
         backend = PortableBackend(Caller({}, desk.env).env)

@@ -6,11 +6,11 @@ import plistlib
 import pytest
 
 from deskhand.backends.portable import programs
-from deskhand.backends.portable.facts import Fact, Pane
 from deskhand.backends.portable.input import keys_of
-from deskhand.backends.portable.pairing import paired
-from deskhand.backends.portable.secrecy import withhold
-from deskhand.backends.portable.translation import Translation
+from deskhand.backends.portable.messages import ElementInfo, NativeWindow
+from deskhand.backends.portable.passwords import withhold
+from deskhand.backends.portable.translation import TreeBuilder
+from deskhand.backends.portable.window_pairs import paired
 from deskhand.core.errors import DeskhandError
 from deskhand.core.geometry import Rect
 from deskhand.core.identity import Witness, identify
@@ -21,14 +21,14 @@ HERE, THERE = Rect(0, 0, 400, 300), Rect(50, 50, 400, 300)
 _handles = itertools.count()
 
 
-def fact(role, name="", *children, flags="", actions="", **more):
+def info(role, name="", *children, flags="", actions="", **more):
     flags = frozenset(["enabled", "visible", *flags.split()])
     more |= {"flags": flags, "actions": frozenset(actions.split()), "children": list(children)}
-    return Fact(next(_handles), role, name=name, **more)
+    return ElementInfo(next(_handles), role, name=name, **more)
 
 
 def tree(*children, platform="win32"):
-    return Translation(platform, None, 0).tree(fact("window", "Main", *children), "~1")
+    return TreeBuilder(platform, None, 0).tree(info("window", "Main", *children), "~1")
 
 
 def places(read, name):
@@ -36,8 +36,8 @@ def places(read, name):
 
 
 def rows(*names):
-    parts = ((fact("static_text", name), fact("button", "Delete")) for name in names)
-    return tree(fact("table", "", *(fact("table_row", "", *row) for row in parts)))
+    parts = ((info("static_text", name), info("button", "Delete")) for name in names)
+    return tree(info("table", "", *(info("table_row", "", *row) for row in parts)))
 
 
 @pytest.mark.parametrize(
@@ -64,23 +64,23 @@ def test_a_twin_stays_ambiguous_when_the_other_has_gone():
 
 
 def test_a_read_that_was_cut_proves_nothing():
-    whole = tree(fact("button", "OK"))
+    whole = tree(info("button", "OK"))
     seen = Witness(whole).evidence(places(whole, "OK")[0])
     with pytest.raises(DeskhandError) as raised:
-        identify(seen, tree(fact("button", "OK"), fact("group", cut=True)))
+        identify(seen, tree(info("button", "OK"), info("group", cut=True)))
     assert raised.value.code == "TIMEOUT"
 
 
 @pytest.mark.parametrize(
     ("field", "hints", "masked"),
     [
-        (fact("text_field", value="s3cret!", native_role="AXSecureTextField"), [], False),
-        (fact("text_field", value="s3cret!"), ["PasswordBox"], False),
-        (fact("text_field", "Kennwort", value="s3cret!"), [], False),
-        (fact("text_field", "Your PIN", value="s3cret!"), [], False),
-        (fact("text_field", value="s3cret!", native_id="txtPwd"), [], False),
-        (fact("text_field", "Code", value="●●●●"), [], False),
-        (fact("text_field", "s3cret!", value="s3cret!", description="s3cret!"), [], True),
+        (info("text_field", value="s3cret!", native_role="AXSecureTextField"), [], False),
+        (info("text_field", value="s3cret!"), ["PasswordBox"], False),
+        (info("text_field", "Kennwort", value="s3cret!"), [], False),
+        (info("text_field", "Your PIN", value="s3cret!"), [], False),
+        (info("text_field", value="s3cret!", native_id="txtPwd"), [], False),
+        (info("text_field", "Code", value="●●●●"), [], False),
+        (info("text_field", "s3cret!", value="s3cret!", description="s3cret!"), [], True),
     ],
 )
 def test_any_sign_of_a_password_withholds_it(field, hints, masked):
@@ -94,37 +94,44 @@ def test_any_sign_of_a_password_withholds_it(field, hints, masked):
 @pytest.mark.parametrize(
     "plain",
     [
-        fact("text_field", "Shipping address", value="1 Spinner Lane"),
-        fact("text_area", "Notes", value="Ask about the password policy"),
-        fact("button", "Show password"),
+        info("text_field", "Shipping address", value="1 Spinner Lane"),
+        info("text_area", "Notes", value="Ask about the password policy"),
+        info("button", "Show password"),
     ],
 )
 def test_other_text_is_kept(plain):
     assert withhold(plain, ["Edit"], lambda: False) == plain
 
 
-def keys(roots, panes):
-    return [(frame.key, frame.root and frame.root.description) for frame in paired(roots, panes)]
+def keys(roots, natives):
+    return [(pair.key, pair.root and pair.root.description) for pair in paired(roots, natives)]
 
 
 def test_windows_are_paired_by_handle_place_or_title():
     roots = [
-        fact("window", "Same", description="by handle", bounds=HERE, native_id="hwnd:0x2"),
-        fact("window", "Same", description="by place", bounds=THERE),
-        fact("window", "Away", description="by title", flags="minimized"),
+        info("window", "Same", description="by handle", bounds=HERE, native_id="hwnd:0x2"),
+        info("window", "Same", description="by place", bounds=THERE),
+        info("window", "Away", description="by title", flags="minimized"),
     ]
-    panes = [Pane(1, 7, "", THERE), Pane(2, 7, "", HERE), Pane(3, 7, "Away", HERE, False)]
-    assert keys(roots, panes) == [("1", "by place"), ("2", "by handle"), ("3", "by title")]
+    natives = [
+        NativeWindow(1, 7, "", THERE),
+        NativeWindow(2, 7, "", HERE),
+        NativeWindow(3, 7, "Away", HERE, False),
+    ]
+    assert keys(roots, natives) == [("1", "by place"), ("2", "by handle"), ("3", "by title")]
 
 
 def test_windows_that_nothing_tells_apart_get_no_tree():
-    roots = [fact("window", "Same", bounds=HERE) for _ in range(2)]
-    assert keys(roots, [Pane(n, 7, "Same", HERE) for n in (1, 2)]) == [("1", None), ("2", None)]
+    roots = [info("window", "Same", bounds=HERE) for _ in range(2)]
+    assert keys(roots, [NativeWindow(n, 7, "Same", HERE) for n in (1, 2)]) == [
+        ("1", None),
+        ("2", None),
+    ]
 
 
 def test_a_sheet_blocks_the_rest_of_its_window():
-    sheet = fact("dialog", "", fact("button", "Save"), native_role="AXSheet")
-    read = tree(fact("group", "", fact("button", "Send")), sheet, platform="darwin")
+    sheet = info("dialog", "", info("button", "Save"), native_role="AXSheet")
+    read = tree(info("group", "", info("button", "Send")), sheet, platform="darwin")
     assert "disabled" in places(read, "Send")[0].node.states
     assert "disabled" not in places(read, "Save")[0].node.states
 
@@ -132,13 +139,13 @@ def test_a_sheet_blocks_the_rest_of_its_window():
 @pytest.mark.parametrize(
     ("given", "role", "value", "states"),
     [
-        (fact("tab", "A", value="1"), "tab", None, {"selected"}),
-        (fact("switch", "A", value="1"), "switch", None, {"checked"}),
-        (fact("check_box", "A", flags="mixed"), "checkbox", None, {"indeterminate"}),
-        (fact("text_field", "A", flags="editable"), "textfield", "", set()),
-        (fact("text_field", "A", value="x"), "textfield", "x", {"readonly"}),
-        (fact("web_area", native_role="50030", actions="set_value"), "textfield", "", set()),
-        (fact("group", native_role="AXScrollArea"), "scrollarea", None, set()),
+        (info("tab", "A", value="1"), "tab", None, {"selected"}),
+        (info("switch", "A", value="1"), "switch", None, {"checked"}),
+        (info("check_box", "A", flags="mixed"), "checkbox", None, {"indeterminate"}),
+        (info("text_field", "A", flags="editable"), "textfield", "", set()),
+        (info("text_field", "A", value="x"), "textfield", "x", {"readonly"}),
+        (info("web_area", native_role="50030", actions="set_value"), "textfield", "", set()),
+        (info("group", native_role="AXScrollArea"), "scrollarea", None, set()),
     ],
 )
 def test_translation(given, role, value, states):

@@ -12,7 +12,7 @@ from PIL import Image
 
 from deskhand import Desktop
 from deskhand.backends.portable import programs
-from deskhand.backends.portable.facts import Fact
+from deskhand.backends.portable.messages import ElementInfo
 from deskhand.backends.portable.systems import windows_clipboard
 from deskhand.backends.portable.systems.win32 import kernel, user
 from deskhand.backends.portable.systems.windows import Windows
@@ -109,7 +109,7 @@ def test_a_clipboard_that_is_kept_open_is_a_timeout():
     try:
         assert opened.wait(30)
         with pytest.raises(DeskhandError, match="keeps the clipboard open"):
-            windows_clipboard.WindowsBoard().replace(Clip("text", b"x"), Deadline(50))
+            windows_clipboard.WindowsClipboard().replace(Clip("text", b"x"), Deadline(50))
     finally:
         done.set()
         rival.join()
@@ -120,12 +120,12 @@ def test_the_stack_of_windows(window):
     main = window("Main é", FRAMED | VISIBLE, kind="BUTTON")
     menu = window("", POPUP | VISIBLE, (150, 150, 50, 50), extended=TOOL | TOPMOST)
     window("Hidden", FRAMED)
-    panes = system.panes(pid)
-    assert [(each.handle, each.ordinary) for each in panes] == [(menu, False), (main, True)]
-    assert (panes[1].title, panes[1].bounds) == ("Main é", Rect(100, 100, 300, 200))
+    natives = system.native_windows(pid)
+    assert [(each.handle, each.ordinary) for each in natives] == [(menu, False), (main, True)]
+    assert (natives[1].title, natives[1].bounds) == ("Main é", Rect(100, 100, 300, 200))
     assert pid in system.pids()
-    assert [each.handle for each in system.panes_at(Point(160, 160))] == [menu]
-    assert [each.handle for each in system.panes_at(Point(300, 250))] == [main]
+    assert [each.handle for each in system.native_windows_at(Point(160, 160))] == [menu]
+    assert [each.handle for each in system.native_windows_at(Point(300, 250))] == [main]
 
 
 def test_the_primary_display():
@@ -138,7 +138,9 @@ def test_the_primary_display():
     [("EDIT", PASSWORD, True), ("EDIT", 0, False), ("BUTTON", PASSWORD, False)],
 )
 def test_a_masked_edit_control_is_known_by_its_style(window, kind, style, masks):
-    field = Fact(1, "text_field", native_id=f"hwnd:{window('', POPUP | style, kind=kind):#x}")
+    field = ElementInfo(
+        1, "text_field", native_id=f"hwnd:{window('', POPUP | style, kind=kind):#x}"
+    )
     assert Windows().may_mask(0, field) is masks
 
 

@@ -1,4 +1,4 @@
-"""Actions through the accessibility API. Each goes to the very element that a read saw."""
+"""Accessibility actions through xa11y. Each goes to the very element that a read saw."""
 
 import asyncio
 import sys
@@ -9,7 +9,7 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.vocabulary import ROWS
 
 # For each of our actions, xa11y's that do it, best first.
-_VERBS = {
+_METHODS = {
     "Click": ("press", "toggle"),
     "Toggle": ("toggle",),
     "RightClick": ("show_menu",),
@@ -37,7 +37,7 @@ class PortableActor:
         return _LABELS[operation]
 
     async def invoke(self, element: Element, action: str, deadline: Deadline) -> Route | None:
-        node, offered = element.node, live(element.node).fact.actions
+        node, offered = element.node, live(element.node).info.actions
         if action == "Expand" and "Expand" in node.actions:
             return _route(element, deadline, "collapse" if "expanded" in node.states else "expand")
         if node.role == "textfield" and action != "RightClick":
@@ -45,13 +45,13 @@ class PortableActor:
         # To toggle a row is to change its selection, which `select` does more surely.
         if node.role in ROWS or node.role == "cell":
             offered -= {"toggle"}
-        verb = next((each for each in _VERBS.get(action, ()) if each in offered), None)
-        if verb is None and (action, node.role) == ("Click", "combobox"):
+        method = next((each for each in _METHODS.get(action, ()) if each in offered), None)
+        if method is None and (action, node.role) == ("Click", "combobox"):
             # Some combo boxes leave that to the button inside them.
             inner = (each for each in element.place.walk() if each.node.role == "button")
             if button := next(inner, None):
                 return await self.invoke(Element(element.window, button), action, deadline)
-        return _route(element, deadline, verb) if verb else None
+        return _route(element, deadline, method) if method else None
 
     async def set_text(self, element: Element, text: str, deadline: Deadline) -> Route | None:
         editable = "TypeText" in element.node.actions
@@ -63,7 +63,7 @@ class PortableActor:
             return None
         # On Linux it gives the length in bytes, and Qt fills up the difference from its own memory.
         if sys.platform == "linux" and not text.isascii():
-            before = live(element.node).fact.value or ""
+            before = live(element.node).info.value or ""
             return await self.set_text(element, before + text, deadline)
         return _route(element, deadline, "type_text", text)
 
@@ -72,7 +72,7 @@ class PortableActor:
         return _route(element, deadline, "set_numeric_value", number) if numeric else None
 
     async def select(self, item: Element, deadline: Deadline) -> Route | None:
-        node, offered = item.node, live(item.node).fact.actions
+        node, offered = item.node, live(item.node).info.actions
         is_row = node.role in ROWS or node.role == "cell"
         # On macOS it is an attribute that can be set, and so is not listed.
         if "select" in offered or (is_row and sys.platform == "darwin"):
@@ -85,7 +85,7 @@ class PortableActor:
         return None
 
     async def focus(self, element: Element, deadline: Deadline) -> Route | None:
-        focusable = "focusable" in live(element.node).fact.flags
+        focusable = "focusable" in live(element.node).info.flags
         return _route(element, deadline, "focus") if focusable else None
 
     async def reveal(self, element: Element, deadline: Deadline) -> Route | None:
@@ -109,15 +109,15 @@ class PortableActor:
         return None
 
 
-def _route(element: Element, deadline: Deadline, verb: str, *arguments: object) -> Route:
+def _route(element: Element, deadline: Deadline, method: str, *arguments: object) -> Route:
     node = live(element.node)
 
     async def send() -> Reply:
         patience = deadline.at_least(_SENDING_MS)
-        if not await node.worker.call(bool, patience, "act", node.fact.handle, verb, arguments):
+        if not await node.worker.call(bool, patience, "act", node.info.handle, method, arguments):
             return Reply.REFUSED
-        if verb == "press":
+        if method == "press":
             await asyncio.sleep(_PRESS_SECONDS)
         return Reply.ACCEPTED
 
-    return Route(f"xa11y.{verb}", send)
+    return Route(f"xa11y.{method}", send)

@@ -1,14 +1,14 @@
-"""What is running and what is open. Only the apps that are asked about are contacted."""
+"""Lists of running apps and their windows. Only the apps that are asked about are contacted."""
 
 import asyncio
 import sys
 from collections.abc import Mapping, Sequence
 
 from deskhand.backends.portable import programs
-from deskhand.backends.portable.facts import Frame, Pane
-from deskhand.backends.portable.link import Unanswered, Workers
-from deskhand.backends.portable.pairing import paired
+from deskhand.backends.portable.messages import NativeWindow, WindowPair
 from deskhand.backends.portable.translation import root_address
+from deskhand.backends.portable.window_pairs import paired
+from deskhand.backends.portable.worker_pool import Unanswered, WorkerPool
 from deskhand.backends.protocol import Layer
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
@@ -26,7 +26,7 @@ def key_of(window: Window) -> str:
 
 
 class PortableDirectory:
-    def __init__(self, env: Mapping[str, str], workers: Workers) -> None:
+    def __init__(self, env: Mapping[str, str], workers: WorkerPool) -> None:
         self._env = env
         self._workers = workers
 
@@ -85,45 +85,50 @@ class PortableDirectory:
         try:
             if app.stopped:
                 raise Unanswered
-            frames, silent = await self._workers.call(list[Frame], deadline, "frames", pid), False
+            pairs, silent = (
+                await self._workers.call(list[WindowPair], deadline, "window_pairs", pid),
+                False,
+            )
         except Unanswered:
-            panes = await self._workers.call(list[Pane], Deadline(LEAST_MS), "panes", pid)
-            frames, silent = paired([], panes), True
-        return [_window(app, frame, frames, silent=silent) for frame in frames]
+            natives = await self._workers.call(
+                list[NativeWindow], Deadline(LEAST_MS), "native_windows", pid
+            )
+            pairs, silent = paired([], natives), True
+        return [_window(app, pair, pairs, silent=silent) for pair in pairs]
 
 
-def _window(app: App, frame: Frame, frames: Sequence[Frame], *, silent: bool) -> Window:
-    root, pane = frame.root, frame.pane
+def _window(app: App, pair: WindowPair, pairs: Sequence[WindowPair], *, silent: bool) -> Window:
+    root, native = pair.root, pair.native
     flags = root.flags if root else frozenset()
     role = root.role if root else "window"
-    ordinary = pane.ordinary if pane else bool(_title(frame))
-    if role == "menu" or not (ordinary or role != "window" or frame.modal):
+    ordinary = native.ordinary if native else bool(_title(pair))
+    if role == "menu" or not (ordinary or role != "window" or pair.modal):
         kind = "menu"
     else:
-        kind = "sheet" if frame.modal else role if role in ("dialog", "alert") else "window"
+        kind = "sheet" if pair.modal else role if role in ("dialog", "alert") else "window"
     return Window(
-        id=f"w-{app.process.pid}-{frame.key}",
-        title=_title(frame),
+        id=f"w-{app.process.pid}-{pair.key}",
+        title=_title(pair),
         app=app.name,
         process=app.process,
-        address=root_address(frame.key) if root else None,
-        handle=pane.handle if pane else None,
+        address=root_address(pair.key) if root else None,
+        handle=native.handle if native else None,
         kind=kind,
-        bounds=root.bounds if root else pane.bounds if pane else None,
+        bounds=root.bounds if root else native.bounds if native else None,
         focused="active" in flags,
         minimized="minimized" in flags,
         maximized=bool(flags & {"maximized", "fullscreen"}),
         unresponsive=silent,
-        blocked_by=None if kind == "menu" else _blocker(frame, frames),
+        blocked_by=None if kind == "menu" else _blocker(pair, pairs),
     )
 
 
-def _title(frame: Frame) -> str:
-    return (frame.root.name if frame.root else "") or (frame.pane.title if frame.pane else "")
+def _title(pair: WindowPair) -> str:
+    return (pair.root.name if pair.root else "") or (pair.native.title if pair.native else "")
 
 
-def _blocker(frame: Frame, frames: Sequence[Frame]) -> str | None:
+def _blocker(pair: WindowPair, pairs: Sequence[WindowPair]) -> str | None:
     """The topmost modal dialog blocks the rest of its app. Windows disables just what it blocks."""
-    top = next((each for each in frames if each.modal), frame)
-    spared = sys.platform == "win32" and frame.root and "enabled" in frame.root.flags
-    return None if top is frame or spared else _title(top)
+    top = next((each for each in pairs if each.modal), pair)
+    spared = sys.platform == "win32" and pair.root and "enabled" in pair.root.flags
+    return None if top is pair or spared else _title(top)

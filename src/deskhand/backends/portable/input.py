@@ -1,4 +1,4 @@
-"""The real pointer and keyboard."""
+"""Real pointer and keyboard input, through xa11y."""
 
 import asyncio
 import math
@@ -6,9 +6,9 @@ import re
 import sys
 from collections.abc import Sequence
 
-from deskhand.backends.portable.facts import Pane
-from deskhand.backends.portable.link import Workers
+from deskhand.backends.portable.messages import NativeWindow
 from deskhand.backends.portable.reader import PortableReader
+from deskhand.backends.portable.worker_pool import WorkerPool
 from deskhand.backends.protocol import Channel, Hold
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
@@ -39,7 +39,7 @@ _DOUBLE_CLICK_MS, _DOUBLE_CLICK_PIXELS = 520, 12
 class PortableInput:
     channel = Channel("xa11y")
 
-    def __init__(self, workers: Workers, reader: PortableReader) -> None:
+    def __init__(self, workers: WorkerPool, reader: PortableReader) -> None:
         """These workers must read nothing: to replace one would let go of what it holds."""
         self._workers = workers
         self._reader = reader
@@ -108,14 +108,16 @@ class PortableInput:
         await self._send("release", holds)
 
     async def reaches(self, window: Window, point: Point, deadline: Deadline) -> bool:
-        found = await self._workers.call(list[Pane], Deadline(_SENDING_MS), "panes_at", point)
+        found = await self._workers.call(
+            list[NativeWindow], Deadline(_SENDING_MS), "native_windows_at", point
+        )
         return any(
             top.handle == window.handle or (top.pid == window.process.pid and not top.ordinary)
             for top in found[:1]
         )
 
-    async def _send(self, verb: str, *arguments: object) -> None:
-        await self._workers.call(object, Deadline(_SENDING_MS), verb, *arguments)
+    async def _send(self, method: str, *arguments: object) -> None:
+        await self._workers.call(object, Deadline(_SENDING_MS), method, *arguments)
         await asyncio.sleep(_DIGESTION_SECONDS)
 
 

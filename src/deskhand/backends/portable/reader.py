@@ -1,12 +1,12 @@
-"""Reading windows. With no stable addresses there is no reading a part: it is all or nothing."""
+"""Accessibility tree reader. With no stable addresses, a window is always read whole."""
 
 import sys
 from collections.abc import Sequence
 
 from deskhand.backends.portable.directory import LEAST_MS, key_of
-from deskhand.backends.portable.facts import Fact
-from deskhand.backends.portable.link import Unanswered, Workers
-from deskhand.backends.portable.translation import LiveNode, Translation
+from deskhand.backends.portable.messages import ElementInfo
+from deskhand.backends.portable.translation import LiveNode, TreeBuilder
+from deskhand.backends.portable.worker_pool import Unanswered, WorkerPool
 from deskhand.backends.protocol import Detail, Element, Quirks
 from deskhand.backends.silence import no_answer_from
 from deskhand.core.deadline import Deadline
@@ -28,7 +28,7 @@ def live(node: Node) -> LiveNode:
 
 
 class PortableReader:
-    def __init__(self, workers: Workers) -> None:
+    def __init__(self, workers: WorkerPool) -> None:
         self._workers = workers
         self._epoch = 0
         self._browsers: set[Process] = set()
@@ -51,7 +51,7 @@ class PortableReader:
         try:
             # The worker stops by itself at the deadline, unless the app keeps it waiting.
             found = await worker.call(
-                list[Fact],
+                list[ElementInfo],
                 Deadline(budget_ms + LEAST_MS),
                 *("read", window.process.pid, key_of(window), budget_ms),
             )
@@ -59,7 +59,7 @@ class PortableReader:
             raise no_answer_from(window) from None
         if not found:
             raise window_gone(window)
-        tree = Translation(sys.platform, worker, epoch).tree(found[0], window.address)
+        tree = TreeBuilder(sys.platform, worker, epoch).tree(found[0], window.address)
         if any(node.role == "webarea" for node in descend(tree.root)):
             self._browsers.add(window.process)
         return tree
@@ -81,11 +81,11 @@ class PortableReader:
         return {
             node.address: rect
             for node in nodes
-            if (rect := node.fact.bounds) and rect.width > 0 and rect.height > 0
+            if (rect := node.info.bounds) and rect.width > 0 and rect.height > 0
         }
 
     async def text(self, element: Element, span: slice, deadline: Deadline) -> tuple[str, int]:
-        whole = live(element.node).fact.value or ""
+        whole = live(element.node).info.value or ""
         return whole[span], len(whole)
 
     async def read_part(self, table: Element, part: Grid, deadline: Deadline) -> Tree | None:
@@ -115,7 +115,7 @@ class PortableReader:
 
 
 def _drawn_at(node: Node, point: Point) -> Node | None:
-    rect = live(node).fact.bounds
+    rect = live(node).info.bounds
     if node.states & OUT_OF_SIGHT or (rect and not rect.contains(point)):
         return None
     if rect and node.role in _IN_THE_WAY:

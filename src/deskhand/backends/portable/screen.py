@@ -1,8 +1,8 @@
-"""Displays, pictures, and arranging windows."""
+"""Displays, screenshots and window management."""
 
 from deskhand.backends.portable.directory import key_of
-from deskhand.backends.portable.facts import Pane, Shot
-from deskhand.backends.portable.link import Workers
+from deskhand.backends.portable.messages import NativeWindow, Pixels
+from deskhand.backends.portable.worker_pool import WorkerPool
 from deskhand.backends.protocol import Display, Picture
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
@@ -14,7 +14,7 @@ _PATIENCE_MS = 8000
 
 
 class PortableScreen:
-    def __init__(self, workers: Workers) -> None:
+    def __init__(self, workers: WorkerPool) -> None:
         self._workers = workers
 
     async def displays(self, deadline: Deadline) -> list[Display]:
@@ -37,7 +37,9 @@ class PortableScreen:
             )
         image = Image.new("RGB", (area.width, area.height))
         for part in filter(None, shown):
-            shot = await self._workers.call(Shot, deadline.at_least(_PATIENCE_MS), "capture", part)
+            shot = await self._workers.call(
+                Pixels, deadline.at_least(_PATIENCE_MS), "capture", part
+            )
             pixels = Image.frombytes("RGBA", (shot.width, shot.height), shot.rgba).convert("RGB")
             image.paste(
                 pixels.resize((part.width, part.height)), (part.x - area.x, part.y - area.y)
@@ -46,13 +48,15 @@ class PortableScreen:
         return Picture(image, area, occluded=bool(covered))
 
     async def covering(self, window: Window, deadline: Deadline) -> set[int]:
-        panes = await self._workers.call(list[Pane], deadline.at_least(_PATIENCE_MS), "panes", None)
+        natives = await self._workers.call(
+            list[NativeWindow], deadline.at_least(_PATIENCE_MS), "native_windows", None
+        )
         found = set()
-        for pane in (each for each in panes if each.on_screen):
-            if pane.handle == window.handle:
+        for native in (each for each in natives if each.on_screen):
+            if native.handle == window.handle:
                 break
-            if window.bounds is None or pane.bounds.overlap(window.bounds):
-                found.add(pane.pid)
+            if window.bounds is None or native.bounds.overlap(window.bounds):
+                found.add(native.pid)
         return found
 
     async def close(self, window: Window, deadline: Deadline) -> None:
@@ -68,6 +72,6 @@ class PortableScreen:
         if now is None or now[2:] != bounds[2:]:
             await self._ask(window, deadline, "resize_to", bounds.width, bounds.height)
 
-    async def _ask(self, window: Window, deadline: Deadline, verb: str, *numbers: int) -> None:
-        request = (window.process.pid, key_of(window), verb, numbers)
+    async def _ask(self, window: Window, deadline: Deadline, method: str, *numbers: int) -> None:
+        request = (window.process.pid, key_of(window), method, numbers)
         await self._workers.call(object, deadline.at_least(_PATIENCE_MS), "act_on_window", *request)

@@ -1,4 +1,4 @@
-"""Of a desktop's services, only the clipboard."""
+"""Desktop services on Windows and macOS, of which there is only the clipboard."""
 
 import asyncio
 import sys
@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Protocol, TypeVar
 
-from deskhand.backends.portable.systems import unsupported
 from deskhand.backends.protocol import Reply, Route
 from deskhand.backends.services import (
     Clip,
@@ -22,7 +21,7 @@ from deskhand.core.errors import Code, DeskhandError, Kind
 T = TypeVar("T")
 
 
-class Board(Protocol):
+class NativeClipboard(Protocol):
     """A system's own clipboard. Its calls may block."""
 
     def read(self, kinds: Sequence[ClipKind], deadline: Deadline) -> Clip | None: ...
@@ -33,14 +32,14 @@ class Board(Protocol):
 
 
 class ThreadedClipboard:
-    def __init__(self, board: Board) -> None:
-        self._board = board
+    def __init__(self, native: NativeClipboard) -> None:
+        self._native = native
 
     async def read(self, kinds: Sequence[ClipKind], deadline: Deadline) -> Clip | None:
-        return await _within(deadline, lambda: self._board.read(kinds, deadline))
+        return await _within(deadline, lambda: self._native.read(kinds, deadline))
 
     async def is_empty(self, deadline: Deadline) -> bool:
-        return await _within(deadline, self._board.is_empty)
+        return await _within(deadline, self._native.is_empty)
 
     async def write(self, clip: Clip, deadline: Deadline) -> Route:
         return self._replacing("clipboard_write", clip, deadline)
@@ -50,7 +49,7 @@ class ThreadedClipboard:
 
     def _replacing(self, label: str, clip: Clip | None, deadline: Deadline) -> Route:
         async def send() -> Reply:
-            await _within(deadline, lambda: self._board.replace(clip, deadline))
+            await _within(deadline, lambda: self._native.replace(clip, deadline))
             return Reply.ACCEPTED
 
         return Route(label, send)
@@ -67,13 +66,13 @@ class PortableServices:
     @cached_property
     def clipboard(self) -> Clipboard:
         if sys.platform == "win32":
-            from deskhand.backends.portable.systems.windows_clipboard import WindowsBoard
+            from deskhand.backends.portable.systems.windows_clipboard import WindowsClipboard
 
-            return ThreadedClipboard(WindowsBoard())
+            return ThreadedClipboard(WindowsClipboard())
         elif sys.platform == "darwin":  # noqa: RET505
-            from deskhand.backends.portable.systems.macos_clipboard import MacBoard
+            from deskhand.backends.portable.systems.macos_clipboard import MacClipboard
 
-            return ThreadedClipboard(MacBoard())
+            return ThreadedClipboard(MacClipboard())
         else:
             from deskhand.backends.linux.clipboard.client import X11Clipboard
             from deskhand.backends.linux.x11.server import XServer
@@ -84,15 +83,23 @@ class PortableServices:
 
     @property
     def notifications(self) -> Notifications:
-        raise unsupported("notifications")
+        raise _unsupported("notifications")
 
     @property
     def tray(self) -> Tray:
-        raise unsupported("tray")
+        raise _unsupported("tray")
 
     def close(self) -> None:
         for close in self._closers:
             close()
+
+
+def _unsupported(feature: str) -> DeskhandError:
+    return DeskhandError(
+        Code.PLATFORM_NOT_SUPPORTED,
+        f"The back end for Windows and macOS has no {feature}",
+        "`deskhand verify` shows what works here.",
+    )
 
 
 async def _within(deadline: Deadline, call: Callable[[], T]) -> T:

@@ -1,11 +1,10 @@
-"""What xa11y lacks, from each system itself: the stack of windows, displays and permissions."""
+"""System calls for what xa11y lacks: the stack of windows, displays and permissions."""
 
 import sys
 from typing import Protocol
 
-from deskhand.backends.portable.facts import Fact, Pane
+from deskhand.backends.portable.messages import ElementInfo, NativeWindow
 from deskhand.backends.protocol import Display, Layer
-from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Point
 
 
@@ -18,10 +17,10 @@ class System(Protocol):
     def pids(self) -> set[int]:
         """Those of the apps that a person would say are running."""
 
-    def panes(self, pid: int | None) -> list[Pane]:
+    def native_windows(self, pid: int | None) -> list[NativeWindow]:
         """One process's, or all. Top first."""
 
-    def panes_at(self, point: Point) -> list[Pane]:
+    def native_windows_at(self, point: Point) -> list[NativeWindow]:
         """The one that would get a click there, if that is known."""
 
     def displays(self) -> list[Display]: ...
@@ -29,11 +28,11 @@ class System(Protocol):
     def misplaces_characters(self) -> bool:
         """Whether the keys that xa11y would press for characters give others in this layout."""
 
-    def may_mask(self, pid: int, field: Fact) -> bool:
+    def may_mask(self, pid: int, field: ElementInfo) -> bool:
         """Whether the field may hide what is typed, by some sign that xa11y does not pass on."""
 
 
-def native() -> System:
+def current() -> System:
     if sys.platform == "win32":
         from deskhand.backends.portable.systems.windows import Windows as Native
     elif sys.platform == "darwin":
@@ -41,11 +40,3 @@ def native() -> System:
     else:
         from deskhand.backends.portable.systems.x11 import X11 as Native  # noqa: N811
     return Native()
-
-
-def unsupported(feature: str) -> DeskhandError:
-    return DeskhandError(
-        Code.PLATFORM_NOT_SUPPORTED,
-        f"The back end for Windows and macOS has no {feature}",
-        "`deskhand verify` shows what works here.",
-    )

@@ -1,10 +1,10 @@
-"""macOS. This has never run. Only its names were checked, against pyobjc's metadata."""
+"""Windows, displays and permissions on macOS. Never run: its names were checked with pyobjc."""
 
 import importlib
 from collections.abc import Iterator
 from typing import Any
 
-from deskhand.backends.portable.facts import Fact, Pane
+from deskhand.backends.portable.messages import ElementInfo, NativeWindow
 from deskhand.backends.protocol import Display, Layer
 from deskhand.core.geometry import Point, Rect
 
@@ -41,28 +41,28 @@ class Mac:
         Quartz.CGRequestScreenCaptureAccess()
 
     def pids(self) -> set[int]:
-        panes = [pane for pane in self.panes(None) if pane.ordinary]
+        natives = [native for native in self.native_windows(None) if native.ordinary]
         # NSWorkspace's list of apps is kept up only by a run loop, and there is none here.
-        in_dock = filter(_is_in_dock, {pane.pid for pane in panes})
-        return {pane.pid for pane in panes if pane.on_screen}.union(in_dock)
+        in_dock = filter(_is_in_dock, {native.pid for native in natives})
+        return {native.pid for native in natives if native.on_screen}.union(in_dock)
 
-    def panes(self, pid: int | None) -> list[Pane]:
+    def native_windows(self, pid: int | None) -> list[NativeWindow]:
         with objc.autorelease_pool():
             # Only the list of those on the screen is in order.
             shown = list(_listed(Quartz.kCGWindowListOptionOnScreenOnly, pid))
-            known = {pane.handle for pane in shown}
+            known = {native.handle for native in shown}
             rest = (p for p in _listed(Quartz.kCGWindowListOptionAll, pid) if p.handle not in known)
-            return shown + sorted(rest, key=lambda pane: pane.handle)
+            return shown + sorted(rest, key=lambda native: native.handle)
 
-    def panes_at(self, point: Point) -> list[Pane]:
+    def native_windows_at(self, point: Point) -> list[NativeWindow]:
         """Many windows let clicks through, so the system's own hit test names the app."""
         with objc.autorelease_pool():
             everything = AX.AXUIElementCreateSystemWide()
             AX.AXUIElementSetMessagingTimeout(everything, _HIT_TEST_SECONDS)
             failure, hit = AX.AXUIElementCopyElementAtPosition(everything, *point, None)
             failure, pid = (failure, 0) if failure else AX.AXUIElementGetPid(hit, None)
-        own = [] if failure else self.panes(pid)
-        return [pane for pane in own if pane.on_screen and pane.bounds.contains(point)][:1]
+        own = [] if failure else self.native_windows(pid)
+        return [native for native in own if native.on_screen and native.bounds.contains(point)][:1]
 
     def displays(self) -> list[Display]:
         _, numbers, count = Quartz.CGGetActiveDisplayList(_MAX_DISPLAYS, None, None)
@@ -83,19 +83,19 @@ class Mac:
                 return True
         return False
 
-    def may_mask(self, pid: int, field: Fact) -> bool:
+    def may_mask(self, pid: int, field: ElementInfo) -> bool:
         """The subrole says it, and xa11y passes that on."""
         return False
 
 
-def _listed(option: int, pid: int | None) -> Iterator[Pane]:
+def _listed(option: int, pid: int | None) -> Iterator[NativeWindow]:
     option |= Quartz.kCGWindowListExcludeDesktopElements
     for info in Quartz.CGWindowListCopyWindowInfo(option, Quartz.kCGNullWindowID) or ():
         owner, layer = int(info[Quartz.kCGWindowOwnerPID]), int(info[Quartz.kCGWindowLayer])
         # The Dock's window is as large as the screen, and all but a strip of it is clear.
         clear = layer == _DOCK_LAYER or not info.get(Quartz.kCGWindowAlpha, 1)
         if pid in (None, owner) and not clear:
-            yield Pane(
+            yield NativeWindow(
                 int(info[Quartz.kCGWindowNumber]),
                 owner,
                 str(info.get(Quartz.kCGWindowName) or ""),

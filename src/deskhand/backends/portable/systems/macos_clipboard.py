@@ -24,7 +24,7 @@ _TYPES = {
 _SECRET_HINT = "org.nspasteboard.ConcealedType"
 
 
-class MacBoard:
+class MacClipboard:
     def read(self, kinds: Sequence[ClipKind], deadline: Deadline) -> Clip | None:
         readers = {"text": _text, "image": _image, "file_urls": _file_urls}
         with objc.autorelease_pool():

@@ -1,4 +1,4 @@
-"""Windows. This has run under Wine, and never on Windows."""
+"""Windows and displays from Win32. This has run under Wine, and never on Windows."""
 
 import contextlib
 import ctypes
@@ -9,7 +9,7 @@ import winreg
 from collections.abc import Callable, Iterator
 from ctypes.wintypes import DWORD, POINT, RECT, WCHAR
 
-from deskhand.backends.portable.facts import Fact, Pane
+from deskhand.backends.portable.messages import ElementInfo, NativeWindow
 from deskhand.backends.portable.systems import win32
 from deskhand.backends.protocol import Display, Layer
 from deskhand.core.geometry import Point, Rect
@@ -54,16 +54,20 @@ class Windows:
         """There is nothing to grant."""
 
     def pids(self) -> set[int]:
-        return {pane.pid for pane in self.panes(None) if pane.ordinary}
+        return {native.pid for native in self.native_windows(None) if native.ordinary}
 
-    def panes(self, pid: int | None) -> list[Pane]:
+    def native_windows(self, pid: int | None) -> list[NativeWindow]:
         handles: list[int] = []
         user.EnumWindows(win32.EACH_WINDOW(_collecting(handles)), 0)
-        return [_pane(each) for each in handles if pid in (None, _pid(each)) and _is_drawn(each)]
+        return [
+            _native_window(each)
+            for each in handles
+            if pid in (None, _pid(each)) and _is_drawn(each)
+        ]
 
-    def panes_at(self, point: Point) -> list[Pane]:
+    def native_windows_at(self, point: Point) -> list[NativeWindow]:
         top = user.GetAncestor(user.WindowFromPoint(POINT(*point)), _ROOT)
-        return [_pane(top)] if top else []
+        return [_native_window(top)] if top else []
 
     def displays(self) -> list[Display]:
         handles: list[int] = []
@@ -79,7 +83,7 @@ class Windows:
     def misplaces_characters(self) -> bool:
         return False
 
-    def may_mask(self, pid: int, field: Fact) -> bool:
+    def may_mask(self, pid: int, field: ElementInfo) -> bool:
         """A classic edit control is a window, and says so in its style."""
         if not field.native_id.startswith("hwnd:0x"):
             return False
@@ -122,7 +126,7 @@ def _is_drawn(handle: int) -> bool:
     return not cloaked.value and extended & _CLICK_THROUGH != _CLICK_THROUGH
 
 
-def _pane(handle: int) -> Pane:
+def _native_window(handle: int) -> NativeWindow:
     rect, style = RECT(), user.GetWindowLongW(handle, _STYLE)
     user.GetWindowRect(handle, ctypes.byref(rect))
     framed = style & _CAPTION == _CAPTION or style & (_SIZING_BORDER | _SYSTEM_MENU)
@@ -130,7 +134,9 @@ def _pane(handle: int) -> Pane:
     # Unlike GetWindowText, this never waits for the window's own thread.
     title = _text(user.InternalGetWindowText, handle)
     ordinary = bool(framed or (title and not popup))
-    return Pane(handle, _pid(handle), title, _rect(rect), not user.IsIconic(handle), ordinary)
+    return NativeWindow(
+        handle, _pid(handle), title, _rect(rect), not user.IsIconic(handle), ordinary
+    )
 
 
 def _pid(handle: int) -> int:

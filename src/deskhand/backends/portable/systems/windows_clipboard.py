@@ -38,7 +38,7 @@ _PNG_END = b"IEND\xaeB`\x82"
 _RETRY_SECONDS = 0.01
 
 
-class WindowsBoard:
+class WindowsClipboard:
     def read(self, kinds: Sequence[ClipKind], deadline: Deadline) -> Clip | None:
         readers = {"text": _text, "image": _image, "file_urls": _file_urls}
         with _opened(deadline):

@@ -1,4 +1,4 @@
-"""X11, where this back end runs only so that it can be tested."""
+"""Windows and displays on X11, where this back end runs only so that it can be tested."""
 
 import contextlib
 import os
@@ -10,7 +10,7 @@ import xcffib
 
 from deskhand.backends.linux.x11 import toplevels
 from deskhand.backends.linux.x11.link import Link
-from deskhand.backends.portable.facts import Fact, Pane
+from deskhand.backends.portable.messages import ElementInfo, NativeWindow
 from deskhand.backends.protocol import Display, Layer
 from deskhand.core.errors import DeskhandError
 from deskhand.core.geometry import Point
@@ -34,19 +34,23 @@ class X11:
         """There is nothing to grant."""
 
     def pids(self) -> set[int]:
-        return {pane.pid for pane in self.panes(None)}
+        return {native.pid for native in self.native_windows(None)}
 
-    def panes(self, pid: int | None) -> list[Pane]:
+    def native_windows(self, pid: int | None) -> list[NativeWindow]:
         found = []
         with self._connected() as x:
             for owner in reversed(toplevels.owners(x)):
                 with contextlib.suppress(xcffib.Error):
                     if pid in (None, owner.pid):
-                        found.append(_pane(x, owner.handle, owner.pid))
+                        found.append(_native_window(x, owner.handle, owner.pid))
         return found
 
-    def panes_at(self, point: Point) -> list[Pane]:
-        return [each for each in self.panes(None) if each.on_screen and each.bounds.contains(point)]
+    def native_windows_at(self, point: Point) -> list[NativeWindow]:
+        return [
+            each
+            for each in self.native_windows(None)
+            if each.on_screen and each.bounds.contains(point)
+        ]
 
     def displays(self) -> list[Display]:
         with self._connected() as x:
@@ -55,7 +59,7 @@ class X11:
     def misplaces_characters(self) -> bool:
         return False
 
-    def may_mask(self, pid: int, field: Fact) -> bool:
+    def may_mask(self, pid: int, field: ElementInfo) -> bool:
         """GTK4 gives a masked entry's text in clear, under the role of a plain entry."""
         try:
             return b"/libgtk-4.so" in Path(f"/proc/{pid}/maps").read_bytes()
@@ -69,9 +73,11 @@ class X11:
             yield self._link
 
 
-def _pane(x: Link, handle: int, pid: int) -> Pane:
+def _native_window(x: Link, handle: int, pid: int) -> NativeWindow:
     top, inset = toplevels.describe(x, handle), Point(0, 0)
     if x.numbers(handle, "WM_NORMAL_HINTS")[17:18] == (_STATIC_GRAVITY,):
         content = toplevels.client_area(x, handle)
         inset = Point(content.x - top.bounds.x, content.y - top.bounds.y)
-    return Pane(handle, pid, top.title, top.bounds, not top.minimized, modal=top.modal, inset=inset)
+    return NativeWindow(
+        handle, pid, top.title, top.bounds, not top.minimized, modal=top.modal, inset=inset
+    )

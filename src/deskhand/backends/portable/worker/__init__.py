@@ -1,1 +1,1 @@
-"""The other end of `link.py`: the only code that calls xa11y."""
+"""The worker process, which `worker_pool.py` starts: the only code that calls xa11y."""

@@ -1,4 +1,4 @@
-"""Each call runs on a thread of its own, so an app that hangs holds up no other."""
+"""The worker's main loop. Each call has a thread, so an app that hangs holds up no other."""
 
 import contextlib
 import os
@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from deskhand.backends.portable.link import HEADER_BYTES, Answer, framed
+from deskhand.backends.portable.worker_pool import HEADER_BYTES, Answer, framed
 from deskhand.core.errors import Code, Delivery, DeskhandError, explain
 
 
@@ -27,25 +27,25 @@ def main() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     writing = threading.Lock()
     try:
-        from deskhand.backends.portable.worker.verbs import Verbs
+        from deskhand.backends.portable.worker.methods import Methods
 
-        verbs: Verbs | DeskhandError = Verbs()
+        methods: Methods | DeskhandError = Methods()
     except ImportError as failure:
-        verbs = DeskhandError(
+        methods = DeskhandError(
             Code.PLATFORM_NOT_SUPPORTED,
             f"The portable back end cannot load: {failure}",
             "Install deskhand again. On Linux it takes `pip install xa11y==0.15.4`.",
         )
 
-    def answer(number: int, verb: str, arguments: list[Any]) -> None:
+    def answer(number: int, method: str, arguments: list[Any]) -> None:
         result, error = None, None
         try:
-            if isinstance(verbs, DeskhandError):
-                raise verbs
-            result = verbs.run(verb, arguments)
+            if isinstance(methods, DeskhandError):
+                raise methods
+            result = methods.run(method, arguments)
         except Exception as fault:
             error = explain(fault, Delivery.NOT_DELIVERED).to_json()
-        handles = 0 if isinstance(verbs, DeskhandError) else verbs.handles
+        handles = 0 if isinstance(methods, DeskhandError) else methods.handles
         reply = Answer(number, handles, msgspec.Raw(msgspec.msgpack.encode(result)), error)
         with writing:
             answers.write(framed(reply))
@@ -58,9 +58,9 @@ def main() -> None:
             call = msgspec.msgpack.decode(sys.stdin.buffer.read(int.from_bytes(header, "big")))
             threading.Thread(target=answer, args=call, daemon=True).start()
     finally:
-        if not isinstance(verbs, DeskhandError):
+        if not isinstance(methods, DeskhandError):
             with contextlib.suppress(Exception):
-                verbs.close()
+                methods.close()
         # A thread may be stuck in a native call.
         os._exit(0)
 

@@ -1,4 +1,4 @@
-"""The pointer and the keyboard. What is held is let go at its limit, or when the worker ends."""
+"""Input devices. A held key or button is released at its limit, or when the worker ends."""
 
 import contextlib
 import threading
@@ -13,7 +13,7 @@ from deskhand.backends.protocol import Hold
 from deskhand.core.errors import Code, DeskhandError, Kind
 
 
-class Devices:
+class InputDevices:
     def __init__(self, system: System) -> None:
         self._system = system
         self._lock = threading.RLock()
@@ -36,10 +36,10 @@ class Devices:
                 "Switch to a QWERTY layout, or act on the element instead.",
             )
 
-    def send(self, verb: str, arguments: Sequence[Any], options: dict[str, Any]) -> None:
+    def send(self, method: str, arguments: Sequence[Any], options: dict[str, Any]) -> None:
         points = (tuple(each) if isinstance(each, list) else each for each in arguments)
         with self._pressing():
-            getattr(self._input, verb)(*points, **options)
+            getattr(self._input, method)(*points, **options)
 
     def hold(
         self,

@@ -1,4 +1,4 @@
-"""Reading elements, and acting on those that were read."""
+"""xa11y's elements: tree reads, and actions on the elements that were read."""
 
 import itertools
 import sys
@@ -8,10 +8,10 @@ from typing import Any
 import xa11y
 from msgspec.structs import replace
 
-from deskhand.backends.portable.facts import Fact, Frame
-from deskhand.backends.portable.pairing import paired
-from deskhand.backends.portable.secrecy import withhold
+from deskhand.backends.portable.messages import ElementInfo, WindowPair
+from deskhand.backends.portable.passwords import withhold
 from deskhand.backends.portable.systems import System
+from deskhand.backends.portable.window_pairs import paired
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Rect
@@ -33,7 +33,7 @@ class Elements:
         self._numbers = itertools.count(1)
         # Each keeps the native element that it was read from, whatever takes its place.
         self._held: dict[int, xa11y.Element] = {}
-        self._listed: tuple[int, list[Frame], Deadline] = (0, [], Deadline(0))
+        self._listed: tuple[int, list[WindowPair], Deadline] = (0, [], Deadline(0))
 
     def reach(self) -> int:
         """The number of apps that xa11y sees."""
@@ -48,60 +48,60 @@ class Elements:
         except xa11y.SelectorNotMatchedError:
             return 0
 
-    def frames(self, pid: int) -> list[Frame]:
+    def window_pairs(self, pid: int) -> list[WindowPair]:
         """Top first."""
         # A window that is opening or moving may be seen at two moments, and then does not pair.
         for _ in range(3):
-            before = self._system.panes(pid)
-            roots = [self._fact(each) for each in self._roots(pid)]
-            if self._system.panes(pid) == before:
+            before = self._system.native_windows(pid)
+            roots = [self._info(each) for each in self._roots(pid)]
+            if self._system.native_windows(pid) == before:
                 break
-        frames = paired(roots, before)
-        self._listed = (pid, frames, Deadline(_FRESH_MS))
-        return frames
+        pairs = paired(roots, before)
+        self._listed = (pid, pairs, Deadline(_FRESH_MS))
+        return pairs
 
-    def read(self, pid: int, key: str, budget_ms: float) -> list[Fact]:
+    def read(self, pid: int, key: str, budget_ms: float) -> list[ElementInfo]:
         """The window's tree, or nothing if it is gone."""
         deadline = Deadline(budget_ms)
-        listed_pid, frames, fresh = self._listed
+        listed_pid, pairs, fresh = self._listed
         if listed_pid != pid or fresh.expired:
-            frames = self.frames(pid)
-        root = next((replace(each.root) for each in frames if each.key == key and each.root), None)
+            pairs = self.window_pairs(pid)
+        root = next((replace(each.root) for each in pairs if each.key == key and each.root), None)
         # UI Automation also shows a dialog inside the window that owns it.
-        windows = {each.root.native_id for each in frames if each.root and sys.platform == "win32"}
+        windows = {each.root.native_id for each in pairs if each.root and sys.platform == "win32"}
         pending, count = [(root, 0)] if root else [], 0
         while pending:
-            fact, depth = pending.pop()
+            info, depth = pending.pop()
             if deadline.expired or count > MAX_NODES or depth > _MAX_DEPTH:
-                fact.cut = True
-            elif "secure" not in fact.flags:
-                found = map(self._fact, self._held[fact.handle].children())
-                fact.children = [each for each in found if each.native_id not in windows - {""}]
-                count += len(fact.children)
-                pending += [(child, depth + 1) for child in reversed(fact.children)]
+                info.cut = True
+            elif "secure" not in info.flags:
+                found = map(self._info, self._held[info.handle].children())
+                info.children = [each for each in found if each.native_id not in windows - {""}]
+                count += len(info.children)
+                pending += [(child, depth + 1) for child in reversed(info.children)]
         return [root] if root else []
 
-    def act(self, handle: int, verb: str, arguments: Sequence[Any]) -> bool:
+    def act(self, handle: int, method: str, arguments: Sequence[Any]) -> bool:
         """False if the element does not offer it, in which case nothing was sent."""
         try:
-            getattr(self._held[handle], verb)(*arguments)
+            getattr(self._held[handle], method)(*arguments)
         except xa11y.ActionNotSupportedError:
-            if verb in _WRITES:
+            if method in _WRITES:
                 raise
             return False
         return True
 
-    def act_on_window(self, pid: int, key: str, verb: str, arguments: Sequence[int]) -> None:
-        frame = next((each for each in self.frames(pid) if each.key == key), None)
-        if frame is None or frame.root is None:
+    def act_on_window(self, pid: int, key: str, method: str, arguments: Sequence[int]) -> None:
+        pair = next((each for each in self.window_pairs(pid) if each.key == key), None)
+        if pair is None or pair.root is None:
             raise DeskhandError(
                 Code.WINDOW_NOT_FOUND,
                 "The window is gone, or has no tree through which to reach it",
                 "`list-windows` shows the open ones.",
             )
-        if verb == "move_to" and frame.pane:
-            arguments = [a + b for a, b in zip(arguments, frame.pane.inset, strict=True)]
-        getattr(self._held[frame.root.handle], verb)(*arguments)
+        if method == "move_to" and pair.native:
+            arguments = [a + b for a, b in zip(arguments, pair.native.inset, strict=True)]
+        getattr(self._held[pair.root.handle], method)(*arguments)
 
     def _roots(self, pid: int) -> list[xa11y.Element]:
         self.handles += 1
@@ -116,7 +116,7 @@ class Elements:
             return []
         return roots
 
-    def _fact(self, element: xa11y.Element) -> Fact:
+    def _info(self, element: xa11y.Element) -> ElementInfo:
         handle, raw, box = next(self._numbers), element.raw, element.bounds
         self._held[handle] = element
         self.handles += 1
@@ -127,7 +127,7 @@ class Elements:
             raw.get(key) for key in ("ax_subrole", "ax_role", "control_type_id", "atspi_role")
         )
         number = element.numeric_value
-        fact = Fact(
+        info = ElementInfo(
             handle,
             element.role,
             str(next(filter(None, native), "")),
@@ -141,4 +141,4 @@ class Elements:
             Rect(box.x, box.y, box.width, box.height) if box else None,
         )
         hints = [str(raw.get(key, "")) for key in ("class_name", "automation_id", "ax_role")]
-        return withhold(fact, hints, lambda: self._system.may_mask(element.pid or 0, fact))
+        return withhold(info, hints, lambda: self._system.may_mask(element.pid or 0, info))

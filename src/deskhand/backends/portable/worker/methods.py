@@ -1,4 +1,4 @@
-"""What a worker can be asked, and what xa11y's errors mean."""
+"""The methods that can be called on a worker, and the translation of xa11y's errors."""
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
@@ -7,28 +7,28 @@ from typing import Any
 import xa11y
 
 from deskhand.backends.portable import systems
-from deskhand.backends.portable.facts import Shot
-from deskhand.backends.portable.worker.devices import Devices
+from deskhand.backends.portable.messages import Pixels
+from deskhand.backends.portable.worker.devices import InputDevices
 from deskhand.backends.portable.worker.elements import Elements
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point
 
 
-class Verbs:
+class Methods:
     def __init__(self) -> None:
-        system = systems.native()
+        system = systems.current()
         self._elements = elements = Elements(system)
-        self._devices = devices = Devices(system)
-        self._verbs: dict[str, Callable[..., object]] = {
+        self._devices = devices = InputDevices(system)
+        self._methods: dict[str, Callable[..., object]] = {
             "layers": system.layers,
             "request_access": system.request_access,
             "pids": system.pids,
-            "panes": system.panes,
+            "native_windows": system.native_windows,
             "displays": system.displays,
-            "panes_at": lambda point: system.panes_at(Point(*point)),
+            "native_windows_at": lambda point: system.native_windows_at(Point(*point)),
             "reach": elements.reach,
             "foreground": elements.foreground,
-            "frames": elements.frames,
+            "window_pairs": elements.window_pairs,
             "read": elements.read,
             "act": elements.act,
             "act_on_window": elements.act_on_window,
@@ -44,18 +44,18 @@ class Verbs:
     def handles(self) -> int:
         return self._elements.handles
 
-    def run(self, verb: str, arguments: Sequence[Any]) -> object:
+    def run(self, method: str, arguments: Sequence[Any]) -> object:
         with _translated():
-            return self._verbs[verb](*arguments)
+            return self._methods[method](*arguments)
 
     def close(self) -> None:
         self._devices.close()
 
 
-def _capture(area: Sequence[int]) -> Shot:
+def _capture(area: Sequence[int]) -> Pixels:
     x, y, width, height = area
     shot = xa11y.screenshot(region=(x, y, width, height))
-    return Shot(shot.width, shot.height, shot.pixels)
+    return Pixels(shot.width, shot.height, shot.pixels)
 
 
 @contextlib.contextmanager

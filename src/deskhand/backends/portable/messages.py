@@ -1,11 +1,11 @@
-"""What the worker reports, in xa11y's words."""
+"""Messages from the worker: elements, windows and pixels, in xa11y's words."""
 
 from msgspec import Struct
 
 from deskhand.core.geometry import Point, Rect
 
 
-class Fact(Struct, array_like=True):
+class ElementInfo(Struct, array_like=True):
     """An element at the moment that it was read."""
 
     # By this the worker finds the native element again.
@@ -20,12 +20,12 @@ class Fact(Struct, array_like=True):
     flags: frozenset[str] = frozenset()
     actions: frozenset[str] = frozenset()
     bounds: Rect | None = None
-    children: list["Fact"] = []
+    children: list["ElementInfo"] = []
     # Not all of its children were read.
     cut: bool = False
 
 
-class Pane(Struct, frozen=True, array_like=True):
+class NativeWindow(Struct, frozen=True, array_like=True):
     """A window as the window system knows it."""
 
     handle: int
@@ -41,19 +41,21 @@ class Pane(Struct, frozen=True, array_like=True):
     inset: Point = Point(0, 0)
 
 
-class Frame(Struct, array_like=True):
-    """A window: its root element, its pane, or both if they are proven to be one."""
+class WindowPair(Struct, array_like=True):
+    """A window: its root element, its native window, or both if they are proven to be one."""
 
     key: str
-    root: Fact | None
-    pane: Pane | None
+    root: ElementInfo | None
+    native: NativeWindow | None
 
     @property
     def modal(self) -> bool:
-        return bool((self.root and "modal" in self.root.flags) or (self.pane and self.pane.modal))
+        return bool(
+            (self.root and "modal" in self.root.flags) or (self.native and self.native.modal)
+        )
 
 
-class Shot(Struct, array_like=True):
+class Pixels(Struct, array_like=True):
     width: int
     height: int
     rgba: bytes

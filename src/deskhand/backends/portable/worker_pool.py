@@ -1,4 +1,4 @@
-"""The processes in which xa11y runs.
+"""Worker pool: the processes in which xa11y runs, and calls to them.
 
 It is kept out of the engine because its calls cannot be interrupted, it takes its desktop from
 the environment, and outside Windows it never frees the handle of an element that it has read.
@@ -66,7 +66,7 @@ class Worker:
     def started(self) -> bool:
         return self._life is not None
 
-    async def call(self, kind: type[T], deadline: Deadline, verb: str, *arguments: Any) -> T:
+    async def call(self, kind: type[T], deadline: Deadline, method: str, *arguments: Any) -> T:
         """The time that the process takes to start does not count against the call."""
         patience = deadline.remaining
         self._life = self._life or asyncio.create_task(self._live())
@@ -75,7 +75,7 @@ class Worker:
             raise _lost()
         number = next(self._numbers)
         self._waiting[number] = asyncio.get_running_loop().create_future()
-        self._child.stdin.write(framed([number, verb, arguments]))
+        self._child.stdin.write(framed([number, method, arguments]))
         try:
             answer = await asyncio.wait_for(self._waiting[number], patience)
         except TimeoutError:
@@ -139,7 +139,7 @@ class Worker:
                 waiting.set_result(answer)
 
 
-class Workers:
+class WorkerPool:
     """A succession of workers, each replaced once it has died or made its share of handles.
 
     At most two are alive at a time.
@@ -162,8 +162,8 @@ class Workers:
             asyncio.get_running_loop().call_later(_RETIREMENT_SECONDS, self._let_go, self._retired)
         return self._current
 
-    async def call(self, kind: type[T], deadline: Deadline, verb: str, *arguments: Any) -> T:
-        return await self.current().call(kind, deadline, verb, *arguments)
+    async def call(self, kind: type[T], deadline: Deadline, method: str, *arguments: Any) -> T:
+        return await self.current().call(kind, deadline, method, *arguments)
 
     async def close(self) -> None:
         self._let_go(self._retired)
