@@ -1,4 +1,4 @@
-"""The portable back end's rules, on facts as xa11y's source says Windows and macOS give them."""
+"""The portable back end's rules, on elements as xa11y's source says Windows and macOS give them."""
 
 import itertools
 import plistlib

@@ -58,9 +58,8 @@ def run_task(setup: TaskSetup, task: bytes) -> TaskReport:
         except DeskhandError as error:
             return TaskReport("failed", f"The desktop did not start: {describe(error)}")
         try:
-            env["DESKHAND_SESSION"] = owner.run("session start", screenshots=setup.page)[
-                "session_id"
-            ]
+            started = owner.run("session start", screenshots=setup.page)
+            env["DESKHAND_SESSION"] = started["session_id"]
             report = _call(setup, task, name, folder, env)
         finally:
             owner.run("desktop stop")

@@ -85,10 +85,8 @@ class PortableDirectory:
         try:
             if app.stopped:
                 raise Unanswered
-            pairs, silent = (
-                await self._workers.call(list[WindowPair], deadline, "window_pairs", pid),
-                False,
-            )
+            pairs = await self._workers.call(list[WindowPair], deadline, "window_pairs", pid)
+            silent = False
         except Unanswered:
             natives = await self._workers.call(
                 list[NativeWindow], Deadline(LEAST_MS), "native_windows", pid

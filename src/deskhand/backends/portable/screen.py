@@ -37,9 +37,8 @@ class PortableScreen:
             )
         image = Image.new("RGB", (area.width, area.height))
         for part in filter(None, shown):
-            shot = await self._workers.call(
-                Pixels, deadline.at_least(_PATIENCE_MS), "capture", part
-            )
+            patience = deadline.at_least(_PATIENCE_MS)
+            shot = await self._workers.call(Pixels, patience, "capture", part)
             pixels = Image.frombytes("RGBA", (shot.width, shot.height), shot.rgba).convert("RGB")
             image.paste(
                 pixels.resize((part.width, part.height)), (part.x - area.x, part.y - area.y)

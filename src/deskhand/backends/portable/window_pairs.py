@@ -28,9 +28,9 @@ def paired(roots: Sequence[ElementInfo], natives: Sequence[NativeWindow]) -> lis
     left = [root for root in roots if root.role != "tooltip"]
     # A second pass pairs what the first left alone with its partner.
     for test in tests * 2:
-        fits = [(r, p) for r in left for p in natives if p not in pairs and test(r, p)]
-        by_root, by_native = Counter(r.handle for r, _ in fits), Counter(p for _, p in fits)
-        pairs |= {p: r for r, p in fits if by_root[r.handle] == by_native[p] == 1}
+        fits = [(r, n) for r in left for n in natives if n not in pairs and test(r, n)]
+        by_root, by_native = Counter(r.handle for r, _ in fits), Counter(n for _, n in fits)
+        pairs |= {n: r for r, n in fits if by_root[r.handle] == by_native[n] == 1}
         left = [root for root in left if not any(root is each for each in pairs.values())]
     # Closed Qt dialogs linger in the tree.
     left = [root for root in left if _is(root, "visible")]

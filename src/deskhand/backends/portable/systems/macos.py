@@ -1,4 +1,7 @@
-"""Windows, displays and permissions on macOS. Never run: its names were checked with pyobjc."""
+"""Windows, displays and permissions on macOS. This has never run.
+
+Only its names were checked, against pyobjc's metadata.
+"""
 
 import importlib
 from collections.abc import Iterator
