@@ -8,7 +8,9 @@ from deskhand.conformance.oracle import Oracle
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, Delivery, DeskhandError, Json
 from deskhand.core.geometry import Rect
+from deskhand.core.replies import RectJson, WindowJson
 from deskhand.spec import COMMANDS
+from deskhand.spec.actions import ActionReply
 
 T = TypeVar("T")
 PASSWORD = "hunter2-secret"
@@ -39,7 +41,7 @@ def expect_equal(subject: str, found: object, wanted: object) -> None:
     expect(found == wanted, f"{subject} is {found!r}, not {wanted!r}")
 
 
-def expect_verified(result: Json) -> None:
+def expect_verified(result: ActionReply) -> None:
     expect_equal("The delivery", result["disposition"]["delivery"], Delivery.VERIFIED.value)
 
 
@@ -47,10 +49,10 @@ def is_refusal(error: DeskhandError) -> bool:
     return error.code in (Code.PLATFORM_NOT_SUPPORTED, Code.PERM_DENIED)
 
 
-def rect_of(bounds: Json | None) -> Rect:
+def rect_of(bounds: RectJson | None) -> Rect:
     if bounds is None:
         raise Failed("No bounds were given")
-    return Rect(*(round(bounds[side]) for side in Rect._fields))
+    return Rect(*map(round, (bounds["x"], bounds["y"], bounds["width"], bounds["height"])))
 
 
 class Harness:
@@ -107,12 +109,13 @@ class Harness:
         expect(found, f"No {role} {name!r} was found")
         return [each["ref_id"] for each in found]
 
-    def window(self, title: str | None = None) -> Json:
+    def window(self, title: str | None = None) -> WindowJson:
         wanted = title or self.app.about["title"]
-        return self.until(
-            lambda: next((w for w in self.run("list-windows") if w["title"] == wanted), {}),
-            f"No window {wanted!r} is listed",
-        )
+
+        def listed() -> list[WindowJson]:
+            return [each for each in self.run("list-windows") if each["title"] == wanted]
+
+        return self.until(listed, f"No window {wanted!r} is listed")[0]
 
     def until(self, probe: Callable[[], T], complaint: str) -> T:
         """The probe's first true result."""

@@ -5,16 +5,24 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterator
+from typing import TypedDict
 
 from PIL import Image
 
 from deskhand.conformance.harness import Harness, Refused, expect_verified
-from deskhand.core.errors import Json
 from deskhand.spec import COMMANDS
-from deskhand.spec.services import MAX_IMAGE_BYTES
+from deskhand.spec.services import MAX_IMAGE_BYTES, ClipboardReply
 
 _TEXT = "Zoë 漢字 🙂"
 _COMMAND_KEY = "meta" if sys.platform == "darwin" else "ctrl"
+
+
+class _Content(TypedDict, total=False):
+    """Arguments for `clipboard-set`: one of them, or none for an empty clipboard."""
+
+    text: str
+    image: str
+    file_url: list[str]
 
 
 def text(harness: Harness) -> None:
@@ -72,7 +80,7 @@ def _borrowed(harness: Harness) -> Iterator[str]:
             harness.run("clipboard-set" if content else "clipboard-clear", None, **content)
 
 
-def _to_put_back(harness: Harness, held: Json) -> Json:
+def _to_put_back(harness: Harness, held: ClipboardReply) -> _Content:
     limit = next(arg.maximum for arg in COMMANDS["clipboard-set"].args if arg.name == "text")
     if "text" in held and len(held["text"].encode()) <= (limit or 0) and "\0" not in held["text"]:
         return {"text": held["text"]}

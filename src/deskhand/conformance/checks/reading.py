@@ -10,7 +10,7 @@ from deskhand.conformance.harness import (
     expect_equal,
     rect_of,
 )
-from deskhand.core.errors import Json
+from deskhand.core.replies import NodeJson
 
 _FORM = (
     ("textfield", "Name"),
@@ -54,7 +54,7 @@ def bounds(harness: Harness) -> None:
         expect(rect_of(around).overlap(pad) == pad, f"{pad} is not in its window, {around}")
 
 
-def _nodes(node: Json) -> Iterator[Json]:
+def _nodes(node: NodeJson) -> Iterator[NodeJson]:
     yield node
     for child in node.get("children", ()):
         yield from _nodes(child)

@@ -6,8 +6,8 @@ import io
 from PIL import Image, ImageColor
 
 from deskhand.conformance.harness import Harness, Refused, rect_of
-from deskhand.core.errors import Json
 from deskhand.core.geometry import Point
+from deskhand.spec.observation import ScreenshotReply
 
 # A display's colour profile shifts colours.
 _TOLERANCE = 48
@@ -50,7 +50,7 @@ def _shows(harness: Harness, colour: str, **subject: object) -> None:
     harness.until(is_drawn, f"The picture does not show the pad in {colour} where its bounds are")
 
 
-def _has_colour(picture: Json, points: tuple[Point, ...], colour: str) -> bool:
+def _has_colour(picture: ScreenshotReply, points: tuple[Point, ...], colour: str) -> bool:
     image = Image.open(io.BytesIO(base64.b64decode(picture["data"]))).convert("RGB")
     area = rect_of(picture["bounds"])
     scale = image.width / area.width

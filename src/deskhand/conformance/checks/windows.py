@@ -28,9 +28,7 @@ def focus(harness: Harness) -> None:
 
 def move(harness: Harness) -> None:
     before = harness.app.tell("measure")
-    bounds = rect_of(
-        harness.window().get("bounds") or dict.fromkeys(("x", "y", "width", "height"), 0)
-    )
+    bounds = rect_of(harness.window().get("bounds") or {"x": 0, "y": 0, "width": 0, "height": 0})
     expect_verified(harness.run("move-window", x=bounds.x + _STEP, y=bounds.y + _STEP))
     if harness.on_wayland:
         expect_equal("Its left edge", rect_of(harness.window()["bounds"]).x, bounds.x + _STEP)
@@ -41,8 +39,8 @@ def move(harness: Harness) -> None:
 def resize(harness: Harness) -> None:
     before = harness.app.tell("measure")
     size = harness.window().get("bounds") or before
-    wanted = {side: size[side] + _STEP for side in ("width", "height")}
-    expect_verified(harness.run("resize-window", **wanted))
+    width, height = size["width"] + _STEP, size["height"] + _STEP
+    expect_verified(harness.run("resize-window", width=width, height=height))
     _grew(harness, before, "width", "height")
 
 
