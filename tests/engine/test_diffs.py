@@ -73,10 +73,11 @@ def test_a_move_of_the_focus_is_no_change(desktop, app):
     assert (app.window.focus, lines(text)) == (app["Name"], ["no change"])
 
 
-def test_a_diff_waits_for_a_late_reaction_to_end(desktop):
+@pytest.mark.parametrize("start", [0.02, 0.05, 0.5])
+def test_a_diff_waits_for_a_reaction_to_end(desktop, start):
     def go():
-        for step in range(1, 11):
-            app.after(0.4 + step * 0.05, status.rename, f"Step {step}")
+        for step in range(11):
+            app.after(start + step * 0.09, status.rename, f"Step {step}")
 
     app = desktop.launch(Button("Go", then=go), status := Label("Idle"))
     diff = desktop.run("click", "button", diff=True)["diff"]

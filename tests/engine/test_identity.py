@@ -150,8 +150,11 @@ def test_a_row_reused_while_its_button_is_disabled_gets_no_click(desktop):
     assert app.received == []
 
 
-def test_a_ref_is_checked_again_under_the_lease(desktop, clock):
-    app = desktop.launch(people(), Button("Sort", takes=2, delay=1))
+@pytest.mark.parametrize("lag_ms", [0, 250])
+def test_a_ref_is_checked_again_under_the_lease(desktop, clock, lag_ms):
+    # The rows change just before the lease is given up, so a tree that lags is still behind.
+    sort = Button("Sort", takes=2, delay=1.99)
+    app = desktop.launch(people(), sort, quirks=Quirks(lag_ms=lag_ms))
     app["Sort"].then = lambda: app["People"].show("Carol", "Bob", "Alice")
     alice = desktop.refs("button", "Delete")[0]
     desktop.start("click", "button:Sort")
@@ -176,16 +179,6 @@ def test_the_last_check_waits_for_a_tree_that_lags(desktop):
         app["People"].show("Bob", "Carol", "Dave")
     assert desktop.fail("click", alice).code == "STALE_REF"
     assert app.received == []
-
-
-def test_the_lag_counts_from_the_action_before(desktop, clock):
-    app = desktop.launch(people(), Button("Sort", takes=2, delay=1.99), quirks=Quirks(lag_ms=250))
-    app["Sort"].then = lambda: app["People"].show("Carol", "Bob", "Alice")
-    alice = desktop.refs("button", "Delete")[0]
-    desktop.start("click", "button:Sort")
-    clock.advance(0.5)
-    assert desktop.fail("click", alice).code == "STALE_REF"
-    assert app.log == [("click", "Sort")]
 
 
 def test_a_row_reused_while_the_pointer_is_aimed_gets_no_click(desktop):
