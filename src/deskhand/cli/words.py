@@ -4,9 +4,8 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from deskhand.core.errors import Json
 from deskhand.dispatch.caller import Caller
 from deskhand.spec import COMMANDS
 from deskhand.spec.shared import OPTIONS
@@ -26,20 +25,20 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def command_line(caller: Caller, name: str, args: Json) -> str:
+def command_line(caller: Caller, name: str, args: Mapping[str, object]) -> str:
     """With the caller's options, so that it acts on the same desktop and under the same limits."""
     return " ".join(
-        map(_quoted, [*_program(caller), *_words(name, caller.options.to_json() | args)])
+        map(_quoted, [*_program(caller), *_words(name, {**caller.options.to_json(), **args})])
     )
 
 
-def _words(name: str, given: Json) -> Iterator[str]:
+def _words(name: str, given: Mapping[str, object]) -> Iterator[str]:
     yield name
     for arg in (*COMMANDS[name].args, *OPTIONS):
         value = given.get(arg.name)
         if value is None or value is False:
             continue
-        for text in map(str, value if arg.repeats else [value]):
+        for text in map(str, value if isinstance(value, list | tuple) else [value]):
             if arg.positional:
                 yield os.path.join(os.curdir, text) if text.startswith("-") else text
             elif arg.kind == "flag":

@@ -10,7 +10,6 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, invalid
 
 Status = Literal["passed", "failed", "refused"]
-STATUSES: tuple[Status, ...] = ("passed", "failed", "refused")
 
 
 class VerdictJson(TypedDict):

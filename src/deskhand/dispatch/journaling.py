@@ -1,17 +1,14 @@
 """Journaling a command that runs in the caller. The engine journals its own."""
 
 import contextlib
-import os
 from collections.abc import Callable
 
-from deskhand.core.errors import Delivery, DeskhandError, Json, explain
-from deskhand.core.limits import AppLimit
+from deskhand.core.errors import Delivery, DeskhandError, explain
 from deskhand.dispatch.caller import Caller
 from deskhand.journal.ledger import Ledger, new_task_id, who
 from deskhand.journal.shapes import Who
 from deskhand.journal.store import Journal
-
-Handler = Callable[[Caller, Json], Json]
+from deskhand.spec.model import Command
 
 
 def author(caller: Caller) -> Who:
@@ -20,37 +17,30 @@ def author(caller: Caller) -> Who:
     except DeskhandError:
         # Files can be undone after the private desktop that was named has ended.
         lock_path = ""
-    limit = AppLimit(caller.options.allow_app, caller.options.deny_app)
-    return who(caller.agent_id, caller.session, lock_path, limit)
+    return who(caller.agent_id, caller.session, lock_path, caller.app_limit)
 
 
-def journaled(name: str, handler: Handler) -> Handler:
-    """For a command with an `app` and no inverse. It goes on if the journal fails, and says so."""
+class JournalEntry:
+    """Of a command with no inverse. That goes on if the journal fails, and `fault` says why."""
 
-    def run(caller: Caller, args: Json) -> Json:
-        subject, task_id = os.path.basename(args["app"]), new_task_id()
-        fault: Json = {}
+    def __init__(self, caller: Caller, command: Command[object]) -> None:
+        self._caller = caller
+        self._subject = command.subject
+        self._task_id = new_task_id()
+        self.fault: str | None = None
+        name = command.spec.name
+        self._write(lambda ledger: ledger.begin_command(name, self._subject, author(caller)))
 
-        def write(notes: Callable[[Ledger], None]) -> None:
-            try:
-                if not fault:
-                    with contextlib.closing(Journal(caller.home)) as journal:
-                        ledger = Ledger(journal, task_id)
-                        notes(ledger)
-                        ledger.flush(durable=False)
-            except (DeskhandError, OSError) as failure:
-                fault["journal_error"] = explain(failure, Delivery.UNKNOWN).message
+    def end(self, delivery: Delivery, error_code: str = "") -> None:
+        self._write(lambda ledger: ledger.end_command(self._subject, delivery, error_code))
 
-        write(lambda ledger: ledger.begin_command(name, subject, author(caller)))
+    def _write(self, notes: Callable[[Ledger], None]) -> None:
+        if self.fault:
+            return
         try:
-            data = handler(caller, args)
-        except DeskhandError as error:
-            ending = (subject, error.delivery, error.code.value)
-            write(lambda ledger: ledger.end_command(*ending))
-            error.details |= fault
-            raise
-        delivery = Delivery(data["disposition"]["delivery"])
-        write(lambda ledger: ledger.end_command(subject, delivery, ""))
-        return data | fault
-
-    return run
+            with contextlib.closing(Journal(self._caller.home)) as journal:
+                ledger = Ledger(journal, self._task_id)
+                notes(ledger)
+                ledger.flush(durable=False)
+        except (DeskhandError, OSError) as failure:
+            self.fault = explain(failure, Delivery.UNKNOWN).message

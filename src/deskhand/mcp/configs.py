@@ -6,9 +6,9 @@ Each function raises ValueError, with the reason, for a text that it cannot chan
 import json
 import re
 import tomllib
-from typing import Any, TypedDict
+from typing import Any, TypedDict, TypeVar
 
-from deskhand.core.errors import Json
+T = TypeVar("T")
 
 _NAME = "deskhand"
 _HEADER = re.compile(rf"""\s*\[\s*mcp_servers\s*\.\s*["']?{_NAME}["']?\s*]""")
@@ -61,8 +61,8 @@ def _set_entry(config: Any, section: str, entry: ServerEntry) -> bool:
     return changed
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
-    fields: Json = {}
+def _without_repeats(pairs: list[tuple[str, T]]) -> dict[str, T]:
+    fields = {}
     for key, value in pairs:
         if key in fields:
             raise ValueError(f"the key {key!r} appears twice")

@@ -104,5 +104,8 @@ def _listed(tool: Tool) -> types.Tool:
         read_only_hint=tool.read_only, destructive_hint=not tool.read_only
     )
     return types.Tool(
-        name=tool.name, description=tool.description, input_schema=tool.schema(), annotations=hints
+        name=tool.name,
+        description=tool.description,
+        input_schema=dict(tool.schema()),
+        annotations=hints,
     )

@@ -2,12 +2,28 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NotRequired, TypedDict
 
-from deskhand.core.errors import Json, invalid
+from deskhand.core.errors import invalid
 from deskhand.spec.model import Arg, Spec
 from deskhand.spec.validation import check
 
 _TYPES = {"flag": "boolean", "text": "string", "path": "string", "int": "integer"}
+
+
+class PropertySchema(TypedDict, total=False):
+    type: str
+    enum: list[str]
+    items: "PropertySchema"
+    default: object
+    description: str
+
+
+class InputSchema(TypedDict):
+    type: str
+    properties: dict[str, PropertySchema]
+    additionalProperties: bool
+    required: NotRequired[list[str]]
 
 
 @dataclass(frozen=True)
@@ -25,11 +41,15 @@ class Tool:
         takes_path = any(arg.kind == "path" for arg in self._args().values())
         return not takes_path and not any(command.mutates for command in self.commands)
 
-    def schema(self) -> Json:
+    def schema(self) -> InputSchema:
         args = self._args()
         properties = {name: self._property(arg) for name, arg in args.items()}
         required = [name for name in args if all(_needs(c, name) for c in self.commands)]
-        schema = {"type": "object", "properties": properties, "additionalProperties": False}
+        schema: InputSchema = {
+            "type": "object",
+            "properties": properties,
+            "additionalProperties": False,
+        }
         return schema | {"required": required} if required else schema
 
     def bind(self, arguments: Mapping[str, object]) -> tuple[Spec, dict[str, object]]:
@@ -59,8 +79,8 @@ class Tool:
         chooser = {"action": self._action()} if len(self.commands) > 1 else {}
         return chooser | {name: declared[name] for name in self.offered}
 
-    def _property(self, arg: Arg) -> Json:
-        value: Json = {"type": _TYPES.get(arg.kind, arg.kind)}
+    def _property(self, arg: Arg) -> PropertySchema:
+        value: PropertySchema = {"type": _TYPES.get(arg.kind, arg.kind)}
         if arg.choices:
             value["enum"] = list(arg.choices)
         if arg.repeats:

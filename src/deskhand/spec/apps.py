@@ -1,5 +1,6 @@
 """Commands about apps, windows and displays."""
 
+import os
 from collections.abc import Sequence
 from typing import Annotated, NotRequired, TypedDict
 
@@ -13,9 +14,29 @@ _POSITION = Arg("", minimum=-32_767, maximum=32_767, essential=True)
 _SIZE = _POSITION._replace(minimum=1)
 
 
+class DevToolsJson(TypedDict):
+    port: int
+    http_endpoint: str
+    websocket_url: str
+    product: str
+
+
+class LaunchReply(TypedDict):
+    app: str
+    pid: int
+    process_instance: str
+    # Absent while it has opened none.
+    window: NotRequired[WindowJson]
+    disposition: Disposition
+    suggestion: NotRequired[str]
+    renderer: NotRequired[str]
+    cdp: NotRequired[DevToolsJson]
+    journal_error: NotRequired[str]
+
+
 class Launch(
-    Timed[object],
-    Action[object],
+    Timed[LaunchReply],
+    Action[LaunchReply],
     name="launch",
     runs_in="caller",
     module="launching",
@@ -42,6 +63,10 @@ class Launch(
             implied=0,
         ),
     ] = None
+
+    @property
+    def subject(self) -> str:
+        return os.path.basename(self.app)
 
     def admit(self, limit: Limit) -> None:
         super().admit(limit)

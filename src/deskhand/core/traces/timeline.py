@@ -2,8 +2,42 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NotRequired, TypedDict, TypeGuard
 
-from deskhand.core.errors import Json
+
+class TraceEvent(TypedDict):
+    """Each kind of event has further fields of its own, which are shown as they are."""
+
+    event: str
+    ts_ms: int
+    # A trace may have come from elsewhere, so only what gives the order is checked on reading.
+    schema: NotRequired[object]
+    command: NotRequired[object]
+    agent_id: NotRequired[object]
+    duration_ms: NotRequired[object]
+    ok: NotRequired[object]
+    code: NotRequired[object]
+
+
+class StoredEvent(TraceEvent):
+    """An event as it is read back from a session."""
+
+    writer_proc_start_ms: int
+    seq: int
+    # The stem of its file.
+    segment: str
+
+
+def is_event(fields: object) -> TypeGuard[TraceEvent]:
+    return _has(fields, event=str, ts_ms=int)
+
+
+def is_stored_event(fields: object) -> TypeGuard[StoredEvent]:
+    return is_event(fields) and _has(fields, writer_proc_start_ms=int, seq=int, segment=str)
+
+
+def _has(fields: object, **types: type) -> bool:
+    return isinstance(fields, dict) and all(type(fields.get(k)) is t for k, t in types.items())
 
 
 @dataclass
@@ -12,18 +46,18 @@ class Step:
 
     command: str
     start_ms: int
-    agent: str | None = None
+    agent: object = None
     in_batch: bool = False
     # None if the command was killed, or is still running.
     duration_ms: int | None = None
     error_code: str | None = None
-    events: list[Json] = field(default_factory=list)
+    events: list[TraceEvent] = field(default_factory=list)
     # By caption.
     pictures: dict[str, bytes] = field(default_factory=dict)
     texts: dict[str, str] = field(default_factory=dict)
 
 
-def steps_of(events: Iterable[Json]) -> list[Step]:
+def steps_of(events: Iterable[StoredEvent]) -> list[Step]:
     """Commands of different segments may overlap. Those of one segment nest: they are a batch."""
     steps: list[Step] = []
     unfinished: dict[str, list[Step]] = {}
@@ -44,7 +78,7 @@ def steps_of(events: Iterable[Json]) -> list[Step]:
     return steps
 
 
-def _finish(step: Step, end: Json) -> None:
+def _finish(step: Step, end: TraceEvent) -> None:
     duration = end.get("duration_ms")
     step.command = str(end.get("command", step.command))
     step.duration_ms = duration if isinstance(duration, int) else end["ts_ms"] - step.start_ms

@@ -7,8 +7,7 @@ import json
 import time
 from collections.abc import Sequence
 
-from deskhand.core.errors import Json
-from deskhand.core.traces.timeline import Step
+from deskhand.core.traces.timeline import Step, TraceEvent
 
 _STYLE = """
 :root { color-scheme: light dark; font: 15px/1.45 system-ui, sans-serif;
@@ -119,7 +118,7 @@ def _body(step: Step) -> str:
     )
 
 
-def _event(event: Json, start_ms: int) -> str:
+def _event(event: TraceEvent, start_ms: int) -> str:
     facts = ", ".join(
         f"{key}: {_fact(value)}" for key, value in event.items() if key not in _BOOKKEEPING
     )

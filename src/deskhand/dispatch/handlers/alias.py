@@ -4,16 +4,24 @@ import os
 import shlex
 import sys
 from pathlib import Path
+from typing import TypedDict
 
-from deskhand.core.errors import Code, DeskhandError, Json, invalid
+from deskhand.core.errors import Code, DeskhandError, invalid
 from deskhand.dispatch.caller import ALIAS, Caller
+from deskhand.dispatch.running import handler
 from deskhand.host.folders import replace_file
+from deskhand.spec.system import Alias
 
 _HEADER = b"#!/bin/sh\n# Written by `deskhand alias`.\n"
 _SCRIPTS = {"agent-desktop": "plain", "agent-desktop-run": "run"}
 
 
-def alias(caller: Caller, args: Json) -> Json:
+class AliasReply(TypedDict):
+    written: list[str]
+
+
+@handler
+def alias(caller: Caller, args: Alias) -> AliasReply:
     if sys.platform == "win32":
         # A .cmd file would let cmd.exe read the arguments again, as commands.
         raise DeskhandError(
@@ -21,7 +29,7 @@ def alias(caller: Caller, args: Json) -> Json:
             "alias writes shell scripts, which Windows does not run",
             "Run `deskhand` itself: it takes the same commands.",
         )
-    folder = Path(args["folder"]).absolute()
+    folder = Path(args.folder).absolute()
     if folder.exists() and not folder.is_dir():
         raise invalid(f"{folder} is not a folder", "Name a folder on your PATH.")
     for name in _SCRIPTS:
@@ -42,6 +50,3 @@ def _is_ours(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return file.read(len(_HEADER)) == _HEADER
-
-
-HANDLERS = {"alias": alias}

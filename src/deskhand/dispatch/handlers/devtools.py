@@ -6,7 +6,8 @@ import time
 from collections.abc import Sequence
 
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError, Json, Kind, invalid
+from deskhand.core.errors import Code, DeskhandError, Kind, invalid
+from deskhand.spec.apps import DevToolsJson
 
 _LOOPBACK = "127.0.0.1"
 # Chromium reads a switch after one dash or two.
@@ -54,7 +55,7 @@ def with_switches(arguments: Sequence[str], port: int) -> list[str]:
     return [*own, *arguments]
 
 
-def await_endpoint(port: int, pid: int, deadline: Deadline) -> Json:
+def await_endpoint(port: int, pid: int, deadline: Deadline) -> DevToolsJson:
     patience = deadline.at_most(_PATIENCE_MS)
     while not (endpoint := _endpoint(port)):
         if patience.expired:
@@ -71,7 +72,7 @@ def await_endpoint(port: int, pid: int, deadline: Deadline) -> Json:
     return endpoint
 
 
-def _endpoint(port: int) -> Json | None:
+def _endpoint(port: int) -> DevToolsJson | None:
     # Slow to import, and most launches do without. Unlike urllib, it never goes through a proxy.
     from http.client import HTTPConnection, HTTPException
 

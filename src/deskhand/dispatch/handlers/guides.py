@@ -2,13 +2,41 @@
 
 import sys
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Literal, NamedTuple, NotRequired, TypedDict
 
-from deskhand.core.errors import Json, invalid
+from deskhand.core.errors import invalid
 from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.running import handler
+from deskhand.spec.system import GetSkill, ListSkills, Skills, SkillsPath
 
 # The name `platform` means the guide for the system that this runs on.
 _THIS_PLATFORM = ("platform", sys.platform)
+
+
+class GuideJson(TypedDict):
+    name: str
+    aliases: list[str]
+    summary: str
+    references: list[str]
+    platform: NotRequired[str]
+    current: NotRequired[bool]
+
+
+class SkillsReply(TypedDict):
+    skills: list[GuideJson]
+
+
+class SkillReply(TypedDict):
+    skill: str
+    reference: NotRequired[str]
+    full: NotRequired[bool]
+    content: str
+
+
+class SkillsPathReply(TypedDict):
+    location: Literal["embedded"]
+    available: list[str]
+    note: str
 
 
 class Guide(NamedTuple):
@@ -57,22 +85,25 @@ GUIDES = (
 )
 
 
-def list_(caller: Caller, args: Json) -> Json:
+@handler
+def list_(caller: Caller, args: Skills | ListSkills) -> SkillsReply:
     return {"skills": [_entry(guide) for guide in GUIDES]}
 
 
-def get(caller: Caller, args: Json) -> Json:
-    guide = _guide(args["name"])
-    if args["reference"]:
-        path = _reference(guide, args["reference"])
+@handler
+def get(caller: Caller, args: GetSkill) -> SkillReply:
+    guide = _guide(args.name)
+    if args.reference:
+        path = _reference(guide, args.reference)
         return {"skill": guide.name, "reference": path, "content": guide.read(path)}
     parts = [guide.read("SKILL.md")]
-    if args["full"]:
+    if args.full:
         parts += [f"--- {path} ---\n\n{guide.read(path)}" for path in guide.paths]
-    return {"skill": guide.name, "full": args["full"], "content": "\n".join(parts)}
+    return {"skill": guide.name, "full": args.full, "content": "\n".join(parts)}
 
 
-def location(caller: Caller, args: Json) -> Json:
+@handler
+def location(caller: Caller, args: SkillsPath) -> SkillsPathReply:
     return {
         "location": "embedded",
         "available": [guide.name for guide in GUIDES],
@@ -80,8 +111,8 @@ def location(caller: Caller, args: Json) -> Json:
     }
 
 
-def _entry(guide: Guide) -> Json:
-    entry: Json = {
+def _entry(guide: Guide) -> GuideJson:
+    entry: GuideJson = {
         "name": guide.name,
         "aliases": list(guide.aliases),
         "summary": guide.summary,
@@ -114,6 +145,3 @@ def _reference(guide: Guide, name: str) -> str:
 
 def _path(stem: str) -> str:
     return f"references/{stem}.md"
-
-
-HANDLERS = {"skills": list_, "skills list": list_, "skills get": get, "skills path": location}

@@ -5,14 +5,17 @@ import json
 import platform
 import sys
 from pathlib import Path
+from typing import Literal, NotRequired, TypedDict
 
 from deskhand import __version__
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.surfaces import SURFACES
 from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.running import handler
 from deskhand.dispatch.traces import manifests
 from deskhand.host import paths
+from deskhand.spec.system import Doctor, Permissions, Status, StopEngine, Version
 
 _CHECK_MS = 3000
 _SETTINGS = "open 'x-apple.systempreferences:com.apple.preference.security?Privacy_{}'"
@@ -25,44 +28,110 @@ _MACOS_GUIDE = [
 ]
 
 
-def version(caller: Caller, args: Json) -> Json:
+class VersionReply(TypedDict):
+    os: str
+    target: str
+    version: str
+
+
+class MissingLayerJson(TypedDict):
+    layer: str
+    detail: str
+    fix: str | None
+
+
+class LayerJson(MissingLayerJson):
+    ok: bool
+
+
+class PermissionJson(TypedDict):
+    state: Literal["granted", "denied", "not_required"]
+    suggestion: NotRequired[str | None]
+
+
+class PermissionsReply(TypedDict):
+    accessibility: PermissionJson
+    automation: PermissionJson
+    screen_recording: PermissionJson
+    guide: NotRequired[list[str]]
+
+
+class EngineJson(TypedDict):
+    pid: int
+
+
+class StatusReply(TypedDict):
+    platform: str
+    version: str
+    desktop: str | None
+    engine: EngineJson | None
+    missing: MissingLayerJson | None
+    permissions: PermissionsReply
+    supported_surfaces: list[str]
+    session_id: str | None
+    tracing: bool
+    artifacts: NotRequired[str]
+    state_root: str
+    snapshot_id: str | None
+    ref_count: int | None
+
+
+class DoctorReply(TypedDict):
+    layers: list[LayerJson]
+    journal: object
+    state_root: str
+
+
+class StopEngineReply(TypedDict):
+    stopped: bool
+    pid: int | None
+
+
+@handler
+def version(caller: Caller, args: Version) -> VersionReply:
     return {"os": sys.platform, "target": platform.machine(), "version": __version__}
 
 
-def status(caller: Caller, args: Json) -> Json:
+@handler
+def status(caller: Caller, args: Status) -> StatusReply:
     layers = _layers(caller)
     missing = _first_missing(layers)
     manifest = manifests.active(caller)
     engine = None
     with contextlib.suppress(DeskhandError):
         engine = caller.client.engine()
-    return {
+    snapshot_id, ref_count = _latest_snapshot(paths.namespace(caller.home, caller.session))
+    reply: StatusReply = {
         "platform": sys.platform,
         "version": __version__,
         "desktop": caller.desktop_name,
         "engine": {"pid": engine.pid} if engine else None,
-        "missing": missing and {key: missing[key] for key in ("layer", "detail", "fix")},
+        "missing": _as_missing(missing) if missing else None,
         "permissions": _permissions(layers),
         "supported_surfaces": list(SURFACES),
         "session_id": caller.session,
         "tracing": caller.trace is not None,
-        **({"artifacts": manifest.artifacts} if manifest else {}),
         "state_root": caller.home,
-    } | _latest_snapshot(paths.namespace(caller.home, caller.session))
+        "snapshot_id": snapshot_id,
+        "ref_count": ref_count,
+    }
+    return reply | {"artifacts": manifest.artifacts} if manifest else reply
 
 
-def permissions(caller: Caller, args: Json) -> Json:
-    if args["guide"] and sys.platform != "darwin":
+@handler
+def permissions(caller: Caller, args: Permissions) -> PermissionsReply:
+    if args.guide and sys.platform != "darwin":
         raise DeskhandError(
             Code.PLATFORM_NOT_SUPPORTED,
             "--guide walks through the settings of macOS; this system has none to grant",
             "`doctor` names what is missing here, and the fix.",
         )
-    states = _permissions(_layers(caller, request=args["request"]))
-    return states | {"guide": _MACOS_GUIDE} if args["guide"] else states
+    states = _permissions(_layers(caller, request=args.request))
+    return states | {"guide": _MACOS_GUIDE} if args.guide else states
 
 
-def doctor(caller: Caller, args: Json) -> Json:
+@handler
+def doctor(caller: Caller, args: Doctor) -> DoctorReply:
     from deskhand.dispatch.handlers.journal import checkup
 
     layers, journal = _layers(caller), checkup(caller)
@@ -82,16 +151,17 @@ def doctor(caller: Caller, args: Json) -> Json:
     return {"layers": layers, "journal": journal, "state_root": caller.home}
 
 
-def stop_engine(caller: Caller, args: Json) -> Json:
+@handler
+def stop_engine(caller: Caller, args: StopEngine) -> StopEngineReply:
     process = caller.client.stop()
     return {"stopped": process is not None, "pid": process.pid if process else None}
 
 
-def _layers(caller: Caller, *, request: bool = False) -> list[Json]:
+def _layers(caller: Caller, *, request: bool = False) -> list[LayerJson]:
     from deskhand import backends
     from deskhand.host.event_loop import run_to_end
 
-    async def check() -> list[Json]:
+    async def check() -> list[LayerJson]:
         backend = backends.connect(caller.env)
         try:
             if request:
@@ -111,12 +181,16 @@ def _layers(caller: Caller, *, request: bool = False) -> list[Json]:
         return [{"layer": "display", "ok": False, "detail": error.message, "fix": error.suggestion}]
 
 
-def _first_missing(layers: list[Json]) -> Json | None:
+def _first_missing(layers: list[LayerJson]) -> LayerJson | None:
     return next((layer for layer in layers if not layer["ok"]), None)
 
 
-def _permissions(layers: list[Json]) -> Json:
-    def verdict(*names: str) -> Json:
+def _as_missing(layer: LayerJson) -> MissingLayerJson:
+    return {"layer": layer["layer"], "detail": layer["detail"], "fix": layer["fix"]}
+
+
+def _permissions(layers: list[LayerJson]) -> PermissionsReply:
+    def verdict(*names: str) -> PermissionJson:
         layer = next((each for each in layers if each["layer"] in names), layers[0])
         return (
             {"state": "granted"} if layer["ok"] else {"state": "denied", "suggestion": layer["fix"]}
@@ -129,19 +203,11 @@ def _permissions(layers: list[Json]) -> Json:
     }
 
 
-def _latest_snapshot(folder: str) -> Json:
+def _latest_snapshot(folder: str) -> tuple[str, int] | tuple[None, None]:
+    """Its id, and how many refs it has."""
     try:
         snapshot_id = Path(folder, paths.LATEST_SNAPSHOT).read_text()
         refs = json.loads(Path(paths.refmap_path(folder, snapshot_id)).read_bytes())["refs"]
     except (OSError, ValueError, KeyError):
-        return {"snapshot_id": None, "ref_count": None}
-    return {"snapshot_id": snapshot_id, "ref_count": len(refs)}
-
-
-HANDLERS = {
-    "version": version,
-    "status": status,
-    "permissions": permissions,
-    "doctor": doctor,
-    "engine stop": stop_engine,
-}
+        return None, None
+    return snapshot_id, len(refs)

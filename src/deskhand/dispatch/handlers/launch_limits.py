@@ -6,7 +6,7 @@ import sys
 from collections.abc import Mapping
 
 from deskhand.backends.programs import Program
-from deskhand.core.limits import AppLimit, denied, off_limits
+from deskhand.core.limits import denied, off_limits
 from deskhand.dispatch.caller import Caller
 
 if sys.platform == "linux":
@@ -18,7 +18,7 @@ else:
 def permitted_program(caller: Caller, app: str) -> Program:
     program = (_installed if caller.options.installed_only else resolve)(app, caller.env)
     if caller.limits_apps:
-        limit = AppLimit(caller.options.allow_app, caller.options.deny_app)
+        limit = caller.app_limit
         path = program.command[0]
         # A file's name is enough to deny it, but any file can be named after an allowed app.
         file_names = [os.path.basename(each) for each in (path, os.path.realpath(path))]

@@ -3,20 +3,21 @@
 import os
 import subprocess
 import time
+from collections.abc import Sequence
 
 from deskhand.backends.programs import ACCESSIBLE_ENVIRONMENT, Program
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, Delivery, DeskhandError, Json, Kind, invalid
+from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, invalid
+from deskhand.core.replies import WindowJson
 from deskhand.dispatch.caller import ALIAS, Caller
 from deskhand.dispatch.handlers import devtools
 from deskhand.dispatch.handlers.launch_limits import permitted_program
-from deskhand.dispatch.journaling import journaled
+from deskhand.dispatch.journaling import JournalEntry
 from deskhand.dispatch.remote import ask_engine
-from deskhand.dispatch.running import run
+from deskhand.dispatch.running import execute, handler
 from deskhand.host import processes
 from deskhand.host.processes import spawn
-from deskhand.spec import COMMANDS
-from deskhand.spec.apps import ListWindows
+from deskhand.spec.apps import FocusWindow, Launch, LaunchReply, ListWindows
 
 MARK = "DESKHAND_LAUNCHED"
 # How long a window may be up without a tree, or a launcher gone without a window.
@@ -25,12 +26,26 @@ _POLL_SECONDS = 0.03
 _PLACED = {"bounds", "bounds_withheld"}
 
 
-def launch(caller: Caller, args: Json) -> Json:
+@handler
+def launch(caller: Caller, args: Launch) -> LaunchReply:
+    entry = JournalEntry(caller, args)
+    try:
+        reply = _launch(caller, args)
+    except DeskhandError as error:
+        entry.end(error.delivery, error.code.value)
+        if entry.fault:
+            error.details["journal_error"] = entry.fault
+        raise
+    entry.end(Delivery(reply["disposition"]["delivery"]))
+    return reply | {"journal_error": entry.fault} if entry.fault else reply
+
+
+def _launch(caller: Caller, args: Launch) -> LaunchReply:
     result = _attach_or_start(caller, args)
-    if not (args["activate"] and "window" in result):
+    if not (args.activate and "window" in result):
         return result
     try:
-        focus = run(caller, COMMANDS["focus-window"], {"window_id": result["window"]["id"]})
+        focus = execute(caller, FocusWindow(window_id=result["window"]["id"]))
     except DeskhandError as error:
         error.message = f"{result['app']} is running, but did not get the focus: {error.message}"
         if error.delivery is Delivery.NOT_DELIVERED:
@@ -39,32 +54,32 @@ def launch(caller: Caller, args: Json) -> Json:
     return result | _result(focus["focused"], Delivery.VERIFIED)
 
 
-def _attach_or_start(caller: Caller, args: Json) -> Json:
-    variables = _variables(args["env"])
-    if args["cwd"] and not os.path.isdir(args["cwd"]):
-        raise invalid(f"--cwd {args['cwd']} is not a folder")
-    name = os.path.basename(args["app"]).encode(errors="replace").decode() or args["app"]
+def _attach_or_start(caller: Caller, args: Launch) -> LaunchReply:
+    variables = _variables(args.env)
+    if args.cwd and not os.path.isdir(args.cwd):
+        raise invalid(f"--cwd {args.cwd} is not a folder")
+    name = args.subject.encode(errors="replace").decode() or args.app
     running = _windows(caller, name)
     port = None
-    if args["cdp"] is not None:
+    if args.cdp is not None:
         if running:
             raise devtools.already_running(name, running[0]["pid"])
-        port = devtools.free_port(args["cdp"])
-        args = args | {"args": devtools.with_switches(args["args"], port)}
-    if running and args["no_attach"]:
+        port = devtools.free_port(args.cdp)
+        args = args.replace(args=devtools.with_switches(args.args, port))
+    if running and args.no_attach:
         raise DeskhandError(
             Code.ACTION_FAILED,
             f"{name} is already running (pid {running[0]['pid']})",
             "Close it first, or leave out --no-attach.",
         )
     # Attaching in spite of arguments would report success and ignore them.
-    if running and not (args["args"] or variables or args["cwd"]):
+    if running and not (args.args or variables or args.cwd):
         return _result(running[0], Delivery.NOT_DELIVERED)
 
-    program = permitted_program(caller, args["app"])
+    program = permitted_program(caller, args.app)
     before = {window["id"] for window in _windows(caller)}
     start = _Start(caller, program, args, variables)
-    deadline = Deadline(args["timeout"])
+    deadline = Deadline(args.timeout_ms)
     try:
         result = start.await_window(before, deadline)
         if port is not None:
@@ -76,17 +91,19 @@ def _attach_or_start(caller: Caller, args: Json) -> Json:
 
 
 class _Start:
-    def __init__(self, caller: Caller, program: Program, args: Json, variables: Json) -> None:
+    def __init__(
+        self, caller: Caller, program: Program, args: Launch, variables: dict[str, str]
+    ) -> None:
         self._caller = caller
         self._program = program
         token = os.urandom(8).hex()
         self._mark = f"{MARK}={token}"
         env = {**caller.env, **ACCESSIBLE_ENVIRONMENT, **variables, MARK: token}
         env.pop(ALIAS, None)
-        command = program.command_line(args["args"], private=caller.desktop is not None)
+        command = program.command_line(args.args, private=caller.desktop is not None)
         try:
             self._child: subprocess.Popen[bytes] = spawn(
-                command, env, cwd=args["cwd"] or program.folder
+                command, env, cwd=args.cwd or program.folder
             )
         except OSError as failure:
             raise DeskhandError(
@@ -98,7 +115,7 @@ class _Start:
         if caller.desktop and self._process:
             caller.desktop.adopt(self._process)
 
-    def await_window(self, before: set[str], deadline: Deadline) -> Json:
+    def await_window(self, before: set[str], deadline: Deadline) -> LaunchReply:
         treeless: Deadline | None = None
         orphaned: Deadline | None = None
         while True:
@@ -130,13 +147,13 @@ class _Start:
             or self._mark in processes.environment(each.process.pid)
         }
 
-    def _described(self, window: Json) -> Json:
+    def _described(self, window: WindowJson) -> LaunchReply:
         result = _result(window, Delivery.VERIFIED)
         if not window["accessible"]:
             result["suggestion"] = "It shows no accessibility tree; `screenshot --app` shows it."
         return result | {"renderer": "chromium"} if self._program.is_chromium else result
 
-    def _after_exit(self, named: list[Json]) -> Json:
+    def _after_exit(self, named: list[WindowJson]) -> LaunchReply:
         code = self._child.wait()
         if named and code == 0:
             return _result(named[0], Delivery.UNVERIFIED)
@@ -149,7 +166,7 @@ class _Start:
             exit_code=code,
         )
 
-    def _without_window(self, family: set[int]) -> Json:
+    def _without_window(self, family: set[int]) -> LaunchReply:
         process = processes.identify(min(family, default=self._child.pid))
         if process is None:
             return self._after_exit([])
@@ -162,12 +179,11 @@ class _Start:
         }
 
 
-def _windows(caller: Caller, app: str | None = None) -> list[Json]:
-    windows: list[Json] = [dict(each) for each in ask_engine(caller, ListWindows(app=app))]
-    return windows
+def _windows(caller: Caller, app: str | None = None) -> list[WindowJson]:
+    return ask_engine(caller, ListWindows(app=app))
 
 
-def _result(window: Json, delivery: Delivery) -> Json:
+def _result(window: WindowJson, delivery: Delivery) -> LaunchReply:
     return {
         "app": window["app_name"],
         "pid": window["pid"],
@@ -177,11 +193,8 @@ def _result(window: Json, delivery: Delivery) -> Json:
     }
 
 
-def _variables(assignments: list[str]) -> dict[str, str]:
+def _variables(assignments: Sequence[str]) -> dict[str, str]:
     pairs = [assignment.partition("=") for assignment in assignments]
     if not all(name and equals for name, equals, _ in pairs):
         raise invalid("--env takes NAME=VALUE")
     return {name: value for name, _, value in pairs}
-
-
-HANDLERS = {"launch": journaled("launch", launch)}

@@ -9,34 +9,46 @@ import sys
 import threading
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from typing import NotRequired, TypedDict
 
 from deskhand import backends
 from deskhand.backends.protocol import Backend
 from deskhand.backends.watching import watcher
-from deskhand.core.errors import Code, DeskhandError, Json, invalid
+from deskhand.core.errors import Code, DeskhandError, invalid
 from deskhand.core.escaping import inert
 from deskhand.core.happenings import Look, Recording
-from deskhand.core.limits import AppLimit
 from deskhand.core.windows import App
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.files import output_path
+from deskhand.dispatch.running import handler
 from deskhand.engine.confinement import ConfinedBackend
 from deskhand.engine.recording import Recorder, app_to_record
 from deskhand.host.event_loop import run_to_end
 from deskhand.host.folders import new_file
+from deskhand.spec.tasks import Record
 from deskhand.tasks.drafting.drafter import draft
-from deskhand.tasks.shapes import PlanFields
+from deskhand.tasks.shapes import Gap, PlanFields
 
 _FORMATS = (".json", ".yaml", ".yml")
 
 
-def record(caller: Caller, args: Json) -> Json:
-    out = args["out"]
+class RecordReply(TypedDict):
+    ended: str | None
+    step_count: int
+    to_complete: list[Gap]
+    # The draft, or with --out the file that has it.
+    plan: NotRequired[PlanFields]
+    path: NotRequired[str]
+
+
+@handler
+def record(caller: Caller, args: Record) -> RecordReply:
+    out = args.out
     if out:
         _check_new(out)
     app, recording, ended = run_to_end(_follow(caller, args))
     # A pid means nothing at the next start.
-    drafted = draft(recording, app.name if args["app"].isdecimal() else args["app"])
+    drafted = draft(recording, app.name if args.app.isdecimal() else args.app)
     to_complete = drafted.to_complete()
     if not drafted.steps and not to_complete:
         raise DeskhandError(
@@ -46,8 +58,12 @@ def record(caller: Caller, args: Json) -> Json:
             ended=ended,
         )
     stem = os.path.splitext(os.path.basename(out or ""))[0]
-    plan = drafted.plan(args["name"] or os.fsencode(stem).decode(errors="replace") or "recording")
-    result = {"ended": ended, "step_count": len(drafted.steps), "to_complete": to_complete}
+    plan = drafted.plan(args.name or os.fsencode(stem).decode(errors="replace") or "recording")
+    result: RecordReply = {
+        "ended": ended,
+        "step_count": len(drafted.steps),
+        "to_complete": to_complete,
+    }
     if not out:
         return result | {"plan": plan}
     try:
@@ -58,25 +74,22 @@ def record(caller: Caller, args: Json) -> Json:
             f"{out} could not be written: {failure.strerror}",
             "The draft is in this error's details; save it from there.",
             plan=plan,
-            ended=ended,
-            step_count=len(drafted.steps),
-            to_complete=to_complete,
+            **result,
         ) from None
     return result | {"path": os.path.abspath(out)}
 
 
-async def _follow(caller: Caller, args: Json) -> tuple[App, Recording, str | None]:
+async def _follow(caller: Caller, args: Record) -> tuple[App, Recording, str | None]:
     watch = watcher(caller.env)
     whole = backends.connect(caller.env)
     backend: Backend = whole
     if caller.limits_apps:
-        limit = AppLimit(caller.options.allow_app or (), caller.options.deny_app or ())
-        backend = ConfinedBackend(whole, limit)
+        backend = ConfinedBackend(whole, caller.app_limit)
 
     def begun(blind: str | None) -> None:
-        asyncio.get_running_loop().call_later(args["seconds"], recorder.stop, "time")
+        asyncio.get_running_loop().call_later(args.seconds, recorder.stop, "time")
         stoppers.enter_context(_stopped_by_signals(recorder))
-        _tell(f"recording {app.name!r} for up to {args['seconds']} s. Ctrl-C ends it.")
+        _tell(f"recording {app.name!r} for up to {args.seconds} s. Ctrl-C ends it.")
         if blind:
             _tell(f"clicks cannot be seen, since {blind}. Only changes to fields are recorded.")
 
@@ -87,7 +100,7 @@ async def _follow(caller: Caller, args: Json) -> tuple[App, Recording, str | Non
             _tell(f"{began} read the app in {took / timedelta(milliseconds=1):.0f} ms")
 
     try:
-        app = await app_to_record(backend, args["app"])
+        app = await app_to_record(backend, args.app)
         recorder = Recorder(backend, watch, app, looked)
         with contextlib.ExitStack() as stoppers:
             return app, await recorder.record(begun), recorder.ended
@@ -134,6 +147,3 @@ def _rendered(plan: PlanFields, path: str) -> str:
     import yaml
 
     return yaml.safe_dump(plan, allow_unicode=True, sort_keys=False, width=100)
-
-
-HANDLERS = {"record": record}

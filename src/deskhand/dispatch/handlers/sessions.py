@@ -4,19 +4,20 @@ import contextlib
 import itertools
 import os
 import re
+from typing import NotRequired, TypedDict
 
-from deskhand.core.errors import DeskhandError, Json, invalid
+from deskhand.core.errors import DeskhandError, invalid
 from deskhand.core.times import now_ms
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.remote import ask_engine
-from deskhand.dispatch.running import run
+from deskhand.dispatch.running import execute, handler
 from deskhand.dispatch.traces import manifests
 from deskhand.dispatch.traces.manifests import Manifest
 from deskhand.host import paths
 from deskhand.host.folders import is_real_folder, remove_tree
-from deskhand.spec import COMMANDS
 from deskhand.spec.input import ReleaseInput
-from deskhand.spec.services import DisableOverlay
+from deskhand.spec.services import DisableOverlay, EnableOverlay
+from deskhand.spec.sessions import EndSession, ListSessions, RemoveSessions, StartSession
 from deskhand.spec.shared import IDENTIFIER
 from deskhand.spec.validation import UsageError
 
@@ -25,35 +26,74 @@ _IN_USE_MS = 5 * 60 * 1000
 _serial = itertools.count()
 
 
-def start(caller: Caller, args: Json) -> Json:
-    if args["multi_agent"] and not args["cursor"]:
-        raise UsageError("--multi-agent needs --cursor", COMMANDS["session start"])
-    if args["screenshots"] and args["no_trace"]:
+class SessionJson(TypedDict):
+    session_id: str
+    name: str | None
+    created_at: int
+    trace: str
+    artifacts: str
+
+
+class ActivationJson(TypedDict):
+    environment: str
+    value: str
+
+
+class StartSessionReply(SessionJson):
+    next: str
+    activation: ActivationJson
+
+
+class EndSessionReply(TypedDict):
+    session_id: str
+    ended_at: int | None
+
+
+class ListedSessionJson(SessionJson):
+    ended_at: int | None
+
+
+class SessionsReply(TypedDict):
+    sessions: list[ListedSessionJson]
+    unreadable: NotRequired[list[str]]
+
+
+class RemoveSessionsReply(TypedDict):
+    removed: list[str]
+
+
+@handler
+def start(caller: Caller, args: StartSession) -> StartSessionReply:
+    if args.multi_agent and not args.cursor:
+        raise UsageError("--multi-agent needs --cursor", args.spec)
+    if args.screenshots and args.no_trace:
         raise invalid("--screenshots adds to a trace", "Leave out --no-trace.")
     now = now_ms()
     manifest = Manifest(
         id=f"run-{now}-{os.getpid()}-{next(_serial)}",
         created_at=now,
-        name=args["name"],
-        trace="off" if args["no_trace"] else "on",
-        artifacts="full" if args["screenshots"] else "events",
-        multi_agent=args["multi_agent"],
+        name=args.name,
+        trace="off" if args.no_trace else "on",
+        artifacts="full" if args.screenshots else "events",
+        multi_agent=args.multi_agent,
     )
     manifests.save(caller.home, manifest)
-    if args["cursor"]:
+    if args.cursor:
         _show_cursor(caller.in_session(manifest.id), manifest)
     # Programs written for agent-desktop expect its name, but ours overrides that where it is set.
     variable = (
         "DESKHAND_SESSION" if "DESKHAND_SESSION" in caller.own_env else "AGENT_DESKTOP_SESSION"
     )
-    return _described(manifest) | {
+    return {
+        **_described(manifest),
         "next": f"export {variable}={manifest.id}",
         "activation": {"environment": variable, "value": manifest.id},
     }
 
 
-def end(caller: Caller, args: Json) -> Json:
-    inside = caller.in_session(args["id"])
+@handler
+def end(caller: Caller, args: EndSession) -> EndSessionReply:
+    inside = caller.in_session(args.id)
     manifest = manifests.require(caller.home, inside.session)
     if manifest.ended_at is None:
         manifest = manifest._replace(ended_at=now_ms())
@@ -66,24 +106,24 @@ def end(caller: Caller, args: Json) -> Json:
     return {"session_id": manifest.id, "ended_at": manifest.ended_at}
 
 
-def list_(caller: Caller, args: Json) -> Json:
+@handler
+def list_(caller: Caller, args: ListSessions) -> SessionsReply:
     found, unreadable = _survey(caller.home)
-    sessions = [_described(each) | {"ended_at": each.ended_at} for each in found]
-    return {"sessions": sessions} | ({"unreadable": unreadable} if unreadable else {})
+    reply: SessionsReply = {
+        "sessions": [{**_described(each), "ended_at": each.ended_at} for each in found]
+    }
+    return reply | {"unreadable": unreadable} if unreadable else reply
 
 
-def gc(caller: Caller, args: Json) -> Json:
+@handler
+def gc(caller: Caller, args: RemoveSessions) -> RemoveSessionsReply:
     now = now_ms()
     removed = []
     for manifest in _survey(caller.home)[0]:
         folder = paths.namespace(caller.home, manifest.id)
         age_ms = now - (manifest.ended_at or manifest.created_at)
-        finished = manifest.ended_at if args["ended"] else now - _written_at(folder) > _IN_USE_MS
-        if (
-            finished
-            and age_ms >= (args["older_than"] or 0) * 1000
-            and manifest.id != caller.session
-        ):
+        finished = manifest.ended_at if args.ended else now - _written_at(folder) > _IN_USE_MS
+        if finished and age_ms >= (args.older_than or 0) * 1000 and manifest.id != caller.session:
             remove_tree(folder)
             removed.append(manifest.id)
     return {"removed": removed}
@@ -91,14 +131,14 @@ def gc(caller: Caller, args: Json) -> Json:
 
 def _show_cursor(inside: Caller, manifest: Manifest) -> None:
     try:
-        run(inside, COMMANDS["cursor-overlay enable"], {"multi_agent": manifest.multi_agent})
+        execute(inside, EnableOverlay(multi_agent=manifest.multi_agent))
     except BaseException:
         # Nobody would learn the id of this session.
         remove_tree(paths.namespace(inside.home, manifest.id))
         raise
 
 
-def _described(manifest: Manifest) -> Json:
+def _described(manifest: Manifest) -> SessionJson:
     return {
         "session_id": manifest.id,
         "name": manifest.name,
@@ -132,6 +172,3 @@ def _written_at(folder: str) -> int:
     except FileNotFoundError:
         # Something came and went during the look, so the folder is in use.
         return now_ms()
-
-
-HANDLERS = {"session start": start, "session end": end, "session list": list_, "session gc": gc}

@@ -1,35 +1,52 @@
 """verify. The suite's commands take the same way as anybody's."""
 
 import sys
-from typing import Any
+from collections import Counter
+from typing import Any, TypedDict
 
 from deskhand import backends
 from deskhand.conformance import oracle, suite
 from deskhand.conformance.harness import CommandPort, Harness
+from deskhand.conformance.suite import VerdictJson
 from deskhand.core.errors import Code, Delivery, DeskhandError, Json, Kind
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.running import run
+from deskhand.dispatch.running import handler, run
 from deskhand.spec import COMMANDS
+from deskhand.spec.system import Verify
 
 
-def verify(caller: Caller, args: Json) -> Json:
-    names = suite.chosen(args["only"])
+class VerifyReply(TypedDict):
+    platform: str
+    backend: str
+    toolkit: str
+    passed: int
+    failed: int
+    refused: int
+    checks: list[VerdictJson]
+
+
+@handler
+def verify(caller: Caller, args: Verify) -> VerifyReply:
+    names = suite.chosen(args.only)
     port = port_of(caller)
     # A desktop that cannot be reached says why here, and no app is started on it.
     port("list-apps", {}, headed=False)
     verdicts = []
     with oracle.started(caller.env) as app:
         real_input = caller.real_input != "forbidden"
-        harness = Harness(port, app, real_input=real_input, patience_ms=args["timeout_ms"])
+        harness = Harness(port, app, real_input=real_input, patience_ms=args.timeout_ms)
         for verdict in suite.run(harness, names):
             verdicts.append(verdict)
             if sys.stderr.isatty():
                 print(f"{verdict.status:8}{verdict.check}", file=sys.stderr)
-    report: Json = {
+    counts = Counter(each.status for each in verdicts)
+    report: VerifyReply = {
         "platform": sys.platform,
         "backend": backends.chosen(caller.env),
         "toolkit": f"Qt {app.about['qt']} on {app.about['platform']}",
-        **{status: sum(each.status == status for each in verdicts) for status in suite.STATUSES},
+        "passed": counts["passed"],
+        "failed": counts["failed"],
+        "refused": counts["refused"],
         "checks": [each.to_json() for each in verdicts],
     }
     if failed := [each.check for each in verdicts if each.status == "failed"]:
@@ -46,13 +63,8 @@ def verify(caller: Caller, args: Json) -> Json:
 
 def port_of(caller: Caller) -> CommandPort:
     def port(command: str, args: Json, *, headed: bool) -> Any:
-        policy = {"headed": headed, "headless": not headed}
+        options = caller.options.replace(headed=headed, headless=not headed)
         given = {name: value for name, value in args.items() if value is not None}
-        return run(
-            Caller(caller.options.to_json() | policy, caller.own_env), COMMANDS[command], given
-        )
+        return run(Caller(options, caller.own_env), COMMANDS[command], given)
 
     return port
-
-
-HANDLERS = {"verify": verify}

@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from deskhand.core.errors import DeskhandError, invalid
 from deskhand.core.times import now_ms
-from deskhand.core.traces.timeline import Step
+from deskhand.core.traces.timeline import Step, is_event
 from deskhand.core.traces.timeline_page import render
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.files import output_path
@@ -68,10 +68,11 @@ class _Page:
 
     def record(self, perform: Callable[[], Any]) -> Any:
         self.step.start_ms = now_ms()
-        self._caller.events = self.step.events
+        self._caller.events = []
         try:
             return perform()
         finally:
+            self.step.events += filter(is_event, self._caller.events)
             self._caller.events = None
             self.step.duration_ms = now_ms() - self.step.start_ms
 
