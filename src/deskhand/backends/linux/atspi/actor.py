@@ -24,7 +24,6 @@ _LABELS = {
     Operation.REVEAL: "Component.ScrollTo",
     Operation.SCROLL: "Value.CurrentValue",
 }
-_GTK_NOTCH = 51
 # Their "activate" submits a dialog or opens a row, which a click would not.
 _ACTIVATE_IS_ENTER = ("textfield", "document", "incrementor", "cell", "row", "option")
 
@@ -39,7 +38,7 @@ class AtspiActor:
     async def invoke(self, element: Element, action: str, deadline: Deadline) -> Route | None:
         route = await self._do_action(element, action, deadline)
         if route is None and (action, element.node.role) == ("Click", "combobox"):
-            # A GTK4 combo box leaves that to the button inside it.
+            # One with no action of its own, as in GTK4, leaves that to the button inside it.
             inner = (each for each in element.place.walk() if each.node.role == "button")
             if button := next(inner, None):
                 return await self._do_action(Element(element.window, button), action, deadline)
@@ -149,8 +148,7 @@ class AtspiActor:
             call = put(found.path, at.VALUE, "CurrentValue", "d", position)
             return _route("Value.CurrentValue", peer, call)
 
-        # GTK counts pixels. Others count rows or pixels, and say how far a step goes.
-        notch = _GTK_NOTCH if peer.toolkit.name.startswith("gtk") else 3 * max(found.step, 1)
+        notch = peer.toolkit.notch_pixels or 3 * max(found.step, 1)
         notch = min(notch, max(found.highest - found.lowest, 1))
         return Scroller(found.pane, found.position, found.lowest, found.highest, notch, move)
 
@@ -173,10 +171,8 @@ def _verbs_for(action: str, role: str, toolkit: Toolkit) -> tuple[str, ...]:
     if action == "Click" and role == "menuitem":
         return (*at.VERBS[action], "select", "showmenu")
     if action in ("Click", "Toggle") and role in _ACTIVATE_IS_ENTER and not toolkit.web:
-        # In GTK3 "toggle" ticks a cell's box. In Qt it flips the cell's selection.
-        return ("toggle",) if toolkit.name == "gtk3" else ()
-    if action == "RightClick" and toolkit.name == "gtk4" and role != "textfield":
-        # Labels list it too, and do nothing.
+        return ("toggle",) if toolkit.toggle_ticks_cell else ()
+    if action == "RightClick" and toolkit.context_menu_only_in_fields and role != "textfield":
         return ()
     return at.VERBS[action]
 

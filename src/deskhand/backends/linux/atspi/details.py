@@ -35,7 +35,7 @@ def fetch(item: Accessible, peer: Peer, *, every_id: bool) -> Routine[None]:
     if at.VALUE in item.interfaces and role in _NUMERIC:
         [number] = yield [get(item.path, at.VALUE, "CurrentValue")]
         item.number = number if isinstance(number, float) else None
-    if role == "combobox" and toolkit.name == "gtk3":
+    if role == "combobox" and toolkit.combo_box_has_selection:
         item.text = yield from _chosen(item.path)
     if role in _LABELLED and not toolkit.web and (role == "combobox" or not item.name):
         item.label = yield from _label(item.path)
@@ -75,8 +75,7 @@ def text_of(path: str, span: slice) -> Routine[tuple[str, int]]:
 
 def _verbs(item: Accessible, role: str, peer: Peer) -> Routine[None]:
     toolkit = peer.toolkit
-    if toolkit.name == "gtk4" and role not in CONTROLS and role != "list":
-        # Containers there list their window's commands, which are not theirs to offer.
+    if toolkit.containers_list_commands and role not in CONTROLS and role != "list":
         return
     if toolkit.web and role == "cell":
         # Most of a large table. A cell has a ref in any case, and acting on it asks afresh.

@@ -65,7 +65,7 @@ class Peer:
             deadline,
         )
         self.title = expect(title, "")
-        self.toolkit = quirks.recognise(expect(name, ""), expect(version, ""))
+        self.toolkit = quirks.recognise(expect(name, ""), expect(version, ""), self.program)
         # The app's own socket is twice as fast, where it has one that we can reach.
         with contextlib.suppress(OSError):
             patience = deadline.at_least(PATIENCE_MS)

@@ -1,124 +1,264 @@
-"""How toolkits differ, with the versions each difference was seen on.
+"""The quirks table: how apps differ, by toolkit, version and program.
 
-tests/desktop/test_toolkits.py holds each of these to a real app.
+`Toolkit` names each behaviour, and `TABLE` says who has it. No other code asks which toolkit or
+app it is talking to. The tests in tests/desktop hold the rows to real apps.
 """
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from deskhand.backends.protocol import Quirks
+
+Version = tuple[int, int]
+
 
 class Toolkit(Struct, frozen=True):
-    name: Literal["gtk3", "gtk4", "qt", "chromium", "firefox", "unknown"]
-    # Cache.GetItems gives most of the tree. Qt 5.15 and 6.4 answer with an empty list.
+    """How one app behaves on the accessibility bus."""
+
+    # What the engine allows for. A row sets these by their own names, such as `lag_ms`.
+    for_engine: Quirks = Quirks()
+
+    # Reading
+
+    # Cache.GetItems gives most of the tree.
     bulk_read: bool = True
-    # An object is in the bulk read only once its parent has been asked for it (GTK 4.8, 4.18).
+    # An object is in the bulk read only once its parent has been asked for it.
     lazy_cache: bool = False
-    # A table's children are its cells, up to 2^31 of them (LibreOffice 7.4), with no rows between.
-    flat_tables: bool = False
     # A web engine: actions follow the page's scripts, and ids are attributes.
     web: bool = False
-    # A button acts this long after its reply, and loses a second press until then.
-    press_delay_ms: int = 0
-    # The tree may trail the page by this much.
-    lag_ms: int = 0
-    # An object of these roles whose first action is one of these has no other.
-    sole_verb_roles: tuple[str, ...] = ()
-    sole_verbs: tuple[str, ...] = ()
-    # What offsets into text, and the length given to InsertText, count.
-    offset_unit: str = "utf-32-le"
-    length_unit: str = "utf-8"
-    # EditableText writes take effect. Firefox 140 acknowledges and ignores them.
-    writes_text: bool = True
-    # The "select" action of a closed list's option takes effect. Firefox 140 ignores it.
-    selects_closed_options: bool = True
-    # SHOWING means on screen. GTK 4.8 sets it on main windows alone, 4.18 on everything.
+    # Every part of the interface that might one day be shown is listed, as not VISIBLE.
+    lists_dormant_widgets: bool = False
+    # Controls expose the widgets that they are built from.
+    composite_controls: bool = False
+    # AccessibleId may be other than empty.
+    gives_ids: bool = True
+
+    # Roles and names
+
+    # A switch has the role of a check box, and differs by its "toggle" action.
+    switches_are_check_boxes: bool = False
+    # A list item that has a name and can be selected is a plain option, not a row of widgets.
+    named_items_are_options: bool = True
+    # Unnamed widgets are named after their class.
+    class_names: bool = False
+    # Some names say their label twice: "7 7", "_OK OK".
+    doubles_labels: bool = False
+    # An expander's name grows by all that it reveals.
+    names_expander_by_content: bool = False
+    # A tab list is named after its open tab.
+    names_tab_list_by_tab: bool = False
+
+    # States
+
+    # SHOWING means on screen.
     reports_showing: bool = True
-    # A modal dialog has the MODAL state. In Qt 5.15 to 6.8 only X11 tells it from any other.
+    # A modal dialog has the MODAL state. If not, only the window system tells it from any other.
     reports_modal: bool = True
     # Items of a closed menu or list are not VISIBLE, though they work.
     hides_closed_items: bool = False
-    # Unnamed widgets are named after their class (GTK 4.8).
-    class_names: bool = False
-    # AccessibleId may be other than empty. In GTK 4.8 it never is.
-    gives_ids: bool = True
-    # Masked entries give their text in clear, under the role of a plain entry.
-    leaks_masked_text: bool = False
-    # Extents count from the window's content, whichever origin is asked for.
-    window_extents: bool = False
-    # Extents leave out the padding of every ancestor (GTK 4.18).
-    omits_padding: bool = False
-    # Component.GrabFocus works.
-    grabs_focus: bool = True
-    # SelectChild counts the children that are listed. A GTK4 list box counts hidden rows too.
-    selects_by_index: bool = True
-    # A virtual list's SelectChild counts the rows that are loaded. GTK 4.8 lists all of those,
-    # and 4.18 only the ones in view.
-    lists_loaded_rows: bool = False
+    # A disabled container says so, and the widgets in it do not.
+    disables_by_container: bool = False
+    # PRESSED is how any toggle says that it is on.
+    pressed_means_checked: bool = False
+    # The open tab is FOCUSED, wherever the focus is, and not SELECTED.
+    open_tab_is_focused: bool = False
+    # A tab's children are its page, which is out of sight unless the tab is selected.
+    tabs_hold_pages: bool = False
     # A docked panel behind another's tab stays VISIBLE, far above and left of its parent.
     parks_panels: bool = False
+
+    # Text
+
+    # What offsets into text, and the length given to InsertText, count.
+    offset_unit: str = "utf-32-le"
+    length_unit: str = "utf-8"
+    # EditableText writes take effect, rather than being acknowledged and ignored.
+    writes_text: bool = True
+    # Masked entries give their text in clear, under the role of a plain entry.
+    leaks_masked_text: bool = False
     # Text is held by its container, not by child nodes.
     inline_text: bool = False
 
+    # Tables
 
-# GTK 3.24, and LibreOffice 7.4 and 25.2 through it.
-GTK3 = Toolkit("gtk3", flat_tables=True)
-# GTK 4.8 and 4.18.
-GTK4 = Toolkit(
-    "gtk4",
-    lazy_cache=True,
-    press_delay_ms=250,
-    sole_verb_roles=("button", "switch"),
-    sole_verbs=("click",),
-    reports_showing=False,
-    leaks_masked_text=True,
-    window_extents=True,
-    grabs_focus=False,
-    selects_by_index=False,
-)
-# Qt 5.15, 6.4 and 6.8. The press is animated for 100 ms, on a timer that may run 5% late.
-QT = Toolkit(
-    "qt",
-    bulk_read=False,
-    flat_tables=True,
-    press_delay_ms=110,
-    reports_modal=False,
-    offset_unit="utf-16-le",
-    length_unit="utf-16-le",
-    parks_panels=True,
-    sole_verb_roles=("menuitem",),
-    sole_verbs=("press", "showmenu"),
-    hides_closed_items=True,
-)
-# Chromium 156. The renderer batches changes to the tree.
-CHROMIUM = Toolkit("chromium", web=True, lag_ms=250, hides_closed_items=True)
-# Firefox 140.
-FIREFOX = Toolkit(
-    "firefox",
-    web=True,
-    lag_ms=100,
-    writes_text=False,
-    selects_closed_options=False,
-    hides_closed_items=True,
-    inline_text=True,
-)
-UNKNOWN = Toolkit("unknown", flat_tables=True)
+    # A table's children are its cells, up to 2^31 of them, with no rows between.
+    flat_tables: bool = False
+    # A cell with an icon keeps its text in a child.
+    nests_cell_text: bool = False
+    # A cell's "toggle" action ticks its box. Elsewhere it may flip the cell's selection.
+    toggle_ticks_cell: bool = False
+    # A sheet's cells are named by position, which stays right where their indices overflow.
+    names_cells_by_position: bool = False
+
+    # Actions and selection
+
+    # A button acts this long after its reply, and loses a second press until then.
+    press_delay_ms: int = 0
+    # An object of these roles whose first action is one of these has no other.
+    sole_verb_roles: tuple[str, ...] = ()
+    sole_verbs: tuple[str, ...] = ()
+    # Containers list their window's commands as actions of their own.
+    containers_list_commands: bool = False
+    # Labels list the action that opens a context menu, but it works only in text fields.
+    context_menu_only_in_fields: bool = False
+    # Check boxes and radio buttons have no action, and take a real click.
+    check_boxes_lack_actions: bool = False
+    # Component.GrabFocus works.
+    grabs_focus: bool = True
+    # A combo box's own Selection reads and commits its choice. Elsewhere it may only highlight.
+    combo_box_has_selection: bool = False
+    # The "select" action of a closed list's option takes effect.
+    selects_closed_options: bool = True
+    # SelectChild counts the children that are listed, and no hidden rows.
+    selects_by_index: bool = True
+    # A virtual list lists all the rows that its SelectChild counts, not just those in view.
+    lists_loaded_rows: bool = False
+
+    # Geometry
+
+    # Extents count from the window's content, whichever origin is asked for.
+    window_extents: bool = False
+    # Extents leave out the padding of every ancestor.
+    omits_padding: bool = False
+    # Scroll bars count pixels, this many to a notch of the wheel. If 0, they say what a step is.
+    notch_pixels: int = 0
 
 
-def recognise(name: str, version: str) -> Toolkit:
-    major, minor = [*(int(part) for part in version.split(".") if part.isdecimal()), 0, 0][:2]
-    if name.lower() == "gtk" and major >= 4:
-        version_number = (major, minor)
-        return replace(
-            GTK4,
-            class_names=version_number < (4, 12),
-            gives_ids=version_number >= (4, 10),
-            lists_loaded_rows=version_number < (4, 10),
-            omits_padding=version_number >= (4, 10),
+class Row(NamedTuple):
+    """The quirks of the apps that match. A key that is None matches all."""
+
+    # ToolkitName, in lower case.
+    toolkit: str | None
+    # The toolkit's versions, from `since` up to but not including `before`.
+    since: Version | None
+    before: Version | None
+    # The name of the app's process.
+    program: str | None
+    quirks: Mapping[str, object]
+
+    def matches(self, toolkit: str, version: Version, program: str) -> bool:
+        return (
+            self.toolkit in (None, toolkit)
+            and self.program in (None, program)
+            and (self.since is None or version >= self.since)
+            and (self.before is None or version < self.before)
         )
-    known = {"gtk": GTK3, "qt": QT, "chromium": CHROMIUM, "gecko": FIREFOX}
-    return known.get(name.lower(), UNKNOWN)
+
+
+def row(
+    toolkit: str | None = None,
+    *,
+    since: Version | None = None,
+    before: Version | None = None,
+    program: str | None = None,
+    **quirks: object,
+) -> Row:
+    return Row(toolkit, since, before, program, quirks)
+
+
+# Stands for any toolkit that no row names.
+OTHER = "other"
+_LIBREOFFICE = "soffice.bin"
+
+# Every row that matches is applied, so a later one overrides an earlier one.
+# Above each are the versions that it was seen on.
+TABLE = (
+    # Listing a table's children can hang an app, so a stranger's are never listed.
+    row(OTHER, flat_tables=True, tabs_hold_pages=True),
+    # GTK 3.24, 4.8 and 4.18.
+    row("gtk", notch_pixels=51),
+    # GTK 3.24.
+    row(
+        "gtk",
+        before=(4, 0),
+        tabs_hold_pages=True,
+        flat_tables=True,
+        nests_cell_text=True,
+        toggle_ticks_cell=True,
+        combo_box_has_selection=True,
+    ),
+    # GTK 4.8 and 4.18. The first sets SHOWING on main windows alone, the second on everything.
+    row(
+        "gtk",
+        since=(4, 0),
+        lazy_cache=True,
+        composite_controls=True,
+        switches_are_check_boxes=True,
+        named_items_are_options=False,
+        doubles_labels=True,
+        names_expander_by_content=True,
+        reports_showing=False,
+        disables_by_container=True,
+        pressed_means_checked=True,
+        leaks_masked_text=True,
+        press_delay_ms=250,
+        sole_verb_roles=("button", "switch"),
+        sole_verbs=("click",),
+        containers_list_commands=True,
+        context_menu_only_in_fields=True,
+        check_boxes_lack_actions=True,
+        grabs_focus=False,
+        selects_by_index=False,
+        window_extents=True,
+    ),
+    # GTK 4.8.
+    row("gtk", since=(4, 0), before=(4, 10), gives_ids=False, lists_loaded_rows=True),
+    row("gtk", since=(4, 0), before=(4, 12), class_names=True),
+    # GTK 4.18.
+    row("gtk", since=(4, 10), omits_padding=True),
+    # Qt 5.15, 6.4 and 6.8. The press is animated for 100 ms, on a timer that may run 5% late.
+    row(
+        "qt",
+        bulk_read=False,
+        names_tab_list_by_tab=True,
+        reports_modal=False,
+        hides_closed_items=True,
+        open_tab_is_focused=True,
+        tabs_hold_pages=True,
+        parks_panels=True,
+        offset_unit="utf-16-le",
+        length_unit="utf-16-le",
+        flat_tables=True,
+        press_delay_ms=110,
+        sole_verb_roles=("menuitem",),
+        sole_verbs=("press", "showmenu"),
+    ),
+    # Chromium 156. The renderer batches changes to the tree.
+    row("chromium", lag_ms=250, web=True, lists_dormant_widgets=True, hides_closed_items=True),
+    # Firefox 140.
+    row(
+        "gecko",
+        lag_ms=100,
+        web=True,
+        hides_closed_items=True,
+        writes_text=False,
+        inline_text=True,
+        selects_closed_options=False,
+    ),
+    # LibreOffice 7.4 and 25.2, through GTK 3.24. It does not report a version of its own.
+    row(program=_LIBREOFFICE, flat_tables=True, names_cells_by_position=True),
+)
+
+
+def recognise(name: str, version: str, program: str, table: tuple[Row, ...] = TABLE) -> Toolkit:
+    """The behaviour of an app, from its ToolkitName and Version and the name of its process."""
+    toolkit = name.lower() if any(each.toolkit == name.lower() for each in table) else OTHER
+    major, minor, *_ = *(int(part) for part in version.split(".") if part.isdecimal()), 0, 0
+    found: dict[str, object] = {}
+    for each in table:
+        if each.matches(toolkit, (major, minor), program):
+            found |= each.quirks
+    for_engine = Quirks._make(
+        found.pop(field, default) for field, default in Quirks()._asdict().items()
+    )
+    return replace(Toolkit(for_engine), **found)
+
+
+# An app that has not yet said what it is.
+UNKNOWN = recognise("", "", "")
 
 
 def length_in(unit: str, text: str) -> int:

@@ -150,7 +150,7 @@ class AtspiReader:
         return await converse(peer, hits.drift(element.place), deadline)
 
     async def quirks(self, window: Window, deadline: Deadline) -> Quirks:
-        return Quirks(lag_ms=(await self._registry.owner(window, deadline)).toolkit.lag_ms)
+        return (await self._registry.owner(window, deadline)).toolkit.for_engine
 
     async def own_extents(self, window: Window, area: Rect, deadline: Deadline) -> Rect | None:
         """What the app says that it draws, when it has been given this area."""

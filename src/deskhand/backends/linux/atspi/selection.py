@@ -20,9 +20,8 @@ def plan(item: Place, toolkit: Toolkit) -> Routine[list[Call]]:
     if item.node.role not in _SELECTABLE:
         # Its parent may well have a selection, but this is not one of the things selected.
         return []
-    # Moving a Qt combo box's list only highlights; the choice is not committed.
     combo = next((each for each in item.ancestors() if each.node.role == "combobox"), None)
-    if toolkit.web or item.parent is None or (combo and toolkit.name != "gtk3"):
+    if toolkit.web or item.parent is None or (combo and not toolkit.combo_box_has_selection):
         return []
     if cells := Cells.parse(item.node.address):
         return (yield from _row(cells))

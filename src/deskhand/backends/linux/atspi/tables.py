@@ -6,6 +6,7 @@ from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.objects import Cells, path_of
 from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Peer, expect
 from deskhand.backends.linux.atspi.pipeline import Pipeline, Routine, converse
+from deskhand.backends.linux.atspi.quirks import Toolkit
 from deskhand.backends.linux.dbus import Call, Silence, get
 from deskhand.core.cells import parse_cell
 from deskhand.core.deadline import Deadline
@@ -36,11 +37,11 @@ def size_of(path: str) -> Routine[tuple[int, int]]:
     return max(0, expect(rows, 0)), max(0, expect(columns, 0))
 
 
-def survey(path: str, *, undrawn_cells: bool) -> Routine[Grid]:
+def survey(path: str, toolkit: Toolkit, *, undrawn_cells: bool) -> Routine[Grid]:
     rows, columns = yield from size_of(path)
     if rows * columns <= (SEARCHABLE_CELLS if undrawn_cells else SMALL_CELLS):
         return Grid(rows, columns, range(rows), range(columns))
-    hits = (yield from _outermost_cells(path)) or [_Hit(Point(0, 0), 0, 0)]
+    hits = (yield from _outermost_cells(path, toolkit)) or [_Hit(Point(0, 0), 0, 0)]
     top, bottom = min(each.row for each in hits), max(each.row for each in hits)
     left, right = min(each.column for each in hits), max(each.column for each in hits)
     if bottom == top:
@@ -69,8 +70,7 @@ async def rows_named(peer: Peer, path: str, text: str, deadline: Deadline) -> li
         cells = Cells(path, row, range(columns), whole_row=True)
         paths = map(path_of, (yield [cells.lookup(column) for column in cells.columns]))
         names = yield [get(cell, at.ACCESSIBLE, "Name") for cell in paths if cell]
-        # A GTK3 cell with an icon keeps its text in a child.
-        if not all(names) and peer.toolkit.name == "gtk3":
+        if not all(names) and peer.toolkit.nests_cell_text:
             names += yield from _inner_names(cells)
         if wanted in (fold(expect(name, "")) for name in names):
             found.append(row)
@@ -97,7 +97,7 @@ def _inner_names(cells: Cells) -> Routine[list[object]]:
     return (yield [get(part, at.ACCESSIBLE, "Name") for part in parts if part])
 
 
-def _outermost_cells(path: str) -> Routine[list[_Hit]]:
+def _outermost_cells(path: str, toolkit: Toolkit) -> Routine[list[_Hit]]:
     """Any drawn cell, and in line with it the first one in from each edge."""
     [extents] = yield [Call(path, at.COMPONENT, "GetExtents", "u", (at.SCREEN_COORDINATES,))]
     x, y, width, height = expect(extents, (0, 0, 0, 0))
@@ -107,30 +107,30 @@ def _outermost_cells(path: str) -> Routine[list[_Hit]]:
     lefts, rights = [x + each for each in across], [x + width - each for each in across]
     tops, bottoms = [y + each for each in down], [y + height - each for each in down]
     diagonals = [*map(Point, lefts, tops), *map(Point, lefts, bottoms), *map(Point, rights, tops)]
-    if (anchor := (yield from _first_cell(path, diagonals))) is None:
+    if (anchor := (yield from _first_cell(path, diagonals, toolkit))) is None:
         return []
     hits = [anchor]
     for ladder in (
         *([anchor.point._replace(y=each) for each in edge] for edge in (tops, bottoms)),
         *([anchor.point._replace(x=each) for each in edge] for edge in (lefts, rights)),
     ):
-        if hit := (yield from _first_cell(path, ladder)):
+        if hit := (yield from _first_cell(path, ladder, toolkit)):
             hits.append(hit)
     return hits
 
 
-def _first_cell(table: str, points: list[Point]) -> Routine[_Hit | None]:
+def _first_cell(table: str, points: list[Point], toolkit: Toolkit) -> Routine[_Hit | None]:
     replies = yield [
         Call(table, at.COMPONENT, "GetAccessibleAtPoint", "iiu", (*point, at.SCREEN_COORDINATES))
         for point in points
     ]
     for point, cell in zip(points, map(path_of, replies), strict=True):
-        if cell and (position := (yield from _position(table, cell))):
+        if cell and (position := (yield from _position(table, cell, toolkit))):
             return _Hit(point, *position)
     return None
 
 
-def _position(table: str, cell: str) -> Routine[tuple[int, int] | None]:
+def _position(table: str, cell: str, toolkit: Toolkit) -> Routine[tuple[int, int] | None]:
     name, index = yield [
         get(cell, at.ACCESSIBLE, "Name"),
         Call(cell, at.ACCESSIBLE, "GetIndexInParent"),
@@ -140,7 +140,7 @@ def _position(table: str, cell: str) -> Routine[tuple[int, int] | None]:
         for member in ("GetRowAtIndex", "GetColumnAtIndex")
     ]
     row, column, columns = yield [*by_index, get(table, at.TABLE, "NColumns")]
-    # A sheet's indices overflow 32 bits further down, but its cells are named by position.
-    if expect(columns, 0) > SHEET_COLUMNS and (named := parse_cell(expect(name, ""))):
+    is_sheet = toolkit.names_cells_by_position and expect(columns, 0) > SHEET_COLUMNS
+    if is_sheet and (named := parse_cell(expect(name, ""))):
         return named
     return (row, column) if min(expect(row, -1), expect(column, -1)) >= 0 else None

@@ -40,7 +40,6 @@ _Kind = tuple[str, frozenset[str], tuple[str, ...]]
 class Translation:
     def __init__(self, toolkit: Toolkit) -> None:
         self._toolkit = toolkit
-        self._gtk4 = toolkit.name == "gtk4"
         self._kinds: dict[object, _Kind] = {}
         self.complete = True
 
@@ -78,9 +77,10 @@ class Translation:
                 role, name, actions = "group", "", ()
         elif role == "combobox":
             name, value = self._combobox(item, name, children)
-            children = tuple(map(gtk4.without_choice, children)) if self._gtk4 else children
-        elif role == "tablist" and self._toolkit.name == "qt":
-            # Qt names it after the open tab, so choosing a tab would make its ref stale.
+            if self._toolkit.composite_controls:
+                children = tuple(map(gtk4.without_choice, children))
+        elif role == "tablist" and self._toolkit.names_tab_list_by_tab:
+            # With that name, choosing a tab would make its ref stale.
             name, value = "", name or None
         elif role in ("cell", "heading") and value and at.VALUE not in item.interfaces:
             name, value = (name, value) if at.EDITABLE_TEXT in item.interfaces else (value, None)
@@ -100,15 +100,15 @@ class Translation:
             clipped=item.clipped,
             cut=cut,
         )
-        return gtk4.mended(node, item) if self._gtk4 else node
+        return gtk4.mended(node, item) if self._toolkit.composite_controls else node
 
     def _kind(
         self, item: Accessible, inherited: frozenset[str], in_popup: bool, is_root: bool
     ) -> _Kind:
         """Role, states and actions. Thousands of nodes share a few dozen answers."""
         facts = (item.role, item.states, item.verbs, tuple(item.interfaces), item.secure)
-        quirks = (not item.name, item.address == item.path, item.grid is None, not item.path)
-        key = (facts, quirks, item.attributes.get("xml-roles"), inherited, in_popup, is_root)
+        shape = (not item.name, item.address == item.path, item.grid is None, not item.path)
+        key = (facts, shape, item.attributes.get("xml-roles"), inherited, in_popup, is_root)
         if (kind := self._kinds.get(key)) is None:
             role = self._role(item)
             states = self._states(item, role, in_popup or role in _POPUPS, is_root) | inherited
@@ -126,11 +126,15 @@ class Translation:
                 return "menubutton"
             case Role.TOGGLE_BUTTON if states & State.EXPANDABLE:
                 return "button"
-            case Role.CHECK_BOX if self._gtk4 and "toggle" in item.verbs:
+            case Role.CHECK_BOX if (
+                self._toolkit.switches_are_check_boxes and "toggle" in item.verbs
+            ):
                 return "switch"
             case Role.LIST if at.SELECTION in item.interfaces or at.TABLE in item.interfaces:
                 return "listbox"
-            case Role.LIST_ITEM if states & State.SELECTABLE and item.name and not self._gtk4:
+            case Role.LIST_ITEM if (
+                states & State.SELECTABLE and item.name and self._toolkit.named_items_are_options
+            ):
                 return "option"
             case Role.LANDMARK if item.attributes.get("xml-roles") in ROLES:
                 return item.attributes["xml-roles"]
@@ -145,14 +149,15 @@ class Translation:
         extra = []
         # GTK4 never sets ENABLED, and Chromium's read-only inputs set neither.
         usable = bits & (State.ENABLED | State.SENSITIVE | State.READ_ONLY)
-        if not usable and (role in CONTROLS or role in ROWS or self._gtk4) and item.path:
+        can_be_disabled = role in CONTROLS or role in ROWS or self._toolkit.disables_by_container
+        if not usable and can_be_disabled and item.path:
             extra.append("disabled")
         if bits & State.PRESSED:
-            extra.append("checked" if role == "switch" or self._gtk4 else "pressed")
+            is_on = role == "switch" or self._toolkit.pressed_means_checked
+            extra.append("checked" if is_on else "pressed")
         if bits & State.READ_ONLY and role in ("textfield", "document", "incrementor", "cell"):
             extra.append("readonly")
-        if role == "tab" and self._toolkit.name == "qt" and bits & State.FOCUSED:
-            # Qt marks the open tab as focused, wherever the focus is.
+        if role == "tab" and self._toolkit.open_tab_is_focused and bits & State.FOCUSED:
             bits = bits & ~State.FOCUSED | State.SELECTED
         if item.secure:
             extra.append("secure")
@@ -170,20 +175,23 @@ class Translation:
         # LibreOffice marks some panels invisible while it shows what is in them.
         shows = not item.parked and any(c.states & State.SHOWING for c in item.children)
         hides = "hidden" in states and not shows
-        closed_page = role == "tab" and self._toolkit.flat_tables and "selected" not in states
+        closed_page = role == "tab" and self._toolkit.tabs_hold_pages and "selected" not in states
         passed = frozenset({"hidden"}) if hides or closed_page else _NOTHING
-        return passed | {"disabled"} if self._gtk4 and "disabled" in states else passed
+        disables = self._toolkit.disables_by_container and "disabled" in states
+        return passed | {"disabled"} if disables else passed
 
     def _name(self, item: Accessible, role: str, children: tuple[Node, ...]) -> str:
         name = " ".join(item.name.replace(at.EMBEDDED, "").split())
         if self._toolkit.class_names and role not in ("statictext", "window", "dialog"):
             name = _without_class_name(name, role, children)
-        if self._gtk4 and role == "button" and item.states & State.EXPANDABLE:
-            # An expander's name would grow by all that it reveals.
+        if (
+            self._toolkit.names_expander_by_content
+            and role == "button"
+            and item.states & State.EXPANDABLE
+        ):
             texts = (each for c in children for each in descend(c) if each.role == "statictext")
             return next((each.name for each in texts), name)
-        if self._gtk4 and " " in name and role in CONTROLS:
-            # GTK4 says some labels twice: "7 7", "_OK OK".
+        if self._toolkit.doubles_labels and " " in name and role in CONTROLS:
             label = _inner_text(children, role)
             name = label if name.replace("_", "") == f"{label} {label}".replace("_", "") else name
         if name:
@@ -205,7 +213,7 @@ class Translation:
         if self._toolkit.web:
             chosen = (node.name for node in inside if "selected" in node.states)
             return name, next(chosen, None)
-        if self._gtk4:
+        if self._toolkit.composite_controls:
             faces = (child for child in children if gtk4.as_popover(child) is child)
             face = (node for child in faces for node in descend(child))
             value = next((n.name for n in list(face)[::-1] if n.role == "statictext"), None)
@@ -227,19 +235,19 @@ class Translation:
             any(verb in item.verbs for verb in VERBS["Click"])
             or (bits & State.SELECTABLE and role in _SELECTABLE)
             or (role == "menuitem" and item.verbs)
-            # These take a real click, or one on the button inside them.
-            or (self._gtk4 and role in ("checkbox", "radiobutton", "combobox"))
+            or (role in ("checkbox", "radiobutton") and self._toolkit.check_boxes_lack_actions)
+            # The button inside it takes the click.
+            or (role == "combobox" and self._toolkit.composite_controls)
         )
         opens = bits & State.EXPANDABLE and (clickable or set(item.verbs) & set(VERBS["Expand"]))
-        # Qt's cells all offer "toggle", and mean their selection by it.
-        ticks = role == "cell" and "toggle" in item.verbs and self._toolkit.name == "gtk3"
+        ticks = role == "cell" and "toggle" in item.verbs and self._toolkit.toggle_ticks_cell
         offered = {
             "Click": clickable,
             "SetValue": (editable and item.role != Role.TERMINAL)
             or numeric
             or (role == "cell" and bits & State.EDITABLE),
             "TypeText": editable,
-            "SetFocus": bits & State.FOCUSABLE and role in CONTROLS and not self._gtk4,
+            "SetFocus": bits & State.FOCUSABLE and role in CONTROLS and self._toolkit.grabs_focus,
             "Select": role in ("combobox", "listbox", "tablist") or item.grid,
             "Toggle": clickable
             and (role in CHECKABLE or item.role in _CHECK_ITEMS or bits & State.CHECKABLE or ticks),

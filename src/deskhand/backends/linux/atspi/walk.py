@@ -138,7 +138,7 @@ class Walk:
         if item.vanished:
             self.disturbed = True
             return
-        if depth is not None and self._is_dormant_chrome(item, depth):
+        if depth is not None and self._is_dormant(item, depth):
             item.vanished = True
             return
         whole = depth is None or (yield from self._descend(item, depth))
@@ -149,10 +149,9 @@ class Walk:
         elif item.role == Role.SCROLL_BAR:
             self._bars.append(item)
 
-    def _is_dormant_chrome(self, item: Accessible, depth: int) -> bool:
-        """Chromium lists every part of its own interface that it might one day show."""
+    def _is_dormant(self, item: Accessible, depth: int) -> bool:
         return (
-            self._peer.toolkit.name == "chromium"
+            self._peer.toolkit.lists_dormant_widgets
             and depth > 0
             and not item.states & State.VISIBLE
             and at.ROLE_NAMES.get(item.role or 0) not in ("menu", "menuitem", "row", "webarea")
@@ -164,7 +163,9 @@ class Walk:
             return item.child_count == 0
         if at.TABLE in item.interfaces and self._peer.toolkit.flat_tables:
             grid = self._parts.get(item.path) or (
-                yield from tables.survey(item.path, undrawn_cells=self._detail.undrawn_cells)
+                yield from tables.survey(
+                    item.path, self._peer.toolkit, undrawn_cells=self._detail.undrawn_cells
+                )
             )
             yield from self._read_grid(item, grid, depth)
             return True
