@@ -2,10 +2,12 @@
 
 import base64
 import io
+from pathlib import Path
 
 import pytest
 from PIL import Image
 
+from benchmarks.tasks.suite import QUIET_OFFICE
 from tests.harness import SYSTEM_PYTHON, arguments, eventually, nodes, open_app
 
 QUESTION = ("zenity", "--question", "--title=Ask", "--text=Go on?")
@@ -192,26 +194,56 @@ def test_close_app_does_not_claim_an_app_that_stays(desk):
     assert stubborn.wait() == -15
 
 
-def test_an_empty_spreadsheet_is_read_by_its_drawn_cells_and_does_not_grow(desk):
-    def resident_mb():
-        with open(f"/proc/{pid}/statm") as file:
-            return int(file.read().split()[1]) * 4096 / 1e6
-
-    def sheet():
-        windows = desk.ok("list-windows", "--app", pid)
-        main = next(window for window in windows if "Calc" in window["title"])
-        reply = desk.ok("snapshot", "--window-id", main["id"], "--max-depth", 50)
-        tables = [node for node in nodes(reply["tree"]) if node["role"] == "table"]
-        return reply["complete"] and next(iter(tables), None)
-
+@pytest.fixture
+def calc(desk):
+    # A new profile opens the tip of the day, which loads 20 MB after the main window is up.
+    config = Path(desk.ok("desktop", "env")["env"]["XDG_CONFIG_HOME"], "libreoffice/4/user")
+    config.mkdir(parents=True, exist_ok=True)
+    (config / "registrymodifications.xcu").write_text(QUIET_OFFICE)
     pid = desk.ok("launch", "localc", "--arg=--norestore", "--timeout", 120_000)["pid"]
     desk.ok("wait", "--window", "LibreOffice Calc")
+    yield pid
+    desk.ok("close-app", pid, "--force")
+
+
+def sheet_of(desk, pid):
+    windows = desk.ok("list-windows", "--app", pid)
+    main = next(window for window in windows if "Calc" in window["title"])
+    reply = desk.ok("snapshot", "--window-id", main["id"], "--max-depth", 50)
+    tables = [node for node in nodes(reply["tree"]) if node["role"] == "table"]
+    return reply["complete"] and next(iter(tables), None)
+
+
+def test_an_empty_spreadsheet_is_read_by_its_drawn_cells_and_does_not_grow(desk, calc):
+    def resident_mb():
+        with open(f"/proc/{calc}/statm") as file:
+            return int(file.read().split()[1]) * 4096 / 1e6
+
     before = resident_mb()
-    table = eventually(sheet)
+    table = eventually(lambda: sheet_of(desk, calc))
     assert table["table"]["rows"] == table["children_count"] == 1_048_576
     assert table["table"]["rows_shown"][0] == 1
     assert [cell["name"] for cell in table["children"][0]["children"][:2]] == ["A1", "B1"]
-    for _ in range(5):
-        eventually(sheet)
+    # Looking up each drawn cell costs Calc 4 MB, so doing that at every read would break the bound.
+    for _ in range(20):
+        eventually(lambda: sheet_of(desk, calc))
     assert resident_mb() - before < 60
-    desk.ok("close-app", pid, "--force")
+
+
+def test_a_spreadsheet_that_is_read_again_shows_what_was_typed_and_deleted(desk, calc):
+    def cells():
+        table = eventually(lambda: sheet_of(desk, calc))
+        return {node["name"]: node for node in nodes(table) if node["role"] == "cell"}
+
+    def filled():
+        return {name: cell["value"] for name, cell in cells().items() if cell.get("value")}
+
+    assert filled() == {}
+    desk.x("key", "4", "Tab", "x", "Return", "equal", "A", "1", "plus", "1", "Return")
+    eventually(lambda: filled() == {"A1": "4", "B1": "x", "A2": "5"})
+    desk.x("key", "ctrl+Home", "7", "Return")
+    eventually(lambda: filled() == {"A1": "7", "B1": "x", "A2": "8"})
+    desk.x("key", "ctrl+Home", "Right", "Delete", "Down")
+    # The text is not waited for, since an outdated one would go when the bus forgot its object.
+    eventually(lambda: "focused" in cells()["B2"].get("states", ()))
+    assert filled() == {"A1": "7", "A2": "8"}

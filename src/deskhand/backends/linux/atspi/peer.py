@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol
 
 from deskhand.backends.linux.atspi import quirks
 from deskhand.backends.linux.atspi.constants import ACCESSIBLE, APPLICATION, ROOT
@@ -24,6 +24,12 @@ PING = Call(ROOT, ACCESSIBLE, "GetRole")
 _DEPARTURES = frozenset(
     f"org.freedesktop.DBus.Error.{name}" for name in ("NoReply", "ServiceUnknown", "NameHasNoOwner")
 )
+
+
+class Caller(Protocol):
+    """An app, or something that stands before it and answers in its place."""
+
+    async def gather(self, calls: Sequence[Call], deadline: Deadline) -> list[Any]: ...
 
 
 class Peer:

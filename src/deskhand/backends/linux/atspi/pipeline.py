@@ -9,8 +9,7 @@ from collections import deque
 from collections.abc import Generator
 from typing import Any, TypeVar
 
-from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Peer
-from deskhand.backends.linux.atspi.transcript import Transcript
+from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Caller, Peer
 from deskhand.backends.linux.dbus import WINDOW, Call, Silence
 from deskhand.core.deadline import Deadline
 
@@ -21,7 +20,7 @@ _Waiting = list[tuple[Routine[None], int, int]]
 
 
 class Pipeline:
-    def __init__(self, peer: Peer | Transcript) -> None:
+    def __init__(self, peer: Caller) -> None:
         self._peer = peer
         self._ready: deque[tuple[Routine[None], Any]] = deque()
 

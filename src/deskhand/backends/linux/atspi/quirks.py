@@ -92,6 +92,8 @@ class Toolkit(Struct, frozen=True):
     toggle_ticks_cell: bool = False
     # A sheet's cells are named by position, which stays right where their indices overflow.
     names_cells_by_position: bool = False
+    # Each lookup or hit test of a sheet's cell makes a new object, whose 7 kB are never freed.
+    leaks_cells: bool = False
 
     # Actions and selection
 
@@ -240,6 +242,8 @@ TABLE = (
     ),
     # LibreOffice 7.4 and 25.2, through GTK 3.24. It does not report a version of its own.
     row(program=_LIBREOFFICE, flat_tables=True, names_cells_by_position=True),
+    # LibreOffice 7.4.
+    row("gtk", before=(4, 0), program=_LIBREOFFICE, leaks_cells=True),
 )
 
 

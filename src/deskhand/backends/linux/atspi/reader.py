@@ -161,7 +161,8 @@ class AtspiReader:
         self, window: Window, spine: Sequence[str], part: Grid | None, deadline: Deadline
     ) -> Tree | None:
         peer = await self._registry.owner(window, deadline)
-        walk = Walk(peer, Detail())
+        # Cells that are asked for by name are evidence for an action, so nothing cached will do.
+        walk = Walk(peer, Detail(), fresh_cells=bool(part or Cells.parse(spine[-1])))
         root = await walk.branch(spine, deadline, part)
         return None if walk.broken else _tree(root, walk, peer)
 

@@ -120,13 +120,15 @@ def _outermost_cells(path: str, toolkit: Toolkit) -> Routine[list[_Hit]]:
 
 
 def _first_cell(table: str, points: list[Point], toolkit: Toolkit) -> Routine[_Hit | None]:
-    replies = yield [
-        Call(table, at.COMPONENT, "GetAccessibleAtPoint", "iiu", (*point, at.SCREEN_COORDINATES))
-        for point in points
-    ]
-    for point, cell in zip(points, map(path_of, replies), strict=True):
-        if cell and (position := (yield from _position(table, cell, toolkit))):
-            return _Hit(point, *position)
+    # Asking for all at once saves round trips, and makes a cell for each point.
+    for batch in [[point] for point in points] if toolkit.leaks_cells else [points]:
+        replies = yield [
+            Call(table, at.COMPONENT, "GetAccessibleAtPoint", "iiu", (*each, at.SCREEN_COORDINATES))
+            for each in batch
+        ]
+        for point, cell in zip(batch, map(path_of, replies), strict=True):
+            if cell and (position := (yield from _position(table, cell, toolkit))):
+                return _Hit(point, *position)
     return None
 
 

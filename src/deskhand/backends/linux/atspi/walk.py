@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi import details, tables
+from deskhand.backends.linux.atspi.cell_cache import CellCache
 from deskhand.backends.linux.atspi.constants import Role, State
 from deskhand.backends.linux.atspi.hints import GET_ITEMS, Hints
 from deskhand.backends.linux.atspi.objects import Accessible, Cells, path_of
@@ -27,10 +28,11 @@ _WORTH_IT_ON_THE_BUS = 24
 
 
 class Walk:
-    def __init__(self, peer: Peer, detail: Detail) -> None:
+    def __init__(self, peer: Peer, detail: Detail, *, fresh_cells: bool = False) -> None:
         self._peer = peer
         self._detail = detail
-        self.transcript = Transcript(peer)
+        self._cells = CellCache.of(peer) if peer.toolkit.leaks_cells and not fresh_cells else None
+        self.transcript = Transcript(self._cells or peer)
         self._pipeline = Pipeline(self.transcript)
         self._seen: set[str] = set()
         self._parts: dict[str, Grid] = {}
@@ -200,6 +202,8 @@ class Walk:
 
     def _read_grid(self, table: Accessible, grid: Grid, depth: int) -> Routine[None]:
         table.grid = grid
+        if self._cells and grid.columns > tables.SHEET_COLUMNS:
+            self._cells.admit(table.path)
         is_list = table.role == Role.LIST
         if not is_list and grid.columns <= tables.DRAWN_COLUMNS:
             headers = yield [

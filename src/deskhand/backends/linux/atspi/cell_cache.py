@@ -1,0 +1,97 @@
+"""A cache of a sheet's empty cells, for apps that leak an object at each lookup.
+
+A cell's object stands for a position, and can be asked again, with two exceptions. The bus forgets
+it 15 seconds after the lookup. And once it has had text, it keeps that text when the cell is
+emptied. In both cases the cell is looked up afresh, unseen by the caller, who goes on using the
+path that it was first given.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from deskhand.backends.linux.atspi.constants import NULL, TEXT
+from deskhand.backends.linux.atspi.objects import path_of
+from deskhand.backends.linux.atspi.peer import Caller, Peer
+from deskhand.backends.linux.dbus import Call, Refusal
+from deskhand.core.deadline import Deadline
+
+_FORGOTTEN = "org.freedesktop.DBus.Error.UnknownObject"
+_LENGTH = (TEXT, "CharacterCount")
+_KEY = ("cell cache",)
+_MAX_CELLS = 50_000
+
+
+class _Cell(Struct):
+    lookup: Call
+    first_reply: object
+    path: str
+    # Its object dates from an earlier read.
+    reused: bool = False
+
+    def is_outdated(self, call: Call, reply: object) -> bool:
+        if isinstance(reply, Refusal):
+            return reply.name == _FORGOTTEN
+        return self.reused and call.body == _LENGTH and reply != 0
+
+
+class CellCache:
+    def __init__(self, app: Caller) -> None:
+        self._app = app
+        self._sheets: set[str] = set()
+        self._by_lookup: dict[Call, _Cell] = {}
+        self._by_first_path: dict[str, _Cell] = {}
+
+    @classmethod
+    def of(cls, peer: Peer) -> "CellCache":
+        if _KEY not in peer.memo:
+            peer.remember(_KEY, cls(peer))
+        cache: CellCache = peer.memo[_KEY]
+        return cache
+
+    def admit(self, sheet: str) -> None:
+        """Cache this table's cells. In other tables an object moves with its row."""
+        if len(self._by_first_path) > _MAX_CELLS:
+            self._by_lookup.clear()
+            self._by_first_path.clear()
+        self._sheets.add(sheet)
+
+    async def gather(self, calls: Sequence[Call], deadline: Deadline) -> list[Any]:
+        replies: dict[int, object] = {}
+        for index, call in enumerate(calls):
+            if cell := self._by_lookup.get(call):
+                replies[index], cell.reused = cell.first_reply, True
+        unknown = {index: call for index, call in enumerate(calls) if index not in replies}
+        replies |= await self._ask(unknown, deadline)
+        outdated = {}
+        for index, call in unknown.items():
+            cell = self._by_first_path.get(call.path)
+            if cell and cell.is_outdated(call, replies[index]):
+                outdated[call.path] = cell
+            elif call.member == "GetAccessibleAt" and call.path in self._sheets:
+                self._note(call, replies[index])
+        if outdated:
+            await self._renew(list(outdated.values()), deadline)
+            again = {index: call for index, call in unknown.items() if call.path in outdated}
+            replies |= await self._ask(again, deadline)
+        return [replies[index] for index in range(len(calls))]
+
+    def _note(self, lookup: Call, reply: object) -> None:
+        if path := path_of(reply):
+            self._by_lookup[lookup] = self._by_first_path[path] = _Cell(lookup, reply, path)
+
+    async def _ask(self, calls: dict[int, Call], deadline: Deadline) -> dict[int, object]:
+        redirected = [
+            call._replace(path=cell.path) if (cell := self._by_first_path.get(call.path)) else call
+            for call in calls.values()
+        ]
+        return dict(zip(calls, await self._app.gather(redirected, deadline), strict=True))
+
+    async def _renew(self, cells: list[_Cell], deadline: Deadline) -> None:
+        replies = await self._app.gather([cell.lookup for cell in cells], deadline)
+        for cell, reply in zip(cells, replies, strict=True):
+            # Where the position has gone, the null object refuses in the cell's place.
+            cell.path, cell.reused = path_of(reply) or NULL, False
+            if cell.path == NULL:
+                self._by_lookup.pop(cell.lookup, None)

@@ -1,0 +1,95 @@
+"""The cache of cells, before a sheet that makes and forgets objects as LibreOffice 7.4 does."""
+
+import asyncio
+
+import pytest
+
+from deskhand.backends.linux.atspi.cell_cache import CellCache
+from deskhand.backends.linux.atspi.constants import NULL, TEXT
+from deskhand.backends.linux.atspi.objects import Cells, path_of
+from deskhand.backends.linux.dbus import Call, Refusal, get
+from deskhand.core.deadline import Deadline
+
+UNKNOWN_OBJECT = Refusal("org.freedesktop.DBus.Error.UnknownObject", "")
+ROW = Cells("/sheet", 0, range(3), whole_row=True)
+
+
+class Sheet:
+    def __init__(self):
+        self.texts = ["", "", ""]
+        self.made = 0
+        # By path: the object's column, and the last text that it had.
+        self.objects = {}
+
+    async def gather(self, calls, deadline):
+        return [self.answer(call) for call in calls]
+
+    def answer(self, call):
+        if call.member == "GetAccessibleAt":
+            if call.body[1] >= len(self.texts):
+                return (":1.1", NULL)
+            self.made += 1
+            self.objects[f"/cell/{self.made}"] = (call.body[1], "")
+            return (":1.1", f"/cell/{self.made}")
+        if call.path not in self.objects:
+            return UNKNOWN_OBJECT
+        column, last = self.objects[call.path]
+        text = self.texts[column] or last
+        self.objects[call.path] = (column, text)
+        return text if call.member == "GetText" else len(text)
+
+
+@pytest.fixture
+def sheet():
+    return Sheet()
+
+
+@pytest.fixture
+def cache(sheet):
+    cache = CellCache(sheet)
+    cache.admit(ROW.table)
+    return cache
+
+
+def read(cache, midway=lambda: None):
+    def ask(calls):
+        return asyncio.run(cache.gather(calls, Deadline(1000)))
+
+    paths = list(filter(None, map(path_of, ask([ROW.lookup(each) for each in ROW.columns]))))
+    ask([get(path, TEXT, "CharacterCount") for path in paths])
+    midway()
+    return ask([Call(path, TEXT, "GetText") for path in paths])
+
+
+def test_empty_cells_are_looked_up_once(sheet, cache):
+    assert [read(cache) for _ in range(3)] == [["", "", ""]] * 3
+    assert sheet.made == 3
+
+
+def test_a_table_that_was_not_admitted_is_looked_up_each_time(sheet):
+    cache = CellCache(sheet)
+    assert read(cache) == read(cache)
+    assert sheet.made == 6
+
+
+def test_a_cell_that_was_emptied_does_not_keep_its_text(sheet, cache):
+    read(cache)
+    sheet.texts[1] = "x"
+    assert read(cache) == ["", "x", ""]
+    sheet.texts[1] = ""
+    assert read(cache) == ["", "", ""]
+    assert sheet.made == 5
+
+
+def test_objects_that_the_bus_forgets_during_a_read_are_looked_up_again(sheet, cache):
+    sheet.texts[2] = "x"
+    read(cache)
+    assert read(cache, midway=sheet.objects.clear) == ["", "", "x"]
+
+
+def test_a_position_that_has_gone_is_refused_and_then_no_longer_offered(sheet, cache):
+    read(cache)
+    sheet.objects.clear()
+    sheet.texts.pop()
+    assert read(cache) == ["", "", UNKNOWN_OBJECT]
+    assert read(cache) == ["", ""]
