@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ray.cluster_utils import Cluster
 
-from deskhand.fleet import agents
+from deskhand.fleet import ray_agents
 from deskhand.fleet.cluster import LOCAL_NODE, loopback_only
 
 folder = Path(sys.argv[1])
@@ -18,9 +18,9 @@ with loopback_only():
     cluster = Cluster()
     cluster.add_node(num_cpus=1, no_monitor=True, **LOCAL_NODE)
     cluster.add_node(num_cpus=2, **LOCAL_NODE)
-agents.record(folder)
+ray_agents.record(folder)
 print(cluster.address, flush=True)
 sys.stdin.read()
 for node in reversed(cluster.list_all_nodes()):
     node.kill_all_processes(check_alive=False, wait=True)
-agents.end(folder)
+ray_agents.end(folder)
