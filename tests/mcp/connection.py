@@ -35,10 +35,14 @@ class Connection:
         return result.content[0].text
 
 
-@contextlib.contextmanager
 def connect(user, *flags, env=None, mode="auto"):
+    return connect_to(user, DESKHAND, ["mcp", *flags], env=env, mode=mode)
+
+
+@contextlib.contextmanager
+def connect_to(user, command, args, env=None, mode="auto"):
     server = StdioServerParameters(
-        command=DESKHAND, args=["mcp", *flags], env=user.env | (env or {}), cwd=user.home
+        command=command, args=args, env=user.env | (env or {}), cwd=user.home
     )
     with (
         start_blocking_portal() as portal,
