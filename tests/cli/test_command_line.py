@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from deskhand import __version__
 from deskhand.cli.help import reference
-from deskhand.cli.main import render
 from deskhand.cli.parsing import CommandLine
 from deskhand.core.errors import DeskhandError
+from deskhand.dispatch.running import render
 from deskhand.spec import COMMANDS
 from deskhand.spec.shared import OPTIONS
 from deskhand.spec.validation import validate

@@ -15,13 +15,12 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from deskhand.cli.main import perform, render
 from deskhand.core.errors import Delivery, Json, explain, invalid
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.running import Envelope, failure, success
+from deskhand.dispatch.running import Envelope, failure, render, success
 from deskhand.spec import COMMANDS
 from deskhand.spec.model import Spec
 from deskhand.spec.shared import OPTIONS
@@ -29,13 +28,16 @@ from deskhand.spec.validation import require_callable
 
 assert sys.platform != "win32"
 
+# Runs a command as the command line does.
+Perform = Callable[[Caller, Spec, Mapping[str, object]], object]
+
 _GREETING = b"libdeskhand 1\n"
 _ABOUT_TO_CHANGE = b"!\n"
 _BEAT_SECONDS = 1
 _EXAMPLE = 'A request is like {"command": "click", "args": {"ref_id": "button:Save"}}.'
 
 
-def serve() -> int:
+def serve(perform: Perform) -> int:
     # A pipe of the program's that stayed open here would never come to its end.
     for name in os.listdir("/dev/fd"):
         if int(name) > 2:
@@ -50,7 +52,9 @@ def serve() -> int:
         fields = _fields(link)
         for folder, options, request in zip(fields, fields, fields, strict=False):
             with _beating(link):
-                envelope = _answer(folder, options, request, lambda: link.sendall(_ABOUT_TO_CHANGE))
+                envelope = _answer(
+                    perform, folder, options, request, lambda: link.sendall(_ABOUT_TO_CHANGE)
+                )
                 line = render(envelope).encode(errors="backslashreplace")
             link.sendall(line + b"\n")
     return 0
@@ -103,7 +107,9 @@ def _beating(link: socket.socket) -> Iterator[None]:
         watched.close()
 
 
-def _answer(folder: bytes, options: bytes, request: bytes, warn: Callable[[], None]) -> Envelope:
+def _answer(
+    perform: Perform, folder: bytes, options: bytes, request: bytes, warn: Callable[[], None]
+) -> Envelope:
     word, delivery = "unknown", Delivery.NOT_DELIVERED
     try:
         fields = _object(request, "The request", ["command", "args", "session"])

@@ -1,6 +1,5 @@
 """The `deskhand` command."""
 
-import json
 import os
 import sys
 from collections.abc import Mapping, Sequence
@@ -10,9 +9,8 @@ from deskhand.cli.output import INTERRUPTED, print_line
 from deskhand.cli.parsing import CommandLine
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
-from deskhand.core.escaping import inert
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.running import failure, run, success
+from deskhand.dispatch.running import failure, render, run, success
 from deskhand.spec.model import Spec
 from deskhand.spec.shared import Reported
 from deskhand.spec.validation import UsageError, validate
@@ -26,7 +24,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if sys.platform != "win32" and list(words) == ["--for-libdeskhand"]:
             from deskhand.cli.library import serve
 
-            return serve()
+            return serve(perform)
         line.parse(words)
         if line.options.get("version"):
             return _print(f"deskhand {__version__}", 0)
@@ -82,17 +80,6 @@ def _is_for_a_person(line: CommandLine, argv: Sequence[str] | None) -> bool:
         and os.isatty(1)
         and not wants_json
     )
-
-
-def render(envelope: Mapping[str, object]) -> str:
-    """One compact line. The envelope keeps its order; keys inside `data` are sorted."""
-    fields = (
-        f'"{key}":'
-        + json.dumps(value, ensure_ascii=False, separators=(",", ":"), sort_keys=key == "data")
-        for key, value in envelope.items()
-    )
-    text = "{" + ",".join(fields) + "}"
-    return inert(text)
 
 
 def _print(text: str, exit_code: int) -> int:

@@ -1,11 +1,13 @@
 """Running a command for any front end: limits, tracing, then its handler or the engine."""
 
 import importlib
+import json
 import sys
 from collections.abc import Callable, Mapping
 from typing import Any, NotRequired, TypedDict, TypeVar
 
 from deskhand.core.errors import Delivery, DeskhandError, ErrorJson, explain, invalid
+from deskhand.core.escaping import inert
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.remote import ask_engine
 from deskhand.spec.model import Command, R, Spec, commands_taken_by
@@ -92,6 +94,17 @@ def success(word: str, data: object) -> Envelope:
 
 def failure(word: str, error: DeskhandError) -> Envelope:
     return {"version": ENVELOPE_VERSION, "ok": False, "command": word, "error": error.to_json()}
+
+
+def render(envelope: Envelope) -> str:
+    """One compact line. The envelope keeps its order; keys inside `data` are sorted."""
+    fields = (
+        f'"{key}":'
+        + json.dumps(value, ensure_ascii=False, separators=(",", ":"), sort_keys=key == "data")
+        for key, value in envelope.items()
+    )
+    text = "{" + ",".join(fields) + "}"
+    return inert(text)
 
 
 def _deliver(caller: Caller, command: Command[R], baseline: object) -> R:
