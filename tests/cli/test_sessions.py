@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from deskhand.dispatch.traces.tracing import CAPS
+from deskhand.dispatch.tracing.writer import CAPS
 from tests.harness import WINDOWS
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from PIL import Image
 
-from deskhand.dispatch.traces.tracing import CAPS
+from deskhand.dispatch.tracing.writer import CAPS
 from deskhand.engine.job import MAX_EVENTS, Job, Memory, Request
 from tests.harness import open_app
 

@@ -21,7 +21,7 @@ from deskhand.spec.shared import IDENTIFIER, Options
 from deskhand.spec.validation import UsageError, typed
 
 if TYPE_CHECKING:
-    from deskhand.dispatch.traces.tracing import Trace
+    from deskhand.dispatch.tracing.writer import Trace
 
 # Set by the scripts that `alias` writes.
 ALIAS = "DESKHAND_ALIAS"

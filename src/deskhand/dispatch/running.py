@@ -52,14 +52,14 @@ def supervised(caller: Caller, command: Command[object], work: Callable[[], R]) 
     def admitted() -> R:
         admit(caller, command)
         if options.debug or options.screenshot:
-            from deskhand.dispatch.traces.debugging import debugged
+            from deskhand.dispatch.tracing.debug_page import debugged
 
             return debugged(caller, command, work)
         return work()
 
     try:
         if caller.session or options.trace:
-            from deskhand.dispatch.traces.supervision import traced
+            from deskhand.dispatch.tracing.hooks import traced
 
             return traced(caller, command, admitted)
         return admitted()

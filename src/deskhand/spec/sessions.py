@@ -47,7 +47,7 @@ class RemoveSessions(SessionChange, name="session gc"):
 class TraceReading(
     Reading[object],
     runs_in="caller",
-    module="timeline",
+    module="trace",
     admitted_by=UNLESS_APPS,
     escapes="a trace may hold any app",
 ): ...

@@ -10,7 +10,7 @@ from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.handlers.batch_entries import MAX_ENTRIES, Entry, parse
 from deskhand.dispatch.remote import ask_engine
 from deskhand.dispatch.running import Envelope, execute, failure, handler, success
-from deskhand.dispatch.traces.supervision import delivery_of
+from deskhand.dispatch.tracing.hooks import delivery_of
 from deskhand.spec.model import Command, R
 from deskhand.spec.sessions import BATCH_INPUT_BYTES, Batch
 from deskhand.spec.waits import Wait

@@ -11,9 +11,9 @@ from deskhand import __version__
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.surfaces import SURFACES
+from deskhand.dispatch import session_manifest
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.running import handler
-from deskhand.dispatch.traces import manifests
 from deskhand.host import paths
 from deskhand.spec.system import Doctor, Permissions, Status, StopEngine, Version
 
@@ -96,7 +96,7 @@ def version(caller: Caller, args: Version) -> VersionReply:
 def status(caller: Caller, args: Status) -> StatusReply:
     layers = _layers(caller)
     missing = _first_missing(layers)
-    manifest = manifests.active(caller)
+    manifest = session_manifest.active(caller)
     engine = None
     with contextlib.suppress(DeskhandError):
         engine = caller.client.engine()

@@ -8,11 +8,11 @@ from typing import NotRequired, TypedDict
 
 from deskhand.core.errors import DeskhandError, invalid
 from deskhand.core.times import now_ms
+from deskhand.dispatch import session_manifest
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.remote import ask_engine
 from deskhand.dispatch.running import execute, handler
-from deskhand.dispatch.traces import manifests
-from deskhand.dispatch.traces.manifests import Manifest
+from deskhand.dispatch.session_manifest import SessionManifest
 from deskhand.host import paths
 from deskhand.host.folders import is_real_folder, remove_tree
 from deskhand.spec.input import ReleaseInput
@@ -69,7 +69,7 @@ def start(caller: Caller, args: StartSession) -> StartSessionReply:
     if args.screenshots and args.no_trace:
         raise invalid("--screenshots adds to a trace", "Leave out --no-trace.")
     now = now_ms()
-    manifest = Manifest(
+    manifest = SessionManifest(
         id=f"run-{now}-{os.getpid()}-{next(_serial)}",
         created_at=now,
         name=args.name,
@@ -77,7 +77,7 @@ def start(caller: Caller, args: StartSession) -> StartSessionReply:
         artifacts="full" if args.screenshots else "events",
         multi_agent=args.multi_agent,
     )
-    manifests.save(caller.home, manifest)
+    session_manifest.save(caller.home, manifest)
     if args.cursor:
         _show_cursor(caller.in_session(manifest.id), manifest)
     # Programs written for agent-desktop expect its name, but ours overrides that where it is set.
@@ -94,10 +94,10 @@ def start(caller: Caller, args: StartSession) -> StartSessionReply:
 @handler
 def end(caller: Caller, args: EndSession) -> EndSessionReply:
     inside = caller.in_session(args.id)
-    manifest = manifests.require(caller.home, inside.session)
+    manifest = session_manifest.require(caller.home, inside.session)
     if manifest.ended_at is None:
         manifest = manifest._replace(ended_at=now_ms())
-        manifests.save(caller.home, manifest)
+        session_manifest.save(caller.home, manifest)
     # A desktop that is gone holds no keys and shows no cursor, so failure here is no failure.
     for command in (ReleaseInput(), DisableOverlay()):
         with contextlib.suppress(DeskhandError):
@@ -129,7 +129,7 @@ def gc(caller: Caller, args: RemoveSessions) -> RemoveSessionsReply:
     return {"removed": removed}
 
 
-def _show_cursor(inside: Caller, manifest: Manifest) -> None:
+def _show_cursor(inside: Caller, manifest: SessionManifest) -> None:
     try:
         execute(inside, EnableOverlay(multi_agent=manifest.multi_agent))
     except BaseException:
@@ -138,7 +138,7 @@ def _show_cursor(inside: Caller, manifest: Manifest) -> None:
         raise
 
 
-def _described(manifest: Manifest) -> SessionJson:
+def _described(manifest: SessionManifest) -> SessionJson:
     return {
         "session_id": manifest.id,
         "name": manifest.name,
@@ -148,7 +148,7 @@ def _described(manifest: Manifest) -> SessionJson:
     }
 
 
-def _survey(home: str) -> tuple[list[Manifest], list[str]]:
+def _survey(home: str) -> tuple[list[SessionManifest], list[str]]:
     """The sessions, oldest first, and the ids of those whose manifest cannot be read."""
     root = os.path.join(home, paths.SESSIONS)
     found, unreadable = [], []
@@ -157,7 +157,7 @@ def _survey(home: str) -> tuple[list[Manifest], list[str]]:
         if not re.fullmatch(IDENTIFIER, name) or not is_real_folder(os.path.join(root, name)):
             continue
         try:
-            if manifest := manifests.load(home, name):
+            if manifest := session_manifest.load(home, name):
                 found.append(manifest)
         except (DeskhandError, OSError):
             unreadable.append(name)

@@ -1,4 +1,4 @@
-"""Writing a trace: redacted events, one JSON line each, within a cap."""
+"""Trace writer: redacts events, and appends them as JSON lines within a cap."""
 
 import json
 import os
@@ -11,7 +11,6 @@ from deskhand import __version__
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError, Json
 from deskhand.core.times import now_ms
-from deskhand.core.traces.redaction import redact
 from deskhand.host import paths
 from deskhand.host.folders import open_for_appending, overwrite, replace_file
 from deskhand.host.locks import locked
@@ -19,6 +18,15 @@ from deskhand.host.locks import locked
 SCHEMA = 1
 CAPS = {"bytes": 32 * 1024 * 1024, "events": 100_000, "artifact_bytes": 128 * 1024 * 1024}
 _LOCK_MS = 1000
+# Text is kept only under these keys, so a new event cannot leak by being overlooked here.
+_HARMLESS = frozenset(
+    """agent_id app code command delivery event kind os ref route screenshot_post screenshot_pre
+    session_id snapshot_id version""".split()
+)
+# Under a key with one of these words, even a number may be a PIN.
+_SENSITIVE = frozenset(
+    "description key label name password secret selector text title token url value".split()
+)
 _starting = threading.Lock()
 _last_start_ms = 0
 
@@ -119,6 +127,20 @@ class Trace:
         else:
             self._written += len(self.pending)
             self.pending.clear()
+
+
+def redact(event: Json) -> Json:
+    """Without what a user typed or saw."""
+    return {
+        key: value if _is_harmless(key, value) else {"redacted": True}
+        for key, value in event.items()
+    }
+
+
+def _is_harmless(key: str, value: object) -> bool:
+    if isinstance(value, str):
+        return key in _HARMLESS
+    return isinstance(value, int | float | None) and _SENSITIVE.isdisjoint(key.split("_"))
 
 
 def usage(session_folder: str) -> dict[str, int]:

@@ -1,4 +1,4 @@
-"""The `trace` commands: the files of a session's trace, read back as one timeline."""
+"""The `trace` commands: a session's trace as a list of events, or as one HTML page."""
 
 import json
 import os
@@ -6,12 +6,13 @@ import re
 from pathlib import Path
 from typing import NotRequired, TypedDict
 
-from deskhand.core.traces.timeline import Step, StoredEvent, is_stored_event, steps_of
-from deskhand.core.traces.timeline_page import render
+from deskhand.dispatch import session_manifest
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.files import output_path
 from deskhand.dispatch.running import handler
-from deskhand.dispatch.traces import manifests, tracing
+from deskhand.dispatch.tracing import writer
+from deskhand.dispatch.tracing.html_page import render
+from deskhand.dispatch.tracing.timeline import Span, StoredEvent, is_stored_event, spans_of
 from deskhand.host import paths
 from deskhand.host.folders import replace_file
 from deskhand.spec.sessions import ExportTrace, ShowTrace
@@ -56,7 +57,7 @@ class ExportTraceReply(EventCounts):
 
 @handler
 def show(caller: Caller, args: ShowTrace) -> TraceReply:
-    manifest = manifests.require(caller.home, caller.session)
+    manifest = session_manifest.require(caller.home, caller.session)
     folder = paths.namespace(caller.home, manifest.id)
     segments, events = [], []
     for path in sorted(Path(folder, paths.TRACE).glob("*.jsonl")):
@@ -84,18 +85,18 @@ def show(caller: Caller, args: ShowTrace) -> TraceReply:
 @handler
 def export(caller: Caller, args: ExportTrace) -> ExportTraceReply:
     trace = show(caller, ShowTrace(limit=args.limit))
-    manifest = manifests.require(caller.home, caller.session)
+    manifest = session_manifest.require(caller.home, caller.session)
     folder = paths.namespace(caller.home, manifest.id)
     path = args.out or os.path.join(folder, f"trace-{manifest.id}.html")
     target = output_path(path)
-    steps = steps_of(_without_own_start(caller, trace["events"]))
-    embedded, skipped = _attach_pictures(steps, Path(folder, paths.TRACE))
+    spans = spans_of(_without_own_start(caller, trace["events"]))
+    embedded, skipped = _attach_pictures(spans, Path(folder, paths.TRACE))
     notes = [warning["message"] for warning in trace.get("warnings", ())]
     if trace["truncated"]:
         notes.append(f"The last {trace['returned_events']} of {trace['total_events']} events.")
     if skipped:
         notes.append(f"Screenshots that are missing or did not fit: {skipped}.")
-    page = render(f"Session {manifest.name or manifest.id}", notes, steps)
+    page = render(f"Session {manifest.name or manifest.id}", notes, spans)
     replace_file(target, page)
     return {
         "path": os.path.abspath(path),
@@ -131,18 +132,18 @@ def _parse(line: bytes, segment: str) -> StoredEvent | None:
 
 
 def _warnings(
-    manifest: manifests.Manifest, folder: str, segments: list[SegmentJson]
+    manifest: session_manifest.SessionManifest, folder: str, segments: list[SegmentJson]
 ) -> dict[str, str]:
     warnings = {}
     if manifest.trace == "off":
         warnings["trace_off"] = "The session was started with --no-trace."
-    if refused := tracing.usage(folder).get("refused"):
+    if refused := writer.usage(folder).get("refused"):
         warnings["capped"] = (
             f"The trace is full, and refused {refused} writes. Start a new session."
         )
     if skipped := sum(each["skipped_lines"] for each in segments):
         warnings["unreadable_lines"] = f"Lines that hold no event were skipped: {skipped}."
-    if any(each["schema"] not in (None, tracing.SCHEMA) for each in segments):
+    if any(each["schema"] not in (None, writer.SCHEMA) for each in segments):
         warnings["schema_unknown"] = "Another version of deskhand wrote part of this trace."
     return warnings
 
@@ -154,20 +155,20 @@ def _without_own_start(caller: Caller, events: list[StoredEvent]) -> list[Stored
     return [event for event in events if not own or event is not own[-1]]
 
 
-def _attach_pictures(steps: list[Step], folder: Path) -> tuple[int, int]:
+def _attach_pictures(spans: list[Span], folder: Path) -> tuple[int, int]:
     """How many were embedded and skipped. The latest go first: they show how it ended."""
     wanted = [
-        (step, caption, event.get(key))
-        for step in reversed(steps)
-        for event in step.events
+        (span, caption, event.get(key))
+        for span in reversed(spans)
+        for event in span.events
         for key, caption in _CAPTIONS.items()
         if key in event
     ]
     room, embedded = MAX_PICTURE_BYTES, 0
-    for step, caption, name in wanted:
+    for span, caption, name in wanted:
         png = _picture(folder, str(name))
         if png and len(png) <= room:
-            step.pictures[caption] = png
+            span.pictures[caption] = png
             room -= len(png)
             embedded += 1
     return embedded, len(wanted) - embedded

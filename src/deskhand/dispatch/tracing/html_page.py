@@ -1,4 +1,4 @@
-"""Steps as one HTML page, which runs no script and loads nothing."""
+"""Trace viewer: spans as one HTML page, which runs no script and loads nothing."""
 
 import base64
 import hashlib
@@ -7,7 +7,7 @@ import json
 import time
 from collections.abc import Sequence
 
-from deskhand.core.traces.timeline import Step, TraceEvent
+from deskhand.dispatch.tracing.timeline import Span, TraceEvent
 
 _STYLE = """
 :root { color-scheme: light dark; font: 15px/1.45 system-ui, sans-serif;
@@ -47,14 +47,14 @@ _BOOKKEEPING = frozenset(
     """event screenshot_post screenshot_pre segment seq session_id ts_ms writer_pid
     writer_proc_start_ms""".split()
 )
-# In percent, so that the shortest step still has a bar.
+# In percent, so that the shortest span still has a bar.
 _LEAST_BAR = 0.8
 
 
-def render(title: str, notes: Sequence[str], steps: Sequence[Step]) -> bytes:
-    began = min((step.start_ms for step in steps), default=0)
-    span = max((step.start_ms + (step.duration_ms or 0) - began for step in steps), default=0)
-    lines = [_summary(steps, began, span), *notes]
+def render(title: str, notes: Sequence[str], spans: Sequence[Span]) -> bytes:
+    began = min((span.start_ms for span in spans), default=0)
+    total_ms = max((span.start_ms + (span.duration_ms or 0) - began for span in spans), default=0)
+    lines = [_summary(spans, began, total_ms), *notes]
     page = (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
@@ -63,57 +63,57 @@ def render(title: str, notes: Sequence[str], steps: Sequence[Step]) -> bytes:
         f"<body><header><h1>{_text(title)}</h1>"
         + "".join(f"<p>{_text(line)}</p>" for line in lines)
         + "</header><main>\n"
-        + "".join(_step(step, began, span) for step in steps)
+        + "".join(_span(span, began, total_ms) for span in spans)
         + "</main></body></html>\n"
     )
     return page.encode(errors="backslashreplace")
 
 
-def _summary(steps: Sequence[Step], began: int, span: int) -> str:
-    if not steps:
+def _summary(spans: Sequence[Span], began: int, total_ms: int) -> str:
+    if not spans:
         return "No command was recorded."
-    failed = sum(step.error_code is not None for step in steps)
+    failed = sum(span.error_code is not None for span in spans)
     moment = time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime(began / 1000))
-    noun = "command" if len(steps) == 1 else "commands"
-    return f"{len(steps)} {noun}, {failed} failed, in {span / 1000:.2f} s from {moment}"
+    noun = "command" if len(spans) == 1 else "commands"
+    return f"{len(spans)} {noun}, {failed} failed, in {total_ms / 1000:.2f} s from {moment}"
 
 
-def _step(step: Step, began: int, span: int) -> str:
-    state = "unfinished" if step.duration_ms is None else "failed" if step.error_code else "ok"
-    unfolded = " open" if state != "ok" or step.pictures or step.texts else ""
-    agent = f" by {_text(step.agent)}" if step.agent else ""
-    duration = "" if step.duration_ms is None else f"{step.duration_ms:,} ms"
-    offset = step.start_ms - began
+def _span(span: Span, began: int, total_ms: int) -> str:
+    state = "unfinished" if span.duration_ms is None else "failed" if span.error_code else "ok"
+    unfolded = " open" if state != "ok" or span.pictures or span.texts else ""
+    agent = f" by {_text(span.agent)}" if span.agent else ""
+    duration = "" if span.duration_ms is None else f"{span.duration_ms:,} ms"
+    offset = span.start_ms - began
     return (
-        f'<details class="{state}{" entry" if step.in_batch else ""}"{unfolded}><summary>'
+        f'<details class="{state}{" entry" if span.in_batch else ""}"{unfolded}><summary>'
         f'<span class="time">{offset / 1000:.2f} s</span>'
-        f"<span><b>{_text(step.command)}</b>{agent}</span>"
-        f'<span class="outcome">{_text(step.error_code or state)}</span>'
-        f'<span class="time">{duration}</span>{_bar(offset, step.duration_ms or 0, span)}'
-        f"</summary><section>{_body(step) or 'Nothing more was recorded.'}</section></details>\n"
+        f"<span><b>{_text(span.command)}</b>{agent}</span>"
+        f'<span class="outcome">{_text(span.error_code or state)}</span>'
+        f'<span class="time">{duration}</span>{_bar(offset, span.duration_ms or 0, total_ms)}'
+        f"</summary><section>{_body(span) or 'Nothing more was recorded.'}</section></details>\n"
     )
 
 
-def _bar(offset: int, duration: int, span: int) -> str:
+def _bar(offset: int, duration: int, total_ms: int) -> str:
     """SVG, since the policy forbids style attributes."""
-    width = max(100 * duration / (span or 1), _LEAST_BAR)
-    left = min(100 * offset / (span or 1), 100 - width)
+    width = max(100 * duration / (total_ms or 1), _LEAST_BAR)
+    left = min(100 * offset / (total_ms or 1), 100 - width)
     return (
         f'<svg aria-hidden="true"><rect x="{left:.2f}%" width="{width:.2f}%" height="100%"/></svg>'
     )
 
 
-def _body(step: Step) -> str:
-    rows = "".join(_event(event, step.start_ms) for event in step.events)
+def _body(span: Span) -> str:
+    rows = "".join(_event(event, span.start_ms) for event in span.events)
     figures = "".join(
         f"<figure><figcaption>{_text(caption)}</figcaption>"
-        f'<img alt="{_text(f"{caption} {step.command}")}" '
+        f'<img alt="{_text(f"{caption} {span.command}")}" '
         f'src="data:image/png;base64,{base64.b64encode(png).decode()}"></figure>'
-        for caption, png in step.pictures.items()
+        for caption, png in span.pictures.items()
     )
     return (
         (rows and f"<table>{rows}</table>")
-        + "".join(f"<h2>{_text(key)}</h2><pre>{_text(t)}</pre>" for key, t in step.texts.items())
+        + "".join(f"<h2>{_text(key)}</h2><pre>{_text(t)}</pre>" for key, t in span.texts.items())
         + (figures and f'<div class="pictures">{figures}</div>')
     )
 

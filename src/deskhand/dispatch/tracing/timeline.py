@@ -1,4 +1,4 @@
-"""A trace's events, gathered into the commands that they belong to."""
+"""Trace timeline: the types of events, and their grouping into a span for each command."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -41,7 +41,7 @@ def _has(fields: object, **types: type) -> bool:
 
 
 @dataclass
-class Step:
+class Span:
     """One command. Everything in it is text from elsewhere, and none of it is markup."""
 
     command: str
@@ -57,10 +57,10 @@ class Step:
     texts: dict[str, str] = field(default_factory=dict)
 
 
-def steps_of(events: Iterable[StoredEvent]) -> list[Step]:
+def spans_of(events: Iterable[StoredEvent]) -> list[Span]:
     """Commands of different segments may overlap. Those of one segment nest: they are a batch."""
-    steps: list[Step] = []
-    unfinished: dict[str, list[Step]] = {}
+    spans: list[Span] = []
+    unfinished: dict[str, list[Span]] = {}
     for event in events:
         kind, stack = event["event"], unfinished.setdefault(event["segment"], [])
         if kind == "trace.meta":
@@ -68,19 +68,19 @@ def steps_of(events: Iterable[StoredEvent]) -> list[Step]:
         # The last events of a trace may begin in the middle of a command.
         if kind == "command.start" or not stack:
             name = str(event.get("command", "…"))
-            step = Step(name, event["ts_ms"], event.get("agent_id"), in_batch=bool(stack))
-            steps.append(step)
-            stack.append(step)
+            span = Span(name, event["ts_ms"], event.get("agent_id"), in_batch=bool(stack))
+            spans.append(span)
+            stack.append(span)
         if kind == "command.end":
             _finish(stack.pop(), event)
         elif kind != "command.start":
             stack[-1].events.append(event)
-    return steps
+    return spans
 
 
-def _finish(step: Step, end: TraceEvent) -> None:
+def _finish(span: Span, end: TraceEvent) -> None:
     duration = end.get("duration_ms")
-    step.command = str(end.get("command", step.command))
-    step.duration_ms = duration if isinstance(duration, int) else end["ts_ms"] - step.start_ms
-    step.start_ms = min(step.start_ms, end["ts_ms"] - step.duration_ms)
-    step.error_code = None if end.get("ok") else str(end.get("code", "failed"))
+    span.command = str(end.get("command", span.command))
+    span.duration_ms = duration if isinstance(duration, int) else end["ts_ms"] - span.start_ms
+    span.start_ms = min(span.start_ms, end["ts_ms"] - span.duration_ms)
+    span.error_code = None if end.get("ok") else str(end.get("code", "failed"))

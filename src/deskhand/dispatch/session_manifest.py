@@ -1,4 +1,4 @@
-"""The file that makes a folder of snapshots a session."""
+"""Session manifest: the file that makes a folder of snapshots a session."""
 
 import json
 import os
@@ -12,7 +12,7 @@ from deskhand.host.folders import replace_file
 FORMAT_VERSION = 1
 
 
-class Manifest(NamedTuple):
+class SessionManifest(NamedTuple):
     id: str
     # Times are Unix milliseconds.
     created_at: int
@@ -25,11 +25,11 @@ class Manifest(NamedTuple):
     multi_agent: bool = False
 
 
-def active(caller: Caller) -> Manifest | None:
+def active(caller: Caller) -> SessionManifest | None:
     return load(caller.home, caller.session) if caller.session else None
 
 
-def load(home: str, session: str) -> Manifest | None:
+def load(home: str, session: str) -> SessionManifest | None:
     """None for an id that was never started, which is only a namespace for snapshots."""
     path = _path(home, session)
     try:
@@ -38,8 +38,8 @@ def load(home: str, session: str) -> Manifest | None:
         # agent-desktop, whose folder the aliases share, writes the same fields with no version.
         if fields.get("format", FORMAT_VERSION) > FORMAT_VERSION:
             raise _unreadable(path, "was written by a newer deskhand")
-        known = {key: fields[key] for key in Manifest._fields if key in fields}
-        manifest = Manifest(**known)._replace(id=session)
+        known = {key: fields[key] for key in SessionManifest._fields if key in fields}
+        manifest = SessionManifest(**known)._replace(id=session)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (ValueError, TypeError, AttributeError):
@@ -49,7 +49,7 @@ def load(home: str, session: str) -> Manifest | None:
     return manifest
 
 
-def require(home: str, session: str | None) -> Manifest:
+def require(home: str, session: str | None) -> SessionManifest:
     if session is None:
         raise invalid(
             "No session is selected",
@@ -61,7 +61,7 @@ def require(home: str, session: str | None) -> Manifest:
     return manifest
 
 
-def save(home: str, manifest: Manifest) -> None:
+def save(home: str, manifest: SessionManifest) -> None:
     os.makedirs(paths.namespace(home, manifest.id), mode=0o700, exist_ok=True)
     fields = {key: value for key, value in manifest._asdict().items() if value is not None}
     replace_file(_path(home, manifest.id), json.dumps({"format": FORMAT_VERSION} | fields).encode())

@@ -1,4 +1,4 @@
-"""--debug --screenshot NEW.html: one command as a page, with no session and no redaction."""
+"""Debug page: one command as HTML, with no session and no redaction (--debug --screenshot)."""
 
 import base64
 import json
@@ -8,11 +8,11 @@ from typing import Any, cast
 
 from deskhand.core.errors import DeskhandError, invalid
 from deskhand.core.times import now_ms
-from deskhand.core.traces.timeline import Step, is_event
-from deskhand.core.traces.timeline_page import render
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.files import output_path
 from deskhand.dispatch.remote import ask_engine
+from deskhand.dispatch.tracing.html_page import render
+from deskhand.dispatch.tracing.timeline import Span, is_event
 from deskhand.host.folders import new_file
 from deskhand.spec.actions import Click
 from deskhand.spec.model import Command, R
@@ -28,13 +28,13 @@ def debugged(caller: Caller, command: Command[object], perform: Callable[[], R])
             f"--debug is for snapshot and click, not {command.spec.name}",
             "Record other commands with `session start --screenshots`, then `trace export`.",
         )
-    page = _Page(caller, command, _new_path(caller.options.screenshot))
+    page = _DebugPage(caller, command, _new_path(caller.options.screenshot))
     if command.spec.mutates:
         page.shoot("Before")
     try:
         data = page.record(perform)
     except DeskhandError as error:
-        page.step.error_code = error.code.value
+        page.span.error_code = error.code.value
         error.details["debug"] = page.finish("Error", error.to_json())
         raise
     debug = page.finish("Result", data)
@@ -44,7 +44,7 @@ def debugged(caller: Caller, command: Command[object], perform: Callable[[], R])
     return cast(R, reply)
 
 
-class _Page:
+class _DebugPage:
     """Once the command has run, a fault of the page's is only a warning."""
 
     def __init__(self, caller: Caller, command: Snapshot | Click, path: str) -> None:
@@ -56,7 +56,7 @@ class _Page:
             Screenshot() if whole else Screenshot(app=command.app, window_id=command.window_id)
         )
         self._warnings: list[str] = []
-        self.step = Step(command.spec.name, now_ms(), caller.agent_id)
+        self.span = Span(command.spec.name, now_ms(), caller.agent_id)
 
     def shoot(self, caption: str) -> None:
         try:
@@ -64,26 +64,26 @@ class _Page:
         except DeskhandError as error:
             self._warnings.append(f"No picture {caption.lower()} the command: {error.message}.")
         else:
-            self.step.pictures[caption] = base64.b64decode(picture["data"])
+            self.span.pictures[caption] = base64.b64decode(picture["data"])
 
     def record(self, perform: Callable[[], Any]) -> Any:
-        self.step.start_ms = now_ms()
+        self.span.start_ms = now_ms()
         self._caller.events = []
         try:
             return perform()
         finally:
-            self.step.events += filter(is_event, self._caller.events)
+            self.span.events += filter(is_event, self._caller.events)
             self._caller.events = None
-            self.step.duration_ms = now_ms() - self.step.start_ms
+            self.span.duration_ms = now_ms() - self.span.start_ms
 
     def finish(self, heading: str, outcome: object) -> dict[str, str]:
         self.shoot("After")
-        self.step.texts[heading] = (
+        self.span.texts[heading] = (
             outcome
             if isinstance(outcome, str)
             else json.dumps(outcome, ensure_ascii=False, indent=2)
         )
-        page = render(f"deskhand {self.step.command}", self._warnings, [self.step])
+        page = render(f"deskhand {self.span.command}", self._warnings, [self.span])
         try:
             with new_file(self._path) as file:
                 file.write(page)

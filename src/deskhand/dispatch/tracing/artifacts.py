@@ -1,4 +1,4 @@
-"""What `session start --screenshots` keeps beside a trace. None of it is redacted."""
+"""Trace artifacts: the unredacted screenshots and ref maps of `session start --screenshots`."""
 
 import base64
 import contextlib
@@ -9,7 +9,7 @@ from deskhand.core.errors import DeskhandError
 from deskhand.core.times import now_ms
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.remote import ask_engine
-from deskhand.dispatch.traces.tracing import SessionSink, Trace
+from deskhand.dispatch.tracing.writer import SessionSink, Trace
 from deskhand.host import paths
 from deskhand.spec.observation import Screenshot
 

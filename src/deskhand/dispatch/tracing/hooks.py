@@ -1,14 +1,14 @@
-"""What a session or --trace adds to a command: admission before it, and a record of it."""
+"""Session and trace hooks: a session admits a command first, and the trace records it."""
 
 import sys
 from collections.abc import Callable
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, explain, invalid
+from deskhand.dispatch import session_manifest
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.traces import manifests
-from deskhand.dispatch.traces.manifests import Manifest
-from deskhand.dispatch.traces.tracing import FileSink, SessionSink, Trace
+from deskhand.dispatch.session_manifest import SessionManifest
+from deskhand.dispatch.tracing.writer import FileSink, SessionSink, Trace
 from deskhand.host import paths
 from deskhand.spec.model import Changes, Command, R, Spec
 
@@ -17,7 +17,7 @@ def traced(caller: Caller, command: Command[object], perform: Callable[[], R]) -
     spec = command.spec
     if not spec.in_session:
         return perform()
-    manifest = manifests.active(caller)
+    manifest = session_manifest.active(caller)
     if manifest:
         _admit(caller, spec, manifest)
     # The entries of a batch find its trace open, and share it.
@@ -36,7 +36,7 @@ def delivery_of(spec: Spec, data: object) -> Delivery:
     return Delivery.UNKNOWN if spec.mutates else Delivery.NOT_DELIVERED
 
 
-def _admit(caller: Caller, spec: Spec, manifest: Manifest) -> None:
+def _admit(caller: Caller, spec: Spec, manifest: SessionManifest) -> None:
     if manifest.ended_at is not None and not spec.ends_session:
         raise invalid(
             f"The session {manifest.id} has ended",
@@ -53,7 +53,7 @@ def _admit(caller: Caller, spec: Spec, manifest: Manifest) -> None:
         )
 
 
-def _open_trace(caller: Caller, manifest: Manifest | None) -> Trace | None:
+def _open_trace(caller: Caller, manifest: SessionManifest | None) -> Trace | None:
     if path := caller.options.trace:
         return Trace(FileSink(path), caller.session)
     if manifest and manifest.trace == "on" and manifest.ended_at is None:
@@ -73,7 +73,7 @@ def _recorded(caller: Caller, trace: Trace, spec: Spec, perform: Callable[[], R]
 
     try:
         if trace.artifacts:
-            from deskhand.dispatch.traces.artifacts import collected
+            from deskhand.dispatch.tracing.artifacts import collected
 
             with collected(
                 caller, trace, trace.artifacts, pictures=spec.changes is Changes.DESKTOP

@@ -2,7 +2,7 @@
 
 import pytest
 
-from deskhand.core.traces.redaction import redact
+from deskhand.dispatch.tracing.writer import redact
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,0 @@
-"""A trace's events, without what is private, and as a timeline."""

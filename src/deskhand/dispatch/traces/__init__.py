@@ -1,1 +1,0 @@
-"""What a session, --trace and --debug record about a command."""

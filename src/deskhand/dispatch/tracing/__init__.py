@@ -1,0 +1,1 @@
+"""Tracing: what a session, --trace and --debug record about a command."""
