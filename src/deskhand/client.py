@@ -1,4 +1,4 @@
-"""Finding or starting a desktop's engine, and sending it one request."""
+"""Engine client: finds or starts a desktop's engine, and sends it one request."""
 
 import contextlib
 import json

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import deskhand
-from deskhand.api.desktop import Options
+from deskhand.api.desktop import DesktopOptions
 
 PINNED = Path(__file__).with_name("surface.txt")
 
@@ -20,7 +20,7 @@ def signature(name, function):
 
 def surface():
     yield f"exports: {' '.join(deskhand.__all__)}"
-    yield f"options: {' '.join(Options.__annotations__)}"
+    yield f"options: {' '.join(DesktopOptions.__annotations__)}"
     yield signature("expect", deskhand.expect)
     yield signature("Desktop", deskhand.Desktop)
     yield signature("Tasks", deskhand.Tasks)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from deskhand import __version__
 from deskhand.cli.help import reference
-from deskhand.cli.parsing import CommandLine
+from deskhand.cli.parser import CommandLine
 from deskhand.core.errors import DeskhandError
 from deskhand.dispatch.running import render
 from deskhand.spec import COMMANDS

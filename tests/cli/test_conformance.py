@@ -7,7 +7,7 @@ import shlex
 
 import pytest
 
-from deskhand.cli.parsing import CommandLine
+from deskhand.cli.parser import CommandLine
 from deskhand.core.errors import Code, Delivery, DeskhandError
 from deskhand.spec.validation import validate
 

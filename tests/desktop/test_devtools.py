@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from deskhand.cli.parsing import CommandLine
+from deskhand.cli.parser import CommandLine
 from tests.harness import APPS, CHROMIUM_OFFLINE, arguments, eventually
 
 

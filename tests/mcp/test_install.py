@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from deskhand.mcp.configs import merged_json, merged_toml
+from deskhand.mcp.client_config import merged_json, merged_toml
 
 ENTRY = {"command": "new", "args": ["é"]}
 

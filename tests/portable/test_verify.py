@@ -10,7 +10,7 @@ from deskhand.conformance.checks import CHECKS
 from deskhand.conformance.harness import PASSWORD, Harness
 from deskhand.core.errors import DeskhandError
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.handlers import verifying
+from deskhand.dispatch.handlers import verify
 from deskhand.spec import COMMANDS
 from tests.harness import PATIENCE, SYSTEM_PYTHON, eventually, open_app
 
@@ -140,7 +140,7 @@ FAULTS = {
 
 def test_every_check_can_fail(desk):
     caller = Caller({}, desk.env)
-    true_port = verifying.port_of(caller)
+    true_port = verify.port_of(caller)
 
     def unhurried(command, args, **policy):
         """So that only the fault can fail a check, and never a busy machine."""
@@ -161,8 +161,8 @@ def test_every_check_can_fail(desk):
 
 
 def test_a_failure_exits_with_1(desk, monkeypatch, capfd):
-    port_of = verifying.port_of
-    monkeypatch.setattr(verifying, "port_of", lambda caller: hasty(port_of(caller)))
+    port_of = verify.port_of
+    monkeypatch.setattr(verify, "port_of", lambda caller: hasty(port_of(caller)))
     monkeypatch.setattr("os.environ", desk.env)
     assert main(["verify", "--only", "waits.timeout", "--only", "reading.values"]) == 1
     error = json.loads(capfd.readouterr().out)["error"]

@@ -1,4 +1,4 @@
-"""One app on a desktop."""
+"""`App`: one app on a desktop."""
 
 import base64
 

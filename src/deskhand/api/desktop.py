@@ -1,4 +1,4 @@
-"""A desktop: the caller's own, or a private one."""
+"""`Desktop`: the caller's own desktop, or a private one."""
 
 import contextlib
 import os
@@ -13,7 +13,7 @@ from deskhand.core.errors import invalid
 StrPath = str | os.PathLike[str]
 
 
-class Options(TypedDict, total=False):
+class DesktopOptions(TypedDict, total=False):
     headed: bool
     headless: bool
     session: str | None
@@ -40,7 +40,7 @@ class Desktop:
         name: str | None = None,
         *,
         env: Mapping[str, str] | None = None,
-        **options: Unpack[Options],
+        **options: Unpack[DesktopOptions],
     ) -> None:
         if "desktop" in options:
             raise invalid("Desktop has no option 'desktop'", "Write Desktop(name).")
@@ -55,7 +55,7 @@ class Desktop:
         size: str | None = None,
         wayland: bool = False,
         env: Mapping[str, str] | None = None,
-        **options: Unpack[Options],
+        **options: Unpack[DesktopOptions],
     ) -> Iterator[Self]:
         """A new private desktop, which ends with the block, and its apps with it.
 

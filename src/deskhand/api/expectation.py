@@ -1,4 +1,4 @@
-"""Assertions that wait."""
+"""`expect`: assertions that wait."""
 
 from deskhand.api.locator import Locator
 from deskhand.core.errors import invalid

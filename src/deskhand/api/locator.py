@@ -1,4 +1,4 @@
-"""An element by description, found afresh at each use."""
+"""`Locator`: an element by description, found afresh at each use."""
 
 from typing import Literal
 

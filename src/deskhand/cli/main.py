@@ -1,4 +1,4 @@
-"""The `deskhand` command."""
+"""Command-line entry point: parses the words, runs the command and prints the envelope."""
 
 import os
 import sys
@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from deskhand import __version__
 from deskhand.cli.output import INTERRUPTED, print_line
-from deskhand.cli.parsing import CommandLine
+from deskhand.cli.parser import CommandLine
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
 from deskhand.dispatch.caller import Caller

@@ -1,4 +1,4 @@
-"""Writing the command's one result."""
+"""Standard output: writes the command's one result. The fast path loads this too."""
 
 import errno
 import os

@@ -1,1 +1,1 @@
-"""Running a command, in the caller or in the engine, for any front end."""
+"""Dispatch: runs a command in the caller's process, or sends it to the engine."""

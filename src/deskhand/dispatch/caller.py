@@ -1,4 +1,4 @@
-"""Who is calling: their state folder, their desktop and what they allow."""
+"""The caller: its options, state folder, session, desktop and engine client."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""The caller's side of commands that read standard input or write a file."""
+"""Standard input and output files: the caller's side of --stdin and of paths to write."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""Sending a command to the engine, and turning its response into data or an error."""
+"""Engine requests: sends a command to the engine, and turns the response into data or an error."""
 
 import sys
 from typing import Unpack, cast

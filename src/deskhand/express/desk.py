@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from deskhand.cli.parsing import CommandLine
+from deskhand.cli.parser import CommandLine
 from deskhand.core.errors import DeskhandError
 from deskhand.desktops import record
 from deskhand.dispatch import remote

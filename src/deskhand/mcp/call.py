@@ -1,4 +1,4 @@
-"""One tool call, which runs on a worker thread and can be cancelled from another."""
+"""Tool call: runs on a worker thread, and can be cancelled from another."""
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
@@ -8,7 +8,7 @@ from typing import Any
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.running import execute
-from deskhand.mcp.guard import admit
+from deskhand.mcp.policy import admit
 from deskhand.spec.model import Command, R
 from deskhand.spec.shared import Options
 from deskhand.spec.system import StartDesktop

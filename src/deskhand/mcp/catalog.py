@@ -1,4 +1,4 @@
-"""The two sets of MCP tools. Names and arguments are permanent: clients' permissions name them."""
+"""Tool catalog: the two sets of MCP tools. Permissions name them, so their names are permanent."""
 
 from deskhand.mcp.tools import Tool
 from deskhand.spec import COMMANDS, actions, apps, input, observation, waits

@@ -11,7 +11,7 @@ from typing import NamedTuple, NotRequired, TypedDict
 
 from deskhand.core.errors import Delivery, explain, invalid
 from deskhand.dispatch.caller import Caller
-from deskhand.mcp.configs import ServerEntry, merged_json, merged_toml
+from deskhand.mcp.client_config import ServerEntry, merged_json, merged_toml
 from deskhand.spec.system import InstallMcp, McpServer
 
 
@@ -22,7 +22,7 @@ class Installed(TypedDict):
     backup: NotRequired[str]
 
 
-class _Client(NamedTuple):
+class _ConfigFile(NamedTuple):
     # Below the home folder, unless the variable names another.
     folder: str
     variable: str | None
@@ -31,9 +31,9 @@ class _Client(NamedTuple):
 
 
 _CLIENTS = {
-    "claude": _Client("", "CLAUDE_CONFIG_DIR", ".claude.json", merged_json),
-    "cursor": _Client(".cursor", None, "mcp.json", merged_json),
-    "codex": _Client(".codex", "CODEX_HOME", "config.toml", merged_toml),
+    "claude": _ConfigFile("", "CLAUDE_CONFIG_DIR", ".claude.json", merged_json),
+    "cursor": _ConfigFile(".cursor", None, "mcp.json", merged_json),
+    "codex": _ConfigFile(".codex", "CODEX_HOME", "config.toml", merged_toml),
 }
 
 
@@ -67,7 +67,7 @@ def _flags(caller: Caller, args: InstallMcp) -> Iterator[str]:
             yield arg.flag if arg.kind == "flag" else f"{arg.flag}={text}"
 
 
-def _update(path: Path, client: _Client, entry: ServerEntry) -> Installed:
+def _update(path: Path, client: _ConfigFile, entry: ServerEntry) -> Installed:
     result: Installed = {"path": str(path), "server": entry, "changed": False}
     exists = path.exists()
     if exists and not path.is_file():

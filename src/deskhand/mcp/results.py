@@ -1,4 +1,4 @@
-"""From a command's outcome to a tool's result: brief text, or agent-desktop's envelope."""
+"""Tool results: a command's outcome as brief text, or as agent-desktop's envelope."""
 
 import json
 from typing import Any

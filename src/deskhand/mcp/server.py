@@ -1,4 +1,4 @@
-"""The server. Its event loop never touches the desktop, so it answers whatever hangs."""
+"""MCP server on stdio. Its event loop never touches the desktop, so it answers whatever hangs."""
 
 import asyncio
 import secrets

@@ -1,4 +1,4 @@
-"""A tool: some arguments of one or several commands, with a schema made from their declarations."""
+"""Tool definition: arguments of one or several commands, with a JSON schema made from them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -39,7 +39,7 @@ class Launch(
     Action[LaunchReply],
     name="launch",
     runs_in="caller",
-    module="launching",
+    module="launch",
     tool="launch",
 ):
     """Start an app with accessibility on, and wait for its window."""

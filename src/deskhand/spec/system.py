@@ -186,7 +186,7 @@ class Verify(
     Timed[object],
     name="verify",
     runs_in="caller",
-    module="verifying",
+    module="verify",
     escapes=RUNS_PROGRAMS,
     via=Via.USUAL,
 ):

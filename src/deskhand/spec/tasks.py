@@ -149,7 +149,7 @@ class Record(
     Command[object],
     name="record",
     runs_in="caller",
-    module="recording",
+    module="record",
     changes=Changes.NOTHING,
     admitted_by=Limit.ALL,
     via=Via.CODE,

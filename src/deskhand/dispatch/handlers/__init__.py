@@ -1,1 +1,1 @@
-"""The commands that have work to do in the caller."""
+"""Handlers of the commands that have work to do in the caller."""

@@ -1,4 +1,4 @@
-"""Scripts that let programs written for agent-desktop run unchanged."""
+"""The `alias` command: scripts that let programs written for agent-desktop run unchanged."""
 
 import os
 import shlex

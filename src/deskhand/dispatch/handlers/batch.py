@@ -1,4 +1,4 @@
-"""batch: several commands in order, on one deadline. Nothing is retried or rolled back."""
+"""The `batch` command: several commands in order, on one deadline, with no retry or rollback."""
 
 import json
 import math
@@ -6,8 +6,8 @@ from typing import Literal, NotRequired, TypedDict
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, invalid, kind_of
+from deskhand.dispatch.batch_parser import MAX_ENTRIES, BatchEntry, parse
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.handlers.batch_entries import MAX_ENTRIES, Entry, parse
 from deskhand.dispatch.remote import ask_engine
 from deskhand.dispatch.running import Envelope, execute, failure, handler, success
 from deskhand.dispatch.tracing.hooks import delivery_of
@@ -80,7 +80,7 @@ def batch(caller: Caller, args: Batch) -> BatchReply:
 
 
 class _Progress:
-    def __init__(self, entries: list[Entry], deadline: Deadline) -> None:
+    def __init__(self, entries: list[BatchEntry], deadline: Deadline) -> None:
         self._entries = entries
         self._deadline = deadline
         self._baselines: dict[int, object] = {}

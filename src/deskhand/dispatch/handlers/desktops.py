@@ -1,4 +1,4 @@
-"""The `desktop` commands."""
+"""The `desktop` commands: start, stop, list, enter and view private desktops."""
 
 import os
 import shlex

@@ -1,4 +1,4 @@
-"""version, status, permissions, doctor and `engine stop`. None of them starts an engine."""
+"""Health checks: version, status, permissions, doctor and `engine stop`. None starts an engine."""
 
 import contextlib
 import json

@@ -1,4 +1,4 @@
-"""The `session` commands."""
+"""The `session` commands: start, end, list and gc."""
 
 import contextlib
 import itertools

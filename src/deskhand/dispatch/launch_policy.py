@@ -1,4 +1,4 @@
-"""What `launch` may start under the caller's limits."""
+"""Launch policy: what `launch` may start under the caller's limits."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""verify. The suite's commands take the same way as anybody's."""
+"""The `verify` command: runs the conformance suite, whose commands take the usual path."""
 
 import sys
 from collections import Counter

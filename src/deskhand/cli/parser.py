@@ -1,4 +1,4 @@
-"""Reading a command line against the declared commands.
+"""Argument parser: reads a command line against the declared commands.
 
 argparse is not used: options may stand before or after the command, text may start with a dash,
 errors must become envelopes, and its start-up cost would be paid on every call.

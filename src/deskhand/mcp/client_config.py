@@ -1,4 +1,4 @@
-"""Setting our entry in the text of a client's configuration, and changing nothing else.
+"""MCP client configuration: sets our entry in JSON or TOML text, and changes nothing else.
 
 Each function raises ValueError, with the reason, for a text that it cannot change safely.
 """

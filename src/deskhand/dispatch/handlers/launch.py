@@ -1,4 +1,4 @@
-"""launch. The app is started by the caller, so that it has the caller's folder and variables."""
+"""The `launch` command. The caller starts the app, which so has its folder and variables."""
 
 import os
 import subprocess
@@ -9,10 +9,10 @@ from deskhand.backends.programs import ACCESSIBLE_ENVIRONMENT, Program
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, invalid
 from deskhand.core.replies import WindowJson
+from deskhand.dispatch import devtools
 from deskhand.dispatch.caller import ALIAS, Caller
-from deskhand.dispatch.handlers import devtools
-from deskhand.dispatch.handlers.launch_limits import permitted_program
 from deskhand.dispatch.journaling import JournalEntry
+from deskhand.dispatch.launch_policy import permitted_program
 from deskhand.dispatch.remote import ask_engine
 from deskhand.dispatch.running import execute, handler
 from deskhand.host import processes
@@ -78,7 +78,7 @@ def _attach_or_start(caller: Caller, args: Launch) -> LaunchReply:
 
     program = permitted_program(caller, args.app)
     before = {window["id"] for window in _windows(caller)}
-    start = _Start(caller, program, args, variables)
+    start = _StartedApp(caller, program, args, variables)
     deadline = Deadline(args.timeout_ms)
     try:
         result = start.await_window(before, deadline)
@@ -90,7 +90,7 @@ def _attach_or_start(caller: Caller, args: Launch) -> LaunchReply:
         raise
 
 
-class _Start:
+class _StartedApp:
     def __init__(
         self, caller: Caller, program: Program, args: Launch, variables: dict[str, str]
     ) -> None:

@@ -1,4 +1,4 @@
-"""record. It runs in the caller, which has the person's terminal and their Ctrl-C."""
+"""The `record` command. It runs in the caller, which has the person's terminal and Ctrl-C."""
 
 import asyncio
 import contextlib

@@ -1,4 +1,4 @@
-"""Reading a batch. Every entry is checked against its command before any of them runs."""
+"""Batch parser: checks every entry against its command before any of them runs."""
 
 import json
 import re
@@ -19,12 +19,12 @@ MAX_ENTRIES = 64
 _EXAMPLE = 'Write it as [{"command": "click", "args": {"ref_id": "button:Save"}}].'
 
 
-class Entry(NamedTuple):
+class BatchEntry(NamedTuple):
     caller: Caller
     command: Command[object]
 
 
-def parse(caller: Caller, text: str) -> list[Entry]:
+def parse(caller: Caller, text: str) -> list[BatchEntry]:
     items = _decode(text)
     if not isinstance(items, list) or not items:
         raise invalid("A batch is a JSON array of one or more entries", _EXAMPLE)
@@ -63,7 +63,7 @@ def _decode(text: str) -> Any:
     raise invalid(f"The batch cannot be read as JSON: {problem}", _EXAMPLE)
 
 
-def _entry(caller: Caller, item: Any) -> Entry:
+def _entry(caller: Caller, item: Any) -> BatchEntry:
     if not isinstance(item, dict) or not isinstance(item.get("command"), str):
         raise invalid('An entry is an object with a "command"', _EXAMPLE)
     if unknown := sorted(item.keys() - {"command", "args", "session"}):
@@ -76,7 +76,7 @@ def _entry(caller: Caller, item: Any) -> Entry:
     check_names(spec, given, has_stdin=False)
     command = validate(spec.type, given)
     _check_targets(command)
-    return Entry(caller.in_session(item.get("session")), command)
+    return BatchEntry(caller.in_session(item.get("session")), command)
 
 
 def _spec(name: str, given: Mapping[str, object]) -> tuple[Spec, Mapping[str, object]]:

@@ -1,11 +1,11 @@
-"""MCP policy: closing the ways in which a tool call could get around the server's command line.
+"""MCP policy: refuses the tool calls that could get around the server's command line.
 
 The limits themselves are enforced below this front end.
 """
 
 from deskhand.core.errors import Code, DeskhandError
+from deskhand.dispatch import batch_parser
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.handlers import batch_entries
 from deskhand.spec.apps import Launch
 from deskhand.spec.model import Command, Via
 from deskhand.spec.sessions import Batch, SessionChange
@@ -23,7 +23,7 @@ def admit(caller: Caller, command: Command[object]) -> None:
             if arg.kind == "path" and value:
                 raise _denied(f"{arg.name} names a file, which a server with limits does not take")
     if isinstance(command, Batch):
-        for entry in batch_entries.parse(caller, command.commands_json):
+        for entry in batch_parser.parse(caller, command.commands_json):
             if caller.session and entry.caller.session != caller.session:
                 raise _denied("A batch entry cannot leave the session that this server keeps to")
             admit(caller, entry.command)

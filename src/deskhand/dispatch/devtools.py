@@ -1,4 +1,4 @@
-"""launch --cdp: the DevTools endpoint of a Chromium or Electron app, on loopback only."""
+"""DevTools for launch --cdp: the endpoint of a Chromium or Electron app, on loopback only."""
 
 import json
 import socket
