@@ -7,6 +7,7 @@ from deskhand import backends
 from deskhand.engine.job import Job, Memory, Request
 from deskhand.engine.lease import Lease
 from deskhand.host import processes
+from deskhand.spec.waits import Wait
 
 VERIFIED = {"delivery": "delivered_verified", "retry": "unsafe"}
 _BARE_BUS = """<busconfig><type>session</type><listen>unix:path={path}</listen>
@@ -50,12 +51,12 @@ def bare_bus(user):
 
 
 @contextlib.asynccontextmanager
-async def job_of(user, env, args=None, **request):
+async def job_of(user, env, command=None, **request):
     """A job with a back end of its own, for calling the engine's functions directly."""
     backend = backends.connect(env)
     request = Request("wait", {}, str(user.home / ".deskhand"), **request)
     lease = Lease(str(user.folder / "lease"))
     try:
-        yield Job(request, args or {}, backend, lease, Memory(), diary=None)
+        yield Job(request, command or Wait(), backend, lease, Memory(), diary=None)
     finally:
         await backend.close()

@@ -16,7 +16,7 @@ from tests.harness import open_app
 
 # These would end the app, or hold a key for the tests that follow.
 SPARED = ("close-app", "close-window", "key-down", "mouse-down", "press")
-NAMES = [n for n, each in COMMANDS.items() if n in HANDLERS and n not in SPARED]
+NAMES = [n for n, each in COMMANDS.items() if each.type in HANDLERS and n not in SPARED]
 TIMES = ("timeout_ms", "timeout", "wait_timeout", "ms", "duration", "drop_delay", "interval_ms")
 
 WORDS = "@ s1abc : e1 e0 button textfield Name ctrl + a > , A1 -1 1e999 nan é ٣ ² ="

@@ -8,7 +8,8 @@ import pytest
 
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.engine import server
-from deskhand.engine.handlers.notifications import wait_for_notification
+from deskhand.engine.handlers.waits import wait
+from deskhand.spec.waits import Wait
 from tests.harness import SYSTEM_PYTHON, eventually, new_user
 from tests.services import VERIFIED, bare_bus, helpers, job_of, on_desktop, output_of
 
@@ -149,16 +150,16 @@ def test_a_wait_is_ended_only_by_a_new_match(either):
     env = either.ok("desktop", "env")["env"]
 
     async def scenario():
-        async with job_of(either, env, {"app": "mail", "text": "done", "timeout": 30_000}) as job:
+        async with job_of(either, env, Wait(notification=True, app="mail", text="done")) as job:
             await job.backend.services.notifications.current(job.deadline)
             await asyncio.to_thread(notify, either, "Mail", "Done before")
-            waiting = asyncio.create_task(wait_for_notification(job))
+            waiting = asyncio.create_task(wait(job, job.command))
             for app, title in (("Chat", "Done"), ("Mail", "Busy"), ("Mail", "Done now")):
                 await asyncio.to_thread(notify, either, app, title)
             found = await waiting
-        async with job_of(either, env, {"app": None, "text": None, "timeout": 50}) as job:
+        async with job_of(either, env, Wait(notification=True, timeout_ms=50)) as job:
             with pytest.raises(DeskhandError) as expiry:
-                await wait_for_notification(job)
+                await wait(job, job.command)
         return found, expiry.value
 
     found, expiry = asyncio.run(scenario())

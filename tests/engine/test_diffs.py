@@ -145,7 +145,6 @@ def test_an_app_that_hangs_afterwards_does_not_fail_the_action(desktop):
     assert "APP_UNRESPONSIVE" in reply["diff"]["suggestion"]
 
 
-@pytest.mark.xfail(strict=True, reason="The baseline is read before the wait")
 def test_a_diff_starts_when_the_wait_for_the_element_is_over(desktop):
     app = desktop.launch(status := Label("Empty"), discard := Button("Discard", states="disabled"))
     discard.then = lambda: (status.rename("Empty"), discard.disable())
@@ -156,7 +155,6 @@ def test_a_diff_starts_when_the_wait_for_the_element_is_over(desktop):
     assert changes == [("3 records", "Empty"), ("Discard", "Discard")]
 
 
-@pytest.mark.xfail(strict=True, reason="The baseline is read before the lease is taken")
 @pytest.mark.parametrize(
     ("command", "args"), [("click", {"ref_id": "button:Save"}), ("press", {"combo": "f5"})]
 )
@@ -170,7 +168,7 @@ def test_a_diff_leaves_out_what_the_command_before_it_changed(desktop, clock, ap
 
 @pytest.mark.parametrize(
     "disabled_for",
-    [0, pytest.param(1, marks=pytest.mark.xfail(strict=True, reason="No read follows the wait"))],
+    [0, 1],
 )
 def test_a_row_reused_while_the_baseline_is_read_gets_no_action(desktop, clock, disabled_for):
     rows = List("People", Row("Alice", delete := Button("Delete")), Row("Bob", Button("Delete")))

@@ -190,7 +190,6 @@ def test_a_row_reused_while_the_pointer_is_aimed_gets_no_click(desktop):
     assert app.received == []
 
 
-@pytest.mark.xfail(strict=True, reason="No check follows the undo capture")
 def test_a_row_reused_during_the_undo_capture_gets_no_action(desktop):
     rows = (Row(name, Radio("Yes"), Radio("No", states="checked")) for name in PEOPLE)
     app = desktop.launch(List("People", *rows))

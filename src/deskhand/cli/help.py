@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from deskhand import __doc__ as purpose
 from deskhand.spec import COMMANDS, GROUPS, commands_under, declared_in
 from deskhand.spec.model import Arg, Spec
-from deskhand.spec.shared import OPTIONS, Awaiting, Diffing
+from deskhand.spec.shared import OPTIONS, Awaiting, Diffing, Scoped
 
+_AFTERWARDS = [arg for arg in Diffing.declared() if arg not in Scoped.declared()]
 _FIRST_STEPS = """\
   deskhand launch gnome-calculator
   deskhand snapshot --app gnome-calculator -i
@@ -42,14 +43,14 @@ def reference() -> str:
         "They may stand before or after the command.",
         _table(OPTIONS),
         "Commands marked *waits* also take these, and `--diff` if they are marked *mutates* too:",
-        _table(Diffing.declared()),
+        _table(_AFTERWARDS),
     ]
     for title, module in GROUPS.items():
         lines.append(f"## {title}")
         for command in declared_in(module):
             waits = issubclass(command.type, Awaiting)
             marks = ["mutates"] * command.mutates + ["waits"] * waits
-            own = [arg for arg in command.args if not (waits and arg in Diffing.declared())]
+            own = [arg for arg in command.args if not (waits and arg in _AFTERWARDS)]
             summary = command.summary + (f" *({', '.join(marks)})*" if marks else "")
             lines += [f"### {command.name}", summary, f"`{_usage(command)}`"]
             lines += [_table(own)] if own else []

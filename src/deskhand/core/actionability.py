@@ -1,6 +1,6 @@
 """Whether an element is ready to be acted on."""
 
-from deskhand.core.errors import Json
+from deskhand.core.replies import ActionabilityJson
 from deskhand.core.tree import Place
 from deskhand.core.windows import Window
 
@@ -23,7 +23,7 @@ def support(place: Place, action: str) -> dict[str, str | None]:
     return {"supported_action": None if offered else f"it offers no {_NEEDS[action]}"}
 
 
-def report(checks: dict[str, str | None]) -> Json:
+def report(checks: dict[str, str | None]) -> ActionabilityJson:
     return {
         "actionable": not any(checks.values()),
         "checks": [

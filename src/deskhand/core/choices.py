@@ -1,6 +1,7 @@
 """The choices that a combo box, list or row of tabs holds."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from deskhand.core.context import row_texts
 from deskhand.core.errors import Code, DeskhandError
@@ -11,6 +12,13 @@ from deskhand.core.windows import MAX_CANDIDATES
 
 _CHOICES = ROWS | {"menuitem", "tab", "radiobutton"}
 _KEPT_ROWS, _VIEW_ROWS = 8, 150
+
+
+class Choice(NamedTuple):
+    """By its text, or else by its position from 1."""
+
+    text: str | None
+    row: int | None = None
 
 
 def choices_in(container: Place) -> list[Place]:

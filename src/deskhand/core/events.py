@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
-from deskhand.core.errors import Json
+from deskhand.core.replies import EventJson
 from deskhand.core.windows import App, Window
 
 
@@ -20,7 +20,7 @@ class Scene(Struct, frozen=True):
     windows: list[Window] = []
     surfaces: list[Surface] = []
 
-    def counts(self) -> Json:
+    def counts(self) -> dict[str, int]:
         return {
             "apps": len(self.apps),
             "windows": len(self.windows),
@@ -34,23 +34,23 @@ class Scene(Struct, frozen=True):
         )
 
 
-def changes(kind: str, before: Scene, after: Scene) -> list[Json]:
+def changes(kind: str, before: Scene, after: Scene) -> list[EventJson]:
     """The events of one kind, as `wait --event` names and reports them."""
     only_in = _COMPARISONS[kind]
     found = only_in(before, after) if kind in DISAPPEARANCES else only_in(after, before)
-    return [{"kind": reported_as(kind), **fields} for fields in found]
+    return [EventJson(kind=reported_as(kind)) | fields for fields in found]
 
 
 def reported_as(kind: str) -> str:
     return "focus_changed_window" if kind == "focus-changed" else kind.replace("-", "_")
 
 
-def _apps_only_in(scene: Scene, other: Scene) -> Iterator[Json]:
+def _apps_only_in(scene: Scene, other: Scene) -> Iterator[EventJson]:
     known = {app.process for app in other.apps}
     return (_app_fields(app) for app in scene.apps if app.process not in known)
 
 
-def _windows_only_in(scene: Scene, other: Scene) -> Iterator[Json]:
+def _windows_only_in(scene: Scene, other: Scene) -> Iterator[EventJson]:
     for window in scene.windows:
         # The window system still lists the windows of a silent app, if it ever knew them.
         provable = window.handle is not None or not other.is_silent(window.process.pid)
@@ -58,7 +58,7 @@ def _windows_only_in(scene: Scene, other: Scene) -> Iterator[Json]:
             yield _window_fields(window)
 
 
-def _focus_only_in(scene: Scene, other: Scene) -> Iterator[Json]:
+def _focus_only_in(scene: Scene, other: Scene) -> Iterator[EventJson]:
     for window in scene.windows:
         if window.focused and not any(
             each.focused and _same(window, each) for each in other.windows
@@ -66,12 +66,12 @@ def _focus_only_in(scene: Scene, other: Scene) -> Iterator[Json]:
             yield _window_fields(window)
 
 
-def _surfaces_only_in(scene: Scene, other: Scene) -> Iterator[Json]:
+def _surfaces_only_in(scene: Scene, other: Scene) -> Iterator[EventJson]:
     known = {(each.app.process, each.id) for each in other.surfaces}
     for surface in scene.surfaces:
         process = surface.app.process
         if (process, surface.id) not in known and not other.is_silent(process.pid):
-            title = {"title": surface.title} if surface.title else {}
+            title: EventJson = {"title": surface.title} if surface.title else {}
             yield _app_fields(surface.app) | {"surface": surface.type} | title
 
 
@@ -81,11 +81,11 @@ def _same(one: Window, other: Window) -> bool:
     return one.process == other.process and (one.id == other.id or by_handle)
 
 
-def _app_fields(app: App) -> Json:
+def _app_fields(app: App) -> EventJson:
     return {"app": app.name, "pid": app.process.pid}
 
 
-def _window_fields(window: Window) -> Json:
+def _window_fields(window: Window) -> EventJson:
     return {
         "app": window.app,
         "pid": window.process.pid,
@@ -95,7 +95,7 @@ def _window_fields(window: Window) -> Json:
 
 
 DISAPPEARANCES = frozenset({"window-closed", "app-terminated", "surface-dismissed"})
-_COMPARISONS: dict[str, Callable[[Scene, Scene], Iterator[Json]]] = {
+_COMPARISONS: dict[str, Callable[[Scene, Scene], Iterator[EventJson]]] = {
     "window-opened": _windows_only_in,
     "window-closed": _windows_only_in,
     "app-launched": _apps_only_in,

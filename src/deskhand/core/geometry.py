@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from deskhand.core.errors import Json
+from deskhand.core.replies import PointJson, RectJson
 
 
 class Point(NamedTuple):
     x: int
     y: int
 
-    def to_json(self) -> Json:
+    def to_json(self) -> PointJson:
         return {"x": float(self.x), "y": float(self.y)}
 
 
@@ -33,8 +33,9 @@ class Rect(NamedTuple):
         height = min(self.y + self.height, other.y + other.height) - y
         return Rect(x, y, width, height) if width > 0 and height > 0 else None
 
-    def to_json(self) -> Json:
-        return {key: float(value) for key, value in self._asdict().items()}
+    def to_json(self) -> RectJson:
+        x, y, width, height = map(float, self)
+        return {"x": x, "y": y, "width": width, "height": height}
 
 
 def enclosing(rects: Sequence[Rect]) -> Rect:

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from deskhand.core.errors import Code, DeskhandError, invalid
@@ -70,7 +71,7 @@ def parse_combo(text: str) -> Combo:
     return Combo(modifiers, _NAMED.get(key.lower(), key))
 
 
-def parse_modifiers(names: list[str]) -> tuple[str, ...]:
+def parse_modifiers(names: Sequence[str]) -> tuple[str, ...]:
     for name in names:
         if name.lower() not in MODIFIERS:
             raise invalid(f"{name!r} is not a modifier", "Use ctrl, alt, shift or meta.")

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.matching import fold
+from deskhand.core.replies import NotificationJson
 
 
 class Button(NamedTuple):
@@ -50,14 +51,13 @@ class Notification(NamedTuple):
             )
         return found[0]
 
-    def to_json(self, index: int) -> Json:
-        optional = {
-            "body": self.body,
-            "actions": [button.label for button in self.buttons],
-            "truncated": self.truncated,
-        }
-        fields: Json = {"index": index, "app_name": self.app_name, "title": self.title}
-        return fields | {key: value for key, value in optional.items() if value}
+    def to_json(self, index: int) -> NotificationJson:
+        fields: NotificationJson = {"index": index, "app_name": self.app_name, "title": self.title}
+        if self.body:
+            fields["body"] = self.body
+        if self.buttons:
+            fields["actions"] = [button.label for button in self.buttons]
+        return fields | {"truncated": True} if self.truncated else fields
 
 
 def expected_at(

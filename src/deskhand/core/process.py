@@ -2,12 +2,17 @@
 
 from typing import NamedTuple
 
+from deskhand.core.replies import ProcessJson
+
 
 class Process(NamedTuple):
     """One run of a program. `instance` tells it from a later one with the same pid."""
 
     pid: int
     instance: str
+
+    def to_json(self) -> ProcessJson:
+        return {"pid": self.pid, "instance": self.instance}
 
 
 class Status(NamedTuple):

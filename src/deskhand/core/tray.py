@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
-from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.matching import fold
+from deskhand.core.replies import MenuEntryJson, TrayItemJson
 from deskhand.core.windows import MAX_CANDIDATES
 
 
@@ -19,8 +20,8 @@ class MenuEntry(NamedTuple):
     def names(self) -> tuple[str, ...]:
         return (self.path,)
 
-    def to_json(self) -> Json:
-        fields: Json = {"path": self.path, "enabled": self.enabled}
+    def to_json(self) -> MenuEntryJson:
+        fields: MenuEntryJson = {"path": self.path, "enabled": self.enabled}
         return fields if self.checked is None else fields | {"checked": self.checked}
 
 
@@ -39,9 +40,12 @@ class TrayItem(NamedTuple):
     def names(self) -> tuple[str, ...]:
         return self.id, self.name, self.title
 
-    def to_json(self) -> Json:
-        fields = self._asdict() | {"menu": [entry.to_json() for entry in self.menu]}
-        return {key: value for key, value in fields.items() if value and key != "menu_address"}
+    def to_json(self) -> TrayItemJson:
+        fields: TrayItemJson = {"id": self.id}
+        for key in ("name", "title", "tooltip", "status", "menu_truncated", "unresponsive"):
+            if value := getattr(self, key):
+                fields[key] = value
+        return fields | {"menu": [entry.to_json() for entry in self.menu]} if self.menu else fields
 
 
 Named = TypeVar("Named", MenuEntry, TrayItem)

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
-from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Rect
 from deskhand.core.process import Process
+from deskhand.core.replies import AppJson, WindowJson
 
 MAX_CANDIDATES = 10
 
@@ -18,8 +19,8 @@ class App(Struct, frozen=True):
     foreground: bool
     stopped: bool = False
 
-    def to_json(self) -> Json:
-        fields: Json = {
+    def to_json(self) -> AppJson:
+        fields: AppJson = {
             "name": self.name,
             "pid": self.process.pid,
             "process_instance": self.process.instance,
@@ -49,8 +50,8 @@ class Window(Struct, frozen=True, omit_defaults=True):
     # The compositor does not tell where it is, so its elements' bounds count from its own corner.
     bounds_withheld: bool = False
 
-    def to_json(self) -> Json:
-        fields: Json = {
+    def to_json(self) -> WindowJson:
+        fields: WindowJson = {
             "id": self.id,
             "title": self.title,
             "app_name": self.app,

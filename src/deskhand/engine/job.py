@@ -3,48 +3,30 @@
 import asyncio
 import os
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from typing import Annotated, Any, Literal
+from collections.abc import AsyncIterator, Sequence
+from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from deskhand.backends.protocol import Backend
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Delivery, Json
+from deskhand.core.events import Scene
 from deskhand.core.times import now_ms
 from deskhand.core.tree import Place, Tree
 from deskhand.core.windows import Window
 from deskhand.engine.journaling.diary import Diary
 from deskhand.engine.lease import Lease
 from deskhand.engine.seeing.snapshots import RefMapCache, Saved, Snapshots
+from deskhand.spec.model import Command
+from deskhand.spec.requests import RealInput, TaskPart
 from deskhand.spec.shared import IDENTIFIER
 
-_TIMEOUTS = ("timeout_ms", "timeout")
-_DEFAULT_MS = 5000
 _FIRST_PAUSE = 0.01
 _LONGEST_PAUSE = 0.1
 MAX_EVENTS = 200
 
 Identifier = Annotated[str, Meta(pattern=rf"\A{IDENTIFIER}\Z")]
-
-
-class TaskPart(Struct, frozen=True, forbid_unknown_fields=True):
-    """The command belongs to a task, which journals it."""
-
-    id: str
-    # A compensating step has none.
-    unit: int | None = None
-    # Whether the engine is to keep the way back, and whether to refuse if it cannot.
-    restores: bool = False
-    must_reverse: bool = False
-
-
-class Reversal(Struct, frozen=True, forbid_unknown_fields=True):
-    # Of a change that the journal holds.
-    key: str
-    force: bool = False
-    # Only say what would happen.
-    dry: bool = False
 
 
 class Request(Struct, frozen=True, forbid_unknown_fields=True):
@@ -54,14 +36,13 @@ class Request(Struct, frozen=True, forbid_unknown_fields=True):
     args: Json
     home: str
     session: Identifier | None = None
-    real_input: Literal["forbidden", "allowed", "preferred"] = "forbidden"
+    real_input: RealInput = "forbidden"
     agent_id: Identifier | None = None
     allow_app: tuple[str, ...] = ()
     deny_app: tuple[str, ...] = ()
-    # A batch splits an event wait in two: it asks only for the baseline, and hands that back later.
+    # See `spec.requests.Extras`.
     baseline_only: bool = False
-    baseline: Json | None = None
-    # Its text came by --stdin.
+    baseline: Scene | None = None
     secret: bool = False
     task: TaskPart | None = None
 
@@ -83,7 +64,7 @@ class Job:
     def __init__(
         self,
         request: Request,
-        args: Json,
+        command: Command[object],
         backend: Backend,
         lease: Lease,
         memory: Memory,
@@ -91,13 +72,14 @@ class Job:
     ) -> None:
         self.diary = diary
         self.request = request
-        self.args = args
+        self.command = command
+        self.spec = command.spec
         self.backend = backend
         self.lease = lease
         self.memory = memory
         self.snapshots = Snapshots(request.home, request.session, memory.refmaps)
         self.started = time.monotonic()
-        self.deadline = Deadline(next((args[key] for key in _TIMEOUTS if key in args), _DEFAULT_MS))
+        self.deadline = Deadline(command.budget_ms)
         self.delivery = Delivery.NOT_DELIVERED
         # The window that was read or acted on, for what comes afterwards.
         self.window: Window | None = None
@@ -125,9 +107,6 @@ class Job:
             self.events[middle : middle + 2] = [
                 {"event": "trace.omitted", "ts_ms": gap["ts_ms"], "count": count + 1}
             ]
-
-
-Handler = Callable[[Job], Awaitable[Any]]
 
 
 async def polling(deadline: Deadline) -> AsyncIterator[None]:

@@ -4,9 +4,16 @@ import asyncio
 import contextlib
 import time
 from collections.abc import AsyncIterator
+from typing import NamedTuple
 
 from deskhand.core.deadline import Deadline
 from deskhand.host.locks import RETRY_SECONDS, FileLock, busy
+
+
+class LeaseHold(NamedTuple):
+    # How often the lease was found taken.
+    contention: int
+    clock: Deadline
 
 
 class Lease:
@@ -17,8 +24,7 @@ class Lease:
         self.last_released = 0.0
 
     @contextlib.asynccontextmanager
-    async def held(self, deadline: Deadline) -> AsyncIterator[int]:
-        """Yields how often it found the lease taken."""
+    async def held(self, deadline: Deadline) -> AsyncIterator[LeaseHold]:
         contention = int(self._queue.locked())
         try:
             async with asyncio.timeout(deadline.remaining):
@@ -32,7 +38,7 @@ class Lease:
                 contention += 1
                 await asyncio.sleep(RETRY_SECONDS)
                 self.last_released = time.monotonic()
-            yield contention
+            yield LeaseHold(contention, Deadline(0))
         finally:
             self._file.release()
             self.last_released = time.monotonic()

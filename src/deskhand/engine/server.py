@@ -137,8 +137,7 @@ class _Server:
     async def _answer(self, request: object, reader: asyncio.StreamReader) -> ResponseJson:
         if isinstance(self._engine, DeskhandError):
             return {"error": self._engine.to_json()}
-        response: ResponseJson = await self._engine.execute(request, abandoned=_hang_up(reader))
-        return response
+        return await self._engine.execute(request, abandoned=_hang_up(reader))
 
 
 async def _hang_up(reader: asyncio.StreamReader) -> None:

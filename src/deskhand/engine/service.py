@@ -10,22 +10,22 @@ import msgspec
 from deskhand import backends
 from deskhand.backends.protocol import Backend
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Delivery, DeskhandError, Json, explain, invalid
+from deskhand.core.errors import Delivery, DeskhandError, explain, invalid
 from deskhand.core.limits import AppLimit
-from deskhand.engine.afterwards import run_then_wait
 from deskhand.engine.confinement import ConfinedBackend
 from deskhand.engine.handlers import HANDLERS
 from deskhand.engine.job import Job, Memory, Request
 from deskhand.engine.journaling.diary import Diary, Journals
 from deskhand.engine.lease import Lease
+from deskhand.engine.rendering import render
 from deskhand.host.event_loop import run_to_end
 from deskhand.journal.ledger import who
-from deskhand.spec import COMMANDS
 from deskhand.spec.model import Changes
-from deskhand.spec.requests import RequestJson, ResponseJson, Revert
+from deskhand.spec.requests import RequestJson, ResponseJson
+from deskhand.spec.shared import Piped
 from deskhand.spec.validation import validate
 
-_SPECS = {**COMMANDS, Revert.spec.name: Revert.spec}
+_DECLARED = {declared.spec.name: declared for declared in HANDLERS}
 
 
 class Engine:
@@ -38,13 +38,13 @@ class Engine:
 
     async def execute(
         self, fields: object, abandoned: Coroutine[Any, Any, None] | None = None
-    ) -> Any:
+    ) -> ResponseJson:
         """`data` or `error`, and the `events` noted. `abandoned` returns when the caller left."""
         watch = asyncio.create_task(abandoned) if abandoned else None
         job = None
         try:
             job = self._admit(fields)
-            work = asyncio.create_task(_journaled(job))
+            work = asyncio.create_task(_run(job))
             if watch:
                 await asyncio.wait([work, watch], return_when=asyncio.FIRST_COMPLETED)
                 # What is being sent is seen through, so that no key stays down and no press is
@@ -74,46 +74,44 @@ class Engine:
             request = msgspec.convert(fields, Request)
         except msgspec.ValidationError as failure:
             raise invalid(f"The request is malformed: {failure}") from None
-        if request.command not in HANDLERS:
+        if request.command not in _DECLARED:
             raise invalid(f"The engine has no command {request.command!r}")
-        args = validate(_SPECS[request.command].type, request.args).to_json()
+        command = validate(_DECLARED[request.command], request.args)
+        command.check()
         backend = self.backend
         if request.allow_app or request.deny_app:
             backend = ConfinedBackend(backend, AppLimit(request.allow_app, request.deny_app))
-        return Job(request, args, backend, self._lease, self._memory, self._diary(request))
+        return Job(request, command, backend, self._lease, self._memory, self._diary(request))
 
     def _diary(self, request: Request) -> Diary:
         limit = AppLimit(request.allow_app, request.deny_app)
         author = who(request.agent_id, request.session, self._lock_path, limit)
-        task = request.task
-        part = (task.id, task.unit, task.restores) if task else None
-        return Diary(self._journals, request.home, author, part)
+        return Diary(self._journals, request.home, author, request.task)
 
 
-async def _journaled(job: Job) -> Any:
-    name, args = job.request.command, job.args
-    if _SPECS[name].changes is not Changes.DESKTOP or not _SPECS[name].journaled:
-        return await run_then_wait(job, HANDLERS[name])
-    if job.request.secret:
-        job.diary.secrets.add(args.get("text") or args.get("value") or "")
+async def _run(job: Job) -> object:
+    command, spec = job.command, job.spec
+    handler = HANDLERS[spec.type]
+    if spec.changes is not Changes.DESKTOP or not spec.journaled:
+        return render(command, await handler(job, command))
+    if job.request.secret and isinstance(command, Piped):
+        job.diary.secrets.add(command.content)
     code = "ABANDONED"
     try:
-        await job.diary.begin(name, args.get("app") or args.get("window_id") or "the desktop")
+        await job.diary.begin(spec.name, command.subject)
         # A slow journal takes none of the command's time.
-        job.deadline = Deadline(job.deadline.budget_ms)
-        data = await run_then_wait(job, HANDLERS[name])
+        job.deadline = Deadline(command.budget_ms)
+        result = await handler(job, command)
         code = ""
     except Exception as fault:
         code = explain(fault, job.delivery).code.value
         raise
     finally:
         await job.diary.end(job.delivery, code)
-    if job.diary.fault and isinstance(data, dict):
-        return data | {"journal_error": job.diary.fault}
-    return f"{data}\n# Not journaled: {job.diary.fault}" if job.diary.fault else data
+    return render(command, result, job.diary.fault)
 
 
-def _failure(fault: Exception, delivery: Delivery) -> Json:
+def _failure(fault: Exception, delivery: Delivery) -> ResponseJson:
     error = explain(fault, delivery)
     # Whatever failed, and however late, a command that sent something is not safe to repeat.
     if error.delivery is Delivery.NOT_DELIVERED:

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError, Json, Kind
+from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.engine.job import polling
 
 T = TypeVar("T")
@@ -29,7 +29,7 @@ _PASSING = frozenset(
 class NotYet(Exception):
     """Raised by a look, with what it saw instead."""
 
-    def __init__(self, observed: Json | None = None) -> None:
+    def __init__(self, observed: object = None) -> None:
         super().__init__()
         self.observed = observed
 
@@ -54,13 +54,13 @@ async def comes_true(probe: Callable[[], Awaitable[object]], within_ms: int) -> 
 
 
 async def until(
-    look: Callable[[], Awaitable[Json]], deadline: Deadline, awaited: str, **details: Any
-) -> Json:
-    """The first look's result that does not raise, with the time it took."""
+    look: Callable[[], Awaitable[T]], deadline: Deadline, awaited: str, **details: Any
+) -> T:
+    """The first look's result that does not raise."""
     observed = failure = None
     async for _ in polling(deadline):
         try:
-            return await look() | {"elapsed_ms": deadline.elapsed_ms}
+            return await look()
         except NotYet as pending:
             observed, failure = pending.observed, None
         except DeskhandError as error:

@@ -13,7 +13,10 @@ from deskhand.core.replies import (
 )
 from deskhand.spec.model import Arg
 from deskhand.spec.observation import SnapshotReply
-from deskhand.spec.shared import Action, Diffing, Piped, Scoped, Targeted, Timed
+from deskhand.spec.shared import Action, Diffing, Piped, Targeted, Timed
+
+StepOutcome = Literal["succeeded", "attempted", "skipped"]
+Mechanism = Literal["semantic_api", "physical_synthetic"]
 
 _KEYSTROKE_MS = 30
 _CONTENT = Arg("", positional=True, required=True, literal=True, essential=True)
@@ -21,8 +24,8 @@ _CONTENT = Arg("", positional=True, required=True, literal=True, essential=True)
 
 class StepJson(TypedDict):
     label: str
-    outcome: Literal["succeeded", "attempted", "skipped"]
-    mechanism: Literal["semantic_api", "physical_synthetic"]
+    outcome: StepOutcome
+    mechanism: Mechanism
     verified: NotRequired[bool]
 
 
@@ -230,7 +233,6 @@ class Focus(ElementAction, name="focus", step="ui.focus", tool="act"):
 
 
 class Menu(
-    Scoped[DiffingReply],
     Timed[DiffingReply],
     Diffing[DiffingReply],
     Action[DiffingReply],

@@ -106,7 +106,7 @@ class Viewing(Command[R]):
     ] = None
 
 
-class Awaiting(Viewing[R]):
+class Awaiting(Viewing[R], Scoped[R]):
     """It can wait afterwards for an element to come or go."""
 
     wait_for: Annotated[
@@ -150,7 +150,7 @@ class Reported(Command[R]):
     json: Annotated[bool, Arg("Print the envelope on a terminal too, and no tables.")] = False
 
 
-WAITS = tuple(arg for arg in Awaiting.declared() if arg not in Viewing.declared())
+WAITS = tuple(arg for arg in Awaiting.declared() if arg.name in Awaiting.__annotations__)
 
 
 class Options(Arguments):

@@ -2,19 +2,19 @@
 
 from collections.abc import Mapping
 
-from deskhand.core.errors import Json
 from deskhand.core.geometry import Rect
+from deskhand.core.replies import GridJson, MatchJson, NodeJson, StateJson
 from deskhand.core.tree import Grid, Node, Place
 from deskhand.core.views.outline import Shown
 
 
-def node_json(shown: Shown, refs: Mapping[Shown, str], bounds: Mapping[str, Rect]) -> Json:
+def node_json(shown: Shown, refs: Mapping[Shown, str], bounds: Mapping[str, Rect]) -> NodeJson:
     """`bounds` is keyed by address."""
     node = shown.place.node
     if shown.span:
         ends = [_label(place.node)[:60] for place in (shown.place, shown.span)]
         return {"role": "group", "ref_id": refs[shown], "children_count": shown.folded, "run": ends}
-    fields: Json = {"role": node.role}
+    fields: NodeJson = {"role": node.role}
     if shown.has_ref:
         fields["ref_id"] = refs[shown]
     if node.name:
@@ -46,18 +46,18 @@ def node_json(shown: Shown, refs: Mapping[Shown, str], bounds: Mapping[str, Rect
     return fields
 
 
-def grid_json(grid: Grid) -> Json:
+def grid_json(grid: Grid) -> GridJson:
     """Rows and columns count from 1, as a person counts them."""
-    fields: Json = {"rows": grid.rows, "columns": grid.columns}
+    fields: GridJson = {"rows": grid.rows, "columns": grid.columns}
     if grid.partial:
         fields["rows_shown"] = [grid.rows_read.start + 1, grid.rows_read.stop]
         fields["columns_shown"] = [grid.columns_read.start + 1, grid.columns_read.stop]
     return fields
 
 
-def match_json(place: Place, ref: str | None, bounds: Rect | None) -> Json:
+def match_json(place: Place, ref: str | None, bounds: Rect | None) -> MatchJson:
     node = place.node
-    fields: Json = {
+    fields: MatchJson = {
         "ref_id": ref,
         "role": node.role,
         "value": node.value,
@@ -74,8 +74,8 @@ def match_json(place: Place, ref: str | None, bounds: Rect | None) -> Json:
     return fields
 
 
-def state_json(node: Node) -> Json:
-    fields: Json = {
+def state_json(node: Node) -> StateJson:
+    fields: StateJson = {
         "role": node.role,
         "enabled": "disabled" not in node.states,
         "hidden": "hidden" in node.states,

@@ -1,6 +1,7 @@
 """An action on one element, from the moment that its identity is confirmed."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 from deskhand.backends.protocol import Element, Operation, Quirks, Reply, Route
 from deskhand.core import identity
@@ -8,7 +9,7 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind, kind_of
 from deskhand.core.tree import Node
 from deskhand.core.views.shapes import state_json
-from deskhand.engine.acting.outcome import Outcome
+from deskhand.engine.acting.outcome import Outcome, Verify
 from deskhand.engine.acting.policy import require_real_input
 from deskhand.engine.job import Job, polling
 from deskhand.engine.seeing.resolution import pin_of, recheck, reread
@@ -46,7 +47,7 @@ class Attempt(Outcome):
     def on(self, element: Element) -> "Attempt":
         """The same action, going on with another element: an option of this list, say."""
         part = Attempt(self.job, element)
-        part.steps, part.details, part.more = self.steps, self.details, self.more
+        part.continue_from(self)
         return part
 
     def invoking(self, action: str) -> Planner:
@@ -68,8 +69,7 @@ class Attempt(Outcome):
         if route is None:
             return False
         reply = await route.send()
-        outcome = "succeeded" if reply is Reply.ACCEPTED else "attempted"
-        self.step(route.label, outcome, physical=route.physical)
+        self.note_sent(route, reply)
         return reply is not Reply.REFUSED
 
     async def deliver(
@@ -94,7 +94,7 @@ class Attempt(Outcome):
         if len(self.steps) > tried:
             raise DeskhandError(
                 Code.ACTION_FAILED,
-                f"{self.element.window.app} refused to {self.job.request.command} {self.subject}",
+                f"{self.element.window.app} refused to {self.job.spec.name} {self.subject}",
                 "Take a snapshot to see its state.",
                 steps=self.steps,
             )
@@ -104,7 +104,7 @@ class Attempt(Outcome):
         offers = ", ".join(self.node.actions) or "nothing"
         return DeskhandError(
             Code.ACTION_NOT_SUPPORTED,
-            f"Cannot {self.job.request.command} {self.subject}: {reason or f'it offers {offers}'}",
+            f"Cannot {self.job.spec.name} {self.subject}: {reason or f'it offers {offers}'}",
             "Choose an element whose available_actions allow it.",
             kind=kind,
             available_actions=list(self.node.actions),
@@ -130,19 +130,22 @@ class Attempt(Outcome):
             if done:
                 return self.verified(scope)
         raise self.contradicted(
-            f"The {self.job.request.command} was sent, but {self.subject} reads back differently",
+            f"The {self.job.spec.name} was sent, but {self.subject} reads back differently",
             "The app may have rejected, limited or reformatted it; see post_state.",
             post_state=self.more["post_state"],
         )
 
-    async def read_state_back(self, state: str, *, wanted: bool = True) -> None:
+    def expect(self, holds: Callable[[Node], Awaitable[bool]], scope: str) -> Verify:
+        return partial(self.read_back, holds, scope)
+
+    def expect_state(self, state: str, *, wanted: bool = True) -> Verify:
         async def holds(node: Node) -> bool:
             return (state in node.states) == wanted and "indeterminate" not in node.states
 
-        await self.read_back(holds, "element_state")
+        return self.expect(holds, "element_state")
 
     async def _try(self, plan: Planner, *, is_physical: bool = False) -> bool:
         if is_physical:
-            await require_real_input(self.job, f"To {self.job.request.command} {self.subject}")
+            await require_real_input(self.job, f"To {self.job.spec.name} {self.subject}")
         route = await plan()
         return route is not None and await self.send(route)

@@ -145,10 +145,11 @@ def keys_route(
     *,
     before: tuple[str, ...] = (),
     after: tuple[str, ...] = (),
+    interval_ms: int | None = None,
     still_there: Callable[[], Awaitable[bool]] | None = None,
 ) -> Route:
     job, keyboard = attempt.job, attempt.job.backend.input
-    interval = (job.args.get("interval_ms") or 0) / 1000
+    interval = (interval_ms or 0) / 1000
     stretch = 1 if interval else _STRETCH
 
     async def guard(typed: int) -> None:

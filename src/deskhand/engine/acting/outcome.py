@@ -2,12 +2,17 @@
 
 import contextlib
 from collections.abc import Awaitable, Callable, Iterator
+from typing import Any
 
 from deskhand.backends.protocol import Reply, Route
-from deskhand.core.errors import Code, Delivery, DeskhandError, Json, Kind, kind_of
+from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, kind_of
 from deskhand.engine.job import Job
+from deskhand.spec.actions import ActionDetails, ActionReply, Mechanism, StepJson, StepOutcome
 
 _FOUND_BEFORE_SENDING = (Kind.KEY_OUTSIDE_LAYOUT, Kind.NATIVE_WINDOW_UNPROVEN)
+
+# Reads back what an action sent, and marks its outcome or raises.
+Verify = Callable[[], Awaitable[None]]
 
 
 def physical_route(label: str, send: Callable[[], Awaitable[None]]) -> Route:
@@ -27,10 +32,15 @@ def plain_route(label: str, send: Callable[[], Awaitable[None]]) -> Route:
 class Outcome:
     def __init__(self, job: Job, action: str | None = None) -> None:
         self.job = job
-        self.action = action or job.request.command
-        self.steps: list[Json] = []
-        self.details: Json = {}
-        self.more: Json = {}
+        self.action = action or job.spec.name
+        self.steps: list[StepJson] = []
+        self.details: ActionDetails = {}
+        # Further keys of the reply.
+        self.more: ActionReply = {}
+
+    def continue_from(self, other: "Outcome") -> None:
+        """Report into the other's reply."""
+        self.steps, self.details, self.more = other.steps, other.details, other.more
 
     async def send(self, route: Route) -> bool:
         """False if the app refused, in which case nothing happened."""
@@ -38,8 +48,7 @@ class Outcome:
         with self.sending():
             reply = await route.send()
         self.job.delivery = before if reply is Reply.REFUSED else Delivery.UNVERIFIED
-        outcome = "succeeded" if reply is Reply.ACCEPTED else "attempted"
-        self.step(route.label, outcome, physical=route.physical)
+        self.note_sent(route, reply)
         if reply is not Reply.REFUSED:
             self.job.note("action.dispatch.ok", route=route.label)
         if reply is Reply.SILENT:
@@ -60,8 +69,14 @@ class Outcome:
             self.job.at_rest.set()
         self.job.delivery = Delivery.UNVERIFIED
 
-    def step(self, label: str, outcome: str = "succeeded", *, physical: bool = False) -> None:
-        mechanism = "physical_synthetic" if physical else "semantic_api"
+    def note_sent(self, route: Route, reply: Reply) -> None:
+        accepted = reply is Reply.ACCEPTED
+        self.step(route.label, "succeeded" if accepted else "attempted", physical=route.physical)
+
+    def step(
+        self, label: str, outcome: StepOutcome = "succeeded", *, physical: bool = False
+    ) -> None:
+        mechanism: Mechanism = "physical_synthetic" if physical else "semantic_api"
         self.steps.append({"label": label, "outcome": outcome, "mechanism": mechanism})
 
     def verified(self, scope: str) -> None:
@@ -74,7 +89,7 @@ class Outcome:
         self.steps[-1].pop("verified", None)
         self.details |= {"verification_scope": "unavailable", "verification_reason": reason}
 
-    def contradicted(self, message: str, suggestion: str, **seen: object) -> DeskhandError:
+    def contradicted(self, message: str, suggestion: str, **seen: Any) -> DeskhandError:
         self.steps[-1]["verified"] = False
         return DeskhandError(
             Code.ACTION_FAILED,
@@ -86,11 +101,10 @@ class Outcome:
             **seen,
         )
 
-    def to_json(self) -> Json:
-        fields = {
-            "action": self.action,
-            "disposition": self.job.delivery.to_json(),
-            "steps": self.steps,
-            "details": self.details,
-        }
-        return {key: value for key, value in fields.items() if value} | self.more
+    def to_json(self) -> ActionReply:
+        reply: ActionReply = {"action": self.action, "disposition": self.job.delivery.to_json()}
+        if self.steps:
+            reply["steps"] = self.steps
+        if self.details:
+            reply["details"] = self.details
+        return reply | self.more

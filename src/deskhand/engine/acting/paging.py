@@ -16,10 +16,9 @@ from deskhand.engine.waiting import settled
 _PAGE_MS = 600
 
 
-async def scroll_to_row(
-    attempt: Attempt, bar: Scroller, text: str | None, row: int | None
-) -> Place:
+async def scroll_to_row(attempt: Attempt, bar: Scroller, wanted: choices.Choice) -> Place:
     """The first row with the text, or the row at a position. Rows are counted as they pass."""
+    text, row = wanted
 
     def page() -> list[list[str]]:
         return [choices.labels(each.node) for each in choices_in(attempt.element.place)]

@@ -13,14 +13,14 @@ def require_headed(job: Job, why: str | None = None, kind: Kind | None = None) -
     if not allows_real_input(job):
         raise DeskhandError(
             Code.POLICY_DENIED,
-            why or f"{job.request.command} is not allowed in headless mode",
+            why or f"{job.spec.name} is not allowed in headless mode",
             "Add --headed to allow that, or work on a private desktop.",
             kind=kind,
         )
 
 
 async def require_real_input(job: Job, need: str | None = None) -> None:
-    why = f"{need or job.request.command} needs the real pointer or keyboard"
+    why = f"{need or job.spec.name} needs the real pointer or keyboard"
     require_headed(job, why, Kind.POINTER_REQUIRED)
     await job.backend.input.check(Combo((), None), job.deadline)
 

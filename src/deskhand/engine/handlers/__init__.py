@@ -1,6 +1,6 @@
-"""One function for each command that runs in the engine, a file for each group."""
+"""The handlers of the commands that run in the engine. Importing one registers its handlers."""
 
-from deskhand.engine.handlers import (
+from deskhand.engine.handlers import (  # noqa: F401
     apps,
     choosing,
     clipboard,
@@ -20,25 +20,6 @@ from deskhand.engine.handlers import (
     waits,
     windows,
 )
-from deskhand.engine.job import Handler
+from deskhand.engine.registry import HANDLERS
 
-HANDLERS: dict[str, Handler] = {
-    **apps.HANDLERS,
-    **choosing.HANDLERS,
-    **clipboard.HANDLERS,
-    **cursor.HANDLERS,
-    **editing.HANDLERS,
-    **keyboard.HANDLERS,
-    **menus.HANDLERS,
-    **mouse.HANDLERS,
-    **notifications.HANDLERS,
-    **observation.HANDLERS,
-    **panes.HANDLERS,
-    **pictures.HANDLERS,
-    **pressing.HANDLERS,
-    **reading.HANDLERS,
-    **tray.HANDLERS,
-    **undoing.HANDLERS,
-    **waits.HANDLERS,
-    **windows.HANDLERS,
-}
+__all__ = ["HANDLERS"]

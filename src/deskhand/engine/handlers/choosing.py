@@ -1,44 +1,51 @@
 """select: in a table, a list, a row of tabs or a combo box."""
 
 import contextlib
-from functools import partial
 
 from deskhand.backends.protocol import Element, Operation, Route
 from deskhand.core import choices
-from deskhand.core.choices import choices_in
+from deskhand.core.choices import Choice, choices_in
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError, Kind, kind_of
 from deskhand.core.keys import parse_combo
 from deskhand.core.matching import fold
 from deskhand.core.tree import Grid, Node, Place
 from deskhand.engine.acting.attempt import READ_BACK_MS, Attempt
-from deskhand.engine.acting.course import act
 from deskhand.engine.acting.fronting import bring_forward, has_focus
 from deskhand.engine.acting.keying import keys_route, permit_popups, picking
+from deskhand.engine.acting.outcome import Verify
 from deskhand.engine.acting.paging import focus_row, scroll_to_row
 from deskhand.engine.acting.pointing import clicking
 from deskhand.engine.acting.policy import allows_real_input, require_real_input
-from deskhand.engine.job import Handler, polling
+from deskhand.engine.job import polling
+from deskhand.engine.registry import action
 from deskhand.engine.seeing.surfaces import surfaces_of
 from deskhand.engine.seeing.tables import body_of, rows_at
 from deskhand.engine.waiting import comes_true
+from deskhand.spec.actions import Select
 
 _SHOWN_COLUMNS = 30
 _HIGHLIGHT_MS = 300
 
 
-async def select(attempt: Attempt) -> None:
+@action
+async def select(attempt: Attempt, args: Select) -> Verify | None:
+    return await choose(attempt, Choice(args.value, args.row))
+
+
+async def choose(attempt: Attempt, choice: Choice) -> Verify | None:
     attempt = attempt.on(body_of(attempt.element))
-    node = attempt.node
-    if node.role == "combobox":
-        await _in_combobox(attempt)
-    elif node.grid:
-        await _choose(attempt, await _in_grid(attempt, node.grid))
-    else:
-        await _choose(attempt, await _among_rows(attempt))
+    if attempt.node.role == "combobox":
+        return await _in_combobox(attempt, choice)
+    return await _select_item(attempt, await _find(attempt, choice))
 
 
-async def _choose(attempt: Attempt, place: Place) -> None:
+async def _find(attempt: Attempt, choice: Choice) -> Place:
+    grid = attempt.node.grid
+    return await (_in_grid(attempt, grid, choice) if grid else _among_rows(attempt, choice))
+
+
+async def _select_item(attempt: Attempt, place: Place) -> Verify | None:
     job, item = attempt.job, attempt.on(Element(attempt.element.window, place))
     if "disabled" in place.node.states:
         raise item.unsupported("it is disabled")
@@ -46,7 +53,7 @@ async def _choose(attempt: Attempt, place: Place) -> None:
     attempt.details["choice"] = " ".join(choices.labels(place.node))
     if state in place.node.states and "multiselectable" not in attempt.node.states:
         item.skip(Operation.SELECT)
-        return
+        return None
 
     async def by_hand() -> Route | None:
         nonlocal item
@@ -68,13 +75,13 @@ async def _choose(attempt: Attempt, place: Place) -> None:
         *([item.invoking("Click")] if place.node.role in ("tab", "radiobutton") else []),
         physical=by_hand,
     )
-    await item.read_state_back(state)
+    return item.expect_state(state)
 
 
-async def _in_grid(attempt: Attempt, grid: Grid) -> Place:
-    job, text = attempt.job, attempt.job.args["value"]
+async def _in_grid(attempt: Attempt, grid: Grid, choice: Choice) -> Place:
+    job, text = attempt.job, choice.text
     if text is None:
-        row = job.args["row"] - 1
+        row = (choice.row or 1) - 1
     else:
         rows = await job.backend.reader.rows_named(attempt.element, text, job.deadline)
         if len(rows) != 1:
@@ -90,8 +97,8 @@ async def _in_grid(attempt: Attempt, grid: Grid) -> Place:
     return place
 
 
-async def _among_rows(attempt: Attempt) -> Place:
-    job, text, row = attempt.job, attempt.job.args["value"], attempt.job.args["row"]
+async def _among_rows(attempt: Attempt, choice: Choice) -> Place:
+    job, (text, row) = attempt.job, choice
     found = choices_in(attempt.element.place)
     if not found and "Select" not in attempt.node.actions:
         raise attempt.unsupported("it holds no choices")
@@ -108,15 +115,15 @@ async def _among_rows(attempt: Attempt) -> Place:
     attempt.details["identity_unproven"] = text is not None
     if text is not None and choices.reading(found, text):
         return found[choices.pick(found, text, None)]
-    return await scroll_to_row(attempt, bar, text, row)
+    return await scroll_to_row(attempt, bar, choice)
 
 
-async def _in_combobox(attempt: Attempt) -> None:
+async def _in_combobox(attempt: Attempt, choice: Choice) -> Verify | None:
     job, window = attempt.job, attempt.element.window
-    text, row = job.args["value"], job.args["row"]
+    text, row = choice
     if text is not None and fold(attempt.node.value or "") == fold(text):
         attempt.skip(Operation.SELECT)
-        return
+        return None
     closed = choices_in(attempt.element.place)
     option = closed[choices.pick(closed, text, row)] if closed and not _is_partial(closed) else None
     if option and "disabled" in option.node.states:
@@ -126,16 +133,16 @@ async def _in_combobox(attempt: Attempt) -> None:
         if closed:
             await require_real_input(job, f"To choose in {attempt.subject}")
             await permit_popups(attempt)
-        option = await _through_popup(attempt)
+        option = await _through_popup(attempt, choice)
     wanted = [fold(label) for label in choices.labels(option.node)]
 
     async def holds(combo: Node) -> bool:
         return fold(combo.value or "") in wanted
 
-    await attempt.read_back(holds, "element_value")
+    return attempt.expect(holds, "element_value")
 
 
-async def _through_popup(attempt: Attempt) -> Place:
+async def _through_popup(attempt: Attempt, choice: Choice) -> Place:
     job, window = attempt.job, attempt.element.window
     if allows_real_input(job):
         await bring_forward(attempt, window)
@@ -150,10 +157,10 @@ async def _through_popup(attempt: Attempt) -> Place:
         if not opened or not await comes_true(is_open, READ_BACK_MS):
             raise attempt.unsupported("its list did not open", kind=Kind.POPUP_NOT_OBSERVED)
         if any(each.node.role == "webarea" for each in attempt.element.place.ancestors()):
-            return await _commit_in_browser(attempt)
+            return await _commit_in_browser(attempt, choice)
         place = choices_in(attempt.element.place)[0].parent or attempt.element.place
         options = attempt.on(Element(window, place))
-        return await _commit(options)
+        return await _commit(options, choice)
     except DeskhandError:
         with contextlib.suppress(DeskhandError):
             if opened and await is_open() and await has_focus(job, window):
@@ -163,10 +170,9 @@ async def _through_popup(attempt: Attempt) -> Place:
         raise
 
 
-async def _commit(options: Attempt) -> Place:
+async def _commit(options: Attempt, choice: Choice) -> Place:
     job, window = options.job, options.element.window
-    grid = options.node.grid
-    option = await (_in_grid(options, grid) if grid else _among_rows(options))
+    option = await _find(options, choice)
     item = options.on(Element(window, option))
     popup = next((each for each in option.ancestors() if each.node.role == "popover"), None)
 
@@ -183,7 +189,7 @@ async def _commit(options: Attempt) -> Place:
     return option
 
 
-async def _commit_in_browser(combo: Attempt) -> Place:
+async def _commit_in_browser(combo: Attempt, choice: Choice) -> Place:
     """A browser shows a page's choices in a menu of its own, outside the page."""
     job, window = combo.job, combo.element.window
     wanted = [each.node.name for each in choices_in(combo.element.place)]
@@ -192,7 +198,7 @@ async def _commit_in_browser(combo: Attempt) -> Place:
             items = choices_in(surface.place) if surface.kind == "menu" else []
             in_page = any(each.node.role == "webarea" for each in surface.place.ancestors())
             if not in_page and [each.node.name for each in items] == wanted:
-                option = items[choices.pick(items, job.args["value"], job.args["row"])]
+                option = items[choices.pick(items, *choice)]
                 item = combo.on(Element(window, option))
                 await item.deliver(item.invoking("Click"))
                 return option
@@ -201,6 +207,3 @@ async def _commit_in_browser(combo: Attempt) -> Place:
 
 def _is_partial(options: list[Place]) -> bool:
     return options[0].parent is not None and options[0].parent.node.partial
-
-
-HANDLERS: dict[str, Handler] = {"select": partial(act, perform=select)}

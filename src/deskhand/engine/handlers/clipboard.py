@@ -5,13 +5,20 @@ import struct
 import sys
 from urllib.parse import unquote, urlsplit
 
-from deskhand.backends.protocol import Route
 from deskhand.backends.services import Clip, ClipKind, Secret
-from deskhand.core.errors import Code, DeskhandError, Json, invalid
-from deskhand.engine.acting.outcome import Outcome
-from deskhand.engine.job import Handler, Job
+from deskhand.core.errors import Code, DeskhandError, invalid
+from deskhand.engine.acting.course import ActionResult, OnDesktop, perform
+from deskhand.engine.acting.outcome import Outcome, Verify
+from deskhand.engine.job import Job
 from deskhand.engine.journaling import keeping
-from deskhand.spec.services import IMAGE_PREFIX
+from deskhand.engine.registry import handler
+from deskhand.spec.services import (
+    IMAGE_PREFIX,
+    ClipboardClear,
+    ClipboardGet,
+    ClipboardReply,
+    ClipboardSet,
+)
 
 _KINDS: dict[str, tuple[ClipKind, ...]] = {
     "text": ("text",),
@@ -25,55 +32,67 @@ _READ_BACK_MS = 2000
 _RIVAL = "Another program, such as a clipboard manager, took it. Look with clipboard-get."
 
 
-async def clipboard_get(job: Job) -> Json:
-    wanted = job.args["format"]
-    absent = {"type": wanted.replace("-", "_"), "found": False}
+@handler
+async def clipboard_get(job: Job, args: ClipboardGet) -> ClipboardReply:
+    absent: ClipboardReply = {"type": args.format.replace("-", "_"), "found": False}
     try:
-        clip = await job.backend.services.clipboard.read(_KINDS[wanted], job.deadline)
+        clip = await job.backend.services.clipboard.read(_KINDS[args.format], job.deadline)
     except Secret:
         return absent | {"withheld": True, "note": "Its owner marks the content as a password."}
     return {"type": clip.kind, **_describe(clip)} if clip else absent
 
 
-async def clipboard_set(job: Job) -> Json:
-    clip, clipboard = _given(job.args), job.backend.services.clipboard
-    async with job.lease.held(job.deadline), keeping.clipboard(job):
-        outcome = await _change(job, await clipboard.write(clip, job.deadline))
-        outcome.more["type"] = clip.kind
-        try:
-            found = await clipboard.read([clip.kind], job.deadline.at_least(_READ_BACK_MS))
-        except Secret:
-            found = None
-    if found != clip:
-        raise outcome.contradicted("The clipboard does not hold what was written", _RIVAL)
-    outcome.verified("clipboard_content")
-    return outcome.to_json()
+@handler
+async def clipboard_set(job: Job, args: ClipboardSet) -> ActionResult:
+    return await _change(job, _given(args))
 
 
-async def clipboard_clear(job: Job) -> Json:
+@handler
+async def clipboard_clear(job: Job, args: ClipboardClear) -> ActionResult:
+    return await _change(job, None)
+
+
+async def write(outcome: Outcome, clip: Clip | None) -> Verify:
+    """None empties the clipboard."""
+    job = outcome.job
     clipboard = job.backend.services.clipboard
-    async with job.lease.held(job.deadline), keeping.clipboard(job):
-        outcome = await _change(job, await clipboard.clear(job.deadline))
-        if not await clipboard.is_empty(job.deadline):
-            raise outcome.contradicted("The clipboard was filled again at once", _RIVAL)
-    outcome.verified("clipboard_content")
-    return outcome.to_json()
-
-
-async def _change(job: Job, route: Route) -> Outcome:
-    outcome = Outcome(job)
-    outcome.more["target"] = {"kind": "clipboard"}
-    if not await outcome.send(route):
+    plan = clipboard.write(clip, job.deadline) if clip else clipboard.clear(job.deadline)
+    if not await outcome.send(await plan):
         raise DeskhandError(
             Code.ACTION_FAILED,
             "The clipboard could not be taken over",
             "Try again; `deskhand doctor` checks the display.",
         )
-    return outcome
+
+    async def verify() -> None:
+        if clip is None and not await clipboard.is_empty(job.deadline):
+            raise outcome.contradicted("The clipboard was filled again at once", _RIVAL)
+        if clip and not await _holds(job, clip):
+            raise outcome.contradicted("The clipboard does not hold what was written", _RIVAL)
+        outcome.verified("clipboard_content")
+
+    return verify
 
 
-def _given(args: Json) -> Clip:
-    urls, image = args["file_url"], args["image"]
+async def _change(job: Job, clip: Clip | None) -> ActionResult:
+    outcome = Outcome(job)
+    outcome.more["target"] = {"kind": "clipboard"}
+    if clip:
+        outcome.more["type"] = clip.kind
+    subject = OnDesktop(outcome, capture=keeping.clipboard(job))
+    return await perform(job, subject, lambda _: write(outcome, clip))
+
+
+async def _holds(job: Job, clip: Clip) -> bool:
+    patience = job.deadline.at_least(_READ_BACK_MS)
+    try:
+        return await job.backend.services.clipboard.read([clip.kind], patience) == clip
+    except Secret:
+        return False
+
+
+def _given(args: ClipboardSet) -> Clip:
+    urls, image = args.file_url, args.image
     if urls and all(url.startswith("file:") for url in urls):
         return Clip("file_urls", "\n".join(urls).encode())
     if image and image.startswith(IMAGE_PREFIX):
@@ -82,12 +101,12 @@ def _given(args: Json) -> Clip:
             raise invalid("--image is not a complete PNG file", "Convert it to PNG first.")
         return Clip("image", png)
     # The caller turns paths into URLs, except when it is reading standard input instead.
-    if urls or image or args["text"] is None:
+    if urls or image or args.text is None:
         raise invalid("--stdin cannot be used with --image or --file-url", "Give one of them.")
-    return Clip("text", args["text"].encode())
+    return Clip("text", args.text.encode())
 
 
-def _describe(clip: Clip) -> Json:
+def _describe(clip: Clip) -> ClipboardReply:
     if clip.kind != "image":
         text = clip.content.decode(errors="replace")
         if clip.kind == "text":
@@ -118,10 +137,3 @@ def _path(url: str) -> str:
         return unquote(parts.path, errors="strict") if parts.netloc in ("", "localhost") else url
     except ValueError:
         return url
-
-
-HANDLERS: dict[str, Handler] = {
-    "clipboard-get": clipboard_get,
-    "clipboard-set": clipboard_set,
-    "clipboard-clear": clipboard_clear,
-}

@@ -11,7 +11,6 @@ from deskhand.core.errors import invalid
 from deskhand.core.keys import SELECT_ALL, TO_THE_END, parse_combo
 from deskhand.core.tree import Node
 from deskhand.engine.acting.attempt import READ_BACK_MS, Attempt
-from deskhand.engine.acting.course import act
 from deskhand.engine.acting.fronting import has_focus
 from deskhand.engine.acting.keying import (
     check_typable,
@@ -20,23 +19,25 @@ from deskhand.engine.acting.keying import (
     require_keys,
     take_focus,
 )
-from deskhand.engine.acting.outcome import physical_route
+from deskhand.engine.acting.outcome import Verify, physical_route
 from deskhand.engine.acting.pointing import clicking
 from deskhand.engine.acting.policy import allows_real_input, input_label
-from deskhand.engine.job import Handler
+from deskhand.engine.registry import action
 from deskhand.engine.seeing.texts import whole_value
 from deskhand.engine.waiting import comes_true
+from deskhand.spec.actions import Clear, SetValue, Type
 
 
-async def type_(attempt: Attempt) -> None:
-    job, text = attempt.job, attempt.job.args["text"]
+@action
+async def type_(attempt: Attempt, args: Type) -> Verify | None:
+    job, text = attempt.job, args.text
     if "TypeText" not in attempt.node.actions:
         raise attempt.unsupported("it is not editable")
     if not text:
         attempt.skip(Operation.INSERT_TEXT)
-        return
+        return None
     before = (await whole_value(job, attempt.element, job.deadline))[0] or ""
-    interval = job.args["interval_ms"]
+    interval = args.interval_ms
     terminal = attempt.node.terminal
 
     async def by_keys() -> Route:
@@ -47,13 +48,14 @@ async def type_(attempt: Attempt) -> None:
         had_focus = await is_focused(attempt)
         await take_focus(attempt)
         # A field that gains the focus selects all or starts at its head; typing should add.
-        return keys_route(attempt, text, before=(TO_THE_END,) if is_field and not had_focus else ())
+        first = (TO_THE_END,) if is_field and not had_focus else ()
+        return keys_route(attempt, text, before=first, interval_ms=interval)
 
     async def by_insertion() -> Route | None:
         head = text[:1] if interval else text
         route = await job.backend.actor.insert_text(attempt.element, head, job.deadline)
         if interval and route:
-            return route._replace(send=partial(_insert_slowly, attempt, route, text))
+            return route._replace(send=partial(_insert_slowly, attempt, route, text, interval))
         return route
 
     keys_first = job.request.real_input == "preferred" or bool(interval and allows_real_input(job))
@@ -64,22 +66,27 @@ async def type_(attempt: Attempt) -> None:
     # paragraph sends the rest to new ones.
     if terminal or (attempt.node.role == "paragraph" and "\n" in text):
         attempt.unverifiable("insufficient_evidence")
-        return
+        return None
     by_hand = attempt.steps[-1]["mechanism"] == "physical_synthetic"
-    await _read_back(
+    return _expect_value(
         attempt, lambda after: is_insertion(before, text, after or "", may_replace=by_hand)
     )
 
 
-async def set_value(attempt: Attempt) -> None:
-    await _replace(attempt, attempt.job.args["value"])
+@action
+async def set_value(attempt: Attempt, args: SetValue) -> Verify:
+    return await replace_text(attempt, args.value)
 
 
-async def _replace(attempt: Attempt, text: str) -> None:
+@action
+async def clear(attempt: Attempt, args: Clear) -> Verify:
+    return await replace_text(attempt, "")
+
+
+async def replace_text(attempt: Attempt, text: str) -> Verify:
     job, node = attempt.job, attempt.node
     if node.role == "cell":
-        await _write_cell(attempt, text)
-        return
+        return await _write_cell(attempt, text)
     if "SetValue" not in node.actions:
         raise attempt.unsupported("it is not editable")
 
@@ -93,17 +100,16 @@ async def _replace(attempt: Attempt, text: str) -> None:
         if number is None:
             raise invalid(f"The value of {attempt.subject} must be a number")
         await attempt.deliver(partial(_set_number, attempt, number))
-        await _read_back(attempt, lambda after: is_number(after, number))
-    else:
-        await attempt.deliver(
-            lambda: job.backend.actor.set_text(attempt.element, text, job.deadline),
-            # Selecting all in a document would take in every other paragraph too.
-            physical=None if node.role == "paragraph" else by_keys,
-        )
-        await _read_back(attempt, lambda after: (after or "") == text)
+        return _expect_value(attempt, lambda after: is_number(after, number))
+    await attempt.deliver(
+        lambda: job.backend.actor.set_text(attempt.element, text, job.deadline),
+        # Selecting all in a document would take in every other paragraph too.
+        physical=None if node.role == "paragraph" else by_keys,
+    )
+    return _expect_value(attempt, lambda after: (after or "") == text)
 
 
-async def _write_cell(attempt: Attempt, text: str) -> None:
+async def _write_cell(attempt: Attempt, text: str) -> Verify:
     job, number = attempt.job, parse_number(text)
     whole = True
 
@@ -134,11 +140,14 @@ async def _write_cell(attempt: Attempt, text: str) -> None:
         shown = cell_text(cell)
         return shown == text or (number is not None and is_number(shown, number))
 
+    async def verify() -> None:
+        await attempt.read_back(holds, "element_value")
+        if not whole:
+            attempt.unverifiable("insufficient_evidence")
+
     direct = [] if number is None else [partial(_set_number, attempt, number)]
     await attempt.deliver(*direct, physical=by_keys)
-    await attempt.read_back(holds, "element_value")
-    if not whole:
-        attempt.unverifiable("insufficient_evidence")
+    return verify
 
 
 async def _open_editor(attempt: Attempt) -> None:
@@ -171,33 +180,29 @@ async def _set_number(attempt: Attempt, number: float) -> Route | None:
     return await job.backend.actor.set_number(attempt.element, number, job.deadline)
 
 
-async def _insert_slowly(attempt: Attempt, first: Route, text: str) -> Reply:
+async def _insert_slowly(attempt: Attempt, first: Route, text: str, interval_ms: int) -> Reply:
     job = attempt.job
     reply = await first.send()
     for character in text[1:] if reply is Reply.ACCEPTED else "":
-        await asyncio.sleep(job.args["interval_ms"] / 1000)
+        await asyncio.sleep(interval_ms / 1000)
         route = await job.backend.actor.insert_text(attempt.element, character, job.deadline)
         if route is None or await route.send() is not Reply.ACCEPTED:
             return Reply.SILENT
     return reply
 
 
-async def _read_back(attempt: Attempt, is_right: Callable[[str | None], bool]) -> None:
+def _expect_value(attempt: Attempt, is_right: Callable[[str | None], bool]) -> Verify:
     async def holds(_: Node) -> bool:
         return is_right((await whole_value(attempt.job, attempt.element, attempt.job.deadline))[0])
 
-    await attempt.read_back(holds, "element_value")
-    if attempt.details["verification_scope"] == "element_value":
-        # The field shows it. Whether the app has taken it from there, nothing can tell.
-        attempt.details["application_commit"] = "not_verified"
+    async def verify() -> None:
+        await attempt.read_back(holds, "element_value")
+        if attempt.details["verification_scope"] == "element_value":
+            # The field shows it. Whether the app has taken it from there, nothing can tell.
+            attempt.details["application_commit"] = "not_verified"
+
+    return verify
 
 
 def _compact(formula: str) -> str:
     return "".join(formula.split()).upper().replace(";", ",")
-
-
-HANDLERS: dict[str, Handler] = {
-    "type": partial(act, perform=type_),
-    "set-value": partial(act, perform=set_value),
-    "clear": partial(act, perform=partial(_replace, text="")),
-}

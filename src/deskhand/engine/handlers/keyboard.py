@@ -1,66 +1,75 @@
 """press, and keys that are held."""
 
 from deskhand.backends.protocol import Hold
-from deskhand.core.errors import Code, DeskhandError, Json, invalid
+from deskhand.core.errors import Code, DeskhandError, invalid
 from deskhand.core.keys import Combo, parse_combo, refuse_session_keys
+from deskhand.engine.acting.course import ActionResult, OnDesktop, perform
 from deskhand.engine.acting.fronting import bring_forward, has_focus, not_active
 from deskhand.engine.acting.outcome import Outcome, physical_route
 from deskhand.engine.acting.policy import allows_real_input, input_label, require_real_input
-from deskhand.engine.job import Handler, Job
+from deskhand.engine.job import Job
+from deskhand.engine.registry import handler
 from deskhand.engine.seeing.scope import window_in_scope
+from deskhand.spec.input import KeyDown, Keystroke, KeyUp, Press, ReleaseInput
 
 BUTTON_PREFIX = "button "
 
 
-async def press(job: Job) -> Json:
-    combo, outcome = await _checked(job), Outcome(job)
-    scoped = job.args["app"] or job.args["window_id"]
-    window = await window_in_scope(job, job.deadline) if scoped else None
-    if not scoped and (job.args["wait_for"] or job.args["wait_for_gone"]):
-        job.window = await window_in_scope(job, job.deadline)
-    async with job.lease.held(job.deadline):
+@handler
+async def press(job: Job, args: Press) -> ActionResult:
+    combo, keyboard = await _checked(job, args), job.backend.input
+    if args.scope.is_named or args.awaited:
+        job.window = await window_in_scope(job, args.scope, job.deadline)
+    window = job.window if args.scope.is_named else None
+
+    async def send(outcome: Outcome) -> None:
         if window and allows_real_input(job):
             await bring_forward(outcome, window)
         elif window and not await has_focus(job, window):
             raise not_active(window, "Add --headed to bring it forward first.")
-        job.window = window or job.window
-        keyboard = job.backend.input
-        route = physical_route(
-            input_label(job, "press_key"), lambda: keyboard.press(combo, job.deadline)
-        )
-        await outcome.send(route)
-    return outcome.to_json()
+        label = input_label(job, "press_key")
+        await outcome.send(physical_route(label, lambda: keyboard.press(combo, job.deadline)))
+
+    return await perform(job, OnDesktop(Outcome(job), job.window), send)
 
 
-async def key_down(job: Job) -> Json:
-    combo = await _checked(job)
+@handler
+async def key_down(job: Job, args: KeyDown) -> ActionResult:
+    combo = await _checked(job, args)
     await require_real_input(job)
-    outcome = Outcome(job)
-    async with job.lease.held(job.deadline):
-        await start_hold(outcome, str(combo), combo, None, input_label(job, "key_down"))
-    return outcome.to_json()
+
+    async def send(outcome: Outcome) -> None:
+        label = input_label(job, "key_down")
+        await start_hold(outcome, str(combo), combo, None, label, args.hold_ms)
+
+    return await perform(job, OnDesktop(Outcome(job)), send)
 
 
-async def key_up(job: Job) -> Json:
-    outcome, name = Outcome(job), str(parse_combo(job.args["combo"]))
-    async with job.lease.held(job.deadline):
+@handler
+async def key_up(job: Job, args: KeyUp) -> ActionResult:
+    name = str(parse_combo(args.combo))
+
+    async def send(outcome: Outcome) -> None:
         await end_holds(outcome, await held_as(job, name), input_label(job, "key_up"))
-    return outcome.to_json()
+
+    return await perform(job, OnDesktop(Outcome(job)), send)
 
 
-async def release_input(job: Job) -> Json:
+@handler
+async def release_input(job: Job, args: ReleaseInput) -> ActionResult:
     """It takes no lease: letting go must work while a command that holds one is stuck."""
     outcome = Outcome(job)
     holds = await job.backend.input.holds(job.deadline)
     own = [hold for hold in holds if hold.session == job.request.session]
     await end_holds(outcome, own, input_label(job, "release"))
-    return outcome.to_json() | {"released": [hold.name for hold in own]}
+    outcome.more["released"] = [hold.name for hold in own]
+    return ActionResult(outcome)
 
 
 async def start_hold(
-    outcome: Outcome, name: str, combo: Combo, button: str | None, label: str
+    outcome: Outcome, name: str, combo: Combo, button: str | None, label: str, limit: int
 ) -> None:
-    job, limit = outcome.job, outcome.job.args["hold_ms"]
+    job = outcome.job
     if not job.backend.input.channel.can_hold:
         raise DeskhandError(
             Code.PLATFORM_NOT_SUPPORTED,
@@ -90,22 +99,14 @@ async def held_as(job: Job, name: str) -> list[Hold]:
     return [hold for hold in await job.backend.input.holds(job.deadline) if hold.name == name]
 
 
-async def _checked(job: Job) -> Combo:
-    combo = parse_combo(job.args["combo"])
-    if not job.args["force"]:
+async def _checked(job: Job, args: Keystroke[object]) -> Combo:
+    combo = parse_combo(args.combo)
+    if not args.force:
         refuse_session_keys(combo)
     await job.backend.input.check(combo, job.deadline)
-    if not job.args["force"]:
+    if not args.force:
         # Holding alt and then pressing f4 is alt+f4 all the same.
         names = [hold.name for hold in await job.backend.input.holds(job.deadline)]
         held = [parse_combo(name) for name in names if not name.startswith(BUTTON_PREFIX)]
         refuse_session_keys(combo, tuple(name for each in held for name in each.modifiers))
     return combo
-
-
-HANDLERS: dict[str, Handler] = {
-    "press": press,
-    "key-down": key_down,
-    "key-up": key_up,
-    "release-input": release_input,
-}

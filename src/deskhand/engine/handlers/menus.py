@@ -4,34 +4,41 @@ import contextlib
 
 from deskhand.backends.protocol import Element
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError, Json, invalid
+from deskhand.core.errors import Code, DeskhandError, invalid
 from deskhand.core.keys import parse_combo
 from deskhand.core.popups import entries_below, menu_label, submenu_of
 from deskhand.core.tree import Place
 from deskhand.core.windows import Window, require_unblocked
 from deskhand.engine.acting.attempt import READ_BACK_MS, Attempt
+from deskhand.engine.acting.course import ActionResult, OnDesktop, perform
 from deskhand.engine.acting.fronting import has_focus
+from deskhand.engine.acting.outcome import Outcome
 from deskhand.engine.acting.pointing import clicking
-from deskhand.engine.job import Handler, Job, polling
+from deskhand.engine.job import Job, polling
+from deskhand.engine.registry import handler
 from deskhand.engine.seeing.scope import window_in_scope, windows_in_scope
 from deskhand.engine.seeing.surfaces import Surface, sibling_windows, surfaces_of, window_surface
 from deskhand.engine.waiting import NotYet, until
+from deskhand.spec.actions import Menu
+from deskhand.spec.apps import ListSurfaces, SurfacesReply
+from deskhand.spec.shared import Scope
+from deskhand.spec.waits import Wait, WaitReply
 
 _MAX_DEPTH = 16
 _OPEN = ("menu", "popover")
 
 
-async def menu(job: Job) -> Json:
+@handler
+async def menu(job: Job, args: Menu) -> ActionResult:
     """Items of a closed menu usually work, so a menu is opened only when it must be."""
-    labels = [label.strip() for label in job.args["path"].split(">")]
+    labels = [label.strip() for label in args.path.split(">")]
     if not all(labels) or len(labels) > _MAX_DEPTH:
-        raise invalid(f"Invalid menu path {job.args['path']!r}", "Write it as 'File > Save As'.")
-    job.window = window = await window_in_scope(job, job.deadline)
+        raise invalid(f"Invalid menu path {args.path!r}", "Write it as 'File > Save As'.")
+    job.window = window = await window_in_scope(job, args.scope, job.deadline)
     require_unblocked(window)
     # Read once without the lease, so that an app that hangs holds up nobody else.
     await job.backend.reader.read(window, job.deadline)
-    async with job.lease.held(job.deadline):
-        return await _Descent(job, window, labels).run()
+    return await perform(job, OnDesktop(Outcome(job), window), _Descent(job, window, labels).send)
 
 
 class _Descent:
@@ -40,18 +47,17 @@ class _Descent:
         self._window = window
         self._left = labels
         self._opened: list[str] = []
-        self._steps: list[Json] = []
 
-    async def run(self) -> Json:
+    async def send(self, outcome: Outcome) -> None:
         try:
             while True:
                 trail = await self._trail()
                 final = len(trail) == len(self._left) and _is_enabled(trail[-1])
                 attempt = Attempt(self._job, trail[-1] if final else trail[0])
-                attempt.steps = self._steps
+                attempt.continue_from(outcome)
                 if final:
                     await attempt.deliver(attempt.invoking("Click"), physical=clicking(attempt))
-                    return attempt.to_json()
+                    return
                 if not await attempt.prepare(await attempt.invoking("Click")()):
                     raise attempt.unsupported("it does not open")
                 self._opened.append(attempt.node.address)
@@ -135,24 +141,24 @@ def _is_top_level(place: Place) -> bool:
     return all(each.node.role not in ("combobox", "menu") for each in place.ancestors())
 
 
-async def list_surfaces(job: Job) -> Json:
-    windows = await windows_in_scope(job, job.deadline)
+@handler
+async def list_surfaces(job: Job, args: ListSurfaces) -> SurfacesReply:
+    windows = await windows_in_scope(job, Scope(args.app), job.deadline)
     found = [each.to_json() for each in await surfaces_of(job, windows, job.deadline)]
     found += [window_surface(window) for window in windows if window.address is None]
     return {"pid": windows[0].process.pid, "surfaces": found}
 
 
-async def wait_for_menu(job: Job) -> Json:
-    wanted = not job.args.get("menu_closed")
+async def wait_for_menu(job: Job, args: Wait) -> WaitReply:
+    wanted = not args.menu_closed
 
-    async def look() -> Json:
-        surfaces = await surfaces_of(job, await windows_in_scope(job, job.deadline), job.deadline)
+    async def look() -> WaitReply:
+        surfaces = await surfaces_of(
+            job, await windows_in_scope(job, args.scope, job.deadline), job.deadline
+        )
         if any(each.kind == "menu" for each in surfaces) != wanted:
             raise NotYet
         return {"found": True}
 
     awaited = "a menu to open" if wanted else "the menu to close"
     return await until(look, job.deadline, awaited, predicate="menu" if wanted else "menu_closed")
-
-
-HANDLERS: dict[str, Handler] = {"menu": menu, "list-surfaces": list_surfaces}

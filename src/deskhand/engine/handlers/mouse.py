@@ -1,134 +1,147 @@
 """The pointer commands."""
 
 import asyncio
-import contextlib
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
+from functools import partial
 
 from deskhand.backends.protocol import Hold
 from deskhand.core.edits import parse_number
-from deskhand.core.errors import Json, invalid
+from deskhand.core.errors import invalid
 from deskhand.core.geometry import Point
 from deskhand.core.keys import Combo, parse_modifiers
 from deskhand.engine import overlay
 from deskhand.engine.acting.attempt import Attempt
-from deskhand.engine.acting.course import act, confirm
+from deskhand.engine.acting.course import ActionResult, OnDesktop, OnElement, confirm, perform
 from deskhand.engine.acting.fronting import bring_forward, covered, require_on_top, require_placed
 from deskhand.engine.acting.outcome import Outcome, physical_route
 from deskhand.engine.acting.pointing import aim
 from deskhand.engine.acting.policy import require_real_input
 from deskhand.engine.handlers.keyboard import BUTTON_PREFIX, end_holds, held_as, start_hold
-from deskhand.engine.job import Handler, Job
+from deskhand.engine.job import Job
+from deskhand.engine.registry import handler
 from deskhand.engine.seeing.resolution import Target
 from deskhand.engine.seeing.scope import window_in_scope
 from deskhand.engine.seeing.sight import visible_part
+from deskhand.spec.actions import ActionReply
+from deskhand.spec.input import Drag, Hover, MouseClick, MouseDown, MouseMove, MouseUp, MouseWheel
+from deskhand.spec.shared import Scope
 
 _FRAME_MS = 16
 _DRAG_SLACK_MS = 10_000
 
 
-async def hover(job: Job) -> Json:
-    if job.args["xy"]:
-        return await mouse_move(job)
+@handler
+async def hover(job: Job, args: Hover) -> ActionResult:
+    if args.ref_id is None:
+        return await _at(job, args.scope, _parse_point(args.xy or ""), _move)
 
-    async def perform(attempt: Attempt) -> None:
-        attempt.action = "mouse-move"
+    async def send(attempt: Attempt) -> None:
         await _move(attempt, await aim(attempt))
 
     await require_real_input(job)
-    return await act(job, perform)
+    target = Target(job, args.ref_id, args.scope, args.within)
+    return await perform(job, OnElement(job, target), send)
 
 
-async def mouse_move(job: Job) -> Json:
-    outcome = Outcome(job, "mouse-move")
-    async with _at(outcome, _parse_point(job.args["xy"])) as point:
-        await _move(outcome, point)
-    return outcome.to_json()
+@handler
+async def mouse_move(job: Job, args: MouseMove) -> ActionResult:
+    return await _at(job, args.scope, _parse_point(args.xy), _move)
 
 
-async def mouse_click(job: Job) -> Json:
-    outcome, device = Outcome(job), job.backend.input
-    button, count = job.args["button"], job.args["count"]
-    modifiers = parse_modifiers(job.args["modifiers"])
-    async with _at(outcome, _parse_point(job.args["xy"])) as point:
+@handler
+async def mouse_click(job: Job, args: MouseClick) -> ActionResult:
+    device, modifiers = job.backend.input, parse_modifiers(args.modifiers)
+
+    async def send(outcome: Outcome, point: Point) -> None:
         await device.pace(point)
-        await _send(
-            outcome,
-            "pointer_click",
-            1 + 2 * count,
-            lambda: device.click(point, button, count, modifiers, job.deadline),
-        )
-    return outcome.to_json() | _where(point) | {"count": count}
+        click = partial(device.click, point, args.button, args.count, modifiers, job.deadline)
+        await _send(outcome, "pointer_click", 1 + 2 * args.count, click)
+        outcome.more |= _where(point) | {"count": args.count}
+
+    return await _at(job, args.scope, _parse_point(args.xy), send)
 
 
-async def mouse_wheel(job: Job) -> Json:
-    outcome, device = Outcome(job), job.backend.input
-    dx, dy = job.args["dx"], job.args["dy"]
-    dx, dy = round(dx or 0), round((-3 if dx is None else 0) if dy is None else dy)
+@handler
+async def mouse_wheel(job: Job, args: MouseWheel) -> ActionResult:
+    dx = round(args.dx or 0)
+    dy = round((-3 if args.dx is None else 0) if args.dy is None else args.dy)
     if not dx and not dy:
         raise invalid("The wheel has nowhere to turn", "Give --dy or --dx a whole notch or more.")
-    modifiers = parse_modifiers(job.args["modifiers"])
-    async with _at(outcome, Point(round(job.args["x"]), round(job.args["y"]))) as point:
-        await _send(
-            outcome,
-            "pointer_wheel",
-            1 + 2 * (abs(dx) + abs(dy)),
-            lambda: device.wheel(point, dx, dy, modifiers, job.deadline),
-        )
-    return outcome.to_json() | _where(point) | {"dx": float(dx), "dy": float(dy)}
+    modifiers = parse_modifiers(args.modifiers)
+
+    async def send(outcome: Outcome, point: Point) -> None:
+        turn = partial(job.backend.input.wheel, point, dx, dy, modifiers, job.deadline)
+        await _send(outcome, "pointer_wheel", 1 + 2 * (abs(dx) + abs(dy)), turn)
+        outcome.more |= _where(point) | {"dx": float(dx), "dy": float(dy)}
+
+    return await _at(job, args.scope, Point(round(args.x), round(args.y)), send)
 
 
-async def mouse_down(job: Job) -> Json:
-    outcome, button = Outcome(job), job.args["button"]
-    combo = Combo(parse_modifiers(job.args["modifiers"]), None)
-    async with _at(outcome, _parse_point(job.args["xy"])) as point:
+@handler
+async def mouse_down(job: Job, args: MouseDown) -> ActionResult:
+    name, combo = BUTTON_PREFIX + args.button, Combo(parse_modifiers(args.modifiers), None)
+
+    async def send(outcome: Outcome, point: Point) -> None:
         await job.backend.input.move(point, job.deadline)
-        await start_hold(outcome, BUTTON_PREFIX + button, combo, button, "pointer_down")
-    return outcome.to_json() | _where(point)
+        await start_hold(outcome, name, combo, args.button, "pointer_down", args.hold_ms)
+        outcome.more |= _where(point)
+
+    return await _at(job, args.scope, _parse_point(args.xy), send)
 
 
-async def mouse_up(job: Job) -> Json:
-    outcome = Outcome(job)
-    async with _at(outcome, _parse_point(job.args["xy"])) as point:
-        holds = await held_as(job, BUTTON_PREFIX + job.args["button"])
+@handler
+async def mouse_up(job: Job, args: MouseUp) -> ActionResult:
+    async def send(outcome: Outcome, point: Point) -> None:
+        holds = await held_as(job, BUTTON_PREFIX + args.button)
         if holds:
             await job.backend.input.move(point, job.deadline)
         await end_holds(outcome, holds, "pointer_up")
-    return outcome.to_json() | _where(point)
+        outcome.more |= _where(point)
+
+    return await _at(job, args.scope, _parse_point(args.xy), send)
 
 
-async def drag(job: Job) -> Json:
-    args, outcome = job.args, Outcome(job)
-    ends = ("to", "from")
-    points = {end: _parse_point(args[f"{end}_xy"]) for end in ends if not args[end]}
-    targets = {end: Target(job, args[end]) for end in ends if args[end]}
+@handler
+async def drag(job: Job, args: Drag) -> ActionResult:
+    ends = {"to": (args.to, args.to_xy), "from": (args.from_, args.from_xy)}
+    given = {end: _parse_point(xy) for end, (_, xy) in ends.items() if xy}
+    targets = {end: Target(job, name, args.scope) for end, (name, _) in ends.items() if name}
     await require_real_input(job)
     pins = {end: (await target.for_acting(job.deadline))[1] for end, target in targets.items()}
-    async with job.lease.held(job.deadline):
-        points = {end: await _on_screen(outcome, point) for end, point in points.items()}
+
+    async def send(outcome: Outcome) -> None:
+        points = {end: await _on_screen(outcome, args.scope, at) for end, at in given.items()}
         attempts = {end: Attempt(job, *await confirm(job, pin)) for end, pin in pins.items()}
         for end, attempt in attempts.items():
-            attempt.steps = outcome.steps
+            attempt.continue_from(outcome)
             points[end] = await aim(attempt)
+        start, goal = points["from"], points["to"]
         if landing := attempts.get("to"):
             # Bringing the source into view may have moved or covered the target.
             await landing.reconfirm()
             area = await visible_part(job, landing.element, job.deadline)
-            if area is None or not area.contains(points["to"]):
+            if area is None or not area.contains(goal):
                 raise covered("The source and the target cannot be in view at once")
-            await require_on_top(outcome, landing.element.window, points["to"])
-        watched = attempts.get(args["wait_for_scope"])
-        job.window = watched.element.window if watched else job.window
-        steps = args["duration"] // _FRAME_MS
-        start, goal = points["from"], points["to"]
-        await _send(outcome, "pointer_drag", steps + 3, lambda: _drag(job, start, goal, steps))
-    way = {"from": start.to_json(), "to": goal.to_json()}
-    target = {"target": {"kind": "drag", **way}, "drop_delay_ms": args["drop_delay"]}
-    return outcome.to_json() | way | target
+            await require_on_top(outcome, landing.element.window, goal)
+        if watched := attempts.get(args.wait_for_scope):
+            job.window = watched.element.window
+        steps = args.duration // _FRAME_MS
+        pull = partial(_drag, job, args, start, goal, steps)
+        await _send(outcome, "pointer_drag", steps + 3, pull)
+        outcome.more |= {
+            "from": start.to_json(),
+            "to": goal.to_json(),
+            "target": {"kind": "drag", "from": start.to_json(), "to": goal.to_json()},
+            "drop_delay_ms": args.drop_delay,
+        }
+
+    window = next((pin.window for pin in pins.values()), None)
+    return await perform(job, OnDesktop(Outcome(job), window), send)
 
 
-async def _drag(job: Job, start: Point, end: Point, steps: int) -> None:
+async def _drag(job: Job, args: Drag, start: Point, end: Point, steps: int) -> None:
     device, hold = job.backend.input, Hold(f"{BUTTON_PREFIX}drag", job.request.session)
-    limit = 2 * job.args["duration"] + job.args["drop_delay"] + _DRAG_SLACK_MS
+    limit = 2 * args.duration + args.drop_delay + _DRAG_SLACK_MS
     await device.move(start, job.deadline)
     await device.hold(hold, Combo((), None), "left", limit, job.deadline)
     try:
@@ -136,25 +149,27 @@ async def _drag(job: Job, start: Point, end: Point, steps: int) -> None:
             await asyncio.sleep(_FRAME_MS / 1000)
             x, y = (a + (b - a) * step // steps for a, b in zip(start, end, strict=True))
             await device.move(Point(x, y), job.deadline)
-        await asyncio.sleep(job.args["drop_delay"] / 1000)
+        await asyncio.sleep(args.drop_delay / 1000)
     finally:
         await device.release([hold], job.deadline)
 
 
-@contextlib.asynccontextmanager
-async def _at(outcome: Outcome, point: Point) -> AsyncIterator[Point]:
-    job = outcome.job
+async def _at(
+    job: Job, scope: Scope, point: Point, send: Callable[[Outcome, Point], Awaitable[None]]
+) -> ActionResult:
+    async def send_there(outcome: Outcome) -> None:
+        await send(outcome, await _on_screen(outcome, scope, point))
+
     await require_real_input(job)
-    async with job.lease.held(job.deadline):
-        yield await _on_screen(outcome, point)
+    return await perform(job, OnDesktop(Outcome(job)), send_there)
 
 
-async def _on_screen(outcome: Outcome, point: Point) -> Point:
+async def _on_screen(outcome: Outcome, scope: Scope, point: Point) -> Point:
     """With a window named, a point counts from its corner, as in its screenshot."""
     job = outcome.job
     window = None
-    if job.args["app"] or job.args["window_id"]:
-        window = await window_in_scope(job, job.deadline)
+    if scope.is_named:
+        window = await window_in_scope(job, scope, job.deadline)
         await require_placed(job, window)
         window = job.window = await bring_forward(outcome, window)
         if window.bounds:
@@ -174,6 +189,7 @@ async def _on_screen(outcome: Outcome, point: Point) -> Point:
 
 async def _move(outcome: Outcome, point: Point) -> None:
     job = outcome.job
+    outcome.action = "mouse-move"
     await _send(outcome, "pointer_move", 1, lambda: job.backend.input.move(point, job.deadline))
     outcome.more |= _where(point)
 
@@ -185,8 +201,9 @@ async def _send(
     outcome.details["delivered_events"] = events
 
 
-def _where(point: Point) -> Json:
-    return point.to_json() | {"target": {"kind": "pointer", "point": point.to_json()}}
+def _where(point: Point) -> ActionReply:
+    at = point.to_json()
+    return {"x": at["x"], "y": at["y"], "target": {"kind": "pointer", "point": at}}
 
 
 def _parse_point(text: str) -> Point:
@@ -194,14 +211,3 @@ def _parse_point(text: str) -> Point:
     if len(numbers) != 2 or numbers[0] is None or numbers[1] is None:
         raise invalid(f"Invalid point {text!r}", "Write it as X,Y, such as 120,40.")
     return Point(round(numbers[0]), round(numbers[1]))
-
-
-HANDLERS: dict[str, Handler] = {
-    "hover": hover,
-    "mouse-move": mouse_move,
-    "mouse-click": mouse_click,
-    "mouse-wheel": mouse_wheel,
-    "mouse-down": mouse_down,
-    "mouse-up": mouse_up,
-    "drag": drag,
-}

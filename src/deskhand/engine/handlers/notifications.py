@@ -1,32 +1,47 @@
 """Listing, awaiting, dismissing and answering notifications."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from deskhand.backends.services import Listing
-from deskhand.core.errors import Json
 from deskhand.core.notifications import Notification, expected_at, not_found
-from deskhand.engine.acting.outcome import Outcome
+from deskhand.engine.acting.course import ActionResult, OnDesktop, perform
+from deskhand.engine.acting.outcome import Outcome, Verify
 from deskhand.engine.acting.policy import require_headed
-from deskhand.engine.job import Handler, Job, polling
+from deskhand.engine.job import Job, polling
+from deskhand.engine.registry import handler
 from deskhand.engine.waiting import NotYet, until
+from deskhand.spec.services import (
+    AllDismissedReply,
+    Coverage,
+    DismissAllNotifications,
+    DismissedReply,
+    DismissNotification,
+    ListNotifications,
+    NotificationAction,
+    NotificationsReply,
+    OnNotification,
+)
+from deskhand.spec.waits import Wait, WaitReply
 
 _CLOSING_MS = 2000
 _PARTIAL = "Only notifications posted since monitoring began are known."
 
 
-async def list_notifications(job: Job) -> Json:
+@handler
+async def list_notifications(job: Job, args: ListNotifications) -> NotificationsReply:
     listing = await _current(job)
-    found = _matching(listing, job.args["app"], job.args["text"])[: job.args["limit"]]
+    found = _matching(listing, args.app, args.text)[: args.limit]
     notes = [notification.to_json(index) for index, notification in found]
     return {"count": len(notes), "notifications": notes, **_coverage(listing)}
 
 
-async def wait_for_notification(job: Job) -> Json:
+async def wait_for_notification(job: Job, args: Wait) -> WaitReply:
     """Waits for a new one: an old "Download finished" says nothing about this download."""
-    app, text = job.args["app"], job.args["text"]
+    app, text = args.app, args.text
     before = {notification for _, notification in _matching(await _current(job), app, text)}
 
-    async def look() -> Json:
+    async def look() -> WaitReply:
         for index, notification in reversed(_matching(await _current(job), app, text)):
             if notification not in before:
                 note = notification.to_json(index)
@@ -42,54 +57,71 @@ async def wait_for_notification(job: Job) -> Json:
     )
 
 
-async def dismiss_notification(job: Job) -> Json:
+@handler
+async def dismiss_notification(job: Job, args: DismissNotification) -> DismissedReply:
     require_headed(job)
-    outcome, index = Outcome(job), job.args["index"]
-    async with job.lease.held(job.deadline):
-        notification = await _expected(job)
-        if not notification.matches(job.args["app"]):
-            raise not_found(f"Notification {index} is not from {job.args['app']!r}")
+    dismissed: list[Notification] = []
+
+    async def send(outcome: Outcome) -> Verify:
+        notification = await _expected(job, args)
+        if not notification.matches(args.app):
+            raise not_found(f"Notification {args.index} is not from {args.app!r}")
         if not await _dismiss(outcome, notification):
-            raise not_found(f"Notification {index} was closed or replaced just now")
-        if await _lingering(job, [notification]):
+            raise not_found(f"Notification {args.index} was closed or replaced just now")
+        dismissed.append(notification)
+        return partial(verify, outcome)
+
+    async def verify(outcome: Outcome) -> None:
+        if await _lingering(job, dismissed):
             raise outcome.contradicted(
                 "The notification server did not report the notification closed",
                 "Run list-notifications to see whether it is still there.",
             )
-    outcome.verified("notification_closed")
-    return {"dismissed": notification.to_json(index), "disposition": job.delivery.to_json()}
+        outcome.verified("notification_closed")
+
+    await perform(job, OnDesktop(Outcome(job)), send)
+    return {"dismissed": dismissed[0].to_json(args.index), "disposition": job.delivery.to_json()}
 
 
-async def dismiss_all_notifications(job: Job) -> Json:
+@handler
+async def dismiss_all(job: Job, args: DismissAllNotifications) -> AllDismissedReply:
     require_headed(job)
-    outcome = Outcome(job)
-    async with job.lease.held(job.deadline):
+    reply: AllDismissedReply = {"dismissed_count": 0, "disposition": job.delivery.to_json()}
+
+    async def send(outcome: Outcome) -> Verify:
+        nonlocal reply
         listing = await _current(job)
-        chosen = _matching(listing, job.args["app"])
+        reply = {**reply, **_coverage(listing)}
+        chosen = _matching(listing, args.app)
         for _, notification in chosen:
             await _dismiss(outcome, notification)
+        return partial(verify, outcome, chosen)
+
+    async def verify(outcome: Outcome, chosen: list[tuple[int, Notification]]) -> None:
         left = await _lingering(job, [notification for _, notification in chosen])
-    failures = [f"Notification {index} is still there" for index, each in chosen if each.id in left]
-    if chosen and not failures:
-        outcome.verified("notification_closed")
-    return {
-        "dismissed_count": len(chosen) - len(failures),
-        "disposition": job.delivery.to_json(),
-        **({"failures": failures, "failed_count": len(failures)} if failures else {}),
-        **_coverage(listing),
-    }
+        failures = [f"Notification {i} is still there" for i, each in chosen if each.id in left]
+        reply["dismissed_count"] = len(chosen) - len(failures)
+        if failures:
+            reply.update({"failures": failures, "failed_count": len(failures)})
+        elif chosen:
+            outcome.verified("notification_closed")
+
+    await perform(job, OnDesktop(Outcome(job)), send)
+    return reply | {"disposition": job.delivery.to_json()}
 
 
-async def notification_action(job: Job) -> Json:
+@handler
+async def notification_action(job: Job, args: NotificationAction) -> ActionResult:
     require_headed(job)
-    outcome = Outcome(job)
-    async with job.lease.held(job.deadline):
-        notification = await _expected(job)
-        button = notification.button(job.args["action"])
+
+    async def send(outcome: Outcome) -> None:
+        notification = await _expected(job, args)
+        button = notification.button(args.action)
         route = await job.backend.services.notifications.press(notification, button, job.deadline)
         if not await outcome.send(route):
-            raise not_found(f"Notification {job.args['index']} was closed or replaced just now")
-    return outcome.to_json()
+            raise not_found(f"Notification {args.index} was closed or replaced just now")
+
+    return await perform(job, OnDesktop(Outcome(job)), send)
 
 
 async def _current(job: Job) -> Listing:
@@ -103,17 +135,15 @@ def _matching(
     return [(index, each) for index, each in numbered if each.matches(app, text)]
 
 
-def _coverage(listing: Listing) -> Json:
+def _coverage(listing: Listing) -> Coverage:
     if listing.known_since is None:
         return {}
     return {"complete": False, "monitoring_since": listing.known_since, "note": _PARTIAL}
 
 
-async def _expected(job: Job) -> Notification:
-    listing, args = await _current(job), job.args
-    return expected_at(
-        listing.notifications, args["index"], args["expected_app"], args["expected_title"]
-    )
+async def _expected(job: Job, args: OnNotification[object]) -> Notification:
+    listing = await _current(job)
+    return expected_at(listing.notifications, args.index, args.expected_app, args.expected_title)
 
 
 async def _dismiss(outcome: Outcome, notification: Notification) -> bool:
@@ -130,11 +160,3 @@ async def _lingering(job: Job, dismissed: Sequence[Notification]) -> set[int]:
         if not left:
             break
     return left
-
-
-HANDLERS: dict[str, Handler] = {
-    "list-notifications": list_notifications,
-    "dismiss-notification": dismiss_notification,
-    "dismiss-all-notifications": dismiss_all_notifications,
-    "notification-action": notification_action,
-}

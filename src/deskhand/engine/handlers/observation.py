@@ -1,14 +1,13 @@
 """snapshot, find, get and is."""
 
 import json
-import math
+from collections.abc import Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from msgspec.structs import replace
-
-from deskhand.backends.protocol import Detail, Element
-from deskhand.core.errors import Code, DeskhandError, Json, Kind, invalid
+from deskhand.backends.protocol import Detail
+from deskhand.core.errors import Code, DeskhandError, Kind, invalid
+from deskhand.core.geometry import Rect
 from deskhand.core.matching import Query, parse_state
 from deskhand.core.surfaces import surface_named
 from deskhand.core.targets import Locator, Ref, parse_target
@@ -16,28 +15,39 @@ from deskhand.core.tree import Node, Place, Tree, descend, has_unread_cells
 from deskhand.core.views.folding import estimate_tokens
 from deskhand.core.views.outline import Shown, run_of
 from deskhand.core.views.shapes import match_json
-from deskhand.core.views.view import describe
-from deskhand.core.vocabulary import CHECKABLE, OUT_OF_SIGHT, ROWS, role_named
+from deskhand.core.vocabulary import CHECKABLE, ROWS, role_named
 from deskhand.core.windows import Window
-from deskhand.engine.job import Handler, Job
+from deskhand.engine.job import Job
+from deskhand.engine.registry import handler
+from deskhand.engine.seeing.awaiting import Awaited, Waited
 from deskhand.engine.seeing.presenting import (
     ANY_BOUNDS,
     ANY_REF,
     FRAME_TOKENS,
+    SnapshotResult,
+    Style,
     caveats,
-    note_lines,
     shown_from,
-    snapshot_reply,
-    wants_text,
+    take_snapshot,
 )
 from deskhand.engine.seeing.resolution import Target, detail_for
 from deskhand.engine.seeing.scope import read_in_scope, windows_in_scope
 from deskhand.engine.seeing.sight import is_visible
 from deskhand.engine.seeing.surfaces import read_each, sibling_windows, surfaces_of
 from deskhand.engine.seeing.texts import whole_value
+from deskhand.spec.observation import (
+    Caveats,
+    Find,
+    Get,
+    GetReply,
+    Is,
+    IsReply,
+    Snapshot,
+    TreeReading,
+)
+from deskhand.spec.shared import Scope
 
 _DEFAULT_LIMIT = 50
-_FILTERS = ("name", "value", "description", "native_id", "text", "exact")
 
 
 class _Reading(NamedTuple):
@@ -47,38 +57,61 @@ class _Reading(NamedTuple):
     drilled: Ref | None = None
 
 
-async def snapshot(job: Job) -> Json | str:
-    name = job.args["root"] and parse_target(job.args["root"])
+class Match(NamedTuple):
+    place: Place
+    ref: str | None
+    bounds: Rect | None
+
+
+class FindResult(NamedTuple):
+    form: Literal["count", "one", "list"]
+    total: int
+    caveats: Caveats
+    # Where a role was asked for, and nothing was found.
+    roles_present: list[str]
+    matches: Sequence[Match] = ()
+    snapshot_id: str | None = None
+
+
+@handler
+async def snapshot(job: Job, args: Snapshot) -> SnapshotResult | Waited:
+    if awaited := Awaited.of(job):
+        if args.root:
+            raise invalid("--root cannot be used with a wait", "Wait first, then drill.")
+        return await awaited.until_seen()
+    style, name = Style.of(args), args.root and parse_target(args.root)
     if isinstance(name, Ref) and (pin := job.snapshots.pin(name)).run_end:
-        return await _unfold(job, pin.window, pin.evidence.address, pin.run_end)
-    window, tree, root, drilled = await _read(job, Detail())
-    reply = await snapshot_reply(job, window, tree, shown_from(job, root), drilled)
-    if isinstance(reply, str) and root.parent is None:
-        return "\n".join([reply, *await _popups_beside(job, window, tree)])
-    return reply
+        return await _unfold(job, style, pin.window, pin.evidence.address, pin.run_end)
+    window, tree, root, drilled = await _read(job, args, Detail())
+    result = await take_snapshot(job, style, window, tree, shown_from(style, root), drilled)
+    if style.is_text and root.parent is None:
+        return result._replace(popups=await _popups_beside(job, style, window, tree))
+    return result
 
 
-async def _popups_beside(job: Job, window: Window, tree: Tree) -> list[str]:
+async def _popups_beside(
+    job: Job, style: Style, window: Window, tree: Tree
+) -> list[SnapshotResult]:
     """A context menu is a window of its own, but a person sees it as part of this one."""
     windows = await sibling_windows(job, window, job.deadline)
     popups = [each for each in windows if each.kind == "menu" and each.id != window.id]
     shown = {node.address for node in descend(tree.root)} if popups else set()
     return [
-        str(await snapshot_reply(job, popup, its))
+        await take_snapshot(job, style, popup, its)
         async for popup, its in read_each(job, popups, job.deadline)
         if its.root.children and not any(node.address in shown for node in descend(its.root))
     ]
 
 
-async def _unfold(job: Job, window: Window, first: str, last: str) -> Json | str:
+async def _unfold(job: Job, style: Style, window: Window, first: str, last: str) -> SnapshotResult:
     window = await job.backend.directory.refresh(window, job.deadline)
     tree = await job.backend.reader.read(window, job.deadline)
     root = Place(tree.root)
     start = root.find(first)
     # The run may have been folded in a view of the window, or of any part around it.
     for place in start.lineage()[:-1] if start else ():
-        if run := run_of(shown_from(job, place), first, last):
-            return await snapshot_reply(job, window, tree, Shown(root, run, has_ref=False))
+        if run := run_of(shown_from(style, place), first, last):
+            return await take_snapshot(job, style, window, tree, Shown(root, run, has_ref=False))
     raise DeskhandError(
         Code.STALE_REF,
         "What was folded has changed, or was folded in another format",
@@ -86,39 +119,20 @@ async def _unfold(job: Job, window: Window, first: str, last: str) -> Json | str
     )
 
 
-async def find(job: Job) -> Json | str:
-    found = await _find(job)
-    return _as_text(found, job.args["max_tokens"]) if wants_text(job) else found
-
-
-def _as_text(found: Json, budget: int | None) -> str:
-    if "count" in found:
-        return "\n".join([str(found["count"]), *note_lines(found)])
-    matches = found["matches"] if "matches" in found else list(filter(None, [found["match"]]))
-    lines: list[str] = []
-    room = (budget or math.inf) - FRAME_TOKENS
-    for match in matches:
-        node = Node("", match["role"], match.get("name", ""), match["value"])
-        node = replace(node, states=frozenset(match["states"]))
-        unseen = sorted(node.states & OUT_OF_SIGHT)
-        line = " ".join(filter(None, [describe(node), *unseen, match["ref_id"]]))
-        if (room := room - estimate_tokens(line)) < 0 and lines:
-            break
-        lines.append(line)
-    if more := found.get("total_matches", len(lines)) - len(lines):
-        lines.append(f"… {more} more; narrow the filters")
-    return "\n".join([*(lines or ["no match"]), *note_lines(found)])
-
-
-async def _find(job: Job) -> Json:
-    args = job.args
+@handler
+async def find(job: Job, args: Find) -> FindResult:
     query = Query(
-        role_named(args["role"]) if args["role"] else None,
-        states=tuple(map(parse_state, args["states"])),
-        **{key: args[key] for key in _FILTERS},
+        role=role_named(args.role) if args.role else None,
+        name=args.name,
+        value=args.value,
+        description=args.description,
+        native_id=args.native_id,
+        text=args.text,
+        exact=args.exact,
+        states=tuple(map(parse_state, args.states)),
     )
     detail = detail_for(Locator(query.role, None))._replace(every_id=bool(query.native_id))
-    window, tree, root, _ = await _read(job, detail)
+    window, tree, root, _ = await _read(job, args, detail)
     found = query.search(root)
     if not tree.complete:
         # "None", "the first" and "how many" could all be wrong.
@@ -129,60 +143,63 @@ async def _find(job: Job) -> Json:
             kind=Kind.LOCATOR_INCOMPLETE,
             matches_so_far=len(found),
         )
-    notes: Json = {}
+    notes: Caveats = {}
     if detail.undrawn_cells and has_unread_cells(root.node):
         notes = caveats(tree, root) | {"complete": False}
-    if query.role and not found:
-        notes["roles_present"] = sorted({place.node.role for place in root.walk()})
-    if args["count"]:
-        return {"count": len(found)} | notes
+    roles = {place.node.role for place in root.walk()} if query.role and not found else ()
+    result = FindResult("count", len(found), notes, sorted(roles))
+    if args.count:
+        return result
 
-    index = 0 if args["first"] else len(found) - 1 if args["last"] else args["nth"]
-    limit = _DEFAULT_LIMIT if args["limit"] is None else args["limit"] or len(found)
-    if args["max_tokens"] and not wants_text(job):
+    index = 0 if args.first else len(found) - 1 if args.last else args.nth
+    limit = _DEFAULT_LIMIT if args.limit is None else args.limit or len(found)
+    if args.max_tokens and args.format == "json":
         texts = (json.dumps(match_json(each, ANY_REF, ANY_BOUNDS)) for each in found[:limit])
         sizes = accumulate(map(estimate_tokens, texts))
-        limit = min(limit, max(1, sum(size <= args["max_tokens"] - FRAME_TOKENS for size in sizes)))
+        room = args.max_tokens - FRAME_TOKENS
+        limit = min(limit, max(1, sum(size <= room for size in sizes)))
     chosen = found[:limit] if index is None else found[index : index + 1]
     saved = job.save(window, tree, [each for each in chosen if each.node.interactive])
     plain = [each for each in chosen if not each.node.interactive]
     bounds = await job.backend.reader.bounds(window, plain, job.deadline) if plain else {}
     matches = [
-        match_json(each, saved.refs.get(each.node.address), bounds.get(each.node.address))
+        Match(each, saved.refs.get(each.node.address), bounds.get(each.node.address))
         for each in chosen
     ]
-    notes["snapshot_id"] = saved.snapshot_id
-    if index is not None:
-        return {"match": matches[0] if matches else None} | notes
-    truncated = len(chosen) < len(found)
-    return {"matches": matches, "total_matches": len(found), "truncated": truncated} | notes
+    return result._replace(
+        form="list" if index is None else "one", matches=matches, snapshot_id=saved.snapshot_id
+    )
 
 
-async def get(job: Job) -> Json:
-    element = await Target(job, job.args["ref_id"]).awaited(job.deadline)
-    node, wanted = element.node, job.args["property"]
-    reply: Json = {"property": wanted, "ref": job.args["ref_id"]}
+@handler
+async def get(job: Job, args: Get) -> GetReply:
+    element = await Target.of(job, args).awaited(job.deadline)
+    node, wanted = element.node, args.property
+    reply: GetReply = {"property": wanted, "ref": args.ref_id, "value": None}
     if wanted == "bounds":
         found = await job.backend.reader.bounds(element.window, [element.place], job.deadline)
         rect = found.get(node.address)
-        reply |= {"relative_to": "window"} if element.window.bounds_withheld else {}
+        if element.window.bounds_withheld:
+            reply["relative_to"] = "window"
         return reply | {"value": rect.to_json() if rect else None, "live": True}
     if wanted == "value" or (wanted == "text" and node.text == node.value):
-        return reply | await _value(job, element)
+        reply["value"], whole = await whole_value(job, element, job.deadline)
+        return reply if whole else reply | {"truncated": True}
     known = {"text": node.text, "title": node.name or None, "role": node.role}
     return reply | {"value": sorted(node.states) if wanted == "states" else known[wanted]}
 
 
-async def is_(job: Job) -> Json:
-    element = await Target(job, job.args["ref_id"]).awaited(job.deadline)
-    node, wanted = element.node, job.args["property"]
+@handler
+async def is_(job: Job, args: Is) -> IsReply:
+    element = await Target.of(job, args).awaited(job.deadline)
+    node, wanted = element.node, args.property
     if wanted == "visible":
         result = await is_visible(job, element, job.deadline)
     else:
         result = "disabled" not in node.states if wanted == "enabled" else wanted in node.states
     return {
         "property": wanted,
-        "ref": job.args["ref_id"],
+        "ref": args.ref_id,
         "result": result,
         "applicable": result or _applies(wanted, node),
     }
@@ -196,13 +213,10 @@ def _applies(state: str, node: Node) -> bool:
     }.get(state, True)
 
 
-async def _value(job: Job, element: Element) -> Json:
-    value, whole = await whole_value(job, element, job.deadline)
-    return {"value": value} if whole else {"value": value, "truncated": True}
-
-
-async def _surface(job: Job, kind: str) -> _Reading:
-    surfaces = await surfaces_of(job, await windows_in_scope(job, job.deadline), job.deadline)
+async def _surface(job: Job, scope: Scope, kind: str) -> _Reading:
+    surfaces = await surfaces_of(
+        job, await windows_in_scope(job, scope, job.deadline), job.deadline
+    )
     # The last is the innermost: a submenu, or a dialog over a dialog.
     found = [
         each
@@ -220,16 +234,16 @@ async def _surface(job: Job, kind: str) -> _Reading:
     return _Reading(found[-1].window, found[-1].tree, found[-1].place)
 
 
-async def _read(job: Job, detail: Detail) -> _Reading:
-    kind = surface_named(job.args["surface"] or "window")
-    if kind != "window" and job.args["root"]:
+async def _read(job: Job, args: TreeReading[object], detail: Detail) -> _Reading:
+    kind = surface_named(args.surface or "window")
+    if kind != "window" and args.root:
         raise invalid("--root cannot be used with --surface")
     if kind not in ("window", "focused"):
-        return await _surface(job, kind)
-    if not job.args["root"]:
-        window, tree = await read_in_scope(job, detail)
+        return await _surface(job, args.scope, kind)
+    if not args.root:
+        window, tree = await read_in_scope(job, args.scope, detail)
         return _Reading(window, tree, Place(tree.root))
-    target = Target(job, job.args["root"])
+    target = Target(job, args.root, args.scope, args.within)
     element = await target.awaited(job.deadline)
     # The whole window is read even so: a ref is known to be unique only against all of it.
     tree = await job.backend.reader.read(element.window, job.deadline, detail)
@@ -244,6 +258,3 @@ async def _read(job: Job, detail: Detail) -> _Reading:
     return _Reading(
         element.window, tree, root, target.name if isinstance(target.name, Ref) else None
     )
-
-
-HANDLERS: dict[str, Handler] = {"snapshot": snapshot, "find": find, "get": get, "is": is_}

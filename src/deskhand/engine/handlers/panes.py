@@ -1,45 +1,45 @@
 """scroll and scroll-to."""
 
-from functools import partial
-
 from deskhand.backends.protocol import Operation, Route, Scroller
 from deskhand.core.geometry import Rect
 from deskhand.engine.acting.attempt import Attempt
-from deskhand.engine.acting.course import act
 from deskhand.engine.acting.fronting import bring_forward, covered, require_on_top
+from deskhand.engine.acting.outcome import Verify
 from deskhand.engine.acting.scrolling import SETTLE_MS, scroll_into_view, wheel_route
-from deskhand.engine.job import Handler
+from deskhand.engine.registry import action
 from deskhand.engine.seeing.sight import bounds_and_view
 from deskhand.engine.waiting import settled
+from deskhand.spec.actions import Scroll, ScrollTo
 
 _WITNESSES = 24
 
 
-async def scroll(attempt: Attempt) -> None:
-    job, direction = attempt.job, attempt.job.args["direction"]
+@action
+async def scroll(attempt: Attempt, args: Scroll) -> Verify | None:
+    job, direction = attempt.job, args.direction
     vertical = direction in ("up", "down")
-    notches = job.args["amount"] * (1 if direction in ("down", "right") else -1)
+    notches = args.amount * (1 if direction in ("down", "right") else -1)
     bar = await job.backend.actor.scroller(attempt.element, job.deadline, vertical=vertical)
     if bar:
-        await _move_bar(attempt, bar, notches, vertical)
-    else:
-        await _turn_wheel(attempt, notches, vertical)
+        return await _move_bar(attempt, bar, notches, vertical)
+    return await _turn_wheel(attempt, notches, vertical)
 
 
-async def scroll_to(attempt: Attempt) -> None:
+@action
+async def scroll_to(attempt: Attempt, args: ScrollTo) -> None:
     if await scroll_into_view(attempt):
         attempt.verified("element_state")
     else:
         attempt.skip(Operation.REVEAL)
 
 
-async def _move_bar(attempt: Attempt, bar: Scroller, notches: int, vertical: bool) -> None:
+async def _move_bar(attempt: Attempt, bar: Scroller, notches: int, vertical: bool) -> Verify | None:
     job = attempt.job
     wanted = min(max(bar.position + notches * bar.notch, bar.lowest), bar.highest)
     if wanted == bar.position:
         attempt.skip(Operation.SCROLL)
         attempt.details["at_end"] = True
-        return
+        return None
 
     async def position() -> float | None:
         # The element itself may be a row that has just been scrolled out of existence.
@@ -47,15 +47,18 @@ async def _move_bar(attempt: Attempt, bar: Scroller, notches: int, vertical: boo
         now = await job.backend.actor.scroller(pane, job.deadline, vertical=vertical)
         return now.position if now else None
 
+    async def verify() -> None:
+        reached = await settled(position, bar.position, SETTLE_MS)
+        if reached in (None, bar.position):
+            raise attempt.contradicted("The scroll bar did not move", "Try `mouse-wheel`.")
+        attempt.verified("scroll_position")
+        attempt.details["at_end"] = reached in (bar.lowest, bar.highest)
+
     await attempt.send(bar.move(wanted))
-    reached = await settled(position, bar.position, SETTLE_MS)
-    if reached in (None, bar.position):
-        raise attempt.contradicted("The scroll bar did not move", "Try `mouse-wheel`.")
-    attempt.verified("scroll_position")
-    attempt.details["at_end"] = reached in (bar.lowest, bar.highest)
+    return verify
 
 
-async def _turn_wheel(attempt: Attempt, notches: int, vertical: bool) -> None:
+async def _turn_wheel(attempt: Attempt, notches: int, vertical: bool) -> Verify:
     job = attempt.job
     leaves = [each for each in attempt.element.place.walk() if not each.node.children]
     witnesses = leaves[:: max(1, len(leaves) // _WITNESSES)]
@@ -75,16 +78,13 @@ async def _turn_wheel(attempt: Attempt, notches: int, vertical: bool) -> None:
         before.update(await layout())
         return wheel_route(attempt, area.centre, notches, vertical)
 
+    async def verify() -> None:
+        if await settled(layout, before, SETTLE_MS) != before:
+            attempt.verified("scroll_position")
+        else:
+            # It may be at its end, or have nothing to scroll.
+            attempt.unverifiable("postcondition_mismatch")
+
     before: dict[str, Rect] = {}
     await attempt.deliver(physical=plan)
-    if await settled(layout, before, SETTLE_MS) != before:
-        attempt.verified("scroll_position")
-    else:
-        # It may be at its end, or have nothing to scroll.
-        attempt.unverifiable("postcondition_mismatch")
-
-
-HANDLERS: dict[str, Handler] = {
-    "scroll": partial(act, perform=scroll),
-    "scroll-to": partial(act, perform=scroll_to),
-}
+    return verify

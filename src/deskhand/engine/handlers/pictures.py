@@ -5,21 +5,24 @@ import base64
 import io
 
 from deskhand.backends.protocol import Picture
-from deskhand.core.errors import Json, invalid
+from deskhand.core.errors import invalid
 from deskhand.core.geometry import Rect
 from deskhand.core.tree import Place
 from deskhand.core.vocabulary import OUT_OF_SIGHT
 from deskhand.core.windows import Window
-from deskhand.engine.job import Handler, Job
+from deskhand.engine.job import Job
+from deskhand.engine.registry import handler
 from deskhand.engine.seeing.presenting import caveats
 from deskhand.engine.seeing.scope import window_in_scope
+from deskhand.spec.observation import Screenshot, ScreenshotReply
 
 
-async def screenshot(job: Job) -> Json:
-    subject = await _subject(job)
+@handler
+async def screenshot(job: Job, args: Screenshot) -> ScreenshotReply:
+    subject = await _subject(job, args)
     picture = await job.backend.screen.capture(subject, job.deadline)
-    reply: Json = {"window_id": subject.id} if isinstance(subject, Window) else {}
-    if job.args["annotate"] and isinstance(subject, Window):
+    reply: ScreenshotReply = {"window_id": subject.id} if isinstance(subject, Window) else {}
+    if args.annotate and isinstance(subject, Window):
         reply |= await _annotate(job, subject, picture)
     png = io.BytesIO()
     await asyncio.to_thread(picture.image.save, png, "PNG", compress_level=3)
@@ -34,7 +37,7 @@ async def screenshot(job: Job) -> Json:
     return reply | {"occluded": True} if picture.occluded else reply
 
 
-async def _annotate(job: Job, window: Window, picture: Picture) -> Json:
+async def _annotate(job: Job, window: Window, picture: Picture) -> ScreenshotReply:
     from deskhand.engine.seeing.annotating import annotate
 
     tree = await job.backend.reader.read(window, job.deadline)
@@ -55,17 +58,15 @@ async def _annotate(job: Job, window: Window, picture: Picture) -> Json:
         {"ref_id": saved.refs[node.address], "role": node.role, "name": node.name}
         for node in (each.node for each in places)
     ]
-    return {"snapshot_id": saved.snapshot_id, "refs": refs} | caveats(tree, Place(tree.root))
+    reply: ScreenshotReply = {"snapshot_id": saved.snapshot_id, "refs": refs}
+    return {**reply, **caveats(tree, Place(tree.root))}
 
 
-async def _subject(job: Job) -> Window | Rect:
-    if job.args["app"] or job.args["window_id"] or job.args["annotate"]:
-        return await window_in_scope(job, job.deadline)
+async def _subject(job: Job, args: Screenshot) -> Window | Rect:
+    if args.scope.is_named or args.annotate:
+        return await window_in_scope(job, args.scope, job.deadline)
     displays = await job.backend.screen.displays(job.deadline)
-    index = job.args["screen"] or 0
+    index = args.screen or 0
     if index >= len(displays):
         raise invalid(f"There is no display {index}", f"Use 0 to {len(displays) - 1}.")
     return displays[index].bounds
-
-
-HANDLERS: dict[str, Handler] = {"screenshot": screenshot}

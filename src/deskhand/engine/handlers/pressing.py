@@ -1,7 +1,6 @@
 """Clicks, and the actions that flip a state."""
 
 import contextlib
-from collections.abc import Awaitable, Callable
 from functools import partial
 
 from deskhand.backends.protocol import Element, Operation
@@ -9,24 +8,37 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
 from deskhand.core.vocabulary import ROWS
 from deskhand.engine.acting.attempt import Attempt
-from deskhand.engine.acting.course import act
 from deskhand.engine.acting.keying import take_focus, ticking
+from deskhand.engine.acting.outcome import Verify
 from deskhand.engine.acting.pointing import clicking
 from deskhand.engine.acting.policy import allows_real_input, require_real_input
-from deskhand.engine.job import Handler
+from deskhand.engine.registry import action
 from deskhand.engine.seeing.surfaces import TRANSIENT, sibling_windows, surfaces_of, window_surface
 from deskhand.engine.waiting import comes_true
+from deskhand.spec.actions import (
+    Check,
+    Click,
+    Collapse,
+    DoubleClick,
+    Expand,
+    Focus,
+    RightClick,
+    Toggle,
+    TripleClick,
+    Uncheck,
+)
 
 _POPUP_MS = 600
 _TEXT_ROLES = ("textfield", "document", "incrementor")
 
 
-async def click(attempt: Attempt) -> None:
+@action
+async def click(attempt: Attempt, args: Click) -> Verify | None:
     job, node = attempt.job, attempt.node
     if node.role in _TEXT_ROLES and not allows_real_input(job):
         # A click would only take the focus, which `type` and `set-value` do not need.
         attempt.skip(Operation.FOCUS)
-        return
+        return None
     # A real click on a row also opens it, or moves the cursor there. Selecting it does less.
     is_row = node.role in ROWS or node.role == "cell"
     await attempt.deliver(
@@ -35,47 +47,63 @@ async def click(attempt: Attempt) -> None:
         physical=ticking(attempt) if node.role == "checkbox" else clicking(attempt),
         physical_first=job.request.real_input == "preferred" or (is_row and allows_real_input(job)),
     )
-    await _report_surfaces(attempt, expected=node.role == "menubutton")
+    return partial(_report_surfaces, attempt, expected=node.role == "menubutton")
 
 
-async def multi_click(attempt: Attempt, count: int) -> None:
+@action
+async def multi_click(attempt: Attempt, args: DoubleClick | TripleClick) -> Verify:
+    count = 2 if isinstance(args, DoubleClick) else 3
     opens = count == 2 and attempt.node.role == "cell"
     await attempt.deliver(
         *([attempt.invoking("Activate")] if opens else []),
         physical=clicking(attempt, count=count),
         physical_first=allows_real_input(attempt.job),
     )
-    await _report_surfaces(attempt, expected=False)
+    return partial(_report_surfaces, attempt, expected=False)
 
 
-async def right_click(attempt: Attempt) -> None:
+@action
+async def right_click(attempt: Attempt, args: RightClick) -> Verify:
     await attempt.deliver(
         attempt.invoking("RightClick"),
         physical=clicking(attempt, "right"),
         physical_first=attempt.job.request.real_input == "preferred",
     )
-    await _report_surfaces(attempt, expected=True)
+    return partial(_report_surfaces, attempt, expected=True)
 
 
-async def set_checked(attempt: Attempt, wanted: bool | None) -> None:
-    """None flips it."""
+@action
+async def toggle(attempt: Attempt, args: Toggle) -> Verify | None:
+    return await set_checked(attempt, "checked" not in attempt.node.states)
+
+
+@action
+async def check(attempt: Attempt, args: Check | Uncheck) -> Verify | None:
+    return await set_checked(attempt, isinstance(args, Check))
+
+
+@action
+async def expand(attempt: Attempt, args: Expand | Collapse) -> Verify | None:
+    return await set_expanded(attempt, isinstance(args, Expand))
+
+
+async def set_checked(attempt: Attempt, wanted: bool) -> Verify | None:
     node = attempt.node
     checked = "checked" in node.states
     if "Toggle" not in node.actions and not checked:
         raise attempt.unsupported("it has no on and off")
-    wanted = not checked if wanted is None else wanted
     if checked == wanted and "indeterminate" not in node.states:
         attempt.skip(Operation.INVOKE)
-        return
+        return None
     if node.role == "radiobutton" and not wanted:
         raise attempt.unsupported("a radio button is turned off by checking another")
     await attempt.deliver(
         attempt.invoking("Toggle"), attempt.invoking("Click"), physical=ticking(attempt)
     )
-    await attempt.read_state_back("checked", wanted=wanted)
+    return attempt.expect_state("checked", wanted=wanted)
 
 
-async def set_expanded(attempt: Attempt, wanted: bool) -> None:
+async def set_expanded(attempt: Attempt, wanted: bool) -> Verify | None:
     # A row of a tree table is opened through its cell with the arrow.
     parts = (each for each in attempt.element.place.walk() if "Expand" in each.node.actions)
     arrow = next(parts, None) if attempt.node.role in ROWS else None
@@ -85,18 +113,23 @@ async def set_expanded(attempt: Attempt, wanted: bool) -> None:
         raise attempt.unsupported("it does not open and close")
     if ("expanded" in attempt.node.states) == wanted:
         attempt.skip(Operation.INVOKE)
-        return
+        return None
     await attempt.deliver(attempt.invoking("Expand"), attempt.invoking("Click"))
-    await attempt.read_state_back("expanded", wanted=wanted)
-    await _report_surfaces(attempt, expected=wanted and attempt.node.role == "menubutton")
+
+    async def verify() -> None:
+        await attempt.expect_state("expanded", wanted=wanted)()
+        await _report_surfaces(attempt, expected=wanted and attempt.node.role == "menubutton")
+
+    return verify
 
 
-async def focus(attempt: Attempt) -> None:
+@action
+async def focus(attempt: Attempt, args: Focus) -> Verify | None:
     await require_real_input(attempt.job)
     if await take_focus(attempt):
-        await attempt.read_state_back("focused")
-    else:
-        attempt.skip(Operation.FOCUS)
+        return attempt.expect_state("focused")
+    attempt.skip(Operation.FOCUS)
+    return None
 
 
 async def _report_surfaces(attempt: Attempt, *, expected: bool) -> None:
@@ -117,20 +150,3 @@ async def _report_surfaces(attempt: Attempt, *, expected: bool) -> None:
     # The action has been sent. An app that is now busy or gone does not undo that.
     with contextlib.suppress(DeskhandError):
         await comes_true(look, _POPUP_MS if expected else 0)
-
-
-_ACTIONS: dict[str, Callable[[Attempt], Awaitable[None]]] = {
-    "click": click,
-    "double-click": partial(multi_click, count=2),
-    "triple-click": partial(multi_click, count=3),
-    "right-click": right_click,
-    "toggle": partial(set_checked, wanted=None),
-    "check": partial(set_checked, wanted=True),
-    "uncheck": partial(set_checked, wanted=False),
-    "expand": partial(set_expanded, wanted=True),
-    "collapse": partial(set_expanded, wanted=False),
-    "focus": focus,
-}
-HANDLERS: dict[str, Handler] = {
-    name: partial(act, perform=perform) for name, perform in _ACTIONS.items()
-}

@@ -1,21 +1,24 @@
 """table and read: parts of what is too large for a snapshot."""
 
 from deskhand.core.cells import cell_name, cell_text, parse_range
-from deskhand.core.errors import Json, invalid
+from deskhand.core.errors import invalid
 from deskhand.core.tree import descend
 from deskhand.core.views.prose import document_text
-from deskhand.engine.job import Handler, Job
+from deskhand.engine.job import Job
+from deskhand.engine.registry import handler
 from deskhand.engine.seeing.resolution import Target
 from deskhand.engine.seeing.tables import body_of, columns_in, rows_at, size_of
+from deskhand.spec.observation import Read, ReadReply, Table, TableReply
 
 MAX_CELLS = 10_000
 _DEFAULT_ROWS = 50
 _WHOLE_ROW_COLUMNS = 64
 
 
-async def table(job: Job) -> Json:
-    asked = job.args["range"] and parse_range(job.args["range"])
-    element = body_of(await Target(job, job.args["ref_id"]).awaited(job.deadline))
+@handler
+async def table(job: Job, args: Table) -> TableReply:
+    asked = args.range and parse_range(args.range)
+    element = body_of(await Target.of(job, args).awaited(job.deadline))
     node, (row_count, column_count) = element.node, size_of(element)
     rows, columns = asked or (range(min(row_count, _DEFAULT_ROWS)), None)
     if not asked and node.grid:
@@ -26,8 +29,8 @@ async def table(job: Job) -> Json:
     if len(rows) * len(columns) > MAX_CELLS:
         raise invalid(f"The range has more than {MAX_CELLS} cells", "Read it in parts.")
     found = await rows_at(job, element, rows, columns) if rows and columns else []
-    reply: Json = {
-        "ref": job.args["ref_id"],
+    reply: TableReply = {
+        "ref": args.ref_id,
         "rows": None if node.virtual else row_count,
         "columns": column_count,
         "range": f"{cell_name(rows[0], columns[0])}:{cell_name(rows[-1], columns[-1])}"
@@ -47,9 +50,10 @@ async def table(job: Job) -> Json:
     return reply
 
 
-async def read(job: Job) -> Json:
-    element = await Target(job, job.args["ref_id"]).awaited(job.deadline)
-    node, start, length = element.node, job.args["start"], job.args["length"]
+@handler
+async def read(job: Job, args: Read) -> ReadReply:
+    element = await Target.of(job, args).awaited(job.deadline)
+    node, start, length = element.node, args.start, args.length
     if "secure" in node.states:
         raise invalid("A secure field's text is never read")
     if node.clipped:
@@ -59,8 +63,8 @@ async def read(job: Job) -> Json:
     first = max(0, total + start) if start < 0 else min(start, total)
     span = slice(first, min(first + length, total))
     text = (await job.backend.reader.text(element, span, job.deadline))[0] if node.clipped else None
-    reply = {
-        "ref": job.args["ref_id"],
+    reply: ReadReply = {
+        "ref": args.ref_id,
         "text": whole[span] if text is None else text,
         "start": span.start,
         "end": span.stop,
@@ -72,6 +76,3 @@ async def read(job: Job) -> Json:
         advice = "Part of it was not read: a long field, a table's rows or pages out of view."
         return reply | {"complete": False, "suggestion": advice}
     return reply
-
-
-HANDLERS: dict[str, Handler] = {"table": table, "read": read}

@@ -1,16 +1,20 @@
 """The tray, the one system surface that Linux desktops have in common."""
 
-from deskhand.core.errors import Code, DeskhandError, Json, invalid
+from deskhand.core.errors import Code, DeskhandError, invalid
 from deskhand.core.tray import MenuEntry, TrayItem, only_one
+from deskhand.engine.acting.course import ActionResult, OnDesktop, perform
 from deskhand.engine.acting.outcome import Outcome
 from deskhand.engine.acting.policy import require_headed
-from deskhand.engine.job import Handler, Job
+from deskhand.engine.job import Job
+from deskhand.engine.registry import handler
+from deskhand.spec.services import ListTray, OpenSystemSurface, TrayAction, TrayReply
 
 _SURFACE = "system-tray"
 
 
-async def open_system_surface(job: Job) -> Json:
-    kind = job.args["surface"].replace("_", "-")
+@handler
+async def open_system_surface(job: Job, args: OpenSystemSurface) -> TrayReply:
+    kind = args.surface.replace("_", "-")
     if kind != _SURFACE:
         raise invalid(
             f"This desktop has no system surface {kind!r}",
@@ -20,33 +24,41 @@ async def open_system_surface(job: Job) -> Json:
         )
     require_headed(job)
     # Items are reached over the bus, so nothing has to open on the screen.
-    return {"surface": kind, "disposition": job.delivery.to_json(), **await list_tray(job)}
+    return await _listed(job) | {"surface": kind, "disposition": job.delivery.to_json()}
 
 
-async def list_tray(job: Job) -> Json:
+@handler
+async def list_tray(job: Job, args: ListTray) -> TrayReply:
+    return await _listed(job)
+
+
+async def _listed(job: Job) -> TrayReply:
     items = await job.backend.services.tray.items(job.deadline)
     return {"count": len(items), "items": [item.to_json() for item in items]}
 
 
-async def tray_action(job: Job) -> Json:
-    tray, outcome = job.backend.services.tray, Outcome(job)
-    async with job.lease.held(job.deadline):
-        item = only_one(await tray.items(job.deadline), job.args["item"], "tray item")
+@handler
+async def tray_action(job: Job, args: TrayAction) -> ActionResult:
+    tray = job.backend.services.tray
+
+    async def send(outcome: Outcome) -> None:
+        item = only_one(await tray.items(job.deadline), args.item, "tray item")
         if item.unresponsive:
             raise DeskhandError(
                 Code.APP_UNRESPONSIVE,
                 f"The app behind the tray item {item.id} does not answer",
                 "It may be stopped or busy.",
             )
-        entry = _entry(item, job.args["entry"]) if job.args["entry"] else None
+        entry = _entry(item, args.entry) if args.entry else None
         if not await outcome.send(await tray.activate(item, entry, job.deadline)):
             raise DeskhandError(
                 Code.ACTION_FAILED if entry else Code.ACTION_NOT_SUPPORTED,
                 f"The app behind the tray item {item.id} refused",
                 "Some items have only a menu. Run list-tray, and name one of its entries.",
             )
-    outcome.more["target"] = {"kind": "tray_item", "id": item.id}
-    return outcome.to_json()
+        outcome.more["target"] = {"kind": "tray_item", "id": item.id}
+
+    return await perform(job, OnDesktop(Outcome(job)), send)
 
 
 def _entry(item: TrayItem, path: str) -> MenuEntry:
@@ -58,10 +70,3 @@ def _entry(item: TrayItem, path: str) -> MenuEntry:
             "list-tray shows which entries are enabled.",
         )
     return entry
-
-
-HANDLERS: dict[str, Handler] = {
-    "open-system-surface": open_system_surface,
-    "list-tray": list_tray,
-    "tray-action": tray_action,
-}

@@ -1,9 +1,4 @@
-"""The engine's side of `undo`: putting back one change that the journal holds.
-
-The reply's `verdict` is `restored`, `already` (it is as it was before), `changed` (by someone
-else), `blocked` (hidden or disabled), `stale` or `lost` (there is no way back). It has a `reason`
-whenever something remains. `control` names what it changes.
-"""
+"""Undo in the engine: restoring one change to a control, a window or the clipboard."""
 
 import base64
 from functools import partial
@@ -13,40 +8,46 @@ from msgspec.structs import replace
 
 from deskhand.backends.services import Clip
 from deskhand.core import actionability
-from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.core.choices import Choice
+from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Rect
 from deskhand.core.windows import Window
 from deskhand.engine.acting.attempt import Attempt
-from deskhand.engine.acting.course import confirm
+from deskhand.engine.acting.course import OnDesktop, confirm, perform
 from deskhand.engine.acting.fronting import MANAGER_MS
-from deskhand.engine.acting.outcome import Outcome, plain_route
-from deskhand.engine.handlers import choosing, editing, pressing
-from deskhand.engine.job import Handler, Job, Reversal
+from deskhand.engine.acting.outcome import Outcome, Verify, plain_route
+from deskhand.engine.handlers import choosing, clipboard, editing, pressing
+from deskhand.engine.job import Job
 from deskhand.engine.journaling import keeping
 from deskhand.engine.journaling.aspects import NAMED_BY_VALUE, Change, readable, state_or_reason
+from deskhand.engine.registry import handler
 from deskhand.engine.seeing.resolution import reread
 from deskhand.engine.seeing.snapshots import Pin
 from deskhand.engine.waiting import comes_true
+from deskhand.spec.requests import Revert, RevertReply
 
-_STEP_MS = 10_000
-_STALE = {"verdict": "stale", "reason": "it is no longer the same control"}
-_GONE: dict[Code, Json] = {
+_STALE: RevertReply = {"verdict": "stale", "reason": "it is no longer the same control"}
+_GONE: dict[Code, RevertReply] = {
     Code.WINDOW_NOT_FOUND: {"verdict": "lost", "reason": "its window has gone"},
     Code.STALE_REF: _STALE,
     Code.AMBIGUOUS_TARGET: _STALE,
 }
 
 
-async def undo(job: Job) -> Json:
-    reversal = Reversal(job.args["key"], job.args["force"], job.args["dry"])
-    held = await job.diary.held(reversal.key)
+@handler
+async def revert(job: Job, args: Revert) -> RevertReply:
+    held = await job.diary.held(args.key)
     if held is None:
         return {"verdict": "lost", "reason": "what it was before is no longer kept"}
     change = msgspec.convert(held, Change)
-    job.deadline = job.deadline.at_most(_STEP_MS)
+    found = _STALE
+
+    async def send(_: Outcome) -> None:
+        nonlocal found
+        found = await _judge(job, change, args)
+
     try:
-        async with job.lease.held(job.deadline):
-            found = await _judge(job, change, reversal)
+        await perform(job, OnDesktop(Outcome(job)), send)
     except DeskhandError as error:
         if error.code not in _GONE:
             raise
@@ -54,7 +55,7 @@ async def undo(job: Job) -> Json:
     return found | {"control": keeping.control_of(job, change)}
 
 
-async def _judge(job: Job, change: Change, reversal: Reversal) -> Json:
+async def _judge(job: Job, change: Change, args: Revert) -> RevertReply:
     # A row that now stands for another record must not pass for one that is as it was.
     attempt = await _attempt(job, change.pin) if change.pin else None
     if attempt and change.rival:
@@ -66,14 +67,17 @@ async def _judge(job: Job, change: Change, reversal: Reversal) -> Json:
     if now == change.before:
         return {"verdict": "already"}
     is_ours = change.after is None or now == change.after
-    if not is_ours and not reversal.force:
+    if not is_ours and not args.force:
         return {"verdict": "changed", "reason": "it has been changed since"}
     if attempt:
         obstacles = actionability.obstacles(attempt.element.window, attempt.element.place)
         if reason := " and ".join(filter(None, obstacles.values())):
             return {"verdict": "blocked", "reason": reason}
-    if not reversal.dry:
-        await (_restore(attempt, change) if attempt else _arrange(job, change))
+    if not args.dry:
+        if attempt is None:
+            await _arrange(job, change)
+        elif verify := await _restore(attempt, change):
+            await verify()
 
         async def is_back() -> bool:
             return bool(await state_or_reason(job, change) == change.before)
@@ -96,16 +100,14 @@ async def _attempt(job: Job, pin: Pin) -> Attempt:
     return Attempt(job, *await confirm(job, pin))
 
 
-async def _restore(attempt: Attempt, change: Change) -> None:
-    attempt.job.args |= {"value": change.before, "row": None}
+async def _restore(attempt: Attempt, change: Change) -> Verify | None:
     if change.aspect == "value":
-        await editing.set_value(attempt)
-    elif change.aspect == "choice":
-        await choosing.select(attempt)
-    elif change.aspect == "expanded":
-        await pressing.set_expanded(attempt, change.before)
-    else:
-        await pressing.set_checked(attempt, change.rival is not None or change.before)
+        return await editing.replace_text(attempt, change.before)
+    if change.aspect == "choice":
+        return await choosing.choose(attempt, Choice(change.before))
+    if change.aspect == "expanded":
+        return await pressing.set_expanded(attempt, change.before)
+    return await pressing.set_checked(attempt, change.rival is not None or change.before)
 
 
 async def _arrange(job: Job, change: Change) -> None:
@@ -114,12 +116,8 @@ async def _arrange(job: Job, change: Change) -> None:
             job, change, await job.backend.directory.refresh(change.window, job.deadline)
         )
         return
-    clipboard = job.backend.services.clipboard
-    if change.before:
-        clip = Clip(change.before[0], base64.b64decode(change.before[1]))
-        await Outcome(job).send(await clipboard.write(clip, job.deadline))
-    else:
-        await Outcome(job).send(await clipboard.clear(job.deadline))
+    clip = Clip(change.before[0], base64.b64decode(change.before[1])) if change.before else None
+    await clipboard.write(Outcome(job), clip)
 
 
 async def _reshape(job: Job, change: Change, window: Window) -> None:
@@ -150,6 +148,3 @@ async def _reshape(job: Job, change: Change, window: Window) -> None:
         await ask("maximize" if maximized else "restore", (False, maximized))
     if minimized and not window.minimized:
         await ask("minimize", (True, maximized))
-
-
-HANDLERS: dict[str, Handler] = {"revert": undo}

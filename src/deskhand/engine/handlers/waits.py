@@ -1,52 +1,58 @@
 """wait, in each of its modes."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 
 from deskhand.backends.protocol import Detail, Element
 from deskhand.core import actionability
-from deskhand.core.errors import Json, invalid
+from deskhand.core.errors import invalid
 from deskhand.core.matching import distinct, fold, matches
 from deskhand.core.targets import Locator
 from deskhand.core.tree import Place
 from deskhand.engine.handlers import events, menus, notifications
-from deskhand.engine.job import Handler, Job
+from deskhand.engine.job import Job
+from deskhand.engine.registry import handler
 from deskhand.engine.seeing.resolution import LAST_LOOK_MS, Target
 from deskhand.engine.seeing.scope import window_in_scope
 from deskhand.engine.seeing.sight import is_visible
 from deskhand.engine.seeing.texts import whole_value
 from deskhand.engine.waiting import NotYet, until
+from deskhand.spec.waits import Wait, WaitReply
 
 
-async def wait(job: Job) -> Json:
-    given = {name for name, value in job.args.items() if value is not None and value is not False}
+@handler
+async def wait(job: Job, args: Wait) -> WaitReply:
+    given = {arg.name for arg, value in args.items() if value is not None and value is not False}
     # A flag may be a mode alone and a filter beside another, as --window is beside --event.
     filters = {name for mode in given & _MODES.keys() for name in _MODES[mode][1]}
     modes = [mode for mode in _MODES if mode in given - filters]
     if len(modes) != 1:
         names = ", ".join("MS" if mode == "ms" else _flag(mode) for mode in _MODES)
         raise invalid(f"wait takes exactly one of: {names}")
-    handler, companions = _MODES[modes[0]]
+    mode, companions = _MODES[modes[0]]
     if stray := sorted(given - {modes[0], "app", "timeout", *companions}):
         raise invalid(f"{_flag(stray[0])} has no meaning in this kind of wait")
-    found: Json = await handler(job)
-    return found
+    found = await mode(job, args)
+    return found | {"elapsed_ms": job.deadline.elapsed_ms} if args.ms is None else found
 
 
-async def _pause(job: Job) -> Json:
-    await asyncio.sleep(job.args["ms"] / 1000)
-    return {"waited_ms": job.args["ms"]}
+async def _pause(job: Job, args: Wait) -> WaitReply:
+    assert args.ms is not None
+    await asyncio.sleep(args.ms / 1000)
+    return {"waited_ms": args.ms}
 
 
-async def _element(job: Job) -> Json:
-    name, predicate = job.args["element"], job.args["predicate"] or "exists"
-    if (predicate == "value") != (job.args["value"] is not None):
+async def _element(job: Job, args: Wait) -> WaitReply:
+    name, predicate = args.element, args.predicate or "exists"
+    assert name
+    if (predicate == "value") != (args.value is not None):
         raise invalid("--predicate value and --value go together")
-    if job.args["action"] and predicate != "actionable":
+    if args.action and predicate != "actionable":
         raise invalid("--action goes with --predicate actionable")
-    target = Target(job, name)
+    target = Target(job, name, args.scope, args.within)
 
-    async def look() -> Json:
-        holds, observed = await _observe(job, await target.for_reading(job.deadline), predicate)
+    async def look() -> WaitReply:
+        holds, observed = await _observe(job, args, await target.for_reading(job.deadline))
         if not holds:
             raise NotYet(observed)
         return {"found": True, "ref": name, "predicate": predicate, "observed": observed}
@@ -54,12 +60,12 @@ async def _element(job: Job) -> Json:
     return await until(look, job.deadline, f"{name!r} ({predicate})", predicate=predicate, ref=name)
 
 
-async def _observe(job: Job, element: Element, predicate: str) -> tuple[bool, Json]:
-    if predicate == "value":
+async def _observe(job: Job, args: Wait, element: Element) -> tuple[bool, object]:
+    predicate, wanted = args.predicate or "exists", args.value
+    if wanted is not None:
         if "secure" in element.node.states:
             raise invalid("A secure field's value is never read, so it cannot be waited for")
         value, _ = await whole_value(job, element, job.deadline)
-        wanted = job.args["value"]
         return value == wanted, {
             "matched": value == wanted,
             "value_present": value is not None,
@@ -69,7 +75,7 @@ async def _observe(job: Job, element: Element, predicate: str) -> tuple[bool, Js
     if predicate == "actionable":
         report = actionability.report(
             actionability.obstacles(element.window, element.place)
-            | actionability.support(element.place, job.args["action"] or "click")
+            | actionability.support(element.place, args.action or "click")
         )
         return report["actionable"], report
     if predicate == "exists":
@@ -81,11 +87,11 @@ async def _observe(job: Job, element: Element, predicate: str) -> tuple[bool, Js
     return holds, {predicate: holds, "applicable": True}
 
 
-async def _window(job: Job) -> Json:
-    title, directory = job.args["window"], job.backend.directory
+async def _window(job: Job, args: Wait) -> WaitReply:
+    title, directory = args.window or "", job.backend.directory
 
-    async def look() -> Json:
-        apps = await directory.apps(job.deadline, job.args["app"])
+    async def look() -> WaitReply:
+        apps = await directory.apps(job.deadline, args.app)
         for window in await directory.windows(apps, job.deadline):
             if window.kind != "menu" and fold(title) in fold(window.title):
                 return {"found": True, "window": window.to_json()}
@@ -94,11 +100,11 @@ async def _window(job: Job) -> Json:
     return await until(look, job.deadline, f"a window {title!r}", predicate="window", title=title)
 
 
-async def _text(job: Job) -> Json:
-    text, count = job.args["text"], job.args["count"]
+async def _text(job: Job, args: Wait) -> WaitReply:
+    text, count = args.text or "", args.count
 
-    async def look() -> Json:
-        window = await window_in_scope(job, job.deadline)
+    async def look() -> WaitReply:
+        window = await window_in_scope(job, args.scope, job.deadline)
         deadline = job.deadline.at_least(LAST_LOOK_MS)
         tree = await job.backend.reader.read(window, deadline, Detail(undrawn_cells=True))
         found = distinct(matches(Locator(None, text), Place(tree.root)))
@@ -107,13 +113,14 @@ async def _text(job: Job) -> Json:
             raise NotYet({"count": len(found)})
         first = found[0].node if found else None
         saved = job.save(window, tree, [p for p in found[:1] if p.node.interactive])
-        return {
+        reply: WaitReply = {
             "found": True,
             "text": text,
             "ref": saved.refs.get(first.address) if first else None,
             "role": first.role if first else None,
             "snapshot_id": saved.snapshot_id,
-        } | ({} if count is None else {"count": count})
+        }
+        return reply if count is None else reply | {"count": count}
 
     return await until(look, job.deadline, "the text", predicate="text", text_chars=len(text))
 
@@ -123,7 +130,7 @@ def _flag(name: str) -> str:
 
 
 # The argument that chooses each mode, its handler, and the arguments that may go with it.
-_MODES: dict[str, tuple[Handler, tuple[str, ...]]] = {
+_MODES: dict[str, tuple[Callable[[Job, Wait], Awaitable[WaitReply]], tuple[str, ...]]] = {
     "ms": (_pause, ()),
     "element": (_element, ("predicate", "value", "action", "within", "window_id")),
     "window": (_window, ()),
@@ -133,4 +140,3 @@ _MODES: dict[str, tuple[Handler, tuple[str, ...]]] = {
     "notification": (notifications.wait_for_notification, ("text",)),
     "event": (events.wait_for_event, ("window", "window_id")),
 }
-HANDLERS: dict[str, Handler] = {"wait": wait}

@@ -4,33 +4,50 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from deskhand.core import windows
-from deskhand.core.errors import Json, invalid
+from deskhand.core.errors import invalid
 from deskhand.core.geometry import Rect
 from deskhand.core.matching import fold
 from deskhand.core.windows import Window
+from deskhand.engine.acting.course import ActionResult, OnDesktop, perform
 from deskhand.engine.acting.fronting import MANAGER_MS, bring_forward
-from deskhand.engine.acting.outcome import Outcome, plain_route
-from deskhand.engine.job import Handler, Job
+from deskhand.engine.acting.outcome import Outcome, Verify, plain_route
+from deskhand.engine.job import Job
 from deskhand.engine.journaling import keeping
+from deskhand.engine.registry import handler
 from deskhand.engine.seeing.scope import window_in_scope, windows_in_scope
 from deskhand.engine.seeing.surfaces import sibling_windows
 from deskhand.engine.waiting import comes_true
+from deskhand.spec.apps import (
+    CloseWindow,
+    DisplayJson,
+    FocusReply,
+    FocusWindow,
+    ListDisplays,
+    Maximize,
+    Minimize,
+    MoveWindow,
+    ResizeWindow,
+    Restore,
+)
 
 TOLERANCE = 2
 
 
-async def list_displays(job: Job) -> list[Json]:
-    return [
-        {"id": each.id, "bounds": each.bounds.to_json(), "is_primary": each.primary, "scale": 1.0}
-        | ({"work_area": each.work_area.to_json()} if each.work_area else {})
-        for each in await job.backend.screen.displays(job.deadline)
-    ]
+@handler
+async def list_displays(job: Job, args: ListDisplays) -> list[DisplayJson]:
+    listed: list[DisplayJson] = []
+    for name, bounds, primary, work_area in await job.backend.screen.displays(job.deadline):
+        listed.append({"id": name, "bounds": bounds.to_json(), "is_primary": primary, "scale": 1.0})
+        if work_area:
+            listed[-1]["work_area"] = work_area.to_json()
+    return listed
 
 
-async def focus_window(job: Job) -> Json:
-    directory, title = job.backend.directory, job.args["title"]
-    if job.args["app"] or job.args["window_id"]:
-        found = await windows_in_scope(job, job.deadline)
+@handler
+async def focus_window(job: Job, args: FocusWindow) -> FocusReply:
+    directory, title = job.backend.directory, args.title
+    if args.scope.is_named:
+        found = await windows_in_scope(job, args.scope, job.deadline)
     elif title:
         found = await directory.windows(await directory.apps(job.deadline), job.deadline)
     else:
@@ -39,17 +56,38 @@ async def focus_window(job: Job) -> Json:
         found = [window for window in found if fold(title) in fold(window.title)]
         found = windows.narrow(found, lambda window: fold(window.title) == fold(title))
     window = windows.choose(found, f"--title {title!r}" if title else "the app")
-    outcome = Outcome(job)
-    async with job.lease.held(job.deadline):
+
+    async def send(outcome: Outcome) -> None:
+        nonlocal window
         window = await bring_forward(outcome, window)
-    if outcome.steps:
-        outcome.verified("window_focus")
+        if outcome.steps:
+            outcome.verified("window_focus")
+
+    await perform(job, OnDesktop(Outcome(job)), send)
     return {"focused": window.to_json(), "disposition": job.delivery.to_json()}
 
 
-async def reshape(job: Job, keys: tuple[str, str], label: str, scope: str) -> Json:
-    window = await window_in_scope(job, job.deadline)
-    wanted = {key: round(job.args[key]) for key in keys}
+@handler
+async def move_window(job: Job, args: MoveWindow) -> ActionResult:
+    window = await window_in_scope(job, args.scope, job.deadline)
+    outcome, x, y = _outcome(job, window), round(args.x), round(args.y)
+    outcome.more |= {"x": float(x), "y": float(y)}
+    return await _place(outcome, window, {"x": x, "y": y}, "window_move", "window_position")
+
+
+@handler
+async def resize_window(job: Job, args: ResizeWindow) -> ActionResult:
+    window = await window_in_scope(job, args.scope, job.deadline)
+    outcome, width, height = _outcome(job, window), round(args.width), round(args.height)
+    outcome.more |= {"width": float(width), "height": float(height)}
+    size = {"width": width, "height": height}
+    return await _place(outcome, window, size, "window_resize", "window_size")
+
+
+async def _place(
+    outcome: Outcome, window: Window, wanted: dict[str, int], label: str, scope: str
+) -> ActionResult:
+    job = outcome.job
     bounds = (window.bounds or Rect(0, 0, 0, 0))._replace(**wanted)
 
     def arrived(now: Window) -> bool:
@@ -57,18 +95,19 @@ async def reshape(job: Job, keys: tuple[str, str], label: str, scope: str) -> Js
             abs(getattr(now.bounds, key) - value) <= TOLERANCE for key, value in wanted.items()
         )
 
-    outcome = _outcome(job, window)
-    outcome.more |= {key: float(value) for key, value in wanted.items()}
     outcome.details |= {"tolerance": float(TOLERANCE), "units": "pixels"}
     ask = partial(job.backend.screen.place, window, bounds, job.deadline)
     return await _change(outcome, window, ask, arrived, label, scope)
 
 
-async def arrange(job: Job) -> Json:
-    change, window = job.request.command, await window_in_scope(job, job.deadline)
-    if change == "restore" and not job.args["window_id"] and job.args["app"]:
+@handler
+async def arrange(job: Job, args: Minimize | Maximize | Restore) -> ActionResult:
+    change, window = job.spec.name, await window_in_scope(job, args.scope, job.deadline)
+    if change == "restore" and not args.window_id and args.app:
         # Of an app's windows, the minimized one is what there is to restore.
-        hidden = [each for each in await windows_in_scope(job, job.deadline) if each.minimized]
+        hidden = [
+            each for each in await windows_in_scope(job, args.scope, job.deadline) if each.minimized
+        ]
         window = windows.choose(hidden, "the app") if hidden else window
 
     def arrived(now: Window) -> bool:
@@ -81,13 +120,18 @@ async def arrange(job: Job) -> Json:
     return await _change(_outcome(job, window), window, ask, arrived, f"window_{change}", scope)
 
 
-async def close_window(job: Job) -> Json:
-    window = await window_in_scope(job, job.deadline)
+@handler
+async def close_window(job: Job, args: CloseWindow) -> ActionResult:
+    window = await window_in_scope(job, args.scope, job.deadline)
     outcome = _outcome(job, window)
     windows.require_unblocked(window)
-    async with job.lease.held(job.deadline):
+
+    async def send(_: Outcome) -> None:
         ask = partial(job.backend.screen.close, window, job.deadline)
         await outcome.send(plain_route("window_close", ask))
+
+    # The wait that follows may be long, and so holds no lease.
+    result = await perform(job, OnDesktop(outcome), send)
     left: list[Window] = []
 
     async def closed() -> bool:
@@ -101,14 +145,18 @@ async def close_window(job: Job) -> Json:
             windows=[each.to_json() for each in left],
         )
     outcome.verified("window_closed")
-    return outcome.to_json()
+    return result
 
 
 def _outcome(job: Job, window: Window) -> Outcome:
     outcome = Outcome(job)
     job.diary.subject = keeping.window_subject(job, window)
-    target = {"kind": "window", "id": window.id, "title": window.title}
-    outcome.more["target"] = target | {"process": window.process._asdict()}
+    outcome.more["target"] = {
+        "kind": "window",
+        "id": window.id,
+        "title": window.title,
+        "process": window.process.to_json(),
+    }
     return outcome
 
 
@@ -119,7 +167,7 @@ async def _change(
     arrived: Callable[[Window], bool],
     label: str,
     scope: str,
-) -> Json:
+) -> ActionResult:
     job = outcome.job
 
     async def look() -> bool:
@@ -128,30 +176,20 @@ async def _change(
             outcome.details["observed"] = now.bounds.to_json()
         return arrived(now)
 
-    async with job.lease.held(job.deadline), keeping.window(job, window):
+    async def send(_: Outcome) -> Verify | None:
         if await look():
             outcome.step(label, "skipped")
-            return outcome.to_json()
+            return None
         await outcome.send(plain_route(label, ask))
+        return verify
+
+    async def verify() -> None:
         if not await comes_true(look, MANAGER_MS):
             raise outcome.contradicted(
-                f"The window manager or the app did not follow {job.request.command}",
+                f"The window manager or the app did not follow {job.spec.name}",
                 "The window may be maximized, or have a least size; see `observed`.",
                 observed=outcome.details.get("observed"),
             )
-    outcome.verified(scope)
-    return outcome.to_json()
+        outcome.verified(scope)
 
-
-HANDLERS: dict[str, Handler] = {
-    "list-displays": list_displays,
-    "focus-window": focus_window,
-    "move-window": partial(reshape, keys=("x", "y"), label="window_move", scope="window_position"),
-    "resize-window": partial(
-        reshape, keys=("width", "height"), label="window_resize", scope="window_size"
-    ),
-    "minimize": arrange,
-    "maximize": arrange,
-    "restore": arrange,
-    "close-window": close_window,
-}
+    return await perform(job, OnDesktop(outcome, capture=keeping.window(job, window)), send)

@@ -1,7 +1,7 @@
 """What of a control, a window or the clipboard can be read before a change, and so put back."""
 
 import base64
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import Struct
 
@@ -15,14 +15,11 @@ from deskhand.engine.job import Job
 from deskhand.engine.seeing.resolution import reread
 from deskhand.engine.seeing.snapshots import Pin
 from deskhand.engine.seeing.texts import whole_value
+from deskhand.spec.model import Aspect
 
 MAX_KEPT = 1024 * 1024
 NAMED_BY_VALUE = ("cell", "combobox")
 _READ_MS = 5000
-
-Aspect = Literal[
-    "value", "checked", "expanded", "choice", "position", "bounds", "arrangement", "clipboard"
-]
 
 
 class Change(Struct, frozen=True, omit_defaults=True):

@@ -11,6 +11,7 @@ from deskhand.engine.journaling.secrecy import Secrets
 from deskhand.journal.ledger import Ledger, new_task_id
 from deskhand.journal.shapes import Who
 from deskhand.journal.store import FILE, Held, Journal
+from deskhand.spec.requests import TaskPart
 
 T = TypeVar("T")
 
@@ -55,14 +56,13 @@ class Journals:
 class Diary:
     """A command of its own goes on if the journal fails, and says so. A task's step does not."""
 
-    def __init__(
-        self, journals: Journals, home: str, who: Who, part: tuple[str, int | None, bool] | None
-    ) -> None:
-        """`part` is the command's task and unit, and whether its way back is to be kept."""
+    def __init__(self, journals: Journals, home: str, who: Who, part: TaskPart | None) -> None:
         self._journals = journals
         self._home = home
         self._in_task = part is not None
-        self._task_id, self._unit, self._restores = part or (new_task_id(), _UNIT, True)
+        part = part or {"id": new_task_id(), "unit": _UNIT, "restores": True}
+        self._task_id, self._unit = part["id"], part.get("unit")
+        self._restores = part.get("restores", False)
         self.secrets = journals.secrets
         self.who = who
         self.subject = ""

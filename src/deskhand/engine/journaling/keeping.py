@@ -20,7 +20,6 @@ from deskhand.engine.acting.attempt import READ_BACK_MS, Attempt
 from deskhand.engine.job import Job
 from deskhand.engine.journaling.aspects import (
     NAMED_BY_VALUE,
-    Aspect,
     Change,
     Unkept,
     element_state,
@@ -37,16 +36,6 @@ from deskhand.journal.store import DAY_MS, Held
 _MARK_MS = 30 * DAY_MS
 _SECRET = "text given by --stdin is never kept"
 _CLIPBOARD = "clipboard"
-_REPLACING = ("set-value", "clear", "clipboard-set", "clipboard-clear")
-_ASPECTS: dict[str, Aspect] = {
-    **dict.fromkeys(("type", "set-value", "clear"), "value"),
-    **dict.fromkeys(("toggle", "check", "uncheck"), "checked"),
-    **dict.fromkeys(("expand", "collapse"), "expanded"),
-    **dict.fromkeys(("minimize", "maximize", "restore"), "arrangement"),
-    "select": "choice",
-    "move-window": "position",
-    "resize-window": "bounds",
-}
 
 
 @contextlib.asynccontextmanager
@@ -54,7 +43,7 @@ async def element(attempt: Attempt) -> AsyncIterator[None]:
     job, seen, pin = attempt.job, attempt.element, _untitled(attempt.pin)
     marks = await _marks(job, pin)
     job.diary.subject = f"{_subject(job, pin, marks)} in {window_subject(job, seen.window)}"
-    aspect = _ASPECTS.get(job.request.command)
+    aspect = job.spec.undo
     if aspect is None:
         yield
         return
@@ -77,7 +66,8 @@ async def element(attempt: Attempt) -> AsyncIterator[None]:
 
 
 def window(job: Job, subject: Window) -> AbstractAsyncContextManager[None]:
-    change = Change(_ASPECTS[job.request.command], window=replace(subject, title=""))
+    assert job.spec.undo
+    change = Change(job.spec.undo, window=replace(subject, title=""))
     return _kept(job, None, Marks("", {}), partial(_with_state, job, change))
 
 
@@ -128,7 +118,7 @@ async def _kept(
         if error.code is Code.POLICY_DENIED:
             raise
         lasting = f"it could not be read first ({error.code})"
-    if lasting and job.request.task and job.request.task.must_reverse:
+    if lasting and job.request.task and job.request.task.get("must_reverse"):
         raise DeskhandError(
             Code.POLICY_DENIED,
             f"It could not be undone: {lasting}",
@@ -164,7 +154,7 @@ async def _marking(
     if job.request.secret:
         await job.diary.hold(marks.key, Held(marks.paths | {path[-1]: path}, _MARK_MS))
     yield
-    replaced = is_whole and job.request.command in _REPLACING and job.delivery is Delivery.VERIFIED
+    replaced = is_whole and job.spec.replaces and job.delivery is Delivery.VERIFIED
     if replaced and path[-1] in marks.paths and not job.request.secret:
         rest = {address: each for address, each in marks.paths.items() if address != path[-1]}
         await job.diary.hold(marks.key, Held(rest or None, _MARK_MS))

@@ -1,142 +1,118 @@
-"""--diff: what an action changed in its app's windows."""
+"""--diff: a baseline of an app's windows before an action, and what differs once it has settled."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import DeskhandError, Json
-from deskhand.core.targets import Ref, parse_target
+from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.tree import Place, Tree
 from deskhand.core.views import view
 from deskhand.core.views.changes import Changes, compare, wording
 from deskhand.core.views.outline import Shown
-from deskhand.core.views.shapes import node_json
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job, polling
-from deskhand.engine.seeing.presenting import give_refs, heading, within_budget
+from deskhand.engine.seeing.presenting import Style, give_refs, within_budget
 from deskhand.engine.seeing.scope import windows_in_scope
 from deskhand.engine.seeing.surfaces import read_each, sibling_windows
+from deskhand.spec.shared import Diffing
 
 # An app has settled once it has changed and then stayed the same for this long.
 _QUIET_MS = 100
 # It is taken not to react at all after this long, and never to settle after this.
 _REACTION_MS, _SETTLE_MS = 600, 3000
-_MAX_LISTED = 20
+MAX_LISTED = 20
 
 
-class Sight(NamedTuple):
+class WindowRead(NamedTuple):
     window: Window
     tree: Tree
     shown: Shown
 
 
-class _Entry(NamedTuple):
-    """One change, in both forms of a reply."""
+class WindowDiff(NamedTuple):
+    window: Window
+    changes: Changes
+    # For what appeared, and for the first MAX_LISTED that changed.
+    refs: Mapping[Shown, str]
 
-    kind: str
-    text: str
-    fields: Json
+
+class Diff(NamedTuple):
+    settled: bool
+    open: Sequence[WindowDiff] = ()
+    closed: Sequence[WindowRead] = ()
+    # Why the app could not be read afterwards, if it could not.
+    failure: Code | None = None
 
 
-class Difference:
-    def __init__(self, job: Job) -> None:
-        self._job = job
-        self._anchor: Window | None = None
-        self._before: dict[str, Sight] = {}
-
-    async def begin(self) -> None:
-        """If the app cannot be read yet, all of it will have appeared."""
-        job = self._job
+class Baseline:
+    @classmethod
+    async def take(cls, job: Job, window: Window | None) -> "Baseline | None":
+        """None unless the command asks for a diff. What cannot be read yet will have appeared."""
+        args = job.command
+        if not (isinstance(args, Diffing) and args.diff):
+            return None
+        baseline = cls(job, Style.of(args), window)
         with contextlib.suppress(DeskhandError):
-            named = job.args.get("ref_id") or job.args.get("to") or job.args.get("from")
-            if named and isinstance(target := parse_target(named), Ref):
-                self._anchor = job.snapshots.pin(target).window
-            else:
-                self._anchor = (await windows_in_scope(job, job.deadline))[0]
-            self._before = await self._look(job.deadline)
+            if window is None:
+                baseline._window = (await windows_in_scope(job, args.scope, job.deadline))[0]
+            baseline._before = await baseline._look(job.deadline)
+        return baseline
 
-    async def finish(self, *, waited: bool) -> Json | list[str]:
-        self._anchor = self._job.window or self._anchor
+    def __init__(self, job: Job, style: Style, window: Window | None) -> None:
+        self._job = job
+        self._style = style
+        # Any window of the app.
+        self._window = window
+        self._before: dict[str, WindowRead] = {}
+
+    async def diff(self, *, waited: bool) -> Diff:
+        self._window = self._job.window or self._window
         try:
             after, settled = await self._settle(0 if waited else _REACTION_MS)
         except DeskhandError as error:
             # The action was sent. That its app is now too busy to be read does not fail it.
-            note = f"The app could not be read afterwards: {error.code}. Take a snapshot."
-            return [f"# {note}"] if self._is_text else {"settled": False, "suggestion": note}
-        entries = [
-            entry
-            for key, sight in after.items()
-            for entry in self._of_window(self._before.get(key), sight, len(after))
-        ]
-        entries += [_closed(sight) for key, sight in self._before.items() if key not in after]
-        if self._is_text:
-            notes = [] if settled else ["# It was still changing, or too large to read whole."]
-            return [*([each.text for each in entries] or ["no change"]), *notes]
-        kinds = ("appeared", "changed", "vanished")
-        lists = {kind: [each.fields for each in entries if each.kind == kind] for kind in kinds}
-        return {**lists, "settled": settled}
+            return Diff(settled=False, failure=error.code)
+        return Diff(
+            settled,
+            [self._of_window(self._before.get(key), now, len(after)) for key, now in after.items()],
+            [read for key, read in self._before.items() if key not in after],
+        )
 
-    @property
-    def _is_text(self) -> bool:
-        return bool(self._job.args["format"] == "text")
-
-    async def _settle(self, reaction_ms: int) -> tuple[dict[str, Sight], bool]:
+    async def _settle(self, reaction_ms: int) -> tuple[dict[str, WindowRead], bool]:
         deadline, reaction = Deadline(_SETTLE_MS), Deadline(reaction_ms)
         first = last = _wordings(self._before)
         quiet = Deadline(_QUIET_MS)
         async for _ in polling(deadline):
-            sights = await self._look(deadline)
-            if (now := _wordings(sights)) != last:
+            reads = await self._look(deadline)
+            if (now := _wordings(reads)) != last:
                 last, quiet = now, Deadline(_QUIET_MS)
             elif quiet.expired and (now != first or reaction.expired):
-                return sights, all(sight.tree.complete for sight in sights.values())
-        return sights, False
+                return reads, all(read.tree.complete for read in reads.values())
+        return reads, False
 
-    async def _look(self, deadline: Deadline) -> dict[str, Sight]:
-        job, sights = self._job, {}
-        windows = await sibling_windows(job, self._anchor, deadline) if self._anchor else []
+    async def _look(self, deadline: Deadline) -> dict[str, WindowRead]:
+        job, reads = self._job, {}
+        windows = await sibling_windows(job, self._window, deadline) if self._window else []
         seen: set[str] = set()
         async for window, tree in read_each(job, windows, deadline):
             shown = view.view(Place(tree.root))
             addresses = {each.place.node.address for each in shown.walk()}
             if window.kind != "menu" or (shown.children and not addresses & seen):
-                sights[window.id] = Sight(window, tree, shown)
+                reads[window.id] = WindowRead(window, tree, shown)
             seen |= addresses
-        return sights
+        return reads
 
-    def _of_window(self, old: Sight | None, new: Sight, windows: int) -> Iterator[_Entry]:
+    def _of_window(self, old: WindowRead | None, new: WindowRead, windows: int) -> WindowDiff:
         window, tree, root = new
         changes = compare(old.shown, root) if old else Changes([root], [], [])
-        changed = changes.changed[:_MAX_LISTED]
-        share = (0.5 if changed or changes.vanished else 1) / (windows if old else 1.5)
-        appeared = within_budget(self._job, changes.appeared, share)
-        items = [*appeared, *(now for _, now in changed)]
+        share = (0.5 if changes.changed or changes.vanished else 1) / (windows if old else 1.5)
+        appeared = within_budget(self._style, changes.appeared, share)
+        items = [*appeared, *(now for _, now in changes.changed[:MAX_LISTED])]
         wanted = any(each.has_ref for item in items for each in item.walk())
         refs = give_refs(self._job, window, tree, items)[1] if wanted else {}
-        for item in appeared:
-            lines = list(view.render(item, refs))
-            if item.place.parent is None:
-                lines[0] = heading(window, tree.root)
-            text = "\n".join(f"+ {line}" for line in lines)
-            yield _Entry("appeared", text, node_json(item, refs, {}))
-        for was, now in changed:
-            fields = node_json(now, refs, {}) | {"was": _bare(was)}
-            yield _Entry("changed", f"~ {view.line(now, refs.get(now))}", fields)
-        for item in changes.vanished[:_MAX_LISTED]:
-            yield _Entry("vanished", f"- {view.describe(item.place.node, 60)}", _bare(item))
-        for kind, sign in (("changed", "~"), ("vanished", "-")):
-            if (more := len(getattr(changes, kind)) - _MAX_LISTED) > 0:
-                yield _Entry(kind, f"{sign} … {more} more; take a snapshot", {"omitted": more})
+        return WindowDiff(window, changes._replace(appeared=appeared), refs)
 
 
-def _closed(sight: Sight) -> _Entry:
-    return _Entry("vanished", f"- {heading(sight.window, sight.tree.root)}", _bare(sight.shown))
-
-
-def _bare(shown: Shown) -> Json:
-    return node_json(Shown(shown.place, [], has_ref=False), {}, {})
-
-
-def _wordings(sights: dict[str, Sight]) -> dict[str, list[str]]:
-    return {key: list(map(wording, sight.shown.walk())) for key, sight in sights.items()}
+def _wordings(reads: dict[str, WindowRead]) -> dict[str, list[str]]:
+    return {key: list(map(wording, read.shown.walk())) for key, read in reads.items()}

@@ -1,9 +1,9 @@
-"""Turning a read into a saved snapshot and its reply, as JSON or as text."""
+"""Making a snapshot from a read: which nodes it shows, within a token budget, and their refs."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from deskhand.core.errors import Json
 from deskhand.core.geometry import Rect
 from deskhand.core.targets import Ref
 from deskhand.core.tree import Node, Place, Tree, descend, has_unread_cells
@@ -14,6 +14,8 @@ from deskhand.core.views.shapes import node_json
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job
 from deskhand.engine.seeing.snapshots import Saved
+from deskhand.spec.observation import Caveats, Snapshot
+from deskhand.spec.shared import Viewing
 
 # For the first line or the envelope, a note at the end, and an action's own result.
 FRAME_TOKENS = 130
@@ -22,30 +24,54 @@ ANY_BOUNDS = Rect(1000, 1000, 1000, 1000)
 _DRILL = "Open what is folded with `snapshot --root REF`."
 
 
-def wants_text(job: Job) -> bool:
-    return job.args.get("format") == "text"
+class Style(NamedTuple):
+    """What decides which nodes a reply shows."""
+
+    is_text: bool
+    max_tokens: int | None
+    shape: Shape = Shape()
+    include_bounds: bool = False
+
+    @classmethod
+    def of(cls, args: Viewing[object]) -> "Style":
+        style = cls(args.format == "text", args.max_tokens)
+        if not isinstance(args, Snapshot):
+            return style
+        shape = Shape(args.max_depth, args.interactive_only, args.compact, args.skeleton)
+        return style._replace(shape=shape, include_bounds=args.include_bounds)
 
 
-def shown_from(job: Job, root: Place) -> Shown:
-    if wants_text(job):
+class SnapshotResult(NamedTuple):
+    window: Window
+    shown: Shown
+    saved: Saved
+    refs: Mapping[Shown, str]
+    # By address.
+    bounds: Mapping[str, Rect]
+    caveats: Caveats
+    # Windows of their own that a person sees as part of this one.
+    popups: Sequence["SnapshotResult"] = ()
+
+
+def shown_from(style: Style, root: Place) -> Shown:
+    if style.is_text:
         return view.view(root)
-    shape = Shape(**{key: job.args[key] for key in Shape.__struct_fields__ if key in job.args})
-    return outline(root, shape) if root.parent else window_outline(root.node, shape)
+    return outline(root, style.shape) if root.parent else window_outline(root.node, style.shape)
 
 
-def within_budget(job: Job, items: Sequence[Shown], share: float = 1) -> list[Shown]:
-    if not job.args.get("max_tokens"):
+def within_budget(style: Style, items: Sequence[Shown], share: float = 1) -> list[Shown]:
+    if not style.max_tokens:
         return list(items)
 
     def cost(shown: Shown) -> int:
         ref = ANY_REF if shown.has_ref else None
-        if wants_text(job):
+        if style.is_text:
             return estimate_tokens(view.line(shown, ref)) + 1
         alone = Shown(shown.place, [], shown.has_ref, shown.folded, shown.span)
-        bounds = {shown.place.node.address: ANY_BOUNDS} if job.args.get("include_bounds") else {}
+        bounds = {shown.place.node.address: ANY_BOUNDS} if style.include_bounds else {}
         return estimate_tokens(json.dumps(node_json(alone, {alone: ANY_REF}, bounds)))
 
-    return fit(items, int((job.args["max_tokens"] - FRAME_TOKENS) * share), cost)
+    return fit(items, int((style.max_tokens - FRAME_TOKENS) * share), cost)
 
 
 def give_refs(
@@ -63,53 +89,34 @@ def give_refs(
     return saved, {each: saved.refs[each.place.node.address] for each in holders}
 
 
-async def snapshot_reply(
-    job: Job, window: Window, tree: Tree, shown: Shown | None = None, drilled: Ref | None = None
-) -> Json | str:
-    whole = shown or shown_from(job, Place(tree.root))
-    children = within_budget(job, whole.children)
+async def take_snapshot(
+    job: Job,
+    style: Style,
+    window: Window,
+    tree: Tree,
+    shown: Shown | None = None,
+    drilled: Ref | None = None,
+) -> SnapshotResult:
+    whole = shown or shown_from(style, Place(tree.root))
+    children = within_budget(style, whole.children)
     shown = Shown(whole.place, children, whole.has_ref or drilled is not None, whole.folded)
     saved, refs = give_refs(job, window, tree, [shown], drilled)
     notes = caveats(tree, shown.place)
     if children != whole.children:
         advice = " ".join(filter(None, [notes.get("suggestion"), _DRILL]))
         notes |= {"truncated": True, "suggestion": advice}
-    if wants_text(job):
-        return "\n".join([*window_lines(window, shown, refs), *note_lines(notes)])
     bounds = {}
-    if job.args.get("include_bounds"):
+    if style.include_bounds and not style.is_text:
         places = [each.place for each in shown.walk()]
         bounds = await job.backend.reader.bounds(window, places, job.deadline)
-    return {
-        "app": window.app,
-        "window": {"id": window.id, "title": window.title},
-        "snapshot_id": saved.snapshot_id,
-        "ref_count": saved.ref_count,
-        "complete": True,
-        "tree": node_json(shown, refs, bounds),
-    } | notes
-
-
-def window_lines(window: Window, shown: Shown, refs: Mapping[Shown, str]) -> list[str]:
-    lines = list(view.render(shown, refs))
-    if shown.place.parent is None:
-        lines[0] = heading(window, shown.place.node)
-    return lines
-
-
-def heading(window: Window, root: Node) -> str:
-    return f"{root.role} {view.quote(window.title, 80)} app={view.quote(window.app)}"
-
-
-def note_lines(notes: Json) -> list[str]:
-    return [f"# {notes['suggestion']}"] if "suggestion" in notes else []
+    return SnapshotResult(window, shown, saved, refs, bounds, notes)
 
 
 def _content(root: Place) -> Iterator[Node]:
     return (node for child in root.node.children for node in descend(child))
 
 
-def caveats(tree: Tree, root: Place) -> Json:
+def caveats(tree: Tree, root: Place) -> Caveats:
     """What a reply must add when its read did not see everything."""
     if not tree.complete:
         return {

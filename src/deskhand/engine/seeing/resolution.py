@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
+from typing import Self
 
 from msgspec.structs import replace
 
@@ -10,7 +11,7 @@ from deskhand.core import identity
 from deskhand.core.cells import parse_cell
 from deskhand.core.context import Context, Rule
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError, Json, Kind, invalid
+from deskhand.core.errors import Code, DeskhandError, Kind, invalid
 from deskhand.core.identity import witness_of
 from deskhand.core.matching import locate
 from deskhand.core.targets import Locator, Ref, parse_locator, parse_target
@@ -20,6 +21,8 @@ from deskhand.engine.job import Job, polling
 from deskhand.engine.seeing.scope import windows_in_scope
 from deskhand.engine.seeing.snapshots import Pin
 from deskhand.engine.seeing.tables import body_of, cell_at
+from deskhand.spec.actions import ElementAction
+from deskhand.spec.shared import Scope, Targeted
 
 # A look that begins at the deadline still gets long enough to be worth making.
 LAST_LOOK_MS = 400
@@ -29,13 +32,15 @@ _IN_TABLES = (None, "row", "cell", "option", "statictext", "treeitem")
 class Target:
     """An element as a command names it."""
 
-    def __init__(self, job: Job, text: str, cell: str | None = None) -> None:
+    def __init__(
+        self, job: Job, text: str, scope: Scope, within: str | None = None, cell: str | None = None
+    ) -> None:
         self._job = job
+        self._scope = scope
         self._cell = cell and parse_cell(cell)
         if cell and not self._cell:
             raise invalid(f"Invalid cell {cell!r}", "Write a column's letter and a row, as in D7.")
         self.name = parse_target(text)
-        within = job.args.get("within")
         if within and isinstance(self.name, Ref):
             raise invalid("--within narrows a locator; a ref needs none")
         self._within = parse_locator(within) if within else None
@@ -45,6 +50,11 @@ class Target:
                 f"{text} stands for folded elements, not for one",
                 f"Open it with `snapshot --root {text}`.",
             )
+
+    @classmethod
+    def of(cls, job: Job, args: Targeted[object]) -> Self:
+        cell = args.cell if isinstance(args, ElementAction) else None
+        return cls(job, args.ref_id, args.scope, args.within, cell)
 
     @property
     def is_ref(self) -> bool:
@@ -94,7 +104,7 @@ class Target:
         raise absence
 
     async def _search(self, locator: Locator, deadline: Deadline) -> tuple[Element, Pin]:
-        windows = await windows_in_scope(self._job, deadline)
+        windows = await windows_in_scope(self._job, self._scope, deadline)
         windows = narrow(windows, lambda w: w.blocked_by is None, lambda w: w.address)
         detail = detail_for(locator, self._within)
         reader = self._job.backend.reader
@@ -133,7 +143,7 @@ class Target:
     def _ambiguous(
         self, found: Sequence[Place], read: Sequence[tuple[Window, Tree]]
     ) -> DeskhandError:
-        candidates: list[Json] = []
+        candidates: list[dict[str, str]] = []
         for window, tree in read:
             own = [each for each in found[:MAX_CANDIDATES] if each.lineage()[0].node is tree.root]
             if own:

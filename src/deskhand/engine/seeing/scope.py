@@ -10,6 +10,7 @@ from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.tree import Tree
 from deskhand.core.windows import App, Window, no_window, unresponsive
 from deskhand.engine.job import Job
+from deskhand.spec.shared import Scope
 
 _QUICK_MS = 100
 
@@ -27,10 +28,10 @@ async def apps_named(directory: Directory, name: str, deadline: Deadline) -> lis
     return found
 
 
-async def windows_in_scope(job: Job, deadline: Deadline) -> list[Window]:
+async def windows_in_scope(job: Job, scope: Scope, deadline: Deadline) -> list[Window]:
     """One window, or all of the named app's, or all of the focused window's app's."""
     directory = job.backend.directory
-    name, window_id = job.args.get("app"), job.args.get("window_id")
+    name, window_id = scope
     if name:
         apps = await apps_named(directory, name, deadline)
     elif window_id:
@@ -48,23 +49,23 @@ async def windows_in_scope(job: Job, deadline: Deadline) -> list[Window]:
         for app in apps if name or window_id else ():
             if app.stopped:
                 raise unresponsive(app.name, app.process, stopped=True)
-        raise no_window(subject(job))
+        raise no_window(str(scope))
     return found
 
 
-async def window_in_scope(job: Job, deadline: Deadline) -> Window:
-    found = await windows_in_scope(job, deadline)
-    return found[0] if job.args.get("window_id") else windows.choose(found, subject(job))
+async def window_in_scope(job: Job, scope: Scope, deadline: Deadline) -> Window:
+    found = await windows_in_scope(job, scope, deadline)
+    return found[0] if scope.window_id else windows.choose(found, str(scope))
 
 
-async def read_in_scope(job: Job, detail: Detail) -> tuple[Window, Tree]:
+async def read_in_scope(job: Job, scope: Scope, detail: Detail) -> tuple[Window, Tree]:
     """Choosing a small window takes as long as reading it, so the likely one is read meanwhile."""
     reader, deadline, clock = job.backend.reader, job.deadline, Deadline(_QUICK_MS)
-    key = (subject(job), job.request.allow_app, job.request.deny_app)
+    key = (scope, job.request.allow_app, job.request.deny_app)
     likely = job.memory.quick_windows.pop(key, None)
     early = likely and asyncio.create_task(reader.read(likely, deadline, detail))
     try:
-        window = await window_in_scope(job, deadline)
+        window = await window_in_scope(job, scope, deadline)
         guessed = await early if early and window == likely else None
     finally:
         if early:
@@ -74,9 +75,3 @@ async def read_in_scope(job: Job, detail: Detail) -> tuple[Window, Tree]:
     if not clock.expired:
         job.memory.quick_windows = {key: window}
     return window, tree
-
-
-def subject(job: Job) -> str:
-    if window_id := job.args.get("window_id"):
-        return f"--window-id {window_id!r}"
-    return f"--app {job.args['app']!r}" if job.args.get("app") else "the focus"

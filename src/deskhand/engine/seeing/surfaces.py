@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from deskhand.core import popups
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.replies import SurfaceJson
 from deskhand.core.tree import Place, Tree
 from deskhand.core.windows import App, Window
 from deskhand.engine.job import Job
@@ -20,22 +21,22 @@ class Surface(NamedTuple):
     tree: Tree
     place: Place
 
-    def to_json(self) -> Json:
+    def to_json(self) -> SurfaceJson:
         node = self.place.node
         fields = window_surface(self.window) | {"type": self.kind}
         if self.place.parent:
-            fields = {
-                "id": f"{self.window.id}-{node.address.rpartition('/')[2]}",
-                "type": self.kind,
-            }
-            fields |= {"title": node.name} if node.name else {}
+            own_id = f"{self.window.id}-{node.address.rpartition('/')[2]}"
+            fields = {"id": own_id, "type": self.kind}
+            if node.name:
+                fields["title"] = node.name
         if self.kind in ("menu", "menubar"):
             fields["item_count"] = popups.item_count(node)
         return fields
 
 
-def window_surface(window: Window) -> Json:
-    fields = {"id": window.id, "type": "window" if window.kind == "dialog" else window.kind}
+def window_surface(window: Window) -> SurfaceJson:
+    kind = "window" if window.kind == "dialog" else window.kind
+    fields: SurfaceJson = {"id": window.id, "type": kind}
     return fields | {"title": window.title} if window.title else fields
 
 
