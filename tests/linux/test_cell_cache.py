@@ -7,7 +7,7 @@ import pytest
 from deskhand.backends.linux.atspi.cell_cache import CellCache
 from deskhand.backends.linux.atspi.constants import NULL, TEXT
 from deskhand.backends.linux.atspi.objects import Cells, path_of
-from deskhand.backends.linux.dbus import Call, Refusal, get
+from deskhand.backends.linux.dbus.connection import Call, Refusal, get
 from deskhand.core.deadline import Deadline
 
 UNKNOWN_OBJECT = Refusal("org.freedesktop.DBus.Error.UnknownObject", "")

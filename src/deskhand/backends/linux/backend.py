@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 from deskhand.backends.linux.atspi.actor import AtspiActor
 from deskhand.backends.linux.atspi.reader import AtspiReader
 from deskhand.backends.linux.atspi.registry import Registry
+from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.backends.linux.directory import LinuxDirectory
 from deskhand.backends.linux.services import LinuxServices
-from deskhand.backends.linux.session import SessionBus
 from deskhand.backends.linux.windowing import WindowSystem
 from deskhand.backends.linux.x11.input import X11Input
 from deskhand.backends.linux.x11.screen import X11Screen

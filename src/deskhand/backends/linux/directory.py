@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from deskhand.backends.linux import frames, programs
 from deskhand.backends.linux.atspi.pipeline import converse
 from deskhand.backends.linux.atspi.registry import Registry
-from deskhand.backends.linux.session import SessionBus
+from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.backends.linux.windowing import Listing, Owner, WindowSystem
 from deskhand.backends.protocol import Layer
 from deskhand.backends.silence import no_answer_from

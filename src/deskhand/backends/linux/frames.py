@@ -11,7 +11,7 @@ from deskhand.backends.linux.atspi.constants import ROLE_NAMES, State, state_bit
 from deskhand.backends.linux.atspi.objects import path_of
 from deskhand.backends.linux.atspi.peer import Peer, expect
 from deskhand.backends.linux.atspi.pipeline import Routine
-from deskhand.backends.linux.dbus import Call, Refusal, get
+from deskhand.backends.linux.dbus.connection import Call, Refusal, get
 from deskhand.backends.linux.windowing import Listing, Toplevel
 from deskhand.core.geometry import Rect
 from deskhand.core.windows import App, Window

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from deskhand.backends.linux.session import SessionBus
+from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.backends.linux.x11.server import XServer
 from deskhand.backends.services import Clipboard, Marker, NoMarker, Notifications, Tray
 

@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import AsyncIterator, Mapping
 
 from deskhand.backends.linux.atspi.listening import Listener
-from deskhand.backends.linux.session import SessionBus
+from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.backends.linux.x11.server import XServer
 from deskhand.backends.linux.x11.tapping import Tap
 from deskhand.backends.watching import Report

@@ -11,7 +11,7 @@ from deskhand.backends.linux.atspi.peer import Peer, expect
 from deskhand.backends.linux.atspi.pipeline import converse
 from deskhand.backends.linux.atspi.quirks import Toolkit, length_in
 from deskhand.backends.linux.atspi.registry import Registry
-from deskhand.backends.linux.dbus import Call, get, put
+from deskhand.backends.linux.dbus.connection import Call, get, put
 from deskhand.backends.protocol import Element, Operation, Reply, Route, Scroller
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError

@@ -14,7 +14,7 @@ from msgspec import Struct
 from deskhand.backends.linux.atspi.constants import NULL, TEXT
 from deskhand.backends.linux.atspi.objects import path_of
 from deskhand.backends.linux.atspi.peer import Caller, Peer
-from deskhand.backends.linux.dbus import Call, Refusal
+from deskhand.backends.linux.dbus.connection import Call, Refusal
 from deskhand.core.deadline import Deadline
 
 _FORGOTTEN = "org.freedesktop.DBus.Error.UnknownObject"

@@ -8,7 +8,7 @@ from deskhand.backends.linux.atspi.objects import Accessible, path_of
 from deskhand.backends.linux.atspi.peer import Peer, expect
 from deskhand.backends.linux.atspi.pipeline import Routine
 from deskhand.backends.linux.atspi.quirks import Toolkit
-from deskhand.backends.linux.dbus import Call, Refusal, get
+from deskhand.backends.linux.dbus.connection import Call, Refusal, get
 from deskhand.core.geometry import Rect
 from deskhand.core.vocabulary import BUTTONS, CONTROLS, FIELDS
 

@@ -12,7 +12,7 @@ from deskhand.backends.linux.atspi.objects import Accessible, load
 from deskhand.backends.linux.atspi.pages import Pages, Places
 from deskhand.backends.linux.atspi.peer import Peer, expect
 from deskhand.backends.linux.atspi.pipeline import Routine
-from deskhand.backends.linux.dbus import Call
+from deskhand.backends.linux.dbus.connection import Call
 
 GET_ITEMS = Call("/org/a11y/atspi/cache", at.CACHE, "GetItems")
 _ITEM_FIELDS = 10

@@ -5,7 +5,7 @@ import time
 from dbus_fast import Message
 
 from deskhand.backends.linux.atspi.registry import Registry
-from deskhand.backends.linux.dbus import BUS, Call, Refusal, Silence, bus_call
+from deskhand.backends.linux.dbus.connection import BUS, Call, Refusal, Silence, bus_call
 from deskhand.backends.watching import Report
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from deskhand.backends.linux.atspi.constants import ACCESSIBLE, NULL, TABLE, state_bits
 from deskhand.backends.linux.atspi.peer import expect
 from deskhand.backends.linux.atspi.pipeline import Routine
-from deskhand.backends.linux.dbus import Call, Refusal, get
+from deskhand.backends.linux.dbus.connection import Call, Refusal, get
 from deskhand.core.tree import Grid
 
 

@@ -9,7 +9,7 @@ from deskhand.backends.linux.atspi.constants import Role, State, state_bits
 from deskhand.backends.linux.atspi.objects import Accessible
 from deskhand.backends.linux.atspi.peer import Peer, expect
 from deskhand.backends.linux.atspi.pipeline import Routine
-from deskhand.backends.linux.dbus import Call, Refusal
+from deskhand.backends.linux.dbus.connection import Call, Refusal
 
 # Under each parent, its children's indices and paths.
 Places = dict[str, list[tuple[int, str]]]

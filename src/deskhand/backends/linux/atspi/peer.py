@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from deskhand.backends.linux.atspi import quirks
 from deskhand.backends.linux.atspi.constants import ACCESSIBLE, APPLICATION, ROOT
-from deskhand.backends.linux.dbus import Call, Connection, Refusal, Silence, get
+from deskhand.backends.linux.dbus.connection import Call, Connection, Refusal, Silence, get
 from deskhand.backends.protocol import Reply
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError

@@ -10,7 +10,7 @@ from collections.abc import Generator
 from typing import Any, TypeVar
 
 from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Caller, Peer
-from deskhand.backends.linux.dbus import WINDOW, Call, Silence
+from deskhand.backends.linux.dbus.connection import WINDOW, Call, Silence
 from deskhand.core.deadline import Deadline
 
 T = TypeVar("T")

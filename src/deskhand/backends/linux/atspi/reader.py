@@ -17,7 +17,7 @@ from deskhand.backends.linux.atspi.registry import Registry
 from deskhand.backends.linux.atspi.transcript import Transcript
 from deskhand.backends.linux.atspi.translation import Translation
 from deskhand.backends.linux.atspi.walk import Walk
-from deskhand.backends.linux.dbus import Call, Silence
+from deskhand.backends.linux.dbus.connection import Call, Silence
 from deskhand.backends.linux.windowing import WindowSystem
 from deskhand.backends.protocol import Detail, Element, Quirks
 from deskhand.backends.silence import no_answer_from

@@ -6,8 +6,16 @@ from collections.abc import Mapping
 
 from deskhand.backends.linux.atspi.constants import ACCESSIBLE, ROOT
 from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Peer, expect
-from deskhand.backends.linux.dbus import BUS, Call, Connection, Refusal, Silence, bus_call, get
-from deskhand.backends.linux.session import SessionBus
+from deskhand.backends.linux.dbus.connection import (
+    BUS,
+    Call,
+    Connection,
+    Refusal,
+    Silence,
+    bus_call,
+    get,
+)
+from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.backends.linux.x11.server import XServer
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind

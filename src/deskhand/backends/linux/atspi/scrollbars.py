@@ -7,7 +7,7 @@ from deskhand.backends.linux.atspi.constants import Role, State, state_bits
 from deskhand.backends.linux.atspi.objects import is_real, path_of
 from deskhand.backends.linux.atspi.peer import expect
 from deskhand.backends.linux.atspi.pipeline import Routine
-from deskhand.backends.linux.dbus import Call, get
+from deskhand.backends.linux.dbus.connection import Call, get
 from deskhand.core.tree import Place
 
 # A pane holds its content and a few bars. Anything with more children is no pane.

@@ -7,7 +7,7 @@ from deskhand.backends.linux.atspi.peer import expect
 from deskhand.backends.linux.atspi.pipeline import Routine
 from deskhand.backends.linux.atspi.quirks import Toolkit
 from deskhand.backends.linux.atspi.tables import SHEET_COLUMNS, size_of
-from deskhand.backends.linux.dbus import Call
+from deskhand.backends.linux.dbus.connection import Call
 from deskhand.core.tree import Place
 from deskhand.core.vocabulary import ROWS
 

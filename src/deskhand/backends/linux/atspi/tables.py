@@ -7,7 +7,7 @@ from deskhand.backends.linux.atspi.objects import Cells, path_of
 from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Peer, expect
 from deskhand.backends.linux.atspi.pipeline import Pipeline, Routine, converse
 from deskhand.backends.linux.atspi.quirks import Toolkit
-from deskhand.backends.linux.dbus import Call, Silence, get
+from deskhand.backends.linux.dbus.connection import Call, Silence, get
 from deskhand.core.cells import parse_cell
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from deskhand.backends.linux.atspi.peer import Caller
-from deskhand.backends.linux.dbus import Call
+from deskhand.backends.linux.dbus.connection import Call
 from deskhand.core.deadline import Deadline
 
 # Past a difference, this many calls at most have been made in vain.

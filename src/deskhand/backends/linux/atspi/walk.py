@@ -13,7 +13,7 @@ from deskhand.backends.linux.atspi.objects import Accessible, Cells, path_of
 from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Peer, expect
 from deskhand.backends.linux.atspi.pipeline import Pipeline, Routine
 from deskhand.backends.linux.atspi.transcript import Transcript
-from deskhand.backends.linux.dbus import Call, Refusal, Silence, get
+from deskhand.backends.linux.dbus.connection import Call, Refusal, Silence, get
 from deskhand.backends.protocol import Detail
 from deskhand.core.deadline import Deadline
 from deskhand.core.tree import Grid

@@ -5,11 +5,11 @@ from typing import Any
 
 import msgspec
 
-from deskhand.backends.linux.asking import consult, route
-from deskhand.backends.linux.dbus import Call
+from deskhand.backends.linux.dbus.client import consult, route
+from deskhand.backends.linux.dbus.connection import Call
+from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.backends.linux.notifications.board import NAME, OWN_SERVER, PATH
 from deskhand.backends.linux.notifications.monitor import Monitor
-from deskhand.backends.linux.session import SessionBus
 from deskhand.backends.protocol import Route
 from deskhand.backends.services import Listing
 from deskhand.core.deadline import Deadline

@@ -5,9 +5,9 @@ The specification has no way to ask a server what it is showing.
 
 from dbus_fast import Message, MessageType
 
-from deskhand.backends.linux.dbus import BUS, Call, Connection, Refusal, Silence
+from deskhand.backends.linux.dbus.connection import BUS, Call, Connection, Refusal, Silence
+from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.backends.linux.notifications import board
-from deskhand.backends.linux.session import SessionBus
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.notifications import Notification

@@ -11,8 +11,8 @@ import msgspec
 from dbus_fast import Message
 
 from deskhand import __version__
+from deskhand.backends.linux.dbus.service import Method, Rejected, Service, serve
 from deskhand.backends.linux.notifications import board
-from deskhand.backends.linux.serving import Method, Rejected, Service, serve
 from deskhand.core.notifications import Notification
 
 _CAPABILITIES = ["actions", "body", "persistence"]

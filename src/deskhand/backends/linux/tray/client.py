@@ -5,9 +5,9 @@ import itertools
 
 from dbus_fast import Variant, is_object_path_valid
 
-from deskhand.backends.linux.asking import consult, route
-from deskhand.backends.linux.dbus import Call, Connection, Refusal, Silence, get
-from deskhand.backends.linux.session import SessionBus
+from deskhand.backends.linux.dbus.client import consult, route
+from deskhand.backends.linux.dbus.connection import Call, Connection, Refusal, Silence, get
+from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.backends.linux.tray import menus
 from deskhand.backends.linux.tray.addresses import ITEMS, WATCHER, WATCHER_PATH, split
 from deskhand.backends.protocol import Route

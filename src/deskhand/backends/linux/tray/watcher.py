@@ -5,7 +5,7 @@ from typing import Any
 
 from dbus_fast import Message, Variant
 
-from deskhand.backends.linux.serving import Method, Rejected, Service, serve
+from deskhand.backends.linux.dbus.service import Method, Rejected, Service, serve
 from deskhand.backends.linux.tray.addresses import ITEMS, WATCHER, WATCHER_PATH, split
 
 _MAX_ITEMS = 100

@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.backends.linux.keysyms import MODIFIER_KEYS
 from deskhand.backends.linux.pacing import BETWEEN_CLICKS_MS, SENDING_MS, ClickPacer
-from deskhand.backends.linux.session import SessionBus
 from deskhand.backends.linux.wayland.compositor import Compositor
 from deskhand.backends.linux.wayland.devices import (
     HORIZONTAL,

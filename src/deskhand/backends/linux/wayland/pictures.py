@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from dbus_fast import Variant
 
-from deskhand.backends.linux.session import SessionBus
+from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.backends.linux.wayland.compositor import Compositor, span
 from deskhand.backends.linux.wayland.portal import Portal, Question
 from deskhand.backends.linux.wayland.wire import silent_compositor

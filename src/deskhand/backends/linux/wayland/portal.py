@@ -8,8 +8,8 @@ from typing import Any, Generic, TypeVar
 
 from dbus_fast import Message, Variant
 
-from deskhand.backends.linux.dbus import Call, Connection, Refusal, Silence
-from deskhand.backends.linux.session import SessionBus
+from deskhand.backends.linux.dbus.connection import Call, Connection, Refusal, Silence
+from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from dbus_fast import Variant
 
-from deskhand.backends.linux.dbus import Call
+from deskhand.backends.linux.dbus.connection import Call
+from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.backends.linux.pacing import SENDING_MS
-from deskhand.backends.linux.session import SessionBus
 from deskhand.backends.linux.wayland import consent, layout
 from deskhand.backends.linux.wayland.compositor import Compositor
 from deskhand.backends.linux.wayland.devices import Button, Event, Flip, Key, Notch, Pause

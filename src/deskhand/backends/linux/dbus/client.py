@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from deskhand.backends.linux.dbus import Call, Refusal, Silence
-from deskhand.backends.linux.session import SessionBus
+from deskhand.backends.linux.dbus.connection import Call, Refusal, Silence
+from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.backends.protocol import Reply, Route
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind

@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import Mapping
 
-from deskhand.backends.linux.dbus import Connection, Silence
+from deskhand.backends.linux.dbus.connection import Connection, Silence
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 

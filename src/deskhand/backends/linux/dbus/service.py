@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 
 from dbus_fast import Message, MessageFlag, MessageType, SignatureTree, Variant
 
-from deskhand.backends.linux.dbus import BUS, Connection, bus_call
-from deskhand.backends.linux.session import SessionBus
+from deskhand.backends.linux.dbus.connection import BUS, Connection, bus_call
+from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.core.deadline import Deadline
 
 _START_MS = 20_000

@@ -1,0 +1,1 @@
+"""D-Bus: the connection, the session bus, and both ends of a service on it."""
