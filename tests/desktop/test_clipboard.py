@@ -46,8 +46,8 @@ def copy(user, content, target="UTF8_STRING"):
     return owner
 
 
-def keepers(user):
-    return helpers(user, "clipboard.keeper")
+def owners(user):
+    return helpers(user, "clipboard.owner")
 
 
 def test_text_is_verified_and_reaches_other_programs(desk, app):
@@ -130,14 +130,14 @@ def test_a_password_is_withheld(desk, app):
     assert "hunter2" not in json.dumps(found)
 
 
-def test_clearing_empties_it_and_ends_the_keeper(desk):
+def test_clearing_empties_it_and_ends_the_owner(desk):
     desk.ok("clipboard-set", "first")
     desk.ok("clipboard-set", "second")
-    eventually(lambda: len(keepers(desk)) == 1)
+    eventually(lambda: len(owners(desk)) == 1)
     assert desk.ok("clipboard-clear")["disposition"] == VERIFIED
     assert desk.run(*on_desktop(desk, "xclip", "-selection", "clipboard", "-o")).returncode == 1
     assert desk.ok("clipboard-get", "--format", "auto") == {"type": "auto", "found": False}
-    eventually(lambda: not keepers(desk))
+    eventually(lambda: not owners(desk))
 
 
 def test_a_hung_owner_times_out_and_holds_up_nothing(desk):
@@ -168,14 +168,14 @@ def test_content_outlives_the_engine_and_ends_with_the_desktop(ending):
         assert paste(user) == b"resident"
         user.ok("clipboard-set", "inline", env={"DESKHAND_ENGINE": "inline", "TOKEN": "private"})
         assert paste(user) == b"inline"
-        [keeper] = eventually(lambda: len(found := keepers(user)) == 1 and found)
-        assert "TOKEN=private" not in processes.environment(keeper.pid)
+        [owner] = eventually(lambda: len(found := owners(user)) == 1 and found)
+        assert "TOKEN=private" not in processes.environment(owner.pid)
         if ending == "stop":
-            processes.send(keeper, signal.SIGSTOP)
+            processes.send(owner, signal.SIGSTOP)
             user.ok("desktop", "stop")
         else:
             os.kill(user.ok("desktop", "start")["pids"]["display"], signal.SIGKILL)
-        eventually(lambda: not keepers(user))
+        eventually(lambda: not owners(user))
 
 
 def test_bad_input_leaves_the_clipboard_alone(desk, noise):

@@ -62,8 +62,8 @@ def xev(desk):
 
 
 def keymap(desk):
-    script = "from deskhand.backends.linux.x11 import keymap, link; import os; "
-    script += "print(keymap.Keymap(link.Link(os.environ)).spare)"
+    script = "from deskhand.backends.linux.x11 import connection, keymap; import os; "
+    script += "print(keymap.Keymap(connection.XConnection(os.environ)).spare)"
     return desk.run("desktop", "exec", "test", "--", "python", "-c", script).stdout
 
 

@@ -7,10 +7,10 @@ import pytest
 from deskhand.backends.linux.atspi.cell_cache import CellCache
 from deskhand.backends.linux.atspi.constants import NULL, TEXT
 from deskhand.backends.linux.atspi.objects import Cells, path_of
-from deskhand.backends.linux.dbus.connection import Call, Refusal, get
+from deskhand.backends.linux.dbus.connection import Call, ErrorReply, get
 from deskhand.core.deadline import Deadline
 
-UNKNOWN_OBJECT = Refusal("org.freedesktop.DBus.Error.UnknownObject", "")
+UNKNOWN_OBJECT = ErrorReply("org.freedesktop.DBus.Error.UnknownObject", "")
 ROW = Cells("/sheet", 0, range(3), whole_row=True)
 
 

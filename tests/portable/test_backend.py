@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from xcffib import xproto
 
-from deskhand.backends.linux.x11.link import Link
+from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.backends.portable import worker_pool
 from deskhand.backends.portable.backend import PortableBackend
 from deskhand.backends.protocol import Element, Hold, Reply
@@ -49,7 +49,7 @@ def pressed(desk):
     X repeats a key as a release and a press. Qt calls that a repeat only if it has read the press
     by the time it handles the release, so on a busy machine it reports releases that nobody made.
     """
-    with contextlib.closing(Link(Caller({}, desk.env).env)) as x:
+    with contextlib.closing(XConnection(Caller({}, desk.env).env)) as x:
         x.core.ChangeKeyboardControl(xproto.KB.AutoRepeatMode, [xproto.AutoRepeatMode.Off])
         x.sync()
 

@@ -11,7 +11,7 @@ from deskhand.backends.linux.atspi.registry import Registry
 from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.backends.linux.directory import LinuxDirectory
 from deskhand.backends.linux.services import LinuxServices
-from deskhand.backends.linux.windowing import WindowSystem
+from deskhand.backends.linux.window_system import WindowSystem
 from deskhand.backends.linux.x11.input import X11Input
 from deskhand.backends.linux.x11.screen import X11Screen
 from deskhand.backends.linux.x11.server import XServer
@@ -58,16 +58,16 @@ class LinuxBackend:
         """The X11 parts go on serving Xwayland's windows, where the compositor tells of none."""
         from deskhand.backends.linux.wayland.compositor import Compositor
         from deskhand.backends.linux.wayland.input import WaylandInput
-        from deskhand.backends.linux.wayland.pictures import Camera
         from deskhand.backends.linux.wayland.screen import WaylandScreen
+        from deskhand.backends.linux.wayland.screenshot import ScreenCapture
         from deskhand.backends.linux.wayland.windows import WaylandWindows
 
         compositor = self._own(Compositor(env, self.gone))
         self._system = windows = WaylandWindows(compositor, self._system)
         self.input = self._own(WaylandInput(compositor, windows, self._session))
-        camera = self._own(Camera(compositor, self._session))
+        capture = self._own(ScreenCapture(compositor, self._session))
         reader = AtspiReader(registry, windows)
-        self.screen = WaylandScreen(compositor, windows, camera, reader, self.screen)
+        self.screen = WaylandScreen(compositor, windows, capture, reader, self.screen)
         return compositor
 
     def _own(self, part: _Part) -> _Part:

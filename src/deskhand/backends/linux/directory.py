@@ -8,10 +8,10 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from deskhand.backends.linux import frames, programs
-from deskhand.backends.linux.atspi.pipeline import converse
 from deskhand.backends.linux.atspi.registry import Registry
+from deskhand.backends.linux.atspi.scheduler import run_routine
 from deskhand.backends.linux.dbus.session import SessionBus
-from deskhand.backends.linux.windowing import Listing, Owner, WindowSystem
+from deskhand.backends.linux.window_system import Owner, ToplevelList, WindowSystem
 from deskhand.backends.protocol import Layer
 from deskhand.backends.silence import no_answer_from
 from deskhand.core.deadline import Deadline
@@ -75,7 +75,7 @@ class LinuxDirectory:
             _if_displayed(self._system.toplevels(pids, deadline)),
             asyncio.gather(*(self._frames(app, budget) for app in apps)),
         )
-        listing = drawn or Listing([])
+        listing = drawn or ToplevelList([])
         windows = []
         for app, found in zip(apps, read, strict=True):
             own = [native for native in listing.toplevels if native.pid == app.process.pid]
@@ -137,13 +137,13 @@ class LinuxDirectory:
         verdicts = await asyncio.gather(*map(calls_itself_so, apps))
         return [app for app, verdict in zip(apps, verdicts, strict=True) if verdict]
 
-    async def _frames(self, app: App, deadline: Deadline) -> list[frames.Frame] | None:
+    async def _frames(self, app: App, deadline: Deadline) -> list[frames.AccessibleFrame] | None:
         """None if the app does not answer."""
         try:
             peer = await self._registry.peer(app.process, deadline) if app.accessible else None
             if peer is None:
                 return None if app.stopped else []
-            found = await converse(peer, frames.read_frames(peer), deadline)
+            found = await run_routine(peer, frames.read_frames(peer), deadline)
         except DeskhandError as error:
             if error.code not in (Code.APP_UNRESPONSIVE, Code.WINDOW_NOT_FOUND):
                 raise

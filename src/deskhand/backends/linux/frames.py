@@ -10,16 +10,16 @@ from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, State, state_bits
 from deskhand.backends.linux.atspi.objects import path_of
 from deskhand.backends.linux.atspi.peer import Peer, expect
-from deskhand.backends.linux.atspi.pipeline import Routine
-from deskhand.backends.linux.dbus.connection import Call, Refusal, get
-from deskhand.backends.linux.windowing import Listing, Toplevel
+from deskhand.backends.linux.atspi.scheduler import Routine
+from deskhand.backends.linux.dbus.connection import Call, ErrorReply, get
+from deskhand.backends.linux.window_system import Toplevel, ToplevelList
 from deskhand.core.geometry import Rect
 from deskhand.core.windows import App, Window
 
 _MAX_WINDOWS = 256
 
 
-class Frame(NamedTuple):
+class AccessibleFrame(NamedTuple):
     path: str
     role: str
     title: str
@@ -29,7 +29,7 @@ class Frame(NamedTuple):
     maybe_modal: bool
 
 
-def read_frames(peer: Peer) -> Routine[list[Frame]]:
+def read_frames(peer: Peer) -> Routine[list[AccessibleFrame]]:
     """They are usually those of the last time, so those are asked about in the same round trip."""
     toolkit, likely = peer.toolkit, peer.frames
     children, *replies = yield [Call(at.ROOT, at.ACCESSIBLE, "GetChildren"), *_questions(likely)]
@@ -39,13 +39,15 @@ def read_frames(peer: Peer) -> Routine[list[Frame]]:
     frames = []
     for index, path in enumerate(paths):
         role, title, states, extents = replies[4 * index : 4 * index + 4]
-        if not any(isinstance(reply, Refusal) for reply in (role, states, extents)):
+        if not any(isinstance(reply, ErrorReply) for reply in (role, states, extents)):
             name = ROLE_NAMES.get(role, "window")
             bits = state_bits(states)
             if bits & State.VISIBLE and not toolkit.reports_showing:
                 bits |= State.SHOWING
             maybe_modal = name in ("dialog", "alert") and not toolkit.reports_modal
-            frames.append(Frame(path, name, expect(title, ""), bits, Rect(*extents), maybe_modal))
+            frames.append(
+                AccessibleFrame(path, name, expect(title, ""), bits, Rect(*extents), maybe_modal)
+            )
     return [frame for frame in frames if frame.role != "tooltip"]
 
 
@@ -62,7 +64,7 @@ def _questions(paths: Sequence[str]) -> list[Call]:
     ]
 
 
-def join(app: App, frames: Sequence[Frame], listing: Listing) -> list[Window]:
+def join(app: App, frames: Sequence[AccessibleFrame], listing: ToplevelList) -> list[Window]:
     natives, managed = listing.toplevels, listing.managed
     pairs = _pair(frames, natives)
     spare = [native for native in natives if native not in pairs.values()]
@@ -78,7 +80,9 @@ def join(app: App, frames: Sequence[Frame], listing: Listing) -> list[Window]:
     return _on_wayland(windows, frames, withheld=listing.withheld) if listing.wayland else windows
 
 
-def _on_wayland(windows: list[Window], frames: Sequence[Frame], *, withheld: bool) -> list[Window]:
+def _on_wayland(
+    windows: list[Window], frames: Sequence[AccessibleFrame], *, withheld: bool
+) -> list[Window]:
     """Only the app knows which dialogs are modal, and it does not know where its popups are."""
     doubtful = {frame.path for frame in frames if frame.maybe_modal}
     # Oldest first, as far as can be told: sway's ids only grow, and a new dialog has the focus.
@@ -110,9 +114,11 @@ def _on_wayland(windows: list[Window], frames: Sequence[Frame], *, withheld: boo
     return [completed(window) for window in windows]
 
 
-def _pair(frames: Sequence[Frame], natives: Sequence[Toplevel]) -> dict[Frame, Toplevel]:
+def _pair(
+    frames: Sequence[AccessibleFrame], natives: Sequence[Toplevel]
+) -> dict[AccessibleFrame, Toplevel]:
     """Only where a trait singles out one of each: real input must not go to a guess."""
-    traits: list[tuple[Callable[[Frame], Hashable], Callable[[Toplevel], Hashable]]] = [
+    traits: list[tuple[Callable[[AccessibleFrame], Hashable], Callable[[Toplevel], Hashable]]] = [
         (lambda f: (f.title, bool(f.states & State.SHOWING)), lambda n: (n.title, not n.minimized)),
         (lambda f: f.title or f, lambda n: n.title),
         (lambda f: (f.title, f.extents), lambda n: (n.title, n.bounds)),
@@ -121,7 +127,7 @@ def _pair(frames: Sequence[Frame], natives: Sequence[Toplevel]) -> dict[Frame, T
         (lambda f: bool(f.title and f.states & State.SHOWING), lambda n: True),
         (lambda f: f.role != "menu" and bool(f.states & State.SHOWING), lambda n: True),
     ]
-    pairs: dict[Frame, Toplevel] = {}
+    pairs: dict[AccessibleFrame, Toplevel] = {}
     # A second pass pairs what the first left alone with its partner.
     for of_frame, of_native in traits * 2:
         if len(pairs) == min(len(frames), len(natives)):
@@ -138,7 +144,7 @@ def _pair(frames: Sequence[Frame], natives: Sequence[Toplevel]) -> dict[Frame, T
 
 def _window(
     app: App,
-    frame: Frame | None,
+    frame: AccessibleFrame | None,
     native: Toplevel | None,
     natives: Sequence[Toplevel],
     *,

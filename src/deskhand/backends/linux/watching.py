@@ -4,10 +4,10 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Mapping
 
-from deskhand.backends.linux.atspi.listening import Listener
+from deskhand.backends.linux.atspi.events import EventListener
 from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.backends.linux.x11.server import XServer
-from deskhand.backends.linux.x11.tapping import Tap
+from deskhand.backends.linux.x11.xrecord import InputRecorder
 from deskhand.backends.watching import Report
 from deskhand.core.deadline import Deadline
 from deskhand.core.windows import Window
@@ -23,13 +23,13 @@ async def watching(
     with contextlib.ExitStack() as parts:
         server = parts.enter_context(contextlib.closing(XServer(env, gone)))
         session = parts.enter_context(contextlib.closing(SessionBus(env, gone)))
-        listener = parts.enter_context(contextlib.closing(Listener(env, session, server)))
+        listener = parts.enter_context(contextlib.closing(EventListener(env, session, server)))
         await listener.listen(window, report, deadline)
         if env.get("WAYLAND_DISPLAY"):
             yield "Wayland shows no program the input of another"
         elif window.handle is None:
             yield "no window manager lists the app's window"
         else:
-            tap = parts.enter_context(contextlib.closing(Tap(server, report)))
-            started = await tap.start(window.handle, deadline)
+            recorder = parts.enter_context(contextlib.closing(InputRecorder(server, report)))
+            started = await recorder.start(window.handle, deadline)
             yield None if started else "the X server lacks the RECORD extension"

@@ -8,9 +8,9 @@ from deskhand.backends.linux.atspi import scrollbars, selection
 from deskhand.backends.linux.atspi.details import verbs_of
 from deskhand.backends.linux.atspi.objects import resolve
 from deskhand.backends.linux.atspi.peer import Peer, expect
-from deskhand.backends.linux.atspi.pipeline import converse
 from deskhand.backends.linux.atspi.quirks import Toolkit, length_in
 from deskhand.backends.linux.atspi.registry import Registry
+from deskhand.backends.linux.atspi.scheduler import run_routine
 from deskhand.backends.linux.dbus.connection import Call, get, put
 from deskhand.backends.protocol import Element, Operation, Reply, Route, Scroller
 from deskhand.core.deadline import Deadline
@@ -48,7 +48,7 @@ class AtspiActor:
         peer, path = await self._reach(element, at.ACTION, deadline)
         if path is None:
             return None
-        verbs = await converse(peer, verbs_of(path), deadline)
+        verbs = await run_routine(peer, verbs_of(path), deadline)
         wanted = _verbs_for(action, element.node.role, peer.toolkit)
         verb = next((verb for verb in wanted if verb in verbs), None)
         if verb is None:
@@ -94,7 +94,7 @@ class AtspiActor:
 
     async def select(self, item: Element, deadline: Deadline) -> Route | None:
         peer = await self._registry.owner(item.window, deadline)
-        calls = await converse(peer, selection.plan(item.place, peer.toolkit), deadline)
+        calls = await run_routine(peer, selection.plan(item.place, peer.toolkit), deadline)
         if not calls:
             in_combo = any(each.node.role == "combobox" for each in item.place.ancestors())
             ignored = in_combo and not peer.toolkit.selects_closed_options
@@ -114,7 +114,9 @@ class AtspiActor:
 
     async def highlight(self, container: Element, index: int, deadline: Deadline) -> Route | None:
         peer, path = await self._reach(container, at.SELECTION, deadline)
-        if not path or at.VIRTUAL_LIST_VERB not in await converse(peer, verbs_of(path), deadline):
+        if not path or at.VIRTUAL_LIST_VERB not in await run_routine(
+            peer, verbs_of(path), deadline
+        ):
             return None
         call = Call(path, at.SELECTION, "SelectChild", "i", (index,))
         return _route("Selection.SelectChild", peer, call)
@@ -139,7 +141,7 @@ class AtspiActor:
         peer = await self._registry.owner(element.window, deadline)
         if peer.toolkit.web:
             return None
-        found = await converse(peer, scrollbars.nearest(element.place, vertical), deadline)
+        found = await run_routine(peer, scrollbars.nearest(element.place, vertical), deadline)
         if found is None:
             return None
         await peer.prepare_to_send(deadline)
@@ -157,7 +159,7 @@ class AtspiActor:
     ) -> tuple[Peer, str | None]:
         """The element's app, and its path if it has the interface at this moment."""
         peer = await self._registry.owner(element.window, deadline)
-        path = await converse(peer, resolve(element.node.address), deadline)
+        path = await run_routine(peer, resolve(element.node.address), deadline)
         if path is None:
             return peer, None
         interfaces = await peer.one(Call(path, at.ACCESSIBLE, "GetInterfaces"), deadline)

@@ -14,7 +14,7 @@ from msgspec import Struct
 from deskhand.backends.linux.atspi.constants import NULL, TEXT
 from deskhand.backends.linux.atspi.objects import path_of
 from deskhand.backends.linux.atspi.peer import Caller, Peer
-from deskhand.backends.linux.dbus.connection import Call, Refusal
+from deskhand.backends.linux.dbus.connection import Call, ErrorReply
 from deskhand.core.deadline import Deadline
 
 _FORGOTTEN = "org.freedesktop.DBus.Error.UnknownObject"
@@ -31,7 +31,7 @@ class _Cell(Struct):
     reused: bool = False
 
     def is_outdated(self, call: Call, reply: object) -> bool:
-        if isinstance(reply, Refusal):
+        if isinstance(reply, ErrorReply):
             return reply.name == _FORGOTTEN
         return self.reused and call.body == _LENGTH and reply != 0
 

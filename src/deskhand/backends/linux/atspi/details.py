@@ -6,9 +6,9 @@ from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, Role, State
 from deskhand.backends.linux.atspi.objects import Accessible, path_of
 from deskhand.backends.linux.atspi.peer import Peer, expect
-from deskhand.backends.linux.atspi.pipeline import Routine
 from deskhand.backends.linux.atspi.quirks import Toolkit
-from deskhand.backends.linux.dbus.connection import Call, Refusal, get
+from deskhand.backends.linux.atspi.scheduler import Routine
+from deskhand.backends.linux.dbus.connection import Call, ErrorReply, get
 from deskhand.core.geometry import Rect
 from deskhand.core.vocabulary import BUTTONS, CONTROLS, FIELDS
 
@@ -143,7 +143,7 @@ def _is_parked(path: str) -> Routine[bool]:
     if (parent := path_of(reference)) is None or parent == at.ROOT:
         return False
     [around] = yield [extents._replace(path=parent)]
-    if Refusal in (type(own), type(around)):
+    if ErrorReply in (type(own), type(around)):
         return False
     panel, outer = Rect(*own), Rect(*around)
     return panel.x + panel.width < outer.x and panel.y + panel.height < outer.y

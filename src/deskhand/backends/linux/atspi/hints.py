@@ -9,9 +9,9 @@ from typing import Any
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import state_bits
 from deskhand.backends.linux.atspi.objects import Accessible, load
-from deskhand.backends.linux.atspi.pages import Pages, Places
 from deskhand.backends.linux.atspi.peer import Peer, expect
-from deskhand.backends.linux.atspi.pipeline import Routine
+from deskhand.backends.linux.atspi.scheduler import Routine
+from deskhand.backends.linux.atspi.web_pages import Places, WebPages
 from deskhand.backends.linux.dbus.connection import Call
 
 GET_ITEMS = Call("/org/a11y/atspi/cache", at.CACHE, "GetItems")
@@ -21,7 +21,7 @@ _ITEM_FIELDS = 10
 class Hints:
     def __init__(self, peer: Peer) -> None:
         self._items: dict[str, tuple[Any, ...]] = {}
-        self._pages = Pages(peer)
+        self._pages = WebPages(peer)
         self._placed: Places = {}
 
     def __contains__(self, path: str) -> bool:

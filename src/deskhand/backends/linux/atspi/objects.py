@@ -7,8 +7,8 @@ from msgspec import Struct, field
 
 from deskhand.backends.linux.atspi.constants import ACCESSIBLE, NULL, TABLE, state_bits
 from deskhand.backends.linux.atspi.peer import expect
-from deskhand.backends.linux.atspi.pipeline import Routine
-from deskhand.backends.linux.dbus.connection import Call, Refusal, get
+from deskhand.backends.linux.atspi.scheduler import Routine
+from deskhand.backends.linux.dbus.connection import Call, ErrorReply, get
 from deskhand.core.tree import Grid
 
 
@@ -51,7 +51,7 @@ def load(item: Accessible) -> Routine[None]:
         Call(path, ACCESSIBLE, "GetInterfaces"),
         get(path, ACCESSIBLE, "ChildCount"),
     ]
-    if isinstance(role, Refusal) or isinstance(states, Refusal):
+    if isinstance(role, ErrorReply) or isinstance(states, ErrorReply):
         item.vanished = True
         return
     item.role, item.states = role, state_bits(states)
@@ -61,7 +61,7 @@ def load(item: Accessible) -> Routine[None]:
 
 def path_of(reference: object) -> str | None:
     """The path in a reply that names an object, unless it names none."""
-    if isinstance(reference, Refusal) or not isinstance(reference, tuple):
+    if isinstance(reference, ErrorReply) or not isinstance(reference, tuple):
         return None
     return None if reference[1] == NULL else str(reference[1])
 

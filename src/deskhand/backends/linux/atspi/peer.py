@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from deskhand.backends.linux.atspi import quirks
 from deskhand.backends.linux.atspi.constants import ACCESSIBLE, APPLICATION, ROOT
-from deskhand.backends.linux.dbus.connection import Call, Connection, Refusal, Silence, get
+from deskhand.backends.linux.dbus.connection import Call, Connection, ErrorReply, ReplyTimeout, get
 from deskhand.backends.protocol import Reply
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
@@ -79,13 +79,13 @@ class Peer:
             self._own_address = address
 
     async def gather(self, calls: Sequence[Call], deadline: Deadline) -> list[Any]:
-        """Raises Silence at the deadline, for callers that can use part of the replies."""
+        """Raises ReplyTimeout at the deadline, for callers that can use part of the replies."""
         return await self._gather(self._reading, calls, deadline)
 
     async def ask(self, calls: Sequence[Call], deadline: Deadline) -> list[Any]:
         try:
             return await self.gather(calls, deadline.at_least(PATIENCE_MS))
-        except Silence:
+        except ReplyTimeout:
             raise self.unresponsive() from None
 
     async def one(self, call: Call, deadline: Deadline) -> Any:
@@ -100,7 +100,7 @@ class Peer:
         if self._own_address is None:
             return
         if self._sending:
-            with contextlib.suppress(Silence, ConnectionError):
+            with contextlib.suppress(ReplyTimeout, ConnectionError):
                 await self._sending.gather(None, [PING], Deadline(50))
                 return
             self._sending.close()
@@ -115,13 +115,13 @@ class Peer:
             [reply] = await self._gather(
                 self._sending or self._bus, [call], Deadline(ACKNOWLEDGE_MS)
             )
-        except Silence:
+        except ReplyTimeout:
             return Reply.SILENT
-        return Reply.REFUSED if reply is False or isinstance(reply, Refusal) else Reply.ACCEPTED
+        return Reply.REFUSED if reply is False or isinstance(reply, ErrorReply) else Reply.ACCEPTED
 
     async def catch_up(self) -> None:
         """Return once the app has run what was due, or has shown that it is busy or gone."""
-        with contextlib.suppress(Silence, DeskhandError):
+        with contextlib.suppress(ReplyTimeout, DeskhandError):
             await self.gather([PING], Deadline(ACKNOWLEDGE_MS))
 
     def unresponsive(self) -> DeskhandError:
@@ -151,7 +151,7 @@ class Peer:
             replies = await connection.gather(destination, calls, deadline)
         except ConnectionError:
             raise self.departed() from None
-        if replies and isinstance(replies[-1], Refusal) and replies[-1].name in _DEPARTURES:
+        if replies and isinstance(replies[-1], ErrorReply) and replies[-1].name in _DEPARTURES:
             raise self.departed()
         return replies
 

@@ -8,17 +8,17 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from deskhand.backends.linux.atspi import constants as at
-from deskhand.backends.linux.atspi import hits, tables
+from deskhand.backends.linux.atspi import hit_test, tables
 from deskhand.backends.linux.atspi.details import text_of
 from deskhand.backends.linux.atspi.objects import Accessible, Cells, is_real, path_of, resolve
 from deskhand.backends.linux.atspi.peer import Peer, expect
-from deskhand.backends.linux.atspi.pipeline import Pipeline, Routine, converse, drain
 from deskhand.backends.linux.atspi.registry import Registry
+from deskhand.backends.linux.atspi.scheduler import Routine, Scheduler, drain, run_routine
 from deskhand.backends.linux.atspi.transcript import Transcript
-from deskhand.backends.linux.atspi.translation import Translation
+from deskhand.backends.linux.atspi.translation import NodeBuilder
 from deskhand.backends.linux.atspi.walk import Walk
-from deskhand.backends.linux.dbus.connection import Call, Silence
-from deskhand.backends.linux.windowing import WindowSystem
+from deskhand.backends.linux.dbus.connection import Call, ReplyTimeout
+from deskhand.backends.linux.window_system import WindowSystem
 from deskhand.backends.protocol import Detail, Element, Quirks
 from deskhand.backends.silence import no_answer_from
 from deskhand.core.deadline import Deadline
@@ -56,7 +56,7 @@ class AtspiReader:
             await peer.one(Call(window.address, at.ACCESSIBLE, "GetAttributes"), deadline)
         walk, subject = Walk(peer, detail), (peer, window.address, detail)
         if (last := self._last) and last.subject == subject:
-            with contextlib.suppress(Silence):
+            with contextlib.suppress(ReplyTimeout):
                 if await walk.transcript.repeats(last.transcript, deadline):
                     return last.tree
         remembered = len(peer.memo)
@@ -105,12 +105,12 @@ class AtspiReader:
         peer = await self._registry.owner(element.window, deadline)
         origin = await self._origin(peer, element.window, deadline) or Point(0, 0)
         local = Point(point.x - origin.x, point.y - origin.y)
-        routine = hits.cover(element.place, local, _space(peer))
+        routine = hit_test.cover(element.place, local, _space(peer))
         if peer.toolkit.web:
             # A page answers from a guess, and only then asks its renderer.
-            await converse(peer, hits.cover(element.place, local, _space(peer)), deadline)
+            await run_routine(peer, hit_test.cover(element.place, local, _space(peer)), deadline)
             await asyncio.sleep(_HIT_TEST_SECONDS)
-        return await converse(peer, routine, deadline)
+        return await run_routine(peer, routine, deadline)
 
     async def bounds(
         self, window: Window, places: Sequence[Place], deadline: Deadline
@@ -126,11 +126,11 @@ class AtspiReader:
             if rect and rect.width > 0 and rect.height > 0 and min(rect.x, rect.y) > _NOWHERE:
                 found[address] = rect._replace(x=rect.x + origin.x, y=rect.y + origin.y)
 
-        pipeline = Pipeline(peer)
+        scheduler = Scheduler(peer)
         popups = _popups_around(places) if peer.toolkit.window_extents else {}
         for address in {*(place.node.address for place in places), *popups.values()}:
-            pipeline.add(measure(address))
-        await drain(pipeline, peer, deadline)
+            scheduler.add(measure(address))
+        await drain(scheduler, peer, deadline)
         if popups:
             drawn = await self._system.popup_areas(window.process.pid, deadline)
             found = _moved_with_popups(found, popups, drawn)
@@ -140,14 +140,14 @@ class AtspiReader:
         if "secure" in element.node.states:
             return "", 0
         peer = await self._registry.owner(element.window, deadline)
-        path = await converse(peer, resolve(element.node.address), deadline)
-        return await converse(peer, text_of(path or at.NULL, span), deadline)
+        path = await run_routine(peer, resolve(element.node.address), deadline)
+        return await run_routine(peer, text_of(path or at.NULL, span), deadline)
 
     async def drift(self, element: Element, deadline: Deadline) -> Point:
         peer = await self._registry.owner(element.window, deadline)
         if not peer.toolkit.omits_padding:
             return Point(0, 0)
-        return await converse(peer, hits.drift(element.place), deadline)
+        return await run_routine(peer, hit_test.drift(element.place), deadline)
 
     async def quirks(self, window: Window, deadline: Deadline) -> Quirks:
         return (await self._registry.owner(window, deadline)).toolkit.for_engine
@@ -168,7 +168,7 @@ class AtspiReader:
 
     async def _ask(self, element: Element, deadline: Deadline, *question: Any) -> Any:
         peer = await self._registry.owner(element.window, deadline)
-        path = await converse(peer, resolve(element.node.address), deadline)
+        path = await run_routine(peer, resolve(element.node.address), deadline)
         return await peer.one(Call(path or at.NULL, *question), deadline)
 
     async def _origin(self, peer: Peer, window: Window, deadline: Deadline) -> Point | None:
@@ -194,7 +194,9 @@ class AtspiReader:
     async def _drawn(
         self, peer: Peer, window: Window, area: Rect, deadline: Deadline
     ) -> Rect | None:
-        return await converse(peer, _drawn_part(window.address or "", _space(peer), area), deadline)
+        return await run_routine(
+            peer, _drawn_part(window.address or "", _space(peer), area), deadline
+        )
 
 
 def _drawn_part(window: str, space: int, area: Rect) -> Routine[Rect | None]:
@@ -238,8 +240,8 @@ def _space(peer: Peer) -> int:
 
 
 def _tree(root: Accessible, walk: Walk, peer: Peer) -> Tree:
-    translation = Translation(peer.toolkit)
-    return Tree(translation.window(root), translation.complete and not walk.disturbed)
+    builder = NodeBuilder(peer.toolkit)
+    return Tree(builder.window(root), builder.complete and not walk.disturbed)
 
 
 def _extents(address: str, space: int) -> Routine[Rect | None]:

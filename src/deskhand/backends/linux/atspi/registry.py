@@ -10,8 +10,8 @@ from deskhand.backends.linux.dbus.connection import (
     BUS,
     Call,
     Connection,
-    Refusal,
-    Silence,
+    ErrorReply,
+    ReplyTimeout,
     bus_call,
     get,
 )
@@ -46,13 +46,13 @@ class Registry:
         try:
             call = Call(ROOT, ACCESSIBLE, "GetChildren")
             [children] = await bus.gather("org.a11y.atspi.Registry", [call], deadline)
-            if isinstance(children, Refusal):
+            if isinstance(children, ErrorReply):
                 raise _missing(f"its registry does not start ({children.text})", _INSTALL)
             names = [name for name, _ in children]
             new = [name for name in names if name not in self._owners]
             calls = [bus_call("GetConnectionUnixProcessID", name) for name in new]
             pids = await bus.gather(BUS, calls, deadline)
-        except Silence:
+        except ReplyTimeout:
             raise DeskhandError(
                 Code.TIMEOUT,
                 "The accessibility registry (at-spi2-registryd) does not answer",
@@ -126,7 +126,7 @@ class Registry:
                 address = self._fixed_address or await self._address(deadline)
                 try:
                     self._bus = await Connection.to_bus(address, deadline.at_least(PATIENCE_MS))
-                except (OSError, Silence) as failure:
+                except (OSError, ReplyTimeout) as failure:
                     raise _missing(f"{address} cannot be reached ({failure})", _INSTALL) from None
         return self._bus
 
@@ -143,9 +143,9 @@ class Registry:
         try:
             call = Call("/org/a11y/bus", "org.a11y.Bus", "GetAddress")
             [address] = await session.gather("org.a11y.Bus", [call], deadline)
-        except (Silence, ConnectionError):
+        except (ReplyTimeout, ConnectionError):
             raise _missing("at-spi-bus-launcher does not answer", "End that process.") from None
-        if isinstance(address, Refusal):
+        if isinstance(address, ErrorReply):
             raise _missing(address.text, _INSTALL)
         return str(address)
 

@@ -4,8 +4,8 @@ from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.details import verbs_of
 from deskhand.backends.linux.atspi.objects import Cells, is_real
 from deskhand.backends.linux.atspi.peer import expect
-from deskhand.backends.linux.atspi.pipeline import Routine
 from deskhand.backends.linux.atspi.quirks import Toolkit
+from deskhand.backends.linux.atspi.scheduler import Routine
 from deskhand.backends.linux.atspi.tables import SHEET_COLUMNS, size_of
 from deskhand.backends.linux.dbus.connection import Call
 from deskhand.core.tree import Place

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.objects import Cells, path_of
 from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Peer, expect
-from deskhand.backends.linux.atspi.pipeline import Pipeline, Routine, converse
 from deskhand.backends.linux.atspi.quirks import Toolkit
-from deskhand.backends.linux.dbus.connection import Call, Silence, get
+from deskhand.backends.linux.atspi.scheduler import Routine, Scheduler, run_routine
+from deskhand.backends.linux.dbus.connection import Call, ReplyTimeout, get
 from deskhand.core.cells import parse_cell
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid
@@ -58,7 +58,7 @@ def survey(path: str, toolkit: Toolkit, *, undrawn_cells: bool) -> Routine[Grid]
 
 async def rows_named(peer: Peer, path: str, text: str, deadline: Deadline) -> list[int]:
     """Asks for names alone, which costs a fifth of reading the cells."""
-    rows, columns = await converse(peer, size_of(path), deadline)
+    rows, columns = await run_routine(peer, size_of(path), deadline)
     if rows * columns > NAMED_CELLS:
         raise invalid(
             f"The table has {rows} rows of {columns} cells, too many to search by text",
@@ -75,12 +75,12 @@ async def rows_named(peer: Peer, path: str, text: str, deadline: Deadline) -> li
         if wanted in (fold(expect(name, "")) for name in names):
             found.append(row)
 
-    pipeline = Pipeline(peer)
+    scheduler = Scheduler(peer)
     for row in range(rows):
-        pipeline.add(search(row))
+        scheduler.add(search(row))
     try:
-        await pipeline.run(deadline.at_least(PATIENCE_MS))
-    except Silence:
+        await scheduler.run(deadline.at_least(PATIENCE_MS))
+    except ReplyTimeout:
         raise DeskhandError(
             Code.TIMEOUT,
             f"The table's {rows} rows could not be searched in time",

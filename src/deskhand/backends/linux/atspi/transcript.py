@@ -37,7 +37,7 @@ class Transcript:
         return exchange.replies
 
     async def repeats(self, earlier: "Transcript", deadline: Deadline) -> bool:
-        """Whether the app answers just as it did. Raises Silence at the deadline."""
+        """Whether the app answers just as it did. Raises ReplyTimeout at the deadline."""
         for part in earlier._parts():
             calls = [call for each in part for call in each.calls]
             replies, at, same = await self._peer.gather(calls, deadline), 0, True

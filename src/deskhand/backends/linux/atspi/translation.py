@@ -4,8 +4,8 @@ import re
 
 from msgspec.structs import replace
 
+from deskhand.backends.linux.atspi import composites
 from deskhand.backends.linux.atspi import constants as at
-from deskhand.backends.linux.atspi import gtk4
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, VERBS, Role, State
 from deskhand.backends.linux.atspi.objects import Accessible, is_real
 from deskhand.backends.linux.atspi.quirks import Toolkit
@@ -37,7 +37,7 @@ _NOTHING: frozenset[str] = frozenset()
 _Kind = tuple[str, frozenset[str], tuple[str, ...]]
 
 
-class Translation:
+class NodeBuilder:
     def __init__(self, toolkit: Toolkit) -> None:
         self._toolkit = toolkit
         self._kinds: dict[object, _Kind] = {}
@@ -78,7 +78,7 @@ class Translation:
         elif role == "combobox":
             name, value = self._combobox(item, name, children)
             if self._toolkit.composite_controls:
-                children = tuple(map(gtk4.without_choice, children))
+                children = tuple(map(composites.without_choice, children))
         elif role == "tablist" and self._toolkit.names_tab_list_by_tab:
             # With that name, choosing a tab would make its ref stale.
             name, value = "", name or None
@@ -100,7 +100,7 @@ class Translation:
             clipped=item.clipped,
             cut=cut,
         )
-        return gtk4.mended(node, item) if self._toolkit.composite_controls else node
+        return composites.mended(node, item) if self._toolkit.composite_controls else node
 
     def _kind(
         self, item: Accessible, inherited: frozenset[str], in_popup: bool, is_root: bool
@@ -214,7 +214,7 @@ class Translation:
             chosen = (node.name for node in inside if "selected" in node.states)
             return name, next(chosen, None)
         if self._toolkit.composite_controls:
-            faces = (child for child in children if gtk4.as_popover(child) is child)
+            faces = (child for child in children if composites.as_popover(child) is child)
             face = (node for child in faces for node in descend(child))
             value = next((n.name for n in list(face)[::-1] if n.role == "statictext"), None)
         else:

@@ -11,9 +11,9 @@ from deskhand.backends.linux.atspi.constants import Role, State
 from deskhand.backends.linux.atspi.hints import GET_ITEMS, Hints
 from deskhand.backends.linux.atspi.objects import Accessible, Cells, path_of
 from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Peer, expect
-from deskhand.backends.linux.atspi.pipeline import Pipeline, Routine
+from deskhand.backends.linux.atspi.scheduler import Routine, Scheduler
 from deskhand.backends.linux.atspi.transcript import Transcript
-from deskhand.backends.linux.dbus.connection import Call, Refusal, Silence, get
+from deskhand.backends.linux.dbus.connection import Call, ErrorReply, ReplyTimeout, get
 from deskhand.backends.protocol import Detail
 from deskhand.core.deadline import Deadline
 from deskhand.core.tree import Grid
@@ -33,7 +33,7 @@ class Walk:
         self._detail = detail
         self._cells = CellCache.of(peer) if peer.toolkit.leaks_cells and not fresh_cells else None
         self.transcript = Transcript(self._cells or peer)
-        self._pipeline = Pipeline(self.transcript)
+        self._scheduler = Scheduler(self.transcript)
         self._seen: set[str] = set()
         self._parts: dict[str, Grid] = {}
         self._bars: list[Accessible] = []
@@ -55,7 +55,7 @@ class Walk:
     async def window(self, path: str, deadline: Deadline) -> Accessible:
         root = Accessible(path, path)
         if await self._bulk_read(deadline):
-            self._pipeline.add(self._visit(root, 0))
+            self._scheduler.add(self._visit(root, 0))
             if not self._peer.toolkit.lazy_cache or await self._fill_cache(deadline):
                 await self._finish(deadline)
         return root
@@ -67,17 +67,17 @@ class Walk:
         items = [Accessible(address, address) for address in spine]
         for parent, child in pairwise(items):
             parent.children.append(child)
-            self._pipeline.add(self._visit(parent, None))
+            self._scheduler.add(self._visit(parent, None))
         for parent_path, path in pairwise([at.ROOT, *spine]):
             if not Cells.parse(path):
-                self._pipeline.add(self._check_link(parent_path, path))
+                self._scheduler.add(self._check_link(parent_path, path))
         if part:
             self._parts[spine[-1]] = part
         if cells := Cells.parse(spine[-1]):
-            self._pipeline.add(self._visit_cells(items[-1], cells, len(spine)))
+            self._scheduler.add(self._visit_cells(items[-1], cells, len(spine)))
         else:
-            self._pipeline.add(self._visit(items[-1], len(spine)))
-        await self._finish(deadline.at_least(PATIENCE_MS), besides=len(self._pipeline))
+            self._scheduler.add(self._visit(items[-1], len(spine)))
+        await self._finish(deadline.at_least(PATIENCE_MS), besides=len(self._scheduler))
         if items[0].role is None and not items[0].vanished:
             raise self._peer.unresponsive()
         self.broken |= any(item.vanished for item in items)
@@ -87,14 +87,14 @@ class Walk:
         """Waking an object takes one call, and reading it six. False if the time ran out."""
         self._unlisted = []
         try:
-            await self._pipeline.run(deadline)
-        except Silence:
+            await self._scheduler.run(deadline)
+        except ReplyTimeout:
             return False
         unlisted, self._unlisted = self._unlisted, None
         if len(self._woken) > _WORTH_IT_ON_THE_BUS:
             self._hints, self._bulk_wanted = Hints(self._peer), True
         for item, depth in unlisted:
-            self._pipeline.add(self._visit(item, depth))
+            self._scheduler.add(self._visit(item, depth))
         return await self._bulk_read(deadline)
 
     def _wake(self, path: str) -> Routine[None]:
@@ -102,21 +102,21 @@ class Walk:
             self._woken.add(path)
             [references] = yield [Call(path, at.ACCESSIBLE, "GetChildren")]
             for child in filter(None, map(path_of, expect(references, []))):
-                self._pipeline.add(self._wake(child))
+                self._scheduler.add(self._wake(child))
 
     async def _finish(self, deadline: Deadline, besides: int = 0) -> None:
-        with contextlib.suppress(Silence):
+        with contextlib.suppress(ReplyTimeout):
             if self._bulk_wanted:
                 worth = _WORTH_A_BULK_READ if self._peer.has_own_socket else _WORTH_IT_ON_THE_BUS
-                await self._pipeline.run(deadline, pause_above=worth + besides)
-            if self._pipeline and await self._bulk_read(deadline):
-                await self._pipeline.run(deadline)
-            if self._has_virtual_list and not self._pipeline:
+                await self._scheduler.run(deadline, pause_above=worth + besides)
+            if self._scheduler and await self._bulk_read(deadline):
+                await self._scheduler.run(deadline)
+            if self._has_virtual_list and not self._scheduler:
                 # Only its scroll bar tells whether such a list has more rows than it shows.
                 for bar in self._bars:
                     for part in (bar, *bar.children):
-                        self._pipeline.add(details.fetch_maximum(part))
-                await self._pipeline.run(deadline)
+                        self._scheduler.add(details.fetch_maximum(part))
+                await self._scheduler.run(deadline)
 
     async def _bulk_read(self, deadline: Deadline) -> bool:
         """False if the time ran out."""
@@ -125,7 +125,7 @@ class Walk:
         self._bulk_wanted = False
         try:
             [items] = await self.transcript.gather([GET_ITEMS], deadline)
-        except Silence:
+        except ReplyTimeout:
             return False
         self._hints.learn(items)
         return True
@@ -186,7 +186,7 @@ class Walk:
         paths = self._hints.children(item.path, count)
         if paths is None:
             [references] = yield [Call(item.path, at.ACCESSIBLE, "GetChildren")]
-            self.disturbed |= isinstance(references, Refusal)
+            self.disturbed |= isinstance(references, ErrorReply)
             paths = list(filter(None, map(path_of, expect(references, []))))
         self._adopt(item, paths, depth)
         return True
@@ -198,7 +198,7 @@ class Walk:
                 self._seen.add(path)
                 child = Accessible(path, path)
                 parent.children.append(child)
-                self._pipeline.add(self._visit(child, depth + 1))
+                self._scheduler.add(self._visit(child, depth + 1))
 
     def _read_grid(self, table: Accessible, grid: Grid, depth: int) -> Routine[None]:
         table.grid = grid
@@ -215,7 +215,7 @@ class Walk:
             cells = Cells(table.path, row, grid.columns_read, whole_row=not is_list)
             child = Accessible(str(cells), "")
             table.children.append(child)
-            self._pipeline.add(self._visit_cells(child, cells, depth + 1))
+            self._scheduler.add(self._visit_cells(child, cells, depth + 1))
 
     def _visit_cells(self, item: Accessible, cells: Cells, depth: int) -> Routine[None]:
         references = yield [cells.lookup(column) for column in cells.columns]
@@ -230,7 +230,7 @@ class Walk:
             for column, path in zip(cells.columns, paths, strict=True):
                 if path:
                     item.children.append(Accessible(str(cells.cell(column)), path))
-                    self._pipeline.add(self._visit(item.children[-1], depth + 1))
+                    self._scheduler.add(self._visit(item.children[-1], depth + 1))
 
     def _check_link(self, parent: str, child: str) -> Routine[None]:
         """Whether the parent lists the child. A child's own Parent may outlive the link."""
@@ -243,6 +243,6 @@ class Walk:
             if path_of(found) == child:
                 return
         children = []
-        if not isinstance(index, Refusal) and expect(count, 0) <= tables.SMALL_CELLS:
+        if not isinstance(index, ErrorReply) and expect(count, 0) <= tables.SMALL_CELLS:
             [children] = yield [Call(parent, at.ACCESSIBLE, "GetChildren")]
         self.broken |= child not in map(path_of, expect(children, []))

@@ -16,15 +16,15 @@ from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.host.processes import spawn
 
 _OWNED = b"owned"
-# The keeper outlives its caller, and has no business with the caller's secrets.
-_KEEPER_VARIABLES = (
+# The owner outlives its caller, and has no business with the caller's secrets.
+_OWNER_VARIABLES = (
     *("DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR"),
     *("HOME", "DESKHAND_", "PYTHON", "LD_"),
 )
 
 
 async def hand_over(module: str, clip: Clip, env: Mapping[str, str], deadline: Deadline) -> Reply:
-    env = {key: value for key, value in env.items() if key.startswith(_KEEPER_VARIABLES)}
+    env = {key: value for key, value in env.items() if key.startswith(_OWNER_VARIABLES)}
     ours, theirs = socket.socketpair()
     with ours:
         with theirs:
@@ -46,7 +46,7 @@ async def hand_over(module: str, clip: Clip, env: Mapping[str, str], deadline: D
 
 
 def take_over() -> tuple[dict[str, bytes], Callable[[], None]]:
-    """In the keeper: its offers, and what to call once it owns the clipboard."""
+    """In the owner: its offers, and what to call once it owns the clipboard."""
     starter = socket.socket(fileno=int(sys.argv[1]))
 
     def confirm() -> None:

@@ -9,13 +9,13 @@ import xcffib.xproto as xproto
 from deskhand.backends.linux.clipboard import formats
 from deskhand.backends.linux.clipboard.formats import MAX_BYTES
 from deskhand.backends.linux.clipboard.window import SelectionWindow
-from deskhand.backends.linux.x11.link import Link
+from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.backends.services import Clip, ClipKind, Secret
 from deskhand.core.deadline import Deadline
 
 
-class Paste:
-    def __init__(self, x: Link, deadline: Deadline) -> None:
+class SelectionReader:
+    def __init__(self, x: XConnection, deadline: Deadline) -> None:
         self._x = x
         self._deadline = deadline
         self._window = SelectionWindow(x)

@@ -10,7 +10,7 @@ import xcffib
 import xcffib.xproto as xproto
 from xcffib.ffi import ffi
 
-from deskhand.backends.linux.x11.link import Link
+from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.core.deadline import Deadline
 
 _CHANGE_PROPERTY = 18
@@ -18,7 +18,7 @@ _REPLY_HEADER = 32
 
 
 class SelectionWindow:
-    def __init__(self, x: Link) -> None:
+    def __init__(self, x: XConnection) -> None:
         self._x = x
         self.id: int = x.connection.generate_id()
         x.core.CreateWindow(
@@ -55,5 +55,5 @@ class SelectionWindow:
         return kind, whole[_REPLY_HEADER : _REPLY_HEADER + count * bits // 8]
 
 
-def clipboard_owner(x: Link) -> int:
+def clipboard_owner(x: XConnection) -> int:
     return int(x.core.GetSelectionOwner(x.atom("CLIPBOARD")).reply().owner)

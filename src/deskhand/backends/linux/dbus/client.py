@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from deskhand.backends.linux.dbus.connection import Call, Refusal, Silence
+from deskhand.backends.linux.dbus.connection import Call, ErrorReply, ReplyTimeout
 from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.backends.protocol import Reply, Route
 from deskhand.core.deadline import Deadline
@@ -20,7 +20,7 @@ async def consult(
     bus = await session.shared(deadline)
     try:
         [reply] = await bus.gather(service, [call], deadline)
-    except (Silence, ConnectionError):
+    except (ReplyTimeout, ConnectionError):
         raise DeskhandError(
             Code.TIMEOUT,
             f"{service} does not answer on the session bus",
@@ -28,7 +28,7 @@ async def consult(
             kind=Kind.DEADLINE,
             service=service,
         ) from None
-    if isinstance(reply, Refusal):
+    if isinstance(reply, ErrorReply):
         raise DeskhandError(
             Code.PLATFORM_NOT_SUPPORTED,
             f"This desktop has no working {service} on its session bus: {reply.text}",
@@ -44,9 +44,9 @@ async def route(session: SessionBus, service: str, call: Call, deadline: Deadlin
     async def send() -> Reply:
         try:
             [reply] = await bus.gather(service, [call], deadline)
-        except (Silence, ConnectionError):
+        except (ReplyTimeout, ConnectionError):
             return Reply.SILENT
-        if not isinstance(reply, Refusal):
+        if not isinstance(reply, ErrorReply):
             return Reply.ACCEPTED
         # The bus says this of a program that got the call and exited, as on "Quit".
         return Reply.SILENT if reply.name.endswith(".NoReply") else Reply.REFUSED

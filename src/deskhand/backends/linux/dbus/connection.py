@@ -32,14 +32,14 @@ class Call(NamedTuple):
     body: tuple[Any, ...] = ()
 
 
-class Refusal(NamedTuple):
+class ErrorReply(NamedTuple):
     """An error reply."""
 
     name: str
     text: str
 
 
-class Silence(Exception):
+class ReplyTimeout(Exception):
     """The deadline passed with calls unanswered. `replies` holds None for those."""
 
     def __init__(self, replies: list[Any]) -> None:
@@ -104,7 +104,7 @@ class Connection:
     async def gather(
         self, destination: str | None, calls: Sequence[Call], deadline: Deadline
     ) -> list[Any]:
-        """Pipeline the calls. Each reply is a Refusal, the one value returned, or all of them."""
+        """Send the calls at once. A reply is an ErrorReply, the one value returned, or all."""
         if self.closed:
             raise ConnectionResetError
         if not calls:
@@ -116,7 +116,7 @@ class Connection:
             async with asyncio.timeout(deadline.remaining):
                 await batch.done
         except TimeoutError:
-            raise Silence(batch.replies) from None
+            raise ReplyTimeout(batch.replies) from None
         finally:
             if batch.answered < len(calls):
                 for serial in batch.serials:
@@ -195,7 +195,9 @@ class Connection:
         batch, index = awaited
         body = message.body
         if message.message_type is MessageType.ERROR:
-            batch.replies[index] = Refusal(message.error_name or "", str(body[0]) if body else "")
+            batch.replies[index] = ErrorReply(
+                message.error_name or "", str(body[0]) if body else ""
+            )
         elif message.signature == "v":
             batch.replies[index] = body[0].value
         else:

@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import Mapping
 
-from deskhand.backends.linux.dbus.connection import Connection, Silence
+from deskhand.backends.linux.dbus.connection import Connection, ReplyTimeout
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 
@@ -33,7 +33,7 @@ class SessionBus:
             raise _missing("DBUS_SESSION_BUS_ADDRESS is not set")
         try:
             return await kind.to_bus(self.address, deadline)
-        except (OSError, Silence) as failure:
+        except (OSError, ReplyTimeout) as failure:
             reason = getattr(failure, "strerror", None) or str(failure) or "no answer"
             raise _missing(f"{self.address} cannot be reached ({reason})") from failure
 

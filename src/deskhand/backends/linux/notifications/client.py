@@ -8,8 +8,8 @@ import msgspec
 from deskhand.backends.linux.dbus.client import consult, route
 from deskhand.backends.linux.dbus.connection import Call
 from deskhand.backends.linux.dbus.session import SessionBus
-from deskhand.backends.linux.notifications.board import NAME, OWN_SERVER, PATH
 from deskhand.backends.linux.notifications.monitor import Monitor
+from deskhand.backends.linux.notifications.store import NAME, OWN_SERVER, PATH
 from deskhand.backends.protocol import Route
 from deskhand.backends.services import Listing
 from deskhand.core.deadline import Deadline
@@ -38,7 +38,7 @@ class BusNotifications:
             if self._monitor is None or not self.monitoring:
                 patience = deadline.at_least(_MONITOR_START_MS)
                 self._monitor = await Monitor.start(self._session, patience)
-        return Listing(self._monitor.board.newest_first(), self._monitor.since)
+        return Listing(self._monitor.store.newest_first(), self._monitor.since)
 
     async def dismiss(self, notification: Notification, deadline: Deadline) -> Route:
         if await self._server_name(deadline) == OWN_SERVER:

@@ -6,7 +6,7 @@ import itertools
 from dbus_fast import Variant, is_object_path_valid
 
 from deskhand.backends.linux.dbus.client import consult, route
-from deskhand.backends.linux.dbus.connection import Call, Connection, Refusal, Silence, get
+from deskhand.backends.linux.dbus.connection import Call, Connection, ErrorReply, ReplyTimeout, get
 from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.backends.linux.tray import menus
 from deskhand.backends.linux.tray.addresses import ITEMS, WATCHER, WATCHER_PATH, split
@@ -50,13 +50,13 @@ async def _item(bus: Connection, name: str, path: str, deadline: Deadline) -> Tr
     item = TrayItem(name + path)
     try:
         replies = await bus.gather(name, [get(path, _ITEM, key) for key in _PROPERTIES], deadline)
-        if all(isinstance(reply, Refusal) for reply in replies):
+        if all(isinstance(reply, ErrorReply) for reply in replies):
             return None
         *texts, tooltip = replies
         label, title, status, menu = (text if isinstance(text, str) else "" for text in texts)
         item = TrayItem(item.id, label, title, _tooltip(tooltip), status.lower(), menu)
         return await _with_menu(bus, name, item, deadline) if is_object_path_valid(menu) else item
-    except Silence:
+    except ReplyTimeout:
         return item._replace(unresponsive=True)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from deskhand.backends.linux.clipboard import formats
 from deskhand.backends.linux.clipboard.handover import hand_over
 from deskhand.backends.linux.wayland.compositor import Compositor
-from deskhand.backends.linux.wayland.selection import MANAGERS, Selection
+from deskhand.backends.linux.wayland.data_control import MANAGERS, DataControl
 from deskhand.backends.protocol import Reply, Route
 from deskhand.backends.services import Clip, Clipboard, ClipKind, Secret
 from deskhand.core.deadline import Deadline
@@ -20,7 +20,7 @@ class WaylandClipboard:
     async def read(self, kinds: Sequence[ClipKind], deadline: Deadline) -> Clip | None:
         if not await self._has_control(deadline):
             return await self._xwayland.read(kinds, deadline)
-        async with Selection.open(self._env, deadline) as selection:
+        async with DataControl.open(self._env, deadline) as selection:
             offer = selection.offer
             offered, hint = selection.types(offer), formats.SECRET_HINT
             if hint in offered and await selection.receive(offer, hint, deadline) != b"public":
@@ -38,18 +38,18 @@ class WaylandClipboard:
     async def is_empty(self, deadline: Deadline) -> bool:
         if not await self._has_control(deadline):
             return await self._xwayland.is_empty(deadline)
-        async with Selection.open(self._env, deadline) as selection:
+        async with DataControl.open(self._env, deadline) as selection:
             return not selection.offer
 
     async def write(self, clip: Clip, deadline: Deadline) -> Route:
         if not await self._has_control(deadline):
             return await self._xwayland.write(clip, deadline)
-        owner = f"{__package__}.owner"
+        owner = f"{__package__}.clipboard_owner"
         return Route("clipboard_write", lambda: hand_over(owner, clip, self._env, deadline))
 
     async def clear(self, deadline: Deadline) -> Route:
         async def send() -> Reply:
-            async with Selection.open(self._env, deadline) as selection:
+            async with DataControl.open(self._env, deadline) as selection:
                 selection.clear()
                 await selection.wire.sync(deadline)
             return Reply.ACCEPTED

@@ -9,17 +9,17 @@ from deskhand.core.geometry import Point
 
 
 @dataclass(frozen=True)
-class Key:
+class Keysym:
     symbol: int
 
 
 @dataclass(frozen=True)
-class Button:
+class ButtonCode:
     code: int
 
 
-class Flip(NamedTuple):
-    switch: Key | Button
+class SwitchEvent(NamedTuple):
+    switch: Keysym | ButtonCode
     down: bool
 
 
@@ -36,10 +36,10 @@ class Pause(NamedTuple):
 
 VERTICAL, HORIZONTAL = 0, 1
 # A point moves the pointer there.
-Event = Flip | Notch | Pause | Point
+Event = SwitchEvent | Notch | Pause | Point
 
 
-class Devices(Protocol):
+class InputDevices(Protocol):
     name: str
 
     @property
@@ -48,7 +48,7 @@ class Devices(Protocol):
     async def connect(self, deadline: Deadline) -> None:
         """Get ready to send. This may ask the person."""
 
-    async def can_press(self, key: Key, deadline: Deadline, *, hold: bool = False) -> bool: ...
+    async def can_press(self, key: Keysym, deadline: Deadline, *, hold: bool = False) -> bool: ...
 
     async def send(self, events: Sequence[Event], deadline: Deadline) -> None:
         """Returns once the compositor has them. What is down comes up if this process dies."""

@@ -11,16 +11,16 @@ from deskhand.backends.linux.wayland.compositor import Compositor
 from deskhand.backends.linux.wayland.devices import (
     HORIZONTAL,
     VERTICAL,
-    Button,
-    Devices,
+    ButtonCode,
     Event,
-    Flip,
-    Key,
+    InputDevices,
+    Keysym,
     Notch,
     Pause,
+    SwitchEvent,
 )
-from deskhand.backends.linux.wayland.layout import keysym
-from deskhand.backends.linux.wayland.remote import PortalDevices
+from deskhand.backends.linux.wayland.keymap import keysym
+from deskhand.backends.linux.wayland.remote_desktop import PortalDevices
 from deskhand.backends.linux.wayland.virtual import KEYBOARDS, POINTERS, VirtualDevices
 from deskhand.backends.linux.wayland.windows import WaylandWindows
 from deskhand.backends.protocol import Channel, Hold
@@ -30,7 +30,7 @@ from deskhand.core.geometry import Point
 from deskhand.core.keys import Combo
 from deskhand.core.windows import Window
 
-_BUTTONS = {"left": Button(0x110), "right": Button(0x111), "middle": Button(0x112)}
+_BUTTONS = {"left": ButtonCode(0x110), "right": ButtonCode(0x111), "middle": ButtonCode(0x112)}
 # Only the compositor may ping an app, so its time to take input in is a guess.
 _GUESS_SECONDS = 0.05
 # Few enough that each can be lent a key.
@@ -38,7 +38,7 @@ _CHARACTERS_AT_ONCE = 24
 
 
 class _Held(NamedTuple):
-    switches: list[Key | Button]
+    switches: list[Keysym | ButtonCode]
     expiry: asyncio.Task[None]
 
 
@@ -49,7 +49,7 @@ class WaylandInput:
         self._compositor = compositor
         self._windows = windows
         self._session = session
-        self._devices: Devices | None = None
+        self._devices: InputDevices | None = None
         self._pacer = ClickPacer()
         self._held: dict[Hold, _Held] = {}
 
@@ -90,7 +90,7 @@ class WaylandInput:
 
     async def type(self, text: str, deadline: Deadline) -> None:
         for start in range(0, len(text), _CHARACTERS_AT_ONCE):
-            keys = [Key(keysym(each)) for each in text[start : start + _CHARACTERS_AT_ONCE]]
+            keys = [Keysym(keysym(each)) for each in text[start : start + _CHARACTERS_AT_ONCE]]
             await self._send([event for key in keys for event in self._around([key])], deadline)
 
     async def hold(
@@ -102,8 +102,11 @@ class WaylandInput:
 
         if combo.key:
             await self._require(combo.key, deadline, hold=True)
-        switches: list[Key | Button] = [*_keys(*combo), *([_BUTTONS[button]] if button else [])]
-        events = [Flip(each, down=True) for each in self._not_held(switches)]
+        switches: list[Keysym | ButtonCode] = [
+            *_keys(*combo),
+            *([_BUTTONS[button]] if button else []),
+        ]
+        events = [SwitchEvent(each, down=True) for each in self._not_held(switches)]
         self._held[hold] = _Held(switches, asyncio.create_task(expire()))
         await self._send(events, deadline)
 
@@ -118,7 +121,9 @@ class WaylandInput:
         switches = self._not_held(each for held in ended for each in held.switches)
         # A portal session that has ended has let go already.
         if self._devices and self._devices.connected:
-            await self._send([Flip(each, down=False) for each in reversed(switches)], deadline)
+            await self._send(
+                [SwitchEvent(each, down=False) for each in reversed(switches)], deadline
+            )
 
     async def reaches(self, window: Window, point: Point, deadline: Deadline) -> bool:
         return await self._windows.is_on_top(window, point, deadline)
@@ -129,7 +134,7 @@ class WaylandInput:
         if self._devices:
             self._devices.close()
 
-    async def _chosen(self, deadline: Deadline) -> Devices:
+    async def _chosen(self, deadline: Deadline) -> InputDevices:
         wire = await self._compositor.wire(deadline)
         if self._devices is None:
             if wire.offered(KEYBOARDS) and wire.offered(POINTERS):
@@ -140,7 +145,7 @@ class WaylandInput:
 
     async def _require(self, key: str, deadline: Deadline, *, hold: bool = False) -> None:
         devices = await self._chosen(deadline)
-        if await devices.can_press(Key(keysym(key)), deadline, hold=hold):
+        if await devices.can_press(Keysym(keysym(key)), deadline, hold=hold):
             return
         if hold:
             raise DeskhandError(
@@ -170,18 +175,20 @@ class WaylandInput:
         await devices.send(events, deadline.at_least(SENDING_MS))
         await asyncio.sleep(_GUESS_SECONDS if settle else 0)
 
-    def _around(self, switches: Iterable[Key | Button], inner: Sequence[Event] = ()) -> list[Event]:
+    def _around(
+        self, switches: Iterable[Keysym | ButtonCode], inner: Sequence[Event] = ()
+    ) -> list[Event]:
         """Down before the inner events and up after them. What is held stays down."""
         own = self._not_held(switches)
-        ups = [Flip(each, down=False) for each in reversed(own)]
-        return [*(Flip(each, down=True) for each in own), *inner, *ups]
+        ups = [SwitchEvent(each, down=False) for each in reversed(own)]
+        return [*(SwitchEvent(each, down=True) for each in own), *inner, *ups]
 
-    def _not_held(self, switches: Iterable[Key | Button]) -> list[Key | Button]:
+    def _not_held(self, switches: Iterable[Keysym | ButtonCode]) -> list[Keysym | ButtonCode]:
         down = {each for held in self._held.values() for each in held.switches}
         return [each for each in dict.fromkeys(switches) if each not in down]
 
 
-def _keys(modifiers: Iterable[str], key: str | None = None) -> list[Key]:
+def _keys(modifiers: Iterable[str], key: str | None = None) -> list[Keysym]:
     """In the order to press them."""
     names = [*(MODIFIER_KEYS[name] for name in modifiers), *([key] if key else [])]
-    return [Key(keysym(name)) for name in names]
+    return [Keysym(keysym(name)) for name in names]

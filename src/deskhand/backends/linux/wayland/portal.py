@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from dbus_fast import Message, Variant
 
-from deskhand.backends.linux.dbus.connection import Call, Connection, Refusal, Silence
+from deskhand.backends.linux.dbus.connection import Call, Connection, ErrorReply, ReplyTimeout
 from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
@@ -46,7 +46,7 @@ class Portal:
         name = call.interface.removeprefix(PREFIX)
         try:
             [reply] = await self._bus.gather(SERVICE, [call], deadline)
-        except Silence:
+        except ReplyTimeout:
             raise DeskhandError(
                 Code.TIMEOUT,
                 f"The {name} portal does not answer",
@@ -55,7 +55,7 @@ class Portal:
             ) from None
         except ConnectionError:
             raise _ended() from None
-        if isinstance(reply, Refusal):
+        if isinstance(reply, ErrorReply):
             raise DeskhandError(
                 Code.PLATFORM_NOT_SUPPORTED,
                 f"This desktop has no working {name} portal: {reply.text}",
@@ -109,7 +109,7 @@ class Portal:
                 answer.set_result([])
 
 
-class Question(Generic[T]):
+class ConsentRequest(Generic[T]):
     """Work that may wait for a person. It outlasts a command, so that they are asked once."""
 
     def __init__(self, portal: str) -> None:

@@ -5,10 +5,10 @@ import contextlib
 
 from deskhand.backends.linux.atspi.reader import AtspiReader
 from deskhand.backends.linux.wayland.compositor import Compositor
-from deskhand.backends.linux.wayland.pictures import Camera
+from deskhand.backends.linux.wayland.screenshot import ScreenCapture
 from deskhand.backends.linux.wayland.sway import Sway
 from deskhand.backends.linux.wayland.windows import WaylandWindows
-from deskhand.backends.linux.windowing import handle_of, require_pixels
+from deskhand.backends.linux.window_system import handle_of, require_pixels
 from deskhand.backends.protocol import Display, Picture, Screen
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
@@ -25,14 +25,14 @@ class WaylandScreen:
         self,
         compositor: Compositor,
         windows: WaylandWindows,
-        camera: Camera,
+        capture: ScreenCapture,
         reader: AtspiReader,
         xwayland: Screen,
     ) -> None:
         self._compositor = compositor
         self._windows = windows
         self._xwayland = xwayland
-        self._camera = camera
+        self._capture = capture
         self._reader = reader
 
     async def displays(self, deadline: Deadline) -> list[Display]:
@@ -40,7 +40,7 @@ class WaylandScreen:
 
     async def capture(self, subject: Window | Rect, deadline: Deadline) -> Picture:
         if isinstance(subject, Rect):
-            return await self._camera.take(subject, deadline)
+            return await self._capture.take(subject, deadline)
         if not (sway := await self._windows.sway(deadline)):
             if subject.handle is None:
                 raise self._windows.unplaced()
@@ -58,7 +58,7 @@ class WaylandScreen:
         above = views[order.index(subject.handle) + 1 :] if subject.handle in order else []
         bounds = own.toplevel.bounds
         covered = any(each.visible and each.toplevel.bounds.overlap(bounds) for each in above)
-        return (await self._camera.take(bounds, deadline))._replace(occluded=covered)
+        return (await self._capture.take(bounds, deadline))._replace(occluded=covered)
 
     async def covering(self, window: Window, deadline: Deadline) -> set[int]:
         raise self._compositor.withholds(

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from deskhand.backends.linux.wayland.compositor import Credentials, peer_of
 from deskhand.backends.linux.wayland.wire import dial, silent_compositor, socket_path
-from deskhand.backends.linux.windowing import Toplevel
+from deskhand.backends.linux.window_system import Toplevel
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Json
 from deskhand.core.geometry import Rect
@@ -24,7 +24,7 @@ _SCRATCHPAD = "__i3_scratch"
 _MARK = "_deskhand_was_"
 
 
-class View(NamedTuple):
+class SwayView(NamedTuple):
     toplevel: Toplevel
     classes: tuple[str, ...]
     # What the app draws, without its shadow.
@@ -52,7 +52,7 @@ class Sway:
                     return cls(path)
         return None
 
-    async def views(self, deadline: Deadline) -> list[View]:
+    async def views(self, deadline: Deadline) -> list[SwayView]:
         """Bottom first."""
         root = await self._ask(_GET_TREE, "", deadline)
         found = [
@@ -64,7 +64,7 @@ class Sway:
         # Dialogs float above a full-screen window. Whatever else it hides is not `visible`.
         return sorted(found, key=lambda view: view.floating and not view.fullscreen)
 
-    async def view(self, handle: int, deadline: Deadline) -> View:
+    async def view(self, handle: int, deadline: Deadline) -> SwayView:
         for view in await self.views(deadline):
             if view.toplevel.handle == handle:
                 return view
@@ -117,7 +117,9 @@ class Sway:
             raise silent_compositor() from None
 
 
-def _views_in(node: Json, workspace: Json, *, floating: bool, fullscreen: bool) -> Iterator[View]:
+def _views_in(
+    node: Json, workspace: Json, *, floating: bool, fullscreen: bool
+) -> Iterator[SwayView]:
     fullscreen = fullscreen or (node is not workspace and bool(node.get("fullscreen_mode")))
     if "pid" in node:
         yield _view(node, workspace, floating, fullscreen)
@@ -126,7 +128,7 @@ def _views_in(node: Json, workspace: Json, *, floating: bool, fullscreen: bool) 
             yield from _views_in(child, workspace, floating=floats, fullscreen=fullscreen)
 
 
-def _view(node: Json, workspace: Json, floating: bool, fullscreen: bool) -> View:
+def _view(node: Json, workspace: Json, floating: bool, fullscreen: bool) -> SwayView:
     rect, inner, room = (
         _rect(each) for each in (node["rect"], node["window_rect"], workspace["rect"])
     )
@@ -146,7 +148,7 @@ def _view(node: Json, workspace: Json, floating: bool, fullscreen: bool) -> View
         modal=False,
         parent=None,
     )
-    return View(
+    return SwayView(
         toplevel,
         tuple(filter(None, (node["app_id"], x11.get("instance"), x11.get("class")))),
         inner._replace(x=rect.x + inner.x, y=rect.y + inner.y),
@@ -158,7 +160,7 @@ def _view(node: Json, workspace: Json, floating: bool, fullscreen: bool) -> View
     )
 
 
-def _maximizing(view: View, hidden: bool) -> list[str]:
+def _maximizing(view: SwayView, hidden: bool) -> list[str]:
     if hidden or not view.floating:
         return ["fullscreen enable"]
     # A mark names one window, so it holds the window's id too.

@@ -8,9 +8,16 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from deskhand.backends.linux.keysyms import Stroke
-from deskhand.backends.linux.wayland import layout
+from deskhand.backends.linux.wayland import keymap
 from deskhand.backends.linux.wayland.compositor import Compositor, span
-from deskhand.backends.linux.wayland.devices import Button, Event, Flip, Key, Notch, Pause
+from deskhand.backends.linux.wayland.devices import (
+    ButtonCode,
+    Event,
+    Keysym,
+    Notch,
+    Pause,
+    SwitchEvent,
+)
 from deskhand.backends.linux.wayland.wire import Descriptor, NewId, Wire, encode
 from deskhand.core.deadline import Deadline
 from deskhand.core.geometry import Point, Rect
@@ -59,8 +66,8 @@ class VirtualDevices:
         self._compositor = compositor
         self._keyboard = self._pointer = 0
         self._borrowed: dict[int, int] = {}
-        self._keys: dict[Key, Stroke] = {}
-        self._buttons: set[Button] = set()
+        self._keys: dict[Keysym, Stroke] = {}
+        self._buttons: set[ButtonCode] = set()
         self._codes_down: list[int] = []
         self._locked = 0
         self._clock = 0
@@ -68,7 +75,7 @@ class VirtualDevices:
 
     @cached_property
     def _layout(self) -> dict[int, Stroke]:
-        return layout.strokes(_keymap({}), levels=2)
+        return keymap.strokes(_keymap({}), levels=2)
 
     @property
     def connected(self) -> bool:
@@ -85,7 +92,7 @@ class VirtualDevices:
             self._upload(wire)
             await wire.sync(deadline)
 
-    async def can_press(self, key: Key, deadline: Deadline, *, hold: bool = False) -> bool:
+    async def can_press(self, key: Keysym, deadline: Deadline, *, hold: bool = False) -> bool:
         return key.symbol in self._layout or not hold
 
     async def send(self, events: Sequence[Event], deadline: Deadline) -> None:
@@ -110,8 +117,8 @@ class VirtualDevices:
 
     def _borrow_for(self, wire: Wire, events: Sequence[Event]) -> None:
         """Symbols that the layout lacks go on keys that these events do not need."""
-        switches = [event.switch for event in events if isinstance(event, Flip)]
-        symbols = dict.fromkeys(each.symbol for each in switches if isinstance(each, Key))
+        switches = [event.switch for event in events if isinstance(event, SwitchEvent)]
+        symbols = dict.fromkeys(each.symbol for each in switches if isinstance(each, Keysym))
         strokes = [self._layout[each] for each in symbols if each in self._layout]
         needed = {stroke.code for stroke in (*strokes, *self._keys.values())}
         spare = (code for code in _LENDABLE if code not in needed)
@@ -137,7 +144,7 @@ class VirtualDevices:
                 return self._framed(_MOTION_ABSOLUTE, *place, 2 * screen.width, 2 * screen.height)
             case Notch(axis, direction):
                 return self._framed(_AXIS_DISCRETE, axis, direction * _NOTCH, direction)
-        if isinstance(event.switch, Key):
+        if isinstance(event.switch, Keysym):
             return self._flip_key(event.switch, event.down)
         (self._buttons.add if event.down else self._buttons.discard)(event.switch)
         return self._framed(_BUTTON, event.switch.code, event.down)
@@ -145,7 +152,7 @@ class VirtualDevices:
     def _framed(self, opcode: int, *arguments: int) -> list[Request]:
         return [(self._pointer, opcode, self._clock, *arguments), (self._pointer, _FRAME)]
 
-    def _flip_key(self, key: Key, down: bool) -> list[Request]:
+    def _flip_key(self, key: Keysym, down: bool) -> list[Request]:
         if not down:
             self._keys.pop(key, None)
         elif key.symbol in self._borrowed:
@@ -172,7 +179,7 @@ class VirtualDevices:
         return (self._keyboard, _MODIFIERS, mask, 0, self._locked, 0)
 
     def _insure(self, wire: Wire) -> None:
-        """Tell a keeper how to let go. sway leaves a vanished pointer's buttons down."""
+        """Tell a watchdog how to let go. sway leaves a vanished pointer's buttons down."""
         releases: list[Request] = [
             *(each for button in self._buttons for each in self._framed(_BUTTON, button.code, 0)),
             *((self._keyboard, _KEY, self._clock, code, 0) for code in self._codes_down),
@@ -181,7 +188,7 @@ class VirtualDevices:
         if releases and self._lifeline is None:
             watched, self._lifeline = os.pipe()
             shared = [watched, wire.link.fileno()]
-            command = [sys.executable, "-P", "-m", f"{__package__}.keeper", *map(str, shared)]
+            command = [sys.executable, "-P", "-m", f"{__package__}.watchdog", *map(str, shared)]
             try:
                 spawn(command, self._compositor.env, cwd=os.sep, keep=shared)
             finally:

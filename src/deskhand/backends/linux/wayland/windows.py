@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from deskhand.backends.linux.wayland.compositor import Compositor, peer_of
 from deskhand.backends.linux.wayland.sway import Sway
-from deskhand.backends.linux.windowing import Listing, Owner, WindowSystem, handle_of
+from deskhand.backends.linux.window_system import Owner, ToplevelList, WindowSystem, handle_of
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point, Rect
@@ -49,18 +49,18 @@ class WaylandWindows:
         views = await sway.views(deadline)
         return next((each.toplevel.pid for each in views if each.toplevel.focused), 0)
 
-    async def toplevels(self, pids: Collection[int], deadline: Deadline) -> Listing:
+    async def toplevels(self, pids: Collection[int], deadline: Deadline) -> ToplevelList:
         if sway := await self.sway(deadline):
             found = [each.toplevel for each in await sway.views(deadline)]
             own = [each for each in found if each.pid in pids]
-            return Listing(own, managed=bool(found), wayland=True)
+            return ToplevelList(own, managed=bool(found), wayland=True)
         try:
             own = (await self._xwayland.toplevels(pids, deadline)).toplevels
         except DeskhandError as error:
             if error.code is not Code.PLATFORM_NOT_SUPPORTED:
                 raise
             own = []
-        return Listing(own, managed=False, wayland=True, withheld=True)
+        return ToplevelList(own, managed=False, wayland=True, withheld=True)
 
     async def content_area(self, handle: int, deadline: Deadline) -> Rect:
         if sway := await self.sway(deadline):

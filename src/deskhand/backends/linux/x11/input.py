@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterable, Sequence
 import xcffib
 
 from deskhand.backends.linux.pacing import BETWEEN_CLICKS_MS, SENDING_MS, ClickPacer
-from deskhand.backends.linux.x11 import events, holding, toplevels
-from deskhand.backends.linux.x11.events import BUTTON, KEY, Switch
+from deskhand.backends.linux.x11 import held_input, toplevels, xtest
+from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.backends.linux.x11.keymap import Keymap, keysym
-from deskhand.backends.linux.x11.link import Link
 from deskhand.backends.linux.x11.screen import whole_screen
 from deskhand.backends.linux.x11.server import XServer
+from deskhand.backends.linux.x11.xtest import BUTTON, KEY, Switch
 from deskhand.backends.protocol import Channel, Hold
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
@@ -38,11 +38,11 @@ class X11Input:
     async def check(self, combo: Combo, deadline: Deadline) -> None:
         if combo.key:
             keysym(combo.key)
-        await self._server.run(deadline, events.require_xtest)
+        await self._server.run(deadline, xtest.require_xtest)
 
     async def move(self, point: Point, deadline: Deadline) -> None:
-        def send(x: Link) -> None:
-            events.move(x, point)
+        def send(x: XConnection) -> None:
+            xtest.move(x, point)
             x.sync()
 
         await self._server.run(deadline, send)
@@ -64,10 +64,10 @@ class X11Input:
         await self._buttons(point, notches, modifiers, deadline)
 
     async def press(self, combo: Combo, deadline: Deadline) -> None:
-        await self._send(deadline, lambda x, keymap: events.tap(x, _keys(keymap.codes(*combo))))
+        await self._send(deadline, lambda x, keymap: xtest.tap(x, _keys(keymap.codes(*combo))))
 
     async def type(self, text: str, deadline: Deadline) -> None:
-        def send(x: Link, keymap: Keymap) -> None:
+        def send(x: XConnection, keymap: Keymap) -> None:
             """As much of the text as there are unused keys for."""
             nonlocal text
             caps_lock = _keys(keymap.codes((), "Caps_Lock")) if keymap.caps_lock else []
@@ -77,9 +77,9 @@ class X11Input:
                     break
                 strokes.append(_keys(keymap.codes((), character)))
             if keymap.has_borrowed:
-                events.digested(x)
+                xtest.digested(x)
             for stroke in (caps_lock, *strokes, caps_lock):
-                events.tap(x, stroke)
+                xtest.tap(x, stroke)
             text = text[len(strokes) :]
 
         while text:
@@ -88,7 +88,7 @@ class X11Input:
     async def hold(
         self, hold: Hold, combo: Combo, button: str | None, limit_ms: int, deadline: Deadline
     ) -> None:
-        def send(x: Link) -> None:
+        def send(x: XConnection) -> None:
             keymap = Keymap(x)
             if combo.key and keymap.lacks(keysym(combo.key)):
                 raise DeskhandError(
@@ -98,35 +98,37 @@ class X11Input:
                 )
             switches = _keys(keymap.codes(*combo))
             switches += [Switch(BUTTON, _BUTTONS[button])] if button else []
-            keeper, lifeline = holding.start_keeper(self._server.env, limit_ms)
-            if keeper is None:
+            watchdog, lifeline = held_input.start_watchdog(self._server.env, limit_ms)
+            if watchdog is None:
                 os.close(lifeline)
                 raise DeskhandError(
                     Code.INTERNAL, "The process that would release it did not start"
                 )
-            self._lifelines[keeper] = lifeline
-            holding.hold(x, holding.Record(hold, switches, keeper))
-            events.digested(x)
+            self._lifelines[watchdog] = lifeline
+            held_input.hold(x, held_input.HeldInput(hold, switches, watchdog))
+            xtest.digested(x)
 
-        self._part_with(keeper for keeper in self._lifelines if not processes.is_running(keeper))
+        self._part_with(
+            watchdog for watchdog in self._lifelines if not processes.is_running(watchdog)
+        )
         await self._server.run(deadline.at_least(SENDING_MS), send)
 
     async def holds(self, deadline: Deadline) -> list[Hold]:
-        return [record.hold for record in await self._server.run(deadline, holding.records)]
+        return [record.hold for record in await self._server.run(deadline, held_input.records)]
 
     async def release(self, holds: Sequence[Hold], deadline: Deadline) -> None:
-        def send(x: Link) -> list[holding.Record]:
-            ended = holding.release(x, lambda record: record.hold in holds)
-            events.digested(x)
+        def send(x: XConnection) -> list[held_input.HeldInput]:
+            ended = held_input.release(x, lambda record: record.hold in holds)
+            xtest.digested(x)
             return ended
 
         ended = await self._server.run(deadline.at_least(SENDING_MS), send)
         for record in ended:
-            processes.send(record.keeper, signal.SIGKILL)
-        self._part_with(record.keeper for record in ended)
+            processes.send(record.watchdog, signal.SIGKILL)
+        self._part_with(record.watchdog for record in ended)
 
     async def reaches(self, window: Window, point: Point, deadline: Deadline) -> bool:
-        def probe(x: Link) -> bool:
+        def probe(x: XConnection) -> bool:
             with contextlib.suppress(xcffib.Error):
                 # The pointer would stop at the screen's edge, on something else.
                 stack = _windows_at(x, point) if whole_screen(x).contains(point) else []
@@ -141,9 +143,9 @@ class X11Input:
     def close(self) -> None:
         self._part_with(self._lifelines)
 
-    def _part_with(self, keepers: Iterable[Process]) -> None:
-        for keeper in list(keepers):
-            if (lifeline := self._lifelines.pop(keeper, None)) is not None:
+    def _part_with(self, watchdogs: Iterable[Process]) -> None:
+        for watchdog in list(watchdogs):
+            if (lifeline := self._lifelines.pop(watchdog, None)) is not None:
                 with contextlib.suppress(BrokenPipeError):
                     os.write(lifeline, b".")
                 os.close(lifeline)
@@ -151,29 +153,29 @@ class X11Input:
     async def _buttons(
         self, point: Point, buttons: Sequence[int], modifiers: Sequence[str], deadline: Deadline
     ) -> None:
-        def send(x: Link, keymap: Keymap) -> None:
+        def send(x: XConnection, keymap: Keymap) -> None:
             held = _keys(keymap.codes(modifiers))
             # An app that has not yet seen the pointer arrive gives the press to nothing. After a
             # popup has closed under the pointer, GTK 4.18 needs to see it move twice.
             for step in (point._replace(x=abs(point.x - 1)), point):
-                events.move(x, step)
-                events.digested(x)
-            events.down(x, held)
+                xtest.move(x, step)
+                xtest.digested(x)
+            xtest.down(x, held)
             for index, button in enumerate(buttons):
                 if index and button < _WHEEL_UP:
-                    events.pause(x, point, BETWEEN_CLICKS_MS)
-                events.tap(x, [Switch(BUTTON, button)])
-            events.up(x, held)
+                    xtest.pause(x, point, BETWEEN_CLICKS_MS)
+                xtest.tap(x, [Switch(BUTTON, button)])
+            xtest.up(x, held)
 
         await self._send(deadline, send)
 
-    async def _send(self, deadline: Deadline, send: Callable[[Link, Keymap], None]) -> None:
-        def job(x: Link) -> None:
+    async def _send(self, deadline: Deadline, send: Callable[[XConnection, Keymap], None]) -> None:
+        def job(x: XConnection) -> None:
             keymap = Keymap(x)
             try:
                 send(x, keymap)
                 # Apps look a key up when they get to it, so the map must last until then.
-                events.digested(x)
+                xtest.digested(x)
             finally:
                 keymap.restore()
 
@@ -184,7 +186,7 @@ def _keys(codes: Iterable[int]) -> list[Switch]:
     return [Switch(KEY, code) for code in codes]
 
 
-def _windows_at(x: Link, point: Point) -> list[int]:
+def _windows_at(x: XConnection, point: Point) -> list[int]:
     """From the top-level window inwards."""
     stack = [x.root]
     while child := x.core.TranslateCoordinates(x.root, stack[-1], *point).reply().child:

@@ -5,7 +5,7 @@ import functools
 from collections.abc import Iterable
 
 from deskhand.backends.linux.keysyms import CONTROL_KEYS, MODIFIER_KEYS, Stroke, no_such_key
-from deskhand.backends.linux.x11.link import Link
+from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.core.errors import Code, DeskhandError
 
 _UNICODE = 0x01000000
@@ -25,7 +25,7 @@ def keysym(key: str) -> int:
 
 
 class Keymap:
-    def __init__(self, x: Link) -> None:
+    def __init__(self, x: XConnection) -> None:
         self._x = x
         first = x.setup.min_keycode
         reply = x.core.GetKeyboardMapping(first, x.setup.max_keycode - first + 1).reply()

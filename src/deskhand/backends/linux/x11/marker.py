@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import xcffib.shape as shape
 import xcffib.xproto as xproto
 
-from deskhand.backends.linux.x11.link import Link
+from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.backends.linux.x11.server import XServer
 from deskhand.backends.services import Ring
 from deskhand.core.deadline import Deadline
@@ -32,7 +32,7 @@ class X11Marker:
     ) -> None:
         windows: list[int] = []
 
-        def draw(x: Link) -> None:
+        def draw(x: XConnection) -> None:
             if _has_input_shapes(x):
                 windows.extend(_draw(x, centre, ring) for ring in rings)
                 x.sync()
@@ -46,7 +46,7 @@ class X11Marker:
             eraser.add_done_callback(self._erasers.discard)
 
     async def _erase_after(self, seconds: float, windows: list[int]) -> None:
-        def erase(x: Link) -> None:
+        def erase(x: XConnection) -> None:
             for window in windows:
                 x.core.DestroyWindow(window)
             x.sync()
@@ -56,14 +56,14 @@ class X11Marker:
             await self._server.run(Deadline(_ERASE_MS), erase)
 
 
-def _has_input_shapes(x: Link) -> bool:
+def _has_input_shapes(x: XConnection) -> bool:
     if not (extension := x.extension(shape.key)):
         return False
     version = extension.QueryVersion().reply()
     return (version.major_version, version.minor_version) >= (1, 1)
 
 
-def _draw(x: Link, centre: Point, ring: Ring) -> int:
+def _draw(x: XConnection, centre: Point, ring: Ring) -> int:
     window: int = x.connection.generate_id()
     channels = (value * 0x101 for value in ring.rgb.to_bytes(3))
     pixel = x.core.AllocColor(x.screen.default_colormap, *channels).reply().pixel

@@ -7,9 +7,9 @@ import xcffib.randr
 import xcffib.xproto as xproto
 from xcffib.ffi import ffi
 
-from deskhand.backends.linux.windowing import handle_of, require_pixels
+from deskhand.backends.linux.window_system import handle_of, require_pixels
 from deskhand.backends.linux.x11 import toplevels
-from deskhand.backends.linux.x11.link import Link
+from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.backends.linux.x11.server import XServer
 from deskhand.backends.protocol import Display, Picture
 from deskhand.core.deadline import Deadline
@@ -56,7 +56,7 @@ class X11Screen:
     async def arrange(self, window: Window, change: str, deadline: Deadline) -> None:
         handle = handle_of(window)
 
-        def ask(x: Link) -> None:
+        def ask(x: XConnection) -> None:
             if change == "minimize":
                 x.ask_manager(handle, "WM_CHANGE_STATE", _ICONIC)
             elif change == "focus" or window.minimized:
@@ -69,7 +69,7 @@ class X11Screen:
     async def place(self, window: Window, bounds: Rect, deadline: Deadline) -> None:
         handle = handle_of(window)
 
-        def ask(x: Link) -> None:
+        def ask(x: XConnection) -> None:
             # The request is for the client area: without the frame, with the shadow.
             outer, client = toplevels.outer_bounds(x, handle), toplevels.client_area(x, handle)
             area = Rect(*(w + c - o for w, c, o in zip(bounds, client, outer, strict=True)))
@@ -81,7 +81,7 @@ class X11Screen:
         await self._server.run(deadline, ask)
 
 
-def _gravity_for(x: Link, handle: int) -> int:
+def _gravity_for(x: XConnection, handle: int) -> int:
     """The window's own if possible: Openbox misplaces it later after a request with another."""
     hints = x.numbers(handle, "WM_NORMAL_HINTS")
     has_own = len(hints) > _GRAVITY_FIELD and hints[0] & _HAS_GRAVITY
@@ -89,16 +89,16 @@ def _gravity_for(x: Link, handle: int) -> int:
     return int(xproto.Gravity.NorthWest if is_north_west else xproto.Gravity.Static)
 
 
-def _set_maximized(x: Link, handle: int, wanted: bool) -> None:
+def _set_maximized(x: XConnection, handle: int, wanted: bool) -> None:
     axes = (x.atom(f"_NET_WM_STATE_MAXIMIZED_{axis}") for axis in ("VERT", "HORZ"))
     x.ask_manager(handle, "_NET_WM_STATE", int(wanted), *axes, _FROM_PAGER)
 
 
-def whole_screen(x: Link) -> Rect:
+def whole_screen(x: XConnection) -> Rect:
     return toplevels.client_area(x, x.root)
 
 
-def _displays(x: Link) -> list[Display]:
+def _displays(x: XConnection) -> list[Display]:
     found = []
     if randr := x.extension(xcffib.randr.key):
         with contextlib.suppress(xcffib.Error):
@@ -115,14 +115,14 @@ def _displays(x: Link) -> list[Display]:
     ]
 
 
-def _work_area(x: Link) -> Rect | None:
+def _work_area(x: XConnection) -> Rect | None:
     """The window manager lists one for each workspace, across all displays."""
     workspace = next(iter(x.numbers(x.root, "_NET_CURRENT_DESKTOP")), 0)
     sides = x.numbers(x.root, "_NET_WORKAREA")[4 * workspace :][:4]
     return Rect(*sides) if len(sides) == 4 else None
 
 
-def _grab_window(x: Link, handle: int) -> Picture:
+def _grab_window(x: XConnection, handle: int) -> Picture:
     bounds = toplevels.outer_bounds(x, handle)
     order = toplevels.stacking(x)
     above = order[order.index(handle) + 1 :] if handle in order else ()
@@ -143,7 +143,7 @@ def _padded(picture: Picture, bounds: Rect) -> Picture:
     )
 
 
-def _grab(x: Link, drawable: int, wanted: Rect) -> Picture:
+def _grab(x: XConnection, drawable: int, wanted: Rect) -> Picture:
     from PIL import Image
 
     extent = toplevels.client_area(x, drawable)

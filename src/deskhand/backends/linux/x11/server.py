@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import xcffib
 
-from deskhand.backends.linux.x11.link import Link, no_display
+from deskhand.backends.linux.x11.connection import XConnection, no_display
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.windows import no_window
@@ -25,10 +25,10 @@ class XServer:
         self.env = env
         self._gone = gone
         self._loop = asyncio.get_running_loop()
-        self._link: Link | None = None
-        self._jobs: queue.SimpleQueue[tuple[Callable[[Link], Any], Future[Any]] | None]
+        self._link: XConnection | None = None
+        self._jobs: queue.SimpleQueue[tuple[Callable[[XConnection], Any], Future[Any]] | None]
         self._jobs = queue.SimpleQueue()
-        self._sentinel: Link | None = None
+        self._sentinel: XConnection | None = None
         self._closed = False
         # A daemon, unlike a pool's threads: a frozen server must not keep us from exiting.
         threading.Thread(target=self._work, daemon=True, name="x11").start()
@@ -37,7 +37,7 @@ class XServer:
     def attached(self) -> bool:
         return self._link is not None
 
-    async def run(self, deadline: Deadline, job: Callable[[Link], T]) -> T:
+    async def run(self, deadline: Deadline, job: Callable[[XConnection], T]) -> T:
         result: Future[T] = Future()
         self._jobs.put((job, result))
         try:
@@ -74,24 +74,24 @@ class XServer:
         if self._link:
             self._link.close()
 
-    def _connected(self) -> Link:
+    def _connected(self) -> XConnection:
         if self._link is None:
-            self._link = Link(self.env)
+            self._link = XConnection(self.env)
             # A second, silent connection: it becomes readable when the server ends.
-            self._loop.call_soon_threadsafe(self._watch, Link(self.env))
+            self._loop.call_soon_threadsafe(self._watch, XConnection(self.env))
         with contextlib.suppress(xcffib.Error):
             while self._link.connection.poll_for_event():
                 pass
         return self._link
 
-    def _watch(self, sentinel: Link) -> None:
+    def _watch(self, sentinel: XConnection) -> None:
         if self._closed:
             sentinel.close()
             return
         self._sentinel = sentinel
         self._loop.add_reader(sentinel.connection.get_file_descriptor(), self._stirred, sentinel)
 
-    def _stirred(self, sentinel: Link) -> None:
+    def _stirred(self, sentinel: XConnection) -> None:
         with contextlib.suppress(BlockingIOError):
             try:
                 if os.read(sentinel.connection.get_file_descriptor(), 4096):
@@ -101,7 +101,7 @@ class XServer:
             self._unwatch(sentinel)
             self._gone.set()
 
-    def _unwatch(self, sentinel: Link) -> None:
+    def _unwatch(self, sentinel: XConnection) -> None:
         self._sentinel = None
         self._loop.remove_reader(sentinel.connection.get_file_descriptor())
         sentinel.close()

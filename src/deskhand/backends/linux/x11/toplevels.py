@@ -7,8 +7,8 @@ from collections.abc import Collection
 import xcffib
 import xcffib.res
 
-from deskhand.backends.linux.windowing import Owner, Toplevel
-from deskhand.backends.linux.x11.link import Link, numbers_in, value_in
+from deskhand.backends.linux.window_system import Owner, Toplevel
+from deskhand.backends.linux.x11.connection import XConnection, numbers_in, value_in
 from deskhand.core.geometry import Rect
 
 _PID_MASK = 2
@@ -19,14 +19,14 @@ _FOCUS, _SIZE, _ORIGIN, _PID = map(struct.Struct, ("=8xI", "=16xHH", "=12xhh", "
 _DESCRIBING = ("_NET_WM_STATE", "_NET_WM_NAME", "WM_NAME", "WM_TRANSIENT_FOR")
 
 
-def manager_name(x: Link) -> str | None:
+def manager_name(x: XConnection) -> str | None:
     with contextlib.suppress(xcffib.Error):
         for check in x.numbers(x.root, "_NET_SUPPORTING_WM_CHECK"):
             return x.text(check, "_NET_WM_NAME") or "unnamed"
     return None
 
 
-def active(x: Link) -> int:
+def active(x: XConnection) -> int:
     focus, manager, named = x.replies(
         x.core.GetInputFocus(),
         x.ask(x.root, "_NET_SUPPORTING_WM_CHECK"),
@@ -38,12 +38,12 @@ def active(x: Link) -> int:
     return next(iter(numbers_in(named)), 0)
 
 
-def stacking(x: Link) -> tuple[int, ...]:
+def stacking(x: XConnection) -> tuple[int, ...]:
     """Bottom first."""
     return x.numbers(x.root, "_NET_CLIENT_LIST_STACKING") or x.numbers(x.root, "_NET_CLIENT_LIST")
 
 
-def owners(x: Link) -> list[Owner]:
+def owners(x: XConnection) -> list[Owner]:
     found = []
     for handle in stacking(x):
         # A window may close between the list and the question.
@@ -53,7 +53,7 @@ def owners(x: Link) -> list[Owner]:
     return found
 
 
-def toplevels(x: Link, pids: Collection[int]) -> tuple[list[Toplevel], bool]:
+def toplevels(x: XConnection, pids: Collection[int]) -> tuple[list[Toplevel], bool]:
     """Those of these processes, bottom first; and whether any window at all is managed."""
     found = []
     focused, handles = active(x), stacking(x)
@@ -64,7 +64,7 @@ def toplevels(x: Link, pids: Collection[int]) -> tuple[list[Toplevel], bool]:
     return found, bool(handles)
 
 
-def popup_areas(x: Link, pid: int) -> list[Rect]:
+def popup_areas(x: XConnection, pid: int) -> list[Rect]:
     """The app's windows that are on the screen and bypass the window manager."""
     found = []
     for handle in x.core.QueryTree(x.root).reply().children:
@@ -79,7 +79,7 @@ def popup_areas(x: Link, pid: int) -> list[Rect]:
     return found
 
 
-def covering(x: Link, handle: int) -> set[int]:
+def covering(x: XConnection, handle: int) -> set[int]:
     """The pids of the windows that are drawn over this one's place, managed or not."""
     bounds, own_frame = outer_bounds(x, handle), _frame_of(x, handle)
     clients = {}
@@ -100,7 +100,7 @@ def covering(x: Link, handle: int) -> set[int]:
     return found
 
 
-def pid_of(x: Link, handle: int) -> int:
+def pid_of(x: XConnection, handle: int) -> int:
     """The server knows even when the window does not say, or says it from another namespace."""
     if resources := x.extension(xcffib.res.key):
         spec = xcffib.res.ClientIdSpec.synthetic(handle, _PID_MASK)
@@ -110,7 +110,7 @@ def pid_of(x: Link, handle: int) -> int:
     return next(iter(x.numbers(handle, "_NET_WM_PID")), 0)
 
 
-def describe(x: Link, handle: int, pid: int = 0, *, focused: bool = False) -> Toplevel:
+def describe(x: XConnection, handle: int, pid: int = 0, *, focused: bool = False) -> Toplevel:
     flags, title, old_title, parents = x.replies(*(x.ask(handle, name) for name in _DESCRIBING))
     state = numbers_in(flags)
     return Toplevel(
@@ -127,22 +127,22 @@ def describe(x: Link, handle: int, pid: int = 0, *, focused: bool = False) -> To
     )
 
 
-def outer_bounds(x: Link, handle: int) -> Rect:
+def outer_bounds(x: XConnection, handle: int) -> Rect:
     client, (shadow, frame) = _geometry(x, handle, "_GTK_FRAME_EXTENTS", "_NET_FRAME_EXTENTS")
     return _grow(_grow(client, shadow, -1), frame, 1)
 
 
-def content_area(x: Link, handle: int) -> Rect:
+def content_area(x: XConnection, handle: int) -> Rect:
     """The part that the app draws, without its shadow."""
     client, [shadow] = _geometry(x, handle, "_GTK_FRAME_EXTENTS")
     return _grow(client, shadow, -1)
 
 
-def client_area(x: Link, handle: int) -> Rect:
+def client_area(x: XConnection, handle: int) -> Rect:
     return _geometry(x, handle)[0]
 
 
-def _geometry(x: Link, handle: int, *margins: str) -> tuple[Rect, list[tuple[int, ...]]]:
+def _geometry(x: XConnection, handle: int, *margins: str) -> tuple[Rect, list[tuple[int, ...]]]:
     size, origin, *more = x.replies(
         x.core.GetGeometry(handle),
         x.core.TranslateCoordinates(handle, x.root, 0, 0),
@@ -151,14 +151,14 @@ def _geometry(x: Link, handle: int, *margins: str) -> tuple[Rect, list[tuple[int
     return Rect(*_ORIGIN.unpack_from(origin), *_SIZE.unpack_from(size)), [*map(numbers_in, more)]
 
 
-def _frame_of(x: Link, handle: int) -> int:
+def _frame_of(x: XConnection, handle: int) -> int:
     """The child of the root that holds the window, or is it."""
     while (parent := x.core.QueryTree(handle).reply().parent) not in (x.root, 0):
         handle = parent
     return handle
 
 
-def _is_splash(x: Link, handle: int) -> bool:
+def _is_splash(x: XConnection, handle: int) -> bool:
     return x.atom("_NET_WM_WINDOW_TYPE_SPLASH") in x.numbers(handle, "_NET_WM_WINDOW_TYPE")
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from deskhand.backends.linux.windowing import Listing, Owner
+from deskhand.backends.linux.window_system import Owner, ToplevelList
 from deskhand.backends.linux.x11 import toplevels
-from deskhand.backends.linux.x11.link import Link
+from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.backends.linux.x11.server import XServer
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
@@ -22,7 +22,7 @@ class X11Windows:
         return self._server.attached
 
     async def display(self, deadline: Deadline) -> str:
-        await self._server.run(deadline, Link.sync)
+        await self._server.run(deadline, XConnection.sync)
         return self._server.env["DISPLAY"]
 
     async def manager(self, deadline: Deadline) -> str:
@@ -38,14 +38,16 @@ class X11Windows:
         return await self._server.run(deadline, toplevels.owners)
 
     async def focused_pid(self, deadline: Deadline) -> int:
-        def ask(x: Link) -> int:
+        def ask(x: XConnection) -> int:
             handle = toplevels.active(x)
             return next((each.pid for each in toplevels.owners(x) if each.handle == handle), 0)
 
         return await self._server.run(deadline, ask)
 
-    async def toplevels(self, pids: Collection[int], deadline: Deadline) -> Listing:
-        return Listing(*await self._server.run(deadline, lambda x: toplevels.toplevels(x, pids)))
+    async def toplevels(self, pids: Collection[int], deadline: Deadline) -> ToplevelList:
+        return ToplevelList(
+            *await self._server.run(deadline, lambda x: toplevels.toplevels(x, pids))
+        )
 
     async def content_area(self, handle: int, deadline: Deadline) -> Rect:
         return await self._server.run(deadline, lambda x: toplevels.content_area(x, handle))

@@ -9,7 +9,7 @@ from pathlib import Path
 import xcffib
 
 from deskhand.backends.linux.x11 import toplevels
-from deskhand.backends.linux.x11.link import Link
+from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.backends.portable.messages import ElementInfo, NativeWindow
 from deskhand.backends.protocol import Display, Layer
 from deskhand.core.errors import DeskhandError
@@ -21,7 +21,7 @@ _STATIC_GRAVITY = 10
 class X11:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._link: Link | None = None
+        self._link: XConnection | None = None
 
     def layers(self) -> list[Layer]:
         try:
@@ -67,13 +67,13 @@ class X11:
             return True
 
     @contextlib.contextmanager
-    def _connected(self) -> Iterator[Link]:
+    def _connected(self) -> Iterator[XConnection]:
         with self._lock:
-            self._link = self._link or Link(os.environ)
+            self._link = self._link or XConnection(os.environ)
             yield self._link
 
 
-def _native_window(x: Link, handle: int, pid: int) -> NativeWindow:
+def _native_window(x: XConnection, handle: int, pid: int) -> NativeWindow:
     top, inset = toplevels.describe(x, handle), Point(0, 0)
     if x.numbers(handle, "WM_NORMAL_HINTS")[17:18] == (_STATIC_GRAVITY,):
         content = toplevels.client_area(x, handle)

@@ -18,7 +18,7 @@ _PROPERTY_REPLY = struct.Struct("=xB14xI12x")
 _environment_lock = threading.Lock()
 
 
-class Link:
+class XConnection:
     """Its calls block, so it is used on one thread, away from the event loop."""
 
     def __init__(self, env: Mapping[str, str]) -> None:

@@ -15,7 +15,7 @@ _CREATE_SOURCE, _GET_DEVICE = 0, 1
 _SET_SELECTION = _OFFER = _RECEIVE = 0
 
 
-class Selection:
+class DataControl:
     def __init__(self, wire: Wire) -> None:
         self.wire = wire
         self._offers: dict[int, list[str]] = {0: []}
@@ -27,7 +27,7 @@ class Selection:
 
     @classmethod
     @contextlib.asynccontextmanager
-    async def open(cls, env: Mapping[str, str], deadline: Deadline) -> AsyncIterator["Selection"]:
+    async def open(cls, env: Mapping[str, str], deadline: Deadline) -> AsyncIterator["DataControl"]:
         """On a connection of its own, so that the engine is not told of every copy."""
         with contextlib.closing(await Wire.open(env, deadline)) as wire:
             selection = cls(wire)

@@ -40,7 +40,7 @@ def from_call(arguments: Sequence[Any]) -> Notification:
     )
 
 
-class Board:
+class NotificationStore:
     def __init__(self) -> None:
         # By id, oldest first.
         self.showing: dict[int, Notification] = {}

@@ -4,7 +4,7 @@ from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, State, state_bits
 from deskhand.backends.linux.atspi.objects import is_real, path_of
 from deskhand.backends.linux.atspi.peer import expect
-from deskhand.backends.linux.atspi.pipeline import Routine
+from deskhand.backends.linux.atspi.scheduler import Routine
 from deskhand.backends.linux.dbus.connection import Call, get
 from deskhand.core.geometry import Point
 from deskhand.core.tree import Place

@@ -8,8 +8,8 @@ from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import Role, State, state_bits
 from deskhand.backends.linux.atspi.objects import Accessible
 from deskhand.backends.linux.atspi.peer import Peer, expect
-from deskhand.backends.linux.atspi.pipeline import Routine
-from deskhand.backends.linux.dbus.connection import Call, Refusal
+from deskhand.backends.linux.atspi.scheduler import Routine
+from deskhand.backends.linux.dbus.connection import Call, ErrorReply
 
 # Under each parent, its children's indices and paths.
 Places = dict[str, list[tuple[int, str]]]
@@ -26,7 +26,7 @@ _SEARCHED_SIZES = range(200, 8000)
 _SEARCHED_SHARE = 1 / 8
 
 
-class _Acquaintance(NamedTuple):
+class _KnownObject(NamedTuple):
     """An object as first seen. It keeps its interfaces for life, and a run of text its role."""
 
     role: int
@@ -34,7 +34,7 @@ class _Acquaintance(NamedTuple):
     plain: bool
 
 
-class Pages:
+class WebPages:
     def __init__(self, peer: Peer) -> None:
         self._peer = peer
         self._properties: dict[str, dict[str, Any]] = {}
@@ -64,7 +64,7 @@ class Pages:
         item.name, item.description = properties["Name"].value, properties["Description"].value
         item.child_count = properties["ChildCount"].value
 
-    def _ask(self, item: Accessible, known: _Acquaintance | None) -> Routine[None]:
+    def _ask(self, item: Accessible, known: _KnownObject | None) -> Routine[None]:
         is_text = known and known.role == Role.STATIC
         members = ["GetState"]
         if not is_text:
@@ -72,17 +72,17 @@ class Pages:
         if not known:
             members.append("GetInterfaces")
         replies = yield [Call(item.path, at.ACCESSIBLE, member) for member in members]
-        if Refusal in map(type, replies):
+        if ErrorReply in map(type, replies):
             item.vanished = True
             return
         item.states = state_bits(replies[0])
         item.role = role = Role.STATIC if is_text else replies[1]
         if not known:
-            known = _Acquaintance(role, replies[2], item.states == _PLAIN)
+            known = _KnownObject(role, replies[2], item.states == _PLAIN)
             self._peer.remember(("acquaintance", item.path), known)
         item.interfaces = known.interfaces
 
-    def _known(self, path: str) -> _Acquaintance | None:
+    def _known(self, path: str) -> _KnownObject | None:
         return self._peer.memo.get(("acquaintance", path))
 
     def _common_roles(self, paths: dict[str, Any]) -> list[int]:
@@ -113,7 +113,7 @@ def _plain_objects(page: str, roles: list[int]) -> Routine[dict[str, int]]:
         Call(page, at.COLLECTION, "GetMatches", f"{_RULE}uib", (r, _READING_ORDER, _NO_LIMIT, True))
         for r in rules
     ]
-    if Refusal in map(type, replies):
+    if ErrorReply in map(type, replies):
         return {}
     others = {path for _, path in replies[0]}
     return {

@@ -10,7 +10,7 @@ from collections.abc import Generator
 from typing import Any, TypeVar
 
 from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Caller, Peer
-from deskhand.backends.linux.dbus.connection import WINDOW, Call, Silence
+from deskhand.backends.linux.dbus.connection import WINDOW, Call, ReplyTimeout
 from deskhand.core.deadline import Deadline
 
 T = TypeVar("T")
@@ -19,7 +19,7 @@ Routine = Generator[list[Call], list[Any], T]
 _Waiting = list[tuple[Routine[None], int, int]]
 
 
-class Pipeline:
+class Scheduler:
     def __init__(self, peer: Caller) -> None:
         self._peer = peer
         self._ready: deque[tuple[Routine[None], Any]] = deque()
@@ -31,9 +31,10 @@ class Pipeline:
         self._ready.append((routine, None))
 
     async def run(self, deadline: Deadline, pause_above: float = math.inf) -> None:
-        """Until all routines end, or more than `pause_above` wait. Raises Silence at the deadline.
+        """Until all routines end, or more than `pause_above` wait.
 
         Two batches are out at a time, so that the app answers one while we digest the other.
+        Raises ReplyTimeout at the deadline.
         """
         out: deque[tuple[asyncio.Task[list[Any]], _Waiting]] = deque()
         try:
@@ -68,7 +69,7 @@ class Pipeline:
         return calls, waiting
 
 
-async def converse(peer: Peer, routine: Routine[T], deadline: Deadline) -> T:
+async def run_routine(peer: Peer, routine: Routine[T], deadline: Deadline) -> T:
     """Run one routine to its end."""
     replies: Any = None
     while True:
@@ -80,9 +81,9 @@ async def converse(peer: Peer, routine: Routine[T], deadline: Deadline) -> T:
         replies = await peer.ask(calls, deadline)
 
 
-async def drain(pipeline: Pipeline, peer: Peer, deadline: Deadline) -> None:
+async def drain(scheduler: Scheduler, peer: Peer, deadline: Deadline) -> None:
     """Run every routine to its end, for callers that have no use for a part."""
     try:
-        await pipeline.run(deadline.at_least(PATIENCE_MS))
-    except Silence:
+        await scheduler.run(deadline.at_least(PATIENCE_MS))
+    except ReplyTimeout:
         raise peer.unresponsive() from None

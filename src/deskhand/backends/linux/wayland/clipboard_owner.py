@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 
 from deskhand.backends.linux.clipboard.handover import take_over
-from deskhand.backends.linux.wayland.selection import Selection
+from deskhand.backends.linux.wayland.data_control import DataControl
 from deskhand.core.deadline import Deadline
 
 _START_MS = 20_000
@@ -26,7 +26,7 @@ async def serve(offers: dict[str, bytes], confirm: Callable[[], None]) -> None:
         paste.start()
 
     deadline = Deadline(_START_MS)
-    async with Selection.open(os.environ, deadline) as selection:
+    async with DataControl.open(os.environ, deadline) as selection:
         selection.own(list(offers), {0: ("sh", send), 1: ("", selection.wire.close)})
         await selection.wire.sync(deadline)
         confirm()

@@ -10,7 +10,7 @@ from dbus_fast import Variant
 
 from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.backends.linux.wayland.compositor import Compositor, span
-from deskhand.backends.linux.wayland.portal import Portal, Question
+from deskhand.backends.linux.wayland.portal import ConsentRequest, Portal
 from deskhand.backends.linux.wayland.wire import silent_compositor
 from deskhand.backends.protocol import Picture
 from deskhand.core.deadline import Deadline
@@ -25,11 +25,11 @@ _CAPTURE_MS = 5000
 _COPIERS = ("zwlr_screencopy_manager_v1", "ext_image_copy_capture_manager_v1")
 
 
-class Camera:
+class ScreenCapture:
     def __init__(self, compositor: Compositor, session: SessionBus) -> None:
         self._compositor = compositor
         self._session = session
-        self._question: Question[bytes] = Question("Screenshot")
+        self._request: ConsentRequest[bytes] = ConsentRequest("Screenshot")
 
     async def take(self, wanted: Rect, deadline: Deadline) -> Picture:
         """One pixel for each that the pointer counts, and black where there is no display."""
@@ -41,11 +41,11 @@ class Camera:
         if await self._compositor.offers(deadline, *_COPIERS):
             shown, data = wanted, await self._grim(wanted, deadline.at_least(_CAPTURE_MS))
         else:
-            shown, data = span(displays), await self._question.answer(self._ask_portal, deadline)
+            shown, data = span(displays), await self._request.answer(self._ask_portal, deadline)
         return Picture(await asyncio.to_thread(_cut, data, shown, wanted), wanted)
 
     def close(self) -> None:
-        self._question.withdraw()
+        self._request.withdraw()
 
     async def _grim(self, area: Rect, deadline: Deadline) -> bytes:
         geometry = f"{area.x},{area.y} {area.width}x{area.height}"

@@ -11,7 +11,7 @@ import xcffib.xproto as xproto
 import xcffib.xtest
 
 from deskhand.backends.linux.x11 import toplevels
-from deskhand.backends.linux.x11.link import Link
+from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Point
@@ -29,32 +29,32 @@ class Switch(NamedTuple):
     code: int
 
 
-def down(x: Link, switches: Iterable[Switch]) -> None:
+def down(x: XConnection, switches: Iterable[Switch]) -> None:
     for kind, code in switches:
         _fake(x, kind, code)
 
 
-def up(x: Link, switches: list[Switch]) -> None:
+def up(x: XConnection, switches: list[Switch]) -> None:
     for kind, code in reversed(switches):
         _fake(x, kind + 1, code)
 
 
-def tap(x: Link, switches: list[Switch]) -> None:
+def tap(x: XConnection, switches: list[Switch]) -> None:
     """Both halves leave in one write, so that a crash cannot leave a key down."""
     down(x, switches)
     up(x, switches)
 
 
-def pause(x: Link, point: Point, milliseconds: int) -> None:
+def pause(x: XConnection, point: Point, milliseconds: int) -> None:
     """The server waits, so the pause still leaves in the same write."""
     _fake(x, _MOTION, 0, point, milliseconds)
 
 
-def move(x: Link, point: Point) -> None:
+def move(x: XConnection, point: Point) -> None:
     _fake(x, _MOTION, 0, point)
 
 
-def digested(x: Link) -> None:
+def digested(x: XConnection) -> None:
     """Wait until the focused app has handled what was sent: it answers pings in turn."""
     x.sync()
     with contextlib.suppress(xcffib.Error):
@@ -72,7 +72,7 @@ def digested(x: Link) -> None:
             _listen(x, 0)
 
 
-def _await_pong(x: Link, window: int) -> None:
+def _await_pong(x: XConnection, window: int) -> None:
     deadline = Deadline(_PONG_MS)
     while not deadline.expired:
         event = x.connection.poll_for_event()
@@ -86,16 +86,18 @@ def _await_pong(x: Link, window: int) -> None:
             x.core.GetGeometry(window).reply()
 
 
-def _listen(x: Link, mask: int) -> None:
+def _listen(x: XConnection, mask: int) -> None:
     x.core.ChangeWindowAttributes(x.root, xproto.CW.EventMask, [mask])
     x.connection.flush()
 
 
-def _fake(x: Link, kind: int, detail: int, point: Point | None = None, delay: int = 0) -> None:
+def _fake(
+    x: XConnection, kind: int, detail: int, point: Point | None = None, delay: int = 0
+) -> None:
     require_xtest(x).FakeInput(kind, detail, delay, x.root if point else 0, *(point or (0, 0)), 0)
 
 
-def require_xtest(x: Link) -> xcffib.xtest.xtestExtension:
+def require_xtest(x: XConnection) -> xcffib.xtest.xtestExtension:
     extension: xcffib.xtest.xtestExtension | None = x.extension(xcffib.xtest.key)
     if extension is None:
         raise DeskhandError(

@@ -11,10 +11,10 @@ def main(lifeline: int, limit_ms: int) -> None:
     # A byte is an orderly goodbye, after which the hold runs its course. A bare end is a crash.
     if select.select([lifeline], [], [], limit_ms / 1000)[0] and os.read(lifeline, 1):
         time.sleep(max(0, end - time.monotonic()))
-    from deskhand.backends.linux.x11 import holding
-    from deskhand.backends.linux.x11.link import Link
+    from deskhand.backends.linux.x11 import held_input
+    from deskhand.backends.linux.x11.connection import XConnection
 
-    holding.release(Link(os.environ), lambda record: record.keeper.pid == os.getpid())
+    held_input.release(XConnection(os.environ), lambda record: record.watchdog.pid == os.getpid())
 
 
 if __name__ == "__main__":

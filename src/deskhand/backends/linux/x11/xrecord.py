@@ -14,7 +14,7 @@ import xcffib
 import xcffib.record
 from xcffib.record import ExtRange, Range, Range8, Range16
 
-from deskhand.backends.linux.x11.link import Link
+from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.backends.linux.x11.server import XServer
 from deskhand.backends.watching import Report
 from deskhand.core.deadline import Deadline
@@ -41,7 +41,7 @@ _PLAIN |= dict.fromkeys((0xFF1B, 0xFF67, *range(0xFFBE, 0xFFE1)), Key.SHORTCUT)
 _EDITING = (*b"acvxyz", 0xFF08, 0xFFFF, *range(0xFF50, 0xFF58))
 
 
-class Tap:
+class InputRecorder:
     def __init__(self, server: XServer, report: Report) -> None:
         self._server = server
         self._report = report
@@ -52,7 +52,7 @@ class Tap:
     async def start(self, handle: int, deadline: Deadline) -> bool:
         """For the app that owns this window. It ends with the server's connection."""
 
-        def prepare(x: Link) -> bool:
+        def prepare(x: XConnection) -> bool:
             if not (record := x.extension(xcffib.record.key)):
                 return False
             context = x.connection.generate_id()
@@ -60,7 +60,7 @@ class Tap:
             xinput = x.core.QueryExtension(len(_XINPUT), _XINPUT).reply().major_opcode
             decoder = Decoder(_keysyms(x), xinput, x.atom("WM_DELETE_WINDOW"))
             # A connection that records can do nothing else.
-            work = (Link(self._server.env), context, decoder)
+            work = (XConnection(self._server.env), context, decoder)
             threading.Thread(target=self._follow, args=work, daemon=True, name="record").start()
             return True
 
@@ -73,7 +73,7 @@ class Tap:
     def close(self) -> None:
         self._open = False
 
-    def _follow(self, x: Link, context: int, decoder: "Decoder") -> None:
+    def _follow(self, x: XConnection, context: int, decoder: "Decoder") -> None:
         # The server may end, and the event loop may close, before the last reply.
         with contextlib.closing(x), contextlib.suppress(xcffib.XcffibException, RuntimeError):
             replies = x.extension(xcffib.record.key).EnableContext(context)
@@ -156,7 +156,7 @@ def _wanted() -> Range:
     return wanted
 
 
-def _keysyms(x: Link) -> dict[int, int]:
+def _keysyms(x: XConnection) -> dict[int, int]:
     """What each key gives with no modifier."""
     first = x.setup.min_keycode
     reply = x.core.GetKeyboardMapping(first, x.setup.max_keycode - first + 1).reply()

@@ -1,7 +1,7 @@
 """Keys and buttons that stay down between commands.
 
 XTEST leaves them down when its client dies. So each hold is written on the root window, where
-any engine finds it, and has a keeper: a process that lets go at the limit or on a crash.
+any engine finds it, and has a watchdog: a process that lets go at the limit or on a crash.
 """
 
 import contextlib
@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import xcffib.xproto as xproto
 
-from deskhand.backends.linux.x11 import events
-from deskhand.backends.linux.x11.events import Switch
-from deskhand.backends.linux.x11.link import Link
+from deskhand.backends.linux.x11 import xtest
+from deskhand.backends.linux.x11.connection import XConnection
+from deskhand.backends.linux.x11.xtest import Switch
 from deskhand.backends.protocol import Hold
 from deskhand.core.process import Process
 from deskhand.host import processes
@@ -24,52 +24,59 @@ from deskhand.host.processes import spawn
 _PROPERTY = "_DESKHAND_HELD"
 
 
-class Record(NamedTuple):
+class HeldInput(NamedTuple):
     hold: Hold
     switches: list[Switch]
-    keeper: Process
+    watchdog: Process
 
 
-def start_keeper(env: Mapping[str, str], limit_ms: int) -> tuple[Process | None, int]:
-    """The keeper, and a lifeline whose closing tells it that we have died."""
+def start_watchdog(env: Mapping[str, str], limit_ms: int) -> tuple[Process | None, int]:
+    """The watchdog, and a lifeline whose closing tells it that we have died."""
     watched, lifeline = os.pipe()
     try:
-        command = [sys.executable, "-P", "-m", f"{__package__}.keeper", str(watched), str(limit_ms)]
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            f"{__package__}.watchdog",
+            str(watched),
+            str(limit_ms),
+        ]
         child = spawn(command, env, cwd="/", keep=[watched])
     finally:
         os.close(watched)
     return processes.identify(child.pid), lifeline
 
 
-def records(x: Link) -> list[Record]:
+def records(x: XConnection) -> list[HeldInput]:
     with contextlib.suppress(ValueError, TypeError):
         return [
-            Record(Hold(*hold), [Switch(*each) for each in switches], Process(*keeper))
-            for hold, switches, keeper in json.loads(x.raw(x.root, _PROPERTY))
+            HeldInput(Hold(*hold), [Switch(*each) for each in switches], Process(*watchdog))
+            for hold, switches, watchdog in json.loads(x.raw(x.root, _PROPERTY))
         ]
     return []
 
 
-def hold(x: Link, record: Record) -> None:
+def hold(x: XConnection, record: HeldInput) -> None:
     with _editing(x) as held:
         held.append(record)
-    events.down(x, record.switches)
+    xtest.down(x, record.switches)
     x.sync()
 
 
-def release(x: Link, chosen: Callable[[Record], bool]) -> list[Record]:
+def release(x: XConnection, chosen: Callable[[HeldInput], bool]) -> list[HeldInput]:
     with _editing(x) as held:
         ended = [record for record in held if chosen(record)]
         held[:] = [record for record in held if record not in ended]
         needed = {switch for record in held for switch in record.switches}
         for record in reversed(ended):
-            events.up(x, [switch for switch in record.switches if switch not in needed])
+            xtest.up(x, [switch for switch in record.switches if switch not in needed])
     return ended
 
 
 @contextlib.contextmanager
-def _editing(x: Link) -> Iterator[list[Record]]:
-    """Under a server grab, since keepers and engines all write the one property."""
+def _editing(x: XConnection) -> Iterator[list[HeldInput]]:
+    """Under a server grab, since watchdogs and engines all write the one property."""
     x.core.GrabServer()
     try:
         held = records(x)

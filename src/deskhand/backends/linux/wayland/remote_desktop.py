@@ -11,10 +11,17 @@ from dbus_fast import Variant
 from deskhand.backends.linux.dbus.connection import Call
 from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.backends.linux.pacing import SENDING_MS
-from deskhand.backends.linux.wayland import consent, layout
+from deskhand.backends.linux.wayland import consent, keymap
 from deskhand.backends.linux.wayland.compositor import Compositor
-from deskhand.backends.linux.wayland.devices import Button, Event, Flip, Key, Notch, Pause
-from deskhand.backends.linux.wayland.portal import PATH, PREFIX, Portal, Question
+from deskhand.backends.linux.wayland.devices import (
+    ButtonCode,
+    Event,
+    Keysym,
+    Notch,
+    Pause,
+    SwitchEvent,
+)
+from deskhand.backends.linux.wayland.portal import PATH, PREFIX, ConsentRequest, Portal
 from deskhand.backends.linux.wayland.wire import NewId
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
@@ -44,7 +51,7 @@ class PortalDevices:
     def __init__(self, compositor: Compositor, session: SessionBus) -> None:
         self._compositor = compositor
         self._session = session
-        self._question: Question[None] = Question("RemoteDesktop")
+        self._request: ConsentRequest[None] = ConsentRequest("RemoteDesktop")
         self._grant: _Grant | None = None
         self._seat = self._keyboard = self._capabilities = 0
         self._symbols: set[int] | None = None
@@ -56,7 +63,7 @@ class PortalDevices:
     async def connect(self, deadline: Deadline) -> None:
         if self.connected:
             return
-        await self._question.answer(self._ask, deadline)
+        await self._request.answer(self._ask, deadline)
         # What the command saw of its target and of the focus is from before the person's turn.
         if deadline.expired:
             raise DeskhandError(
@@ -66,7 +73,7 @@ class PortalDevices:
                 kind=Kind.CONSENT_GIVEN,
             )
 
-    async def can_press(self, key: Key, deadline: Deadline, *, hold: bool = False) -> bool:
+    async def can_press(self, key: Keysym, deadline: Deadline, *, hold: bool = False) -> bool:
         """Which of several layouts is active is told only to the focused app, so any counts."""
         await self.connect(deadline)
         await self._watch_seat(deadline)
@@ -81,7 +88,7 @@ class PortalDevices:
                 await self._grant.portal.call(_call(self._grant, event), deadline)
 
     def close(self) -> None:
-        self._question.withdraw()
+        self._request.withdraw()
         if self._grant:
             self._grant.portal.close()
 
@@ -128,9 +135,9 @@ class PortalDevices:
         """Where there is no real one, a device appears with its first event, which apps miss."""
         deadline = Deadline(SENDING_MS)
         await self._watch_seat(deadline)
-        shift = Key(layout.keysym("Shift_L"))
+        shift = Keysym(keymap.keysym("Shift_L"))
         firsts = {
-            _HAS_KEYBOARD: [_call(grant, Flip(shift, down)) for down in (True, False)],
+            _HAS_KEYBOARD: [_call(grant, SwitchEvent(shift, down)) for down in (True, False)],
             _HAS_POINTER: [_notify(grant, "PointerMotion", "dd", 0.0, 0.0)],
         }
         for capability, calls in firsts.items():
@@ -153,7 +160,7 @@ class PortalDevices:
 
     def _learn(self, _format: int, file: int, size: int) -> None:
         try:
-            self._symbols = set(layout.strokes(os.pread(file, size, 0), _LEVELS))
+            self._symbols = set(keymap.strokes(os.pread(file, size, 0), _LEVELS))
         finally:
             os.close(file)
 
@@ -165,9 +172,9 @@ def _notify(grant: _Grant, member: str, signature: str, *arguments: object) -> C
 
 def _call(grant: _Grant, event: Event) -> Call:
     match event:
-        case Flip(Key(symbol), down):
+        case SwitchEvent(Keysym(symbol), down):
             return _notify(grant, "KeyboardKeysym", "iu", symbol, int(down))
-        case Flip(Button(code), down):
+        case SwitchEvent(ButtonCode(code), down):
             return _notify(grant, "PointerButton", "iu", code, int(down))
         case Notch(axis, direction):
             return _notify(grant, "PointerAxisDiscrete", "ui", axis, direction)

@@ -10,7 +10,7 @@ import xcffib.xproto as xproto
 
 from deskhand.backends.linux.clipboard.handover import take_over
 from deskhand.backends.linux.clipboard.window import SelectionWindow, clipboard_owner
-from deskhand.backends.linux.x11.link import Link
+from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.core.deadline import Deadline
 
 # Fits in one request on every X server. Anything larger goes in pieces (INCR).
@@ -24,8 +24,8 @@ class _Transfer(NamedTuple):
     unsent: memoryview
 
 
-class Keeper:
-    def __init__(self, x: Link, offers: dict[str, bytes]) -> None:
+class SelectionOwner:
+    def __init__(self, x: XConnection, offers: dict[str, bytes]) -> None:
         self._x = x
         self._window = SelectionWindow(x)
         self._offers = {x.atom(target): data for target, data in offers.items()}
@@ -105,11 +105,11 @@ class Keeper:
 
 def main() -> None:
     offers, confirm = take_over()
-    keeper = Keeper(Link(os.environ), offers)
-    if keeper.claim():
+    owner = SelectionOwner(XConnection(os.environ), offers)
+    if owner.claim():
         confirm()
         with contextlib.suppress(xcffib.ConnectionException):
-            keeper.serve()
+            owner.serve()
 
 
 if __name__ == "__main__":

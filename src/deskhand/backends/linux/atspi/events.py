@@ -5,7 +5,7 @@ import time
 from dbus_fast import Message
 
 from deskhand.backends.linux.atspi.registry import Registry
-from deskhand.backends.linux.dbus.connection import BUS, Call, Refusal, Silence, bus_call
+from deskhand.backends.linux.dbus.connection import BUS, Call, ErrorReply, ReplyTimeout, bus_call
 from deskhand.backends.watching import Report
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
@@ -25,7 +25,7 @@ _WANTED = (
 _SETTINGS = (("StateChanged", "checked"), ("PropertyChange", "accessible-value"))
 
 
-class Listener(Registry):
+class EventListener(Registry):
     async def listen(self, window: Window, report: Report, deadline: Deadline) -> None:
         """The bus passes on the events of that window's app, and of no other."""
         names = (await self.members(deadline)).get(window.process)
@@ -43,10 +43,10 @@ class Listener(Registry):
         try:
             replies = await bus.gather(BUS, [bus_call("AddMatch", r) for r in rules], deadline)
             replies += await bus.gather(_REGISTRY, wishes, deadline)
-        except (Silence, ConnectionError):
+        except (ReplyTimeout, ConnectionError):
             raise _deaf("no answer") from None
         for reply in replies:
-            if isinstance(reply, Refusal):
+            if isinstance(reply, ErrorReply):
                 raise _deaf(reply.text)
 
 

@@ -28,7 +28,7 @@ class Toplevel(NamedTuple):
     parent: int | None
 
 
-class Listing(NamedTuple):
+class ToplevelList(NamedTuple):
     # Bottom first.
     toplevels: list[Toplevel]
     # A window manager's list is at hand, so what it lacks is a popup.
@@ -57,7 +57,7 @@ class WindowSystem(Protocol):
 
     async def focused_pid(self, deadline: Deadline) -> int: ...
 
-    async def toplevels(self, pids: Collection[int], deadline: Deadline) -> Listing: ...
+    async def toplevels(self, pids: Collection[int], deadline: Deadline) -> ToplevelList: ...
 
     async def content_area(self, handle: int, deadline: Deadline) -> Rect:
         """The part that the app draws, without its shadow."""
