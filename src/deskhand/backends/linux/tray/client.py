@@ -2,14 +2,15 @@
 
 import asyncio
 import itertools
+from collections.abc import Iterator
+from typing import Any
 
 from dbus_fast import Variant, is_object_path_valid
 
 from deskhand.backends.linux.dbus.client import consult, route
 from deskhand.backends.linux.dbus.connection import Call, Connection, ErrorReply, ReplyTimeout, get
 from deskhand.backends.linux.dbus.session import SessionBus
-from deskhand.backends.linux.tray import menus
-from deskhand.backends.linux.tray.addresses import ITEMS, WATCHER, WATCHER_PATH, split
+from deskhand.backends.linux.tray.watcher import ITEMS, WATCHER, WATCHER_PATH, split
 from deskhand.backends.protocol import Route
 from deskhand.core.deadline import Deadline
 from deskhand.core.tray import MenuEntry, TrayItem
@@ -20,6 +21,7 @@ _PROPERTIES = ("Id", "Title", "Status", "Menu", "ToolTip")
 _NO_WATCHER = "Start a panel with StatusNotifierItem support, or use a private desktop."
 _ITEM_MS = 1500
 _MAX_ENTRIES = 200
+_NODE = "(ia{sv}av)"
 
 
 class BusTray:
@@ -73,8 +75,30 @@ async def _with_menu(bus: Connection, name: str, item: TrayItem, deadline: Deadl
     layout = Call(item.menu_address, _MENU, "GetLayout", "iias", (0, -1, []))
     match (await bus.gather(name, [opening, layout], deadline))[1]:
         case [int(), [int(), dict(), list()] as root]:
-            found = tuple(itertools.islice(menus.entries(root), _MAX_ENTRIES + 1))
+            found = tuple(itertools.islice(_menu_entries(root), _MAX_ENTRIES + 1))
             return item._replace(
                 menu=found[:_MAX_ENTRIES], menu_truncated=len(found) > _MAX_ENTRIES
             )
     return item
+
+
+def _menu_entries(
+    node: Any, above: tuple[str, ...] = (), enabled: bool = True
+) -> Iterator[MenuEntry]:
+    for child in (each.value for each in node[2] if each.signature == _NODE):
+        number, variants, children = child
+        facts = {name: variant.value for name, variant in variants.items()}
+        if not facts.get("visible", True) or facts.get("type") == "separator":
+            continue
+        path = (*above, _as_shown(str(facts.get("label", ""))))
+        usable = enabled and bool(facts.get("enabled", True))
+        if children or facts.get("children-display") == "submenu":
+            yield from _menu_entries(child, path, usable)
+        else:
+            checked = facts.get("toggle-state") == 1 if facts.get("toggle-type") else None
+            yield MenuEntry(number, " > ".join(path), usable, checked)
+
+
+def _as_shown(label: str) -> str:
+    """The first lone underscore marks the access key. Two stand for one, but Qt doubles none."""
+    return label.replace("__", "\0").replace("_", "", 1).replace("\0", "_")

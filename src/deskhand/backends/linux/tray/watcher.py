@@ -3,12 +3,14 @@
 import asyncio
 from typing import Any
 
-from dbus_fast import Message, Variant
+from dbus_fast import Message, Variant, is_bus_name_valid, is_object_path_valid
 
 from deskhand.backends.linux.dbus.service import Method, Rejected, Service, serve
-from deskhand.backends.linux.tray.addresses import ITEMS, WATCHER, WATCHER_PATH, split
 
 _MAX_ITEMS = 100
+WATCHER = "org.kde.StatusNotifierWatcher"
+WATCHER_PATH = "/StatusNotifierWatcher"
+ITEMS = "RegisteredStatusNotifierItems"
 
 
 class Watcher:
@@ -47,6 +49,14 @@ class Watcher:
         for address in [each for each in self._items if each.startswith(f"{name}/")]:
             self._items.remove(address)
             self._service.emit("StatusNotifierItemUnregistered", "s", address)
+
+
+def split(address: str) -> tuple[str, str] | None:
+    """An item's bus name and path. None if malformed: the bus drops whoever calls such a one."""
+    name, slash, rest = address.partition("/")
+    # GNOME's watcher puts an @ between the two.
+    name, path = name.removesuffix("@"), slash + rest or "/StatusNotifierItem"
+    return (name, path) if is_bus_name_valid(name) and is_object_path_valid(path) else None
 
 
 if __name__ == "__main__":

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from deskhand.backends.linux.dbus.session import SessionBus
-from deskhand.backends.linux.keysyms import MODIFIER_KEYS
-from deskhand.backends.linux.pacing import BETWEEN_CLICKS_MS, SENDING_MS, ClickPacer
+from deskhand.backends.linux.input import BETWEEN_CLICKS_MS, MODIFIER_KEYS, SENDING_MS, ClickTimer
 from deskhand.backends.linux.wayland.compositor import Compositor
 from deskhand.backends.linux.wayland.devices import (
     HORIZONTAL,
@@ -50,7 +49,7 @@ class WaylandInput:
         self._windows = windows
         self._session = session
         self._devices: InputDevices | None = None
-        self._pacer = ClickPacer()
+        self._click_timer = ClickTimer()
         self._held: dict[Hold, _Held] = {}
 
     @property
@@ -69,14 +68,14 @@ class WaylandInput:
         await self._send([point], deadline, settle=False)
 
     async def pace(self, point: Point) -> None:
-        await self._pacer.wait(point)
+        await self._click_timer.wait(point)
 
     async def click(
         self, point: Point, button: str, count: int, modifiers: Sequence[str], deadline: Deadline
     ) -> None:
         clicks = [*self._around([_BUTTONS[button]]), Pause(BETWEEN_CLICKS_MS)] * count
         await self._at(point, clicks, modifiers, deadline)
-        self._pacer.note(point, count)
+        self._click_timer.note(point, count)
 
     async def wheel(
         self, point: Point, dx: int, dy: int, modifiers: Sequence[str], deadline: Deadline

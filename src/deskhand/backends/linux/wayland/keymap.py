@@ -4,7 +4,7 @@ import ctypes
 import functools
 from ctypes import POINTER, byref, c_char_p, c_uint32, c_void_p
 
-from deskhand.backends.linux.keysyms import CONTROL_KEYS, Stroke, no_such_key
+from deskhand.backends.linux.input import CONTROL_KEYS, Stroke, no_such_key
 from deskhand.core.errors import Code, DeskhandError
 
 _TEXT_FORMAT = 1

@@ -10,7 +10,7 @@ from dbus_fast import Variant
 
 from deskhand.backends.linux.dbus.connection import Call
 from deskhand.backends.linux.dbus.session import SessionBus
-from deskhand.backends.linux.pacing import SENDING_MS
+from deskhand.backends.linux.input import SENDING_MS
 from deskhand.backends.linux.wayland import consent, keymap
 from deskhand.backends.linux.wayland.compositor import Compositor
 from deskhand.backends.linux.wayland.devices import (

@@ -7,7 +7,7 @@ import time
 from collections.abc import Sequence
 from functools import cached_property
 
-from deskhand.backends.linux.keysyms import Stroke
+from deskhand.backends.linux.input import Stroke
 from deskhand.backends.linux.wayland import keymap
 from deskhand.backends.linux.wayland.compositor import Compositor, span
 from deskhand.backends.linux.wayland.devices import (

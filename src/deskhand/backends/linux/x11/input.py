@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import xcffib
 
-from deskhand.backends.linux.pacing import BETWEEN_CLICKS_MS, SENDING_MS, ClickPacer
+from deskhand.backends.linux.input import BETWEEN_CLICKS_MS, SENDING_MS, ClickTimer
 from deskhand.backends.linux.x11 import held_input, toplevels, xtest
 from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.backends.linux.x11.keymap import Keymap, keysym
@@ -32,7 +32,7 @@ class X11Input:
 
     def __init__(self, server: XServer) -> None:
         self._server = server
-        self._pacer = ClickPacer()
+        self._click_timer = ClickTimer()
         self._lifelines: dict[Process, int] = {}
 
     async def check(self, combo: Combo, deadline: Deadline) -> None:
@@ -48,13 +48,13 @@ class X11Input:
         await self._server.run(deadline, send)
 
     async def pace(self, point: Point) -> None:
-        await self._pacer.wait(point)
+        await self._click_timer.wait(point)
 
     async def click(
         self, point: Point, button: str, count: int, modifiers: Sequence[str], deadline: Deadline
     ) -> None:
         await self._buttons(point, [_BUTTONS[button]] * count, modifiers, deadline)
-        self._pacer.note(point, count)
+        self._click_timer.note(point, count)
 
     async def wheel(
         self, point: Point, dx: int, dy: int, modifiers: Sequence[str], deadline: Deadline

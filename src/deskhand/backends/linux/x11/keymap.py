@@ -4,7 +4,7 @@ import ctypes
 import functools
 from collections.abc import Iterable
 
-from deskhand.backends.linux.keysyms import CONTROL_KEYS, MODIFIER_KEYS, Stroke, no_such_key
+from deskhand.backends.linux.input import CONTROL_KEYS, MODIFIER_KEYS, Stroke, no_such_key
 from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.core.errors import Code, DeskhandError
 
