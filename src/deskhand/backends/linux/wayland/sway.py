@@ -6,13 +6,13 @@ import json
 import os
 import struct
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from deskhand.backends.linux.wayland.compositor import Credentials, peer_of
 from deskhand.backends.linux.wayland.wire import dial, silent_compositor, socket_path
 from deskhand.backends.linux.window_system import Toplevel
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Rect
 from deskhand.core.windows import no_window
 
@@ -22,6 +22,37 @@ _PATIENCE_MS = 2000
 _SCRATCHPAD = "__i3_scratch"
 # Holds a maximized window's former bounds. sway does not show marks that begin like this.
 _MARK = "_deskhand_was_"
+
+
+class _Box(TypedDict):
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+# "class" is a keyword, so this one is declared by a call.
+_X11Properties = TypedDict("_X11Properties", {"instance": str, "class": str}, total=False)
+
+
+class _Container(TypedDict):
+    """A node of the reply to GET_TREE. The keys from `pid` on are those of a view."""
+
+    id: int
+    name: str | None
+    rect: _Box
+    window_rect: _Box
+    deco_rect: _Box
+    border: str
+    focused: bool
+    marks: list[str]
+    fullscreen_mode: NotRequired[int]
+    nodes: NotRequired[list["_Container"]]
+    floating_nodes: NotRequired[list["_Container"]]
+    pid: NotRequired[int]
+    app_id: NotRequired[str | None]
+    visible: NotRequired[bool]
+    window_properties: NotRequired[_X11Properties]
 
 
 class SwayView(NamedTuple):
@@ -118,17 +149,18 @@ class Sway:
 
 
 def _views_in(
-    node: Json, workspace: Json, *, floating: bool, fullscreen: bool
+    node: _Container, workspace: _Container, *, floating: bool, fullscreen: bool
 ) -> Iterator[SwayView]:
     fullscreen = fullscreen or (node is not workspace and bool(node.get("fullscreen_mode")))
     if "pid" in node:
         yield _view(node, workspace, floating, fullscreen)
-    for key, floats in (("nodes", floating), ("floating_nodes", True)):
-        for child in node.get(key, ()):
+    tiles, floaters = node.get("nodes", ()), node.get("floating_nodes", ())
+    for children, floats in ((tiles, floating), (floaters, True)):
+        for child in children:
             yield from _views_in(child, workspace, floating=floats, fullscreen=fullscreen)
 
 
-def _view(node: Json, workspace: Json, floating: bool, fullscreen: bool) -> SwayView:
+def _view(node: _Container, workspace: _Container, floating: bool, fullscreen: bool) -> SwayView:
     rect, inner, room = (
         _rect(each) for each in (node["rect"], node["window_rect"], workspace["rect"])
     )
@@ -177,5 +209,5 @@ def _placing(bounds: Rect) -> list[str]:
     ]
 
 
-def _rect(fields: Json) -> Rect:
-    return Rect(*(fields[key] for key in Rect._fields))
+def _rect(box: _Box) -> Rect:
+    return Rect(box["x"], box["y"], box["width"], box["height"])
