@@ -1,1 +1,1 @@
-"""Linux: AT-SPI for elements, X11 for windows, pictures and real input."""
+"""The Linux back end: AT-SPI for elements, X11 or Wayland for windows and real input."""

@@ -1,4 +1,4 @@
-"""The parts of the Linux back end, put together."""
+"""LinuxBackend, which puts the parts of the Linux back end together."""
 
 import asyncio
 import contextlib

@@ -1,4 +1,4 @@
-"""What is running and what is open. Only the apps that are asked about are contacted."""
+"""The directory of running apps and open windows. Only the apps asked about are contacted."""
 
 import asyncio
 import contextlib

@@ -1,4 +1,4 @@
-"""Joining an app's accessible windows with those on the screen. Neither side names the other."""
+"""Window matching: pairs an app's accessible frames with the windows on the screen."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence

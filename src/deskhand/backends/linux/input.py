@@ -1,4 +1,4 @@
-"""The timing of real input."""
+"""What real input shares between X11 and Wayland: key names and the timing of clicks."""
 
 import asyncio
 import math

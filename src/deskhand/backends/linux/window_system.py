@@ -1,4 +1,4 @@
-"""What X11 or a Wayland compositor tells of windows, to be joined with the accessibility tree."""
+"""The WindowSystem protocol: what X11 or a Wayland compositor tells of top-level windows."""
 
 from collections.abc import Collection
 from typing import NamedTuple, Protocol

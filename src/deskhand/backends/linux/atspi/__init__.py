@@ -1,1 +1,1 @@
-"""Elements, through the accessibility bus."""
+"""AT-SPI: reading and acting on elements through the accessibility bus."""

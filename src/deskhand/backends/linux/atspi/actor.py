@@ -1,4 +1,4 @@
-"""Routes that act through the accessibility API."""
+"""AT-SPI actions: routes that click, write, select, focus and scroll with no real input."""
 
 import asyncio
 import contextlib

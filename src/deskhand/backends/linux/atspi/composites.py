@@ -1,4 +1,4 @@
-"""GTK4 exposes the widgets that a control is built from. These make one control of them again."""
+"""Composite controls: making one control of the widgets that GTK4 builds it from."""
 
 from msgspec.structs import replace
 

@@ -1,4 +1,4 @@
-"""What the bulk read leaves out: actions, text, values, labels and ids."""
+"""An object's details that the bulk read leaves out: actions, text, values, labels and ids."""
 
 import re
 

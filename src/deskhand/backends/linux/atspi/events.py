@@ -1,4 +1,4 @@
-"""One app's accessibility events."""
+"""AT-SPI events: a listener for one app's changes of focus, text and state."""
 
 import time
 

@@ -1,4 +1,4 @@
-"""What bulk reads say about an app's objects.
+"""Bulk reads (Cache.GetItems, Collection.GetTree), kept as hints for a walk.
 
 They may lack objects, hold unreachable ones and misplace children. So a walk starts at a root
 and asks the app wherever a hint does not add up.

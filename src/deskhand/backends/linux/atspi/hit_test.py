@@ -1,4 +1,4 @@
-"""Asking a window what lies at a point."""
+"""Hit tests: what lies at a point of a window, and how far bounds may be off."""
 
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, State, state_bits

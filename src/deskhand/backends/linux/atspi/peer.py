@@ -1,4 +1,4 @@
-"""One app on the accessibility bus."""
+"""The connection to one app on the accessibility bus."""
 
 import contextlib
 from collections.abc import Sequence

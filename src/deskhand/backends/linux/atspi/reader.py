@@ -1,4 +1,4 @@
-"""Reading trees, text and extents."""
+"""The AT-SPI reader: trees, text and bounds."""
 
 import asyncio
 import contextlib

@@ -1,4 +1,4 @@
-"""Finding the accessibility bus, and the apps on it."""
+"""The AT-SPI registry: finds the accessibility bus, and the apps on it."""
 
 import asyncio
 import contextlib

@@ -1,4 +1,4 @@
-"""Running many small conversations with one app in step, so that their calls share round trips.
+"""The call scheduler: runs many routines on one app, so that their calls share round trips.
 
 A routine is a generator: it yields a list of calls, and is sent their replies.
 """

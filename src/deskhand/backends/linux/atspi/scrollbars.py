@@ -1,4 +1,4 @@
-"""Finding the scroll bar that moves an element."""
+"""Scroll bars: finds the one that moves an element."""
 
 from typing import NamedTuple
 

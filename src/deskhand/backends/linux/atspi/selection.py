@@ -1,4 +1,4 @@
-"""The calls that make one item the chosen one."""
+"""Selection: the calls that choose one item of a list, table, menu or tab list."""
 
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.details import verbs_of

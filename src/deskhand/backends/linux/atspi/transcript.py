@@ -1,4 +1,4 @@
-"""What a walk asked and was told, so that the next read can ask it all again in one go.
+"""The transcript of a walk's calls and replies, which lets the next read check them at once.
 
 A walk follows from its answers alone. If each answer is the same now, so is the tree.
 """

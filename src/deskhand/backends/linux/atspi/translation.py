@@ -1,4 +1,4 @@
-"""From what a toolkit reports to what a person would say: roles, names, states and actions."""
+"""Translation of AT-SPI objects into nodes: roles, names, states and actions."""
 
 import re
 

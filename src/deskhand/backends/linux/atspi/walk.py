@@ -1,4 +1,4 @@
-"""One descent through an app's objects."""
+"""The tree walk: one descent through an app's accessible objects."""
 
 import contextlib
 from collections.abc import Sequence

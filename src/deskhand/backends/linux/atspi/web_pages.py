@@ -1,4 +1,4 @@
-"""A web page in a few calls. Chromium 156 never adds one to the bulk read once that exists."""
+"""Bulk reads of web pages, which Chromium 156 never adds to an existing Cache.GetItems."""
 
 import struct
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Reading the clipboard, and handing new content to an owner."""
+"""The X11 clipboard client: reads as section 2 of the ICCCM lays down, and starts owners."""
 
 import asyncio
 import contextlib

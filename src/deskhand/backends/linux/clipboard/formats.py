@@ -1,4 +1,4 @@
-"""The names and encodings under which programs exchange each kind of content."""
+"""Clipboard formats: the targets, MIME types and encodings of each kind of content."""
 
 from deskhand.backends.services import Clip, ClipKind
 from deskhand.core.errors import Code, DeskhandError, Kind

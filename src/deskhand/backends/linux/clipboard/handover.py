@@ -1,4 +1,4 @@
-"""Handing content to a process that keeps it on offer, on a socket that is its argument."""
+"""Clipboard handover: starts an owner process, and passes it the content over a socket."""
 
 import asyncio
 import os

@@ -1,4 +1,4 @@
-"""The process that owns the clipboard, until another program takes it or the display ends."""
+"""The X11 clipboard owner: a process that lasts until another takes over or the display ends."""
 
 import contextlib
 import os

@@ -1,4 +1,4 @@
-"""An unseen window, whose properties and events carry a selection between programs."""
+"""The hidden X window whose properties and events carry a selection between programs."""
 
 import contextlib
 import io

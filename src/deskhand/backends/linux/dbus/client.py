@@ -1,4 +1,4 @@
-"""Calls to services on the session bus, with failures as deskhand's errors."""
+"""D-Bus client calls to services on the session bus, with failures as deskhand's errors."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Being a small service on the session bus."""
+"""A small D-Bus service on the session bus: methods, properties, signals and introspection."""
 
 import asyncio
 import os

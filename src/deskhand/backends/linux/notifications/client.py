@@ -1,4 +1,4 @@
-"""Notifications, from our own server where it runs and from a monitor elsewhere."""
+"""The notifications client: asks our own server where it runs, and a monitor elsewhere."""
 
 import asyncio
 from typing import Any

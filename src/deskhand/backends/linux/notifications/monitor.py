@@ -1,4 +1,4 @@
-"""Following what apps and another notification server say to each other.
+"""A D-Bus monitor of what apps and another notification server say to each other.
 
 The specification has no way to ask a server what it is showing.
 """

@@ -1,4 +1,4 @@
-"""The notifications that are showing, within fixed bounds."""
+"""The store of the notifications that are showing, within fixed bounds."""
 
 import itertools
 from collections.abc import Sequence

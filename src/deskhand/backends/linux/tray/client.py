@@ -1,4 +1,4 @@
-"""Reading tray items from their apps, and activating them."""
+"""The tray client: reads items and their dbusmenu menus, and activates them."""
 
 import asyncio
 import itertools

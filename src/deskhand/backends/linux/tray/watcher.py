@@ -1,4 +1,4 @@
-"""A private desktop's register of tray items. It draws nothing."""
+"""The StatusNotifierWatcher: its addresses, and a private desktop's own, which draws nothing."""
 
 import asyncio
 from typing import Any

@@ -1,4 +1,4 @@
-"""The process that owns the clipboard, until another program takes it or the compositor ends."""
+"""The Wayland clipboard owner: a process that lasts until another takes over."""
 
 import asyncio
 import contextlib

@@ -1,4 +1,4 @@
-"""The compositor: the connection to it, what it offers, and its displays."""
+"""The Wayland compositor: the connection to it, its protocols and its displays."""
 
 import asyncio
 import socket

@@ -1,4 +1,4 @@
-"""The token with which the RemoteDesktop portal remembers that the person agreed."""
+"""The consent token, with which the RemoteDesktop portal remembers that the person agreed."""
 
 import os
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""What real input is made of, and what it needs of a way to send it."""
+"""Wayland input events, and the protocol of the devices that send them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The real pointer and keyboard, by whichever way the compositor offers."""
+"""Real pointer and keyboard input on Wayland, by whichever way the compositor offers."""
 
 import asyncio
 from collections.abc import Iterable, Sequence

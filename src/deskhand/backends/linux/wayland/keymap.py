@@ -1,4 +1,4 @@
-"""Which keys give which symbols, as libxkbcommon reads a keymap."""
+"""The Wayland keymap: which keys give which symbols, as libxkbcommon reads it."""
 
 import ctypes
 import functools

@@ -1,4 +1,4 @@
-"""Displays, pictures and window control on Wayland."""
+"""Displays, screenshots and window control on Wayland."""
 
 import asyncio
 import contextlib

@@ -1,4 +1,4 @@
-"""Pictures of the screen: through grim where the compositor lets it, else through the portal."""
+"""Screenshots on Wayland: through grim where the compositor lets it, else through the portal."""
 
 import asyncio
 import contextlib

@@ -1,4 +1,4 @@
-"""A keyboard and a pointer of our own, through the protocols of wlroots."""
+"""A virtual keyboard and pointer, through the protocols of wlroots."""
 
 import contextlib
 import os

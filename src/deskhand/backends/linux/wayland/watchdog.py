@@ -1,4 +1,4 @@
-"""The process that lets go of held input when the engine ends, in order or not.
+"""The Wayland input watchdog: a process that releases held input when the engine ends.
 
 Arguments: the descriptors of its lifeline, and of the engine's connection to the compositor. Each
 line on the lifeline replaces the requests to send, in hexadecimal.

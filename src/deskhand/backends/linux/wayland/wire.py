@@ -1,4 +1,4 @@
-"""A connection to a Wayland compositor.
+"""The Wayland wire protocol: a connection to a compositor.
 
 The bindings on PyPI need code generated from each protocol's XML. The few requests used here take
 only 32-bit numbers, strings and descriptors, which is little to encode.

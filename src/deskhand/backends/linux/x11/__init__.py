@@ -1,1 +1,1 @@
-"""Windows, pictures and real input, through the X server."""
+"""X11: windows, screenshots and real input."""

@@ -1,4 +1,4 @@
-"""Keys and buttons that stay down between commands.
+"""Held input on X11: keys and buttons that stay down between commands.
 
 XTEST leaves them down when its client dies. So each hold is written on the root window, where
 any engine finds it, and has a watchdog: a process that lets go at the limit or on a crash.

@@ -1,4 +1,4 @@
-"""The real pointer and keyboard."""
+"""Real pointer and keyboard input on X11."""
 
 import contextlib
 import os

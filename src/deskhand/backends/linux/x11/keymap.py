@@ -1,4 +1,4 @@
-"""Which keys give which symbols, read afresh for each command."""
+"""The X11 keymap: which keys give which symbols, read afresh for each command."""
 
 import ctypes
 import functools

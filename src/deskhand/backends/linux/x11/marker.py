@@ -1,4 +1,4 @@
-"""A short-lived drawing made of shaped windows, which needs no compositor."""
+"""The highlight marker: a short-lived drawing of shaped windows, which needs no compositor."""
 
 import asyncio
 import contextlib

@@ -1,4 +1,4 @@
-"""Displays, pictures, and requests to the window manager."""
+"""Displays, screenshots and window control on X11."""
 
 import contextlib
 

@@ -1,4 +1,4 @@
-"""The windows that the window manager lists."""
+"""Top-level windows on X11, as the window manager lists them."""
 
 import contextlib
 import struct

@@ -1,4 +1,7 @@
-"""The process that ends one hold. Arguments: the lifeline's descriptor, and the limit in ms."""
+"""The X11 input watchdog: a process that releases one hold, at its limit or on a crash.
+
+Arguments: the lifeline's descriptor, and the limit in ms.
+"""
 
 import os
 import select

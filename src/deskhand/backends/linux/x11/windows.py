@@ -1,4 +1,4 @@
-"""The X server as a source of facts about windows."""
+"""The WindowSystem of X11."""
 
 from collections.abc import Collection
 

@@ -1,4 +1,4 @@
-"""The clicks and keys that the X server delivers to one app, through the RECORD extension.
+"""The X11 input recorder: one app's clicks and keys, through the RECORD extension.
 
 The server does the choosing, so keys that go to another app never reach this process.
 """

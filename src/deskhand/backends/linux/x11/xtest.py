@@ -1,4 +1,4 @@
-"""Sending input through XTEST, and learning when an app has taken it in."""
+"""XTEST: sends input events, and learns when an app has taken them in."""
 
 import contextlib
 import select
