@@ -10,9 +10,12 @@ from benchmarks.r0.faults import untouched
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.journal import audit, vault
 from deskhand.journal.store import UNFINISHED, Journal
-from deskhand.tasks import applying, undoing, upkeep
+from deskhand.spec.apps import ListWindows
+from deskhand.tasks import upkeep
+from deskhand.tasks.applying import Terms, apply_plan
 from deskhand.tasks.context import Context
 from deskhand.tasks.loading import plan_from
+from deskhand.tasks.undoing import Choice, undo_tasks
 
 
 class Editor:
@@ -21,14 +24,14 @@ class Editor:
     def __init__(self, root):
         self._work = root / "work"
 
-    def check(self, command, args):
+    def check(self, command):
         pass
 
-    def run(self, command, args, **more):
-        if command == "list-windows":
+    def run(self, command, task=None):
+        if isinstance(command, ListWindows):
             return [{"id": "w", "title": "editor"}]
         with untouched():
-            if args["ref_id"] == "button:Save":
+            if command.ref_id == "button:Save":
                 (self._work / "backup").mkdir()
                 (self._work / "letter.txt").rename(self._work / "backup/letter.bak")
                 (self._work / "letter.txt").write_text("saved\n")
@@ -44,15 +47,15 @@ class Kernel:
         self._context = Context(str(home), str(home), {}, Editor(root), 5000, upkeep.VAULT_QUOTA)
 
     def apply(self, plan):
-        terms = applying.Terms(allow_irreversible=True)
-        applying.apply(lambda: plan_from(plan, "R0"), self._root, terms, self._context)
+        terms = Terms(allow_irreversible=True)
+        apply_plan(lambda: plan_from(plan, "R0"), self._root, terms, self._context)
 
     def recover(self):
         with self._journal() as journal:
             upkeep.recover(journal, self._context)
 
     def undo(self):
-        undoing.undo(undoing.Choice(), self._context, force=False, granted=None)
+        undo_tasks(Choice(), self._context, force=False, granted=None)
 
     def is_applied(self):
         with self._journal() as journal:

@@ -144,7 +144,7 @@ class Desktop:
     def __init__(self):
         self.asked = []
 
-    def run(self, command, args, **more):
+    def run(self, command, task=None):
         self.asked.append(command)
         return [{"app_name": "editor"}, {"app_name": "bank"}]
 

@@ -7,8 +7,11 @@ import sqlite3
 import sys
 from pathlib import Path
 
+import msgspec
 import pytest
 
+from deskhand.tasks import plan
+from deskhand.tasks.loading import plan_from
 from tests.tasks.workshop import Workshop
 
 STORED = Path(__file__).with_name("stored")
@@ -38,3 +41,15 @@ def test_format_1_is_verified_recovered_and_undone(tmp_path):
             db.execute("UPDATE events SET detail = replace(detail, ?, ?)", moved)
     assert shop.run("undo", last=2)["complete"]
     assert shop.files() == shop.start
+
+
+def test_each_desktop_step_of_format_1_keeps_its_keys_their_order_and_defaults():
+    """The journal holds compensating steps in this form, and a digest is made from it."""
+    stored = json.loads((STORED / "ui-steps-1.json").read_text())
+    held = msgspec.convert(stored, list[plan.AnyUiStep])
+    assert json.dumps(msgspec.to_builtins(held)) == json.dumps(stored)
+    for step in stored:
+        defaults = ("id", "risk", "timeout_ms", "direction", "amount")
+        least = {key: value for key, value in step.items() if value and key not in defaults}
+        [loaded] = plan_from({"name": "n", "capabilities": [], "steps": [least]}, "p").steps
+        assert json.dumps(msgspec.to_builtins(loaded)) == json.dumps(step)

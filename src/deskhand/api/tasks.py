@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from deskhand.api.desktop import Desktop, StrPath
 from deskhand.core.errors import Json, invalid
-from deskhand.dispatch.mandate import Mandate, Order
+from deskhand.dispatch.task_service import PlanSource, TaskService
 
 
 class Tasks:
@@ -33,12 +33,12 @@ class Tasks:
             if isinstance(given, str | bytes | os.PathLike):
                 raise invalid(f"{name} takes a list", f"Write {name}=[{given!r}].")
         self._run = (desktop or Desktop())._run
-        self._mandate = Mandate(None if roots is None else [*map(_path, roots)], grants)
+        self._service = TaskService(None if roots is None else [*map(_path, roots)], grants)
 
     def list(self) -> Json:
         """The `recipes`, and the 20 newest `tasks` within the roots, the newest first."""
         with self._run.caller() as caller:
-            return dict(self._mandate.overview(caller))
+            return dict(self._service.overview(caller))
 
     def preview(
         self,
@@ -49,7 +49,7 @@ class Tasks:
     ) -> Json:
         """What the plan would do, and its `digest`. With one granted root, `root` is optional."""
         with self._run.caller() as caller:
-            return dict(self._mandate.preview(caller, _order(plan, root, inputs)))
+            return dict(self._service.preview(caller, _source(plan, root, inputs)))
 
     def apply(
         self,
@@ -65,28 +65,30 @@ class Tasks:
         With a preview's `digest`, it refuses anything but what that preview showed.
         """
         with self._run.caller() as caller:
-            order = _order(plan, root, inputs)
-            return self._mandate.apply(caller, order, digest, allow_irreversible=allow_irreversible)
+            source = _source(plan, root, inputs)
+            return dict(
+                self._service.apply(caller, source, digest, allow_irreversible=allow_irreversible)
+            )
 
     def undo(self, task_id: str | None = None, *, force: bool = False) -> Json:
         """Undo that task, or else the newest. On a conflict it raises, and changes nothing."""
         with self._run.caller() as caller:
-            return self._mandate.undo(caller, task_id, force=force)
+            return dict(self._service.undo(caller, task_id, force=force))
 
 
-def _order(
+def _source(
     plan: StrPath | Mapping[str, object], root: StrPath | None, inputs: Mapping[str, object] | None
-) -> Order:
+) -> PlanSource:
     assignments = [f"{key}={_input(key, value)}" for key, value in (inputs or {}).items()]
-    order = Order(None if root is None else _path(root), inputs=assignments)
+    source = PlanSource(None if root is None else _path(root), inputs=assignments)
     if isinstance(plan, Mapping):
         try:
-            return order._replace(text=json.dumps(plan, default=_plain))
+            return source._replace(text=json.dumps(plan, default=_plain))
         except (TypeError, ValueError, RecursionError) as fault:
             raise invalid(f"The plan is not plain data: {fault}", "Use what JSON holds.") from None
     if isinstance(plan, str) and {".", "/", os.sep}.isdisjoint(plan):
-        return order._replace(recipe=plan)
-    return order._replace(file=os.path.join(os.getcwd(), _path(plan)))
+        return source._replace(recipe=plan)
+    return source._replace(file=os.path.join(os.getcwd(), _path(plan)))
 
 
 def _path(given: object) -> str:

@@ -1,8 +1,7 @@
-"""Each result of a command for tasks, as a person reads it. What is left out is counted."""
+"""Terminal reports: each result of a task command as tables. What is left out is counted."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
 
 from rich.filesize import decimal
 
@@ -88,14 +87,14 @@ def error(page: Page, fault: DeskhandError) -> None:
         page.line(f"`deskhand journal --task {details['task_id']}` shows what it did.", "dim")
 
 
-def _applied(page: Page, data: Applied) -> None:
+def applied(page: Page, data: Applied) -> None:
     page.line(f"Applied {data['name']} in {data['root']} as task {data['task_id']}", "bold green")
     page.line(_totals(data["summary"]) if data["summary"]["steps"] else "There was nothing to do.")
     _lasting(page, data["irreversible"])
     _recovered(page, data.get("recovered", ()))
 
 
-def _undone(page: Page, data: Undone) -> None:
+def undone(page: Page, data: Undone) -> None:
     if not data["complete"]:
         page.line("Undone, except for what remains.", "bold yellow")
     elif all(task["already"] for task in data["tasks"]):
@@ -111,14 +110,14 @@ def _undone(page: Page, data: Undone) -> None:
     _recovered(page, data.get("recovered", ()))
 
 
-def _recovery(page: Page, data: Recovered) -> None:
+def recovery(page: Page, data: Recovered) -> None:
     found = len(data["recovered"])
     page.line(f"Recovered {counted(found, 'task')}." if found else "Nothing to recover.", "bold")
     _recovered(page, data["recovered"])
     _rows(page, ("Unfinished, and running or in another root",), [(t,) for t in data["unfinished"]])
 
 
-def _journal(page: Page, data: EntryList | TaskList | Verified | Exported) -> None:
+def journal(page: Page, data: EntryList | TaskList | Verified | Exported) -> None:
     if "verified" in data:
         page.line(f"The chain is whole. Entries: {data['entries']:,}", "bold green")
         page.line(f"Its head: {data['head'] or 'none'}")
@@ -156,7 +155,7 @@ def _entry_row(entry: Entry) -> Sequence[object]:
     return _when(entry), entry["task_id"], _marked(event), ": ".join(filter(None, what))
 
 
-def _recipes(page: Page, data: RecipeList) -> None:
+def recipes(page: Page, data: RecipeList) -> None:
     rows = [
         (
             styled(each["name"] + ("" if each["built_in"] else " (yours)"), "bold"),
@@ -172,7 +171,7 @@ def _recipes(page: Page, data: RecipeList) -> None:
     page.command("deskhand run RECIPE --root FOLDER [--input KEY=VALUE]")
 
 
-def _installed(page: Page, data: RecipeEntry) -> None:
+def installed(page: Page, data: RecipeEntry) -> None:
     page.line(f"The recipe {data['name']} is in {data['path']}", "bold green")
     page.line(f"Its files: {', '.join(data['files'])}")
     if "replaced" in data:
@@ -182,7 +181,7 @@ def _installed(page: Page, data: RecipeEntry) -> None:
     _capabilities(page, data["capabilities"])
 
 
-def _story(page: Page, data: StoryReport) -> None:
+def story(page: Page, data: StoryReport) -> None:
     page.line("One task, in a temporary folder and a calculator:", "bold")
     _steps(page, data["steps"])
     if data["restored_by"] == "rollback":
@@ -295,16 +294,3 @@ def _when(entry: Entry | TaskEntry) -> str:
 
 def _who(who: Who) -> str:
     return str(who.get("agent_id") or who.get("user", "someone"))
-
-
-SHOW: dict[str, Callable[[Page, Any], None]] = {
-    "preview": preview,
-    "apply": _applied,
-    "undo": _undone,
-    "recover": _recovery,
-    "journal": _journal,
-    "recipes list": _recipes,
-    "recipes new": _installed,
-    "recipes add": _installed,
-    "story": _story,
-}

@@ -1,42 +1,72 @@
 """The commands for tasks, run for a person at a terminal. Nothing else loads this, or rich."""
 
+import contextlib
 import os
 import sys
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from typing import TypeVar
 
 from deskhand.cli import reports
 from deskhand.cli.page import Page
 from deskhand.cli.words import command_line, counted
-from deskhand.core.errors import DeskhandError, Json
+from deskhand.core.errors import DeskhandError
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.running import run
-from deskhand.spec.model import Spec
-from deskhand.spec.validation import UsageError, validate
+from deskhand.dispatch.handlers import journal, recipes, story, tasks
+from deskhand.dispatch.running import supervised
+from deskhand.spec.model import Command, Spec
+from deskhand.spec.tasks import (
+    AddRecipe,
+    ListRecipes,
+    NewRecipe,
+    ReadJournal,
+    Recover,
+    Run,
+    Story,
+    Undo,
+)
+from deskhand.spec.validation import C, UsageError, validate
+from deskhand.tasks.shapes import Applied, Previewed, Undone
+
+T = TypeVar("T")
 
 _JOURNAL_ROWS = 40
 _LONGEST_COMMAND = 4000
-_WORK = {
-    "preview": "Checking",
-    "apply": "Applying",
-    "undo": "Undoing",
-    "recover": "Recovering",
-    "story": "Telling the story",
-}
+_RUN_LABELS = {"preview": "Checking", "apply": "Applying", "undo": "Undoing"}
 
 
-def attend(caller: Caller, command: Spec, given: Json) -> int:
+def attend(caller: Caller, spec: Spec, given: Mapping[str, object]) -> int:
     """The exit code. An error is raised, for `explain`."""
     page = Page()
-    if command.name == "journal":
-        given = {"limit": _JOURNAL_ROWS} | given
-    if given.get("ask"):
-        return _ask(page, caller, command, given)
-    action, data = _perform(page, caller, command, given)
-    reports.SHOW[action](page, data)
-    if action == "preview" and data["steps"]:
-        _offer_apply(page, caller, given, data)
-    elif action == "apply":
-        _offer_undo(page, caller, data)
+    match command := validate(spec.type, given):
+        case Run(ask=True):
+            if "mode" in given and command.mode != "apply":
+                raise UsageError(f"--ask cannot be used with --mode {command.mode}", spec)
+            return _ask(page, caller, command.replace(ask=False))
+        case Run():
+            _show_run(page, caller, command)
+        case Undo():
+            with _progress(page, caller, "Undoing", changes=True):
+                undone = _perform(tasks.undo, caller, command)
+            reports.undone(page, undone)
+        case Recover():
+            with _progress(page, caller, "Recovering", changes=True):
+                recovered = _perform(tasks.recover, caller, command)
+            reports.recovery(page, recovered)
+        case Story():
+            with _progress(page, caller, "Telling the story", changes=False):
+                told = _perform(story.story, caller, command)
+            reports.story(page, told)
+        case ReadJournal():
+            shorter = command if "limit" in given else command.replace(limit=_JOURNAL_ROWS)
+            reports.journal(page, _perform(journal.show, caller, shorter))
+        case ListRecipes():
+            reports.recipes(page, _perform(recipes.list_, caller, command))
+        case NewRecipe():
+            reports.installed(page, _perform(recipes.new, caller, command))
+        case AddRecipe():
+            reports.installed(page, _perform(recipes.add, caller, command))
+        case _:
+            raise NotImplementedError(f"{spec.name} has no report for a terminal")
     return 0
 
 
@@ -44,41 +74,64 @@ def explain(error: DeskhandError) -> None:
     reports.error(Page(), error)
 
 
-def _perform(page: Page, caller: Caller, command: Spec, given: Json) -> tuple[str, Any]:
-    action = validate(command.type, given).to_json().get("mode", command.name)
-    if action not in _WORK:
-        return action, run(caller, command, given)
+def _perform(handler: Callable[[Caller, C], T], caller: Caller, command: C) -> T:
+    """As `execute`, but with the handler's type of result, which `spec` cannot import."""
+
+    def work() -> T:
+        command.check()
+        return handler(caller, command)
+
+    return supervised(caller, command, work)
+
+
+@contextlib.contextmanager
+def _progress(page: Page, caller: Caller, label: str, *, changes: bool) -> Iterator[None]:
     try:
-        with page.bar(_WORK[action]) as caller.progress:
-            return action, run(caller, command, given)
+        with page.bar(label) as caller.progress:
+            yield
     except KeyboardInterrupt:
-        if action in ("apply", "undo", "recover"):
+        if changes:
             page.line("Interrupted. `deskhand journal --tasks` shows how the task ended.", "yellow")
         raise
 
 
-def _ask(page: Page, caller: Caller, command: Spec, given: Json) -> int:
-    # With the flag still there, so that what it cannot go with is refused.
-    validate(command.type, given)
-    if given.get("mode", "apply") != "apply":
-        raise UsageError(f"--ask cannot be used with --mode {given['mode']}", command)
+def _run(page: Page, caller: Caller, command: Run) -> Previewed | Applied | Undone:
+    with _progress(page, caller, _RUN_LABELS[command.mode], changes=command.mode != "preview"):
+        return _perform(tasks.run, caller, command)
+
+
+def _show_run(page: Page, caller: Caller, command: Run) -> None:
+    result = _run(page, caller, command)
+    if "digest" in result:
+        reports.preview(page, result)
+        if result["steps"]:
+            _offer_apply(page, caller, command, result)
+    elif "task_id" in result:
+        reports.applied(page, result)
+        _offer_undo(page, caller, result)
+    else:
+        reports.undone(page, result)
+
+
+def _ask(page: Page, caller: Caller, command: Run) -> int:
     if not os.isatty(0):
-        raise UsageError("--ask needs a terminal as standard input", command)
-    given = given | {"ask": False}
-    _, preview = _perform(page, caller, command, given | {"mode": "preview"})
+        raise UsageError("--ask needs a terminal as standard input", Run.spec)
+    preview = _run(page, caller, command.replace(mode="preview"))
+    assert "digest" in preview
     reports.preview(page, preview)
     if not preview["steps"]:
         return 0
-    if not _agrees(page, preview, given):
+    if not _agrees(page, preview, command):
         page.line("Not applied. Nothing was changed.")
         return 1
-    return attend(caller, command, _bound(given, preview))
+    _show_run(page, caller, _bound(command, preview))
+    return 0
 
 
-def _agrees(page: Page, preview: Json, given: Json) -> bool:
+def _agrees(page: Page, preview: Previewed, command: Run) -> bool:
     steps = counted(len(preview["steps"]), "step")
     question, answers = f"Apply {steps}? [y/N] ", [b"y", b"yes"]
-    if (lasting := len(preview["irreversible"])) and not given.get("allow_irreversible"):
+    if (lasting := len(preview["irreversible"])) and not command.allow_irreversible:
         question, answers = f"{lasting:,} cannot be undone. To apply {steps}, type yes: ", [b"yes"]
     page.line()
     page.line(question, "bold", end="")
@@ -88,15 +141,20 @@ def _agrees(page: Page, preview: Json, given: Json) -> bool:
     return answer.strip().lower() in answers
 
 
-def _bound(given: Json, preview: Json) -> Json:
-    """The arguments that apply this preview and no other."""
-    terms = {"mode": "apply", "digest": preview["digest"]}
-    return given | terms | ({"allow_irreversible": True} if preview["irreversible"] else {})
+def _bound(command: Run, preview: Previewed) -> Run:
+    """The command that applies this preview and no other."""
+    allowed = command.allow_irreversible or bool(preview["irreversible"])
+    return command.replace(mode="apply", digest=preview["digest"], allow_irreversible=allowed)
 
 
-def _offer_apply(page: Page, caller: Caller, given: Json, preview: Json) -> None:
+def _command_line(caller: Caller, command: Command[object]) -> str:
+    given = {arg.name: value for arg, value in command.items() if value != arg.default}
+    return command_line(caller, command.spec.name, given)
+
+
+def _offer_apply(page: Page, caller: Caller, command: Run, preview: Previewed) -> None:
     page.line()
-    text = command_line(caller, "run", _bound(given, preview))
+    text = _command_line(caller, _bound(command, preview))
     if len(text) <= _LONGEST_COMMAND:
         page.line("Nothing has changed yet. To apply exactly this:")
         page.command(text)
@@ -106,8 +164,8 @@ def _offer_apply(page: Page, caller: Caller, given: Json, preview: Json) -> None
         page.command(f"--mode apply --digest {preview['digest']}{lasting}")
 
 
-def _offer_undo(page: Page, caller: Caller, applied: Json) -> None:
+def _offer_undo(page: Page, caller: Caller, applied: Applied) -> None:
     if applied["summary"]["steps"]:
         page.line()
         page.line(f"To undo {'the rest' if applied['irreversible'] else 'it'}:")
-        page.command(command_line(caller, "undo", {"task": applied["task_id"]}))
+        page.command(_command_line(caller, Undo(task=applied["task_id"])))

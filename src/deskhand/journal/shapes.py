@@ -3,6 +3,7 @@
 from typing import Literal, TypedDict, final
 
 from deskhand.journal.view import Kind
+from deskhand.spec.tasks import CapabilityId
 
 State = Literal[
     "running",
@@ -16,7 +17,6 @@ State = Literal[
     "expired",
 ]
 TaskKind = Literal["plan", "command"]
-CapabilityId = Literal["fs.read", "fs.write", "fs.delete", "ui.read", "ui.input", "clipboard"]
 # A move's source and target, the stored part of its stamp, and its last three fields.
 PackedMove = tuple[str, str, Kind, int, int, int, str | None, str | None, bool]
 Rename = TypedDict("Rename", {"from": str, "to": str})

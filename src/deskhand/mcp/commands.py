@@ -3,7 +3,7 @@
 from deskhand.core.errors import invalid
 from deskhand.dispatch.caller import Caller
 from deskhand.mcp.installing import install
-from deskhand.mcp.tasks import mandate_of
+from deskhand.mcp.tasks import granted_service
 from deskhand.spec.model import Command
 from deskhand.spec.system import InstallMcp, ServeMcp
 
@@ -11,7 +11,7 @@ from deskhand.spec.system import InstallMcp, ServeMcp
 def perform(caller: Caller, args: Command[object]) -> object:
     if isinstance(args, InstallMcp):
         # A server that refuses to start says why only in its client's log.
-        mandate_of(args)
+        granted_service(args)
         return install(caller, args)
     assert isinstance(args, ServeMcp)
     if args.allow_exec and caller.options.installed_only:

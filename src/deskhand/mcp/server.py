@@ -16,7 +16,7 @@ from deskhand.core.errors import Delivery, DeskhandError, explain
 from deskhand.dispatch.caller import Caller
 from deskhand.mcp import catalog, results
 from deskhand.mcp.call import Call
-from deskhand.mcp.tasks import TaskTools, mandate_of
+from deskhand.mcp.tasks import TaskTools, granted_service
 from deskhand.mcp.tools import Tool
 from deskhand.spec.system import ServeMcp
 from deskhand.spec.validation import validate
@@ -35,15 +35,15 @@ class _Service:
         self._workers = workers
         self._compact = (args.tools or ("all" if caller.alias else "default")) == "default"
         self._options = caller.options
-        mandate = mandate_of(args)
+        service = granted_service(args)
         # Any program would get round the roots, and so would a file that a call may name.
-        if self._compact or mandate:
+        if self._compact or service:
             self._options = self._options.replace(installed_only=not args.allow_exec)
         if self._compact:
             tools = catalog.default_tools(any_program=args.allow_exec)
         else:
             tools = catalog.all_tools()
-        self._tasks = mandate and TaskTools(mandate, irreversible=args.allow_irreversible)
+        self._tasks = service and TaskTools(service, irreversible=args.allow_irreversible)
         if self._tasks:
             tools += self._tasks.tools
             # With a name, `undo` can tell this agent's commands from everyone else's.

@@ -8,7 +8,7 @@ from typing import Any, TypedDict, get_args
 from msgspec.structs import fields
 
 from deskhand.core.errors import DeskhandError, Json
-from deskhand.journal.shapes import CapabilityId
+from deskhand.spec.tasks import CapabilityId
 from deskhand.tasks import plan
 from deskhand.tasks.scopes import require_granted
 from deskhand.tasks.shapes import Overview, Previewed, RecipeEntry, StepPreview, riskiest

@@ -7,7 +7,7 @@ from typing import Annotated
 from deskhand.core.errors import DeskhandError, Json, Kind, invalid, kind_of
 from deskhand.core.limits import ASK_THE_PERSON
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.mandate import Mandate, Order
+from deskhand.dispatch.task_service import PlanSource, TaskService
 from deskhand.mcp import summaries
 from deskhand.mcp.tools import Tool
 from deskhand.spec.model import Arg, Changes, Command
@@ -52,10 +52,10 @@ class _Undo(Command[object], name="undo"):
     )
 
 
-def mandate_of(args: McpServer) -> Mandate | None:
+def granted_service(args: McpServer) -> TaskService | None:
     """What the server's command line grants."""
     if args.root:
-        return Mandate(args.root, args.grant or DEFAULT_GRANTS)
+        return TaskService(args.root, args.grant or DEFAULT_GRANTS)
     if args.grant or args.allow_irreversible:
         raise invalid(
             "--grant and --allow-irreversible need --root",
@@ -65,11 +65,11 @@ def mandate_of(args: McpServer) -> Mandate | None:
 
 
 class TaskTools:
-    def __init__(self, mandate: Mandate, *, irreversible: bool) -> None:
-        self._mandate = mandate
+    def __init__(self, service: TaskService, *, irreversible: bool) -> None:
+        self._service = service
         self._irreversible = irreversible
         # By digest, so that a model need not write its plan twice, and cannot apply one unseen.
-        self._previewed: dict[str, Order] = {}
+        self._previewed: dict[str, PlanSource] = {}
         self._lock = threading.Lock()
         withheld = None if irreversible else "allow_irreversible"
         self.tools = [
@@ -91,17 +91,17 @@ class TaskTools:
             raise
 
     def _list(self, caller: Caller) -> Json:
-        roots, grants = self._mandate.roots or (), self._mandate.grants or ()
-        return summaries.of_overview(self._mandate.overview(caller), roots, grants)
+        roots, grants = self._service.roots or (), self._service.grants or ()
+        return summaries.of_overview(self._service.overview(caller), roots, grants)
 
     def _preview(self, caller: Caller, args: _Preview) -> Json:
         if sum(each is not None for each in (args.recipe, args.plan, args.plan_file)) != 1:
             raise invalid("preview takes one of recipe, plan and plan_file", "See list_tasks.")
-        order = Order(args.root, args.recipe, args.inputs, args.plan_file, args.plan)
-        preview = self._mandate.preview(caller, order)
+        source = PlanSource(args.root, args.recipe, args.inputs, args.plan_file, args.plan)
+        preview = self._service.preview(caller, source)
         with self._lock:
             self._previewed.pop(preview["digest"], None)
-            self._previewed[preview["digest"]] = order
+            self._previewed[preview["digest"]] = source
             if len(self._previewed) > _KEPT_PREVIEWS:
                 del self._previewed[next(iter(self._previewed))]
         summary = summaries.of_preview(preview, args.max_steps)
@@ -111,18 +111,18 @@ class TaskTools:
 
     def _apply(self, caller: Caller, args: _Apply) -> Json:
         with self._lock:
-            order = self._previewed.pop(args.digest, None)
-        if order is None:
+            source = self._previewed.pop(args.digest, None)
+        if source is None:
             raise invalid(
                 "No preview with that digest is waiting to be applied",
                 "Call preview, and pass the digest that it returns. Each is good for one call.",
             )
         allowed = self._irreversible and args.allow_irreversible
-        done = self._mandate.apply(caller, order, args.digest, allow_irreversible=allowed)
+        done = self._service.apply(caller, source, args.digest, allow_irreversible=allowed)
         return summaries.shortened({key: value for key, value in done.items() if value})
 
     def _undo(self, caller: Caller, args: _Undo) -> Json:
-        return summaries.shortened(self._mandate.undo(caller, args.task_id, force=args.force))
+        return summaries.shortened(self._service.undo(caller, args.task_id, force=args.force))
 
     def _about_irreversible(self) -> str:
         if self._irreversible:

@@ -17,6 +17,7 @@ from deskhand.journal.ledger import Ledger, new_task_id
 from deskhand.journal.overlay import Overlay
 from deskhand.journal.shapes import Detail
 from deskhand.journal.store import Journal
+from deskhand.spec.requests import TaskPart
 from deskhand.tasks import assertions, commands, plan, staging, upkeep
 from deskhand.tasks.context import Context
 from deskhand.tasks.effects import Simulation
@@ -37,7 +38,7 @@ class Terms(msgspec.Struct, frozen=True):
     allow_irreversible: bool = False
 
 
-def apply(make_plan: Callable[[], Plan], root: str, terms: Terms, context: Context) -> Applied:
+def apply_plan(make_plan: Callable[[], Plan], root: str, terms: Terms, context: Context) -> Applied:
     """`make_plan` is called once the root is ours and whole, since a recipe looks at it."""
     with (
         contextlib.closing(Journal(context.home)) as journal,
@@ -189,10 +190,10 @@ class _Run:
         if step.undo:
             ledger.hold(ledger.key(unit, "undo"), msgspec.to_builtins(step.undo))
         ledger.flush()
-        part = {"id": ledger.task_id, "unit": unit, "restores": restores}
         must_reverse = not self._terms.allow_irreversible
+        part = TaskPart(id=ledger.task_id, unit=unit, restores=restores, must_reverse=must_reverse)
         try:
-            commands.send(self._context.port, step, task=part | {"must_reverse": must_reverse})
+            commands.send(self._context.port, step, part)
         except DeskhandError as error:
             if error.delivery is Delivery.NOT_DELIVERED:
                 self._unsent = unit

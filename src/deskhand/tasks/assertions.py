@@ -3,14 +3,23 @@
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.journal.disk import Disk
 from deskhand.journal.view import View, join, sha256
+from deskhand.spec.apps import ListWindows
+from deskhand.spec.observation import Get, Is
 from deskhand.tasks import plan
-from deskhand.tasks.commands import looks, only, scope_of, subject_of, windows_of
+from deskhand.tasks.commands import (
+    looks,
+    only,
+    query_for,
+    states_of,
+    subject_of,
+    windows_of,
+)
 from deskhand.tasks.port import Port
 from deskhand.tasks.scopes import Scopes
 
@@ -24,16 +33,16 @@ _PASSING = (*_ABSENCES, Code.TIMEOUT, Code.APP_UNRESPONSIVE, Code.STALE_REF)
 class Instead(NamedTuple):
     # This is journaled, so it has no control's value and no file's content.
     words: str
-    observed: Any = None
+    observed: object = None
 
 
 def admit(checks: Iterable[plan.Check], scopes: Scopes, port: Port) -> None:
     for check in checks:
         if isinstance(check, plan.UiCheck):
             scopes.require_app(check.app, "ui.read")
-            port.check("list-windows", {"app": check.app})
+            port.check(ListWindows(app=check.app))
             if isinstance(check, plan.ElementCheck):
-                port.check("get", {"ref_id": check.target, "within": check.within})
+                port.check(Get(ref_id=check.target, within=check.within))
         else:
             scopes.path(check.path, "fs.read")
 
@@ -134,16 +143,24 @@ def _look_at_desktop(check: plan.AnyUiCheck, port: Port) -> Instead | None:
 
 
 def _look_at_element(check: plan.ElementCheck, port: Port) -> Instead | None:
-    target = {"ref_id": check.target, "within": check.within, "timeout_ms": 0}
-    target |= scope_of(port, check, Deadline(0))
+    query = query_for(port, check)
     if isinstance(check, plan.UiState):
-        found = port.run("is", target | {"property": check.state})
+        found = port.run(
+            Is(
+                ref_id=query.ref_id,
+                within=query.within,
+                app=query.app,
+                window_id=query.window_id,
+                timeout_ms=0,
+                property=check.state,
+            )
+        )
         if not found["applicable"]:
             return Instead(f"it cannot be {check.state}")
         holds = found["result"] == check.equals
         return None if holds else Instead(f"it is {'' if found['result'] else 'not '}{check.state}")
     try:
-        states = port.run("get", target | {"property": "states"})["value"]
+        states = states_of(port, query)
     except DeskhandError as error:
         if error.code is not Code.AMBIGUOUS_TARGET or isinstance(check, plan.UiValue):
             raise
@@ -154,11 +171,11 @@ def _look_at_element(check: plan.ElementCheck, port: Port) -> Instead | None:
         return Instead("it is hidden" if "hidden" in states else "it is there")
     if "secure" in states:
         return Instead("a secure field is never read")
-    found = port.run("get", target | {"property": "value"})
-    if found["value"] is None:
-        found = port.run("get", target | {"property": "text"})
-    value = found["value"] or ""
-    holds = value == check.equals and not found.get("truncated")
+    read = port.run(query.replace(property="value"))
+    if read["value"] is None:
+        read = port.run(query.replace(property="text"))
+    value = str(read["value"] or "")
+    holds = value == check.equals and not read.get("truncated")
     return None if holds else Instead("it has another value", value[:_SHOWN_CHARACTERS])
 
 
@@ -173,6 +190,7 @@ def _look_at_windows(check: plan.UiCheck, port: Port) -> Instead | None:
     bounds = only(found).get("bounds")
     if bounds is None:
         return Instead("its place is not known")
-    wanted = {key: getattr(check, key) for key in bounds if getattr(check, key) is not None}
-    fits = all(abs(bounds[key] - value) <= check.tolerance for key, value in wanted.items())
+    wanted = (check.x, check.y, check.width, check.height)
+    pairs = zip(wanted, (bounds["x"], bounds["y"], bounds["width"], bounds["height"]), strict=True)
+    fits = all(value is None or abs(real - value) <= check.tolerance for value, real in pairs)
     return None if fits else Instead("it has another place or size", bounds)

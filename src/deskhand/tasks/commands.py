@@ -3,44 +3,57 @@
 import time
 from collections.abc import Iterator
 
-from msgspec.structs import asdict
-
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.matching import fold
+from deskhand.core.replies import WindowJson
+from deskhand.spec.actions import Menu
+from deskhand.spec.apps import ListWindows
+from deskhand.spec.observation import Get
+from deskhand.spec.requests import TaskPart
 from deskhand.tasks import plan
 from deskhand.tasks.port import Port
 
-_NOT_ARGUMENTS = {*plan.UiStep.__struct_fields__, "window"}
 _PAUSE_SECONDS = 0.05
-
-
-def command_of(step: plan.UiStep) -> tuple[str, Json]:
-    args = {name: value for name, value in asdict(step).items() if name not in _NOT_ARGUMENTS}
-    if "target" in args:
-        args["ref_id"] = args.pop("target")
-    elif not isinstance(step, plan.Menu | plan.CloseWindow):
-        args.pop("timeout_ms", None)
-    return step.command or step.kind.partition(".")[2], args
 
 
 def subject_of(step: plan.UiStep | plan.UiCheck) -> str:
     """Without any text that is typed, which may be a password."""
     if not isinstance(step, plan.InWindow | plan.UiCheck):
         return "the clipboard"
-    parts = [getattr(step, name, None) for name in ("path", "cell", "target", "within")]
+    parts: list[str | None] = []
+    if isinstance(step, plan.OnElement):
+        parts = [step.cell, step.target, step.within]
+    elif isinstance(step, plan.ElementCheck):
+        parts = [step.target, step.within]
+    elif isinstance(step, plan.InWindow) and isinstance(command := step.command(), Menu):
+        parts = [command.path]
     return " in ".join(filter(None, [*parts, step.window or step.window_id, step.app]))
 
 
-def send(port: Port, step: plan.UiStep, **more: object) -> None:
-    command, args = command_of(step)
+def send(port: Port, step: plan.UiStep, task: TaskPart) -> None:
+    command = step.command()
     if isinstance(step, plan.InWindow):
-        args |= scope_of(port, step, Deadline(step.timeout_ms))
-    port.run(command, args, **more)
+        command = command.replace(window_id=window_id_of(port, step, Deadline(step.timeout_ms)))
+    port.run(command, task)
 
 
-def scope_of(port: Port, step: plan.InWindow | plan.UiCheck, deadline: Deadline) -> Json:
-    """`app` and `window_id`, once there is such a window."""
+def query_for(port: Port, step: plan.OnElement | plan.ElementCheck) -> Get:
+    """The command that reads its element as it is now, without waiting."""
+    window_id = window_id_of(port, step, Deadline(0))
+    return Get(
+        ref_id=step.target, within=step.within, app=step.app, window_id=window_id, timeout_ms=0
+    )
+
+
+def states_of(port: Port, query: Get) -> list[str]:
+    states = port.run(query.replace(property="states"))["value"]
+    assert isinstance(states, list)
+    return states
+
+
+def window_id_of(port: Port, step: plan.InWindow | plan.UiCheck, deadline: Deadline) -> str | None:
+    """Once there is such a window. None if the step names only its app."""
     for _ in looks(deadline):
         if found := windows_of(port, step):
             break
@@ -50,19 +63,17 @@ def scope_of(port: Port, step: plan.InWindow | plan.UiCheck, deadline: Deadline)
             f"{step.app!r} has no window {step.window or step.window_id or ''}".strip(),
             "Start the app first; `list-windows` shows what is open.",
         )
-    if not step.window:
-        return {"app": step.app, "window_id": step.window_id}
-    return {"app": step.app, "window_id": only(found)["id"]}
+    return only(found)["id"] if step.window else step.window_id
 
 
-def windows_of(port: Port, step: plan.InWindow | plan.UiCheck) -> list[Json]:
-    found: list[Json] = port.run("list-windows", {"app": step.app})
+def windows_of(port: Port, step: plan.InWindow | plan.UiCheck) -> list[WindowJson]:
+    found = port.run(ListWindows(app=step.app))
     title = fold(step.window or "")
     found = [w for w in found if step.window_id in (None, w["id"]) and title in fold(w["title"])]
     return [window for window in found if title and fold(window["title"]) == title] or found
 
 
-def only(windows: list[Json]) -> Json:
+def only(windows: list[WindowJson]) -> WindowJson:
     if len(windows) > 1:
         raise DeskhandError(
             Code.AMBIGUOUS_TARGET,

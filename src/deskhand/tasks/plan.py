@@ -1,10 +1,22 @@
-"""A plan, as data. These classes are its format: each field is a key that a plan may have."""
+"""The plan format: each field of these classes is a key that a plan may have.
 
-from typing import Annotated, ClassVar, Literal
+The steps on the desktop are generated from the commands that have a `step` trait. The order of a
+step's fields is part of a preview's digest.
+"""
 
-from msgspec import Meta, Struct, field
+import operator
+from functools import partial, reduce
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
-from deskhand.journal.shapes import CapabilityId, DeclaredCapability
+from msgspec import Meta, Struct, defstruct, field
+
+from deskhand.journal.shapes import DeclaredCapability
+from deskhand.spec import COMMANDS
+from deskhand.spec.actions import ElementAction
+from deskhand.spec.model import Arg, Command, Spec
+from deskhand.spec.services import ClipboardAction
+from deskhand.spec.shared import Scoped, Timed
+from deskhand.spec.tasks import CapabilityId
 from deskhand.tasks.shapes import Risk
 
 FORMAT_VERSION = 1
@@ -148,16 +160,23 @@ class Move(Transfer, frozen=True, tag="fs.move"): ...
 
 
 class UiStep(BaseStep, frozen=True, kw_only=True):
-    """One of deskhand's commands. The fields that a subclass adds are its arguments."""
+    """One of deskhand's commands. A generated subclass adds the command's essential arguments."""
 
-    # Where it is not the second half of the kind.
-    command: ClassVar[str] = ""
-    # Whether the engine reads its effect back, and can put back what was there before.
-    reversible: ClassVar[bool] = False
+    spec: ClassVar[Spec]
+    own_args: ClassVar[tuple[Arg, ...]]
 
     # Compensating steps, which undo it.
     undo: "tuple[AnyUiStep, ...]" = ()
     irreversible: bool = False
+
+    @property
+    def reversible(self) -> bool:
+        """Whether the engine reads its effect back, and can put back what was there before."""
+        return self.spec.undo is not None
+
+    def command(self) -> Command[object]:
+        """It is not validated yet, and `window` is not resolved."""
+        return self.spec.type(**{arg.field: getattr(self, arg.field) for arg in self.own_args})
 
 
 class InWindow(UiStep, frozen=True, kw_only=True):
@@ -166,128 +185,76 @@ class InWindow(UiStep, frozen=True, kw_only=True):
     window_id: Words | None = None
     timeout_ms: Milliseconds = 5000
 
+    def command(self) -> Command[object]:
+        command = super().command().replace(app=self.app, window_id=self.window_id)
+        timed = issubclass(self.spec.type, Timed)
+        return command.replace(timeout_ms=self.timeout_ms) if timed else command
+
 
 class OnElement(InWindow, frozen=True, kw_only=True):
     target: Words
     within: Words | None = None
     cell: Words | None = None
 
-
-class Setting(OnElement, frozen=True):
-    reversible = True
-
-
-class Click(OnElement, frozen=True, tag="ui.click"): ...
+    def command(self) -> Command[object]:
+        return super().command().replace(ref_id=self.target, within=self.within, cell=self.cell)
 
 
-class DoubleClick(OnElement, frozen=True, tag="ui.double-click"): ...
+# The first that a command derives from decides its step's base, and so the capability it needs.
+_STEP_BASES = ((ElementAction, OnElement), (Scoped, InWindow), (ClipboardAction, UiStep))
 
 
-class TripleClick(OnElement, frozen=True, tag="ui.triple-click"): ...
+def step_class(spec: Spec) -> type[Struct]:
+    found = [pair for pair in _STEP_BASES if issubclass(spec.type, pair[0])]
+    if not found:
+        raise TypeError(f"{spec.name} cannot be a step: no capability covers it")
+    command_base, base = found[0]
+    covered = {arg.name for arg in command_base.declared()}
+    own = [arg for arg in spec.args if arg.essential and arg.name not in covered]
+    own.sort(key=partial(_is_optional, spec))
+    return defstruct(
+        f"{spec.type.__name__}Step",
+        [_field_of(spec, arg) for arg in own],
+        bases=(base,),
+        module=__name__,
+        namespace={"spec": spec, "own_args": tuple(own)},
+        tag=spec.step,
+        frozen=True,
+    )
 
 
-class RightClick(OnElement, frozen=True, tag="ui.right-click"): ...
+def _is_optional(spec: Spec, arg: Arg) -> bool:
+    """What a command takes first, its step must have, unless another of its keys can replace it."""
+    others = {each.name for each in spec.args if each.essential} - {arg.name}
+    replaceable = any(arg.name in group and others.intersection(group) for group in spec.exclusive)
+    return replaceable or not (arg.required or arg.positional)
 
 
-class Focus(OnElement, frozen=True, tag="ui.focus"): ...
-
-
-class ScrollTo(OnElement, frozen=True, tag="ui.scroll-to"): ...
-
-
-class Scroll(OnElement, frozen=True, tag="ui.scroll"):
-    direction: Literal["up", "down", "left", "right"] = "down"
-    amount: Count = 3
-
-
-class Type(Setting, frozen=True, tag="ui.type"):
-    text: str
-
-
-class SetValue(Setting, frozen=True, tag="ui.set-value"):
-    value: str
-
-
-class Clear(Setting, frozen=True, tag="ui.clear"): ...
-
-
-class Select(Setting, frozen=True, tag="ui.select"):
-    value: str | None = None
-    row: Count | None = None
-
-
-class Toggle(Setting, frozen=True, tag="ui.toggle"): ...
-
-
-class Tick(Setting, frozen=True, tag="ui.check"): ...
-
-
-class Untick(Setting, frozen=True, tag="ui.uncheck"): ...
-
-
-class Expand(Setting, frozen=True, tag="ui.expand"): ...
-
-
-class Collapse(Setting, frozen=True, tag="ui.collapse"): ...
-
-
-class Menu(InWindow, frozen=True, tag="ui.menu"):
-    path: Words
-
-
-class Press(InWindow, frozen=True, tag="ui.press"):
-    combo: Words
-
-
-class Shaping(InWindow, frozen=True):
-    reversible = True
-
-
-class MoveWindow(Shaping, frozen=True, tag="window.move"):
-    command = "move-window"
-    x: int
-    y: int
-
-
-class ResizeWindow(Shaping, frozen=True, tag="window.resize"):
-    command = "resize-window"
-    width: Count
-    height: Count
-
-
-class Minimize(Shaping, frozen=True, tag="window.minimize"): ...
-
-
-class Maximize(Shaping, frozen=True, tag="window.maximize"): ...
-
-
-class Restore(Shaping, frozen=True, tag="window.restore"): ...
-
-
-class FocusWindow(InWindow, frozen=True, tag="window.focus"):
-    command = "focus-window"
-
-
-class CloseWindow(InWindow, frozen=True, tag="window.close"):
-    command = "close-window"
-
-
-class SetClipboard(UiStep, frozen=True, tag="clipboard.set"):
-    command = "clipboard-set"
-    reversible = True
-    text: str
-
-
-class ClearClipboard(UiStep, frozen=True, tag="clipboard.clear"):
-    command = "clipboard-clear"
-    reversible = True
+def _field_of(spec: Spec, arg: Arg) -> tuple[str, Any, object]:
+    hint: Any
+    if arg.choices:
+        hint = Literal[arg.choices]
+    elif arg.kind == "flag":
+        hint = bool
+    elif arg.kind in ("int", "number"):
+        # A plan has only whole numbers. The command checks their range.
+        hint = int if arg.minimum < 0 else Count
+    else:
+        may_be_empty = arg.literal and hasattr(spec.type, arg.field)
+        hint = str if may_be_empty else Words
+    if arg.repeats:
+        hint = tuple[hint, ...]
+    if not _is_optional(spec, arg):
+        return arg.field, hint, field(name=arg.name)
+    hint = hint | None if arg.default is None else hint
+    return arg.field, hint, field(name=arg.name, default=arg.default)
 
 
 FileStep = Mkdir | Write | Delete | Copy | Move
-_Pointing = Click | DoubleClick | TripleClick | RightClick | Focus | Scroll | ScrollTo
-_Setting = Type | SetValue | Clear | Select | Toggle | Tick | Untick | Expand | Collapse
-_OnWindow = MoveWindow | ResizeWindow | Minimize | Maximize | Restore | FocusWindow | CloseWindow
-AnyUiStep = _Pointing | _Setting | Menu | Press | _OnWindow | SetClipboard | ClearClipboard
+if TYPE_CHECKING:
+    AnyUiStep = UiStep
+else:
+    AnyUiStep = reduce(operator.or_, [step_class(spec) for spec in COMMANDS.values() if spec.step])
 Step = FileStep | AnyUiStep
 
 

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import msgspec
 
-from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError, invalid
 from deskhand.journal.disk import Disk
 from deskhand.journal.overlay import Overlay
 from deskhand.journal.store import encode
 from deskhand.journal.view import Stamp, is_within
+from deskhand.spec.actions import Menu
+from deskhand.spec.apps import CloseWindow
 from deskhand.tasks import assertions, commands, guard, plan
 from deskhand.tasks.context import Context
 from deskhand.tasks.diffs import diff_of
@@ -29,7 +30,6 @@ from deskhand.tasks.shapes import (
 )
 
 _MAX_DIFFS = 100
-_ARGUMENTS = ("text", "value", "row", "combo", "direction", "amount", "x", "y", "width", "height")
 
 
 class Foreseen(NamedTuple):
@@ -148,9 +148,9 @@ class Preview:
         subject = " → ".join(map(self.scopes.relative, paths))
         return Foreseen(step, position, subject, _higher(risk, step), paths, effects, None, shown)
 
-    def _on_desktop(self, step: plan.AnyUiStep, position: int) -> Foreseen:
+    def _on_desktop(self, step: plan.UiStep, position: int) -> Foreseen:
         self._admit(step)
-        if not (step.post or step.reversible or isinstance(step, plan.CloseWindow)):
+        if not (step.post or step.reversible or step.spec.type is CloseWindow):
             raise invalid(
                 "Nothing would show that it worked",
                 "Give it a `post` assertion, such as ui.exists, ui.value or window.exists.",
@@ -163,9 +163,8 @@ class Preview:
         elif not step.undo and (secure or not step.reversible):
             lasting = "a secure field is never read" if secure else "it has no `undo` steps"
         risk: Risk = "high" if lasting else "medium" if step.undo else "low"
-        args = commands.command_of(step)[1]
-        shown = {key: args[key] for key in _ARGUMENTS if args.get(key) is not None}
-        if isinstance(step, plan.Type | plan.SetValue) and secure is not False:
+        shown = _arguments(step)
+        if _writes_text(step) and secure is not False:
             shown = {"withheld": "the field is secure, or cannot be checked yet"}
         subject = commands.subject_of(step)
         return Foreseen(
@@ -177,31 +176,29 @@ class Preview:
             shown={"with": shown} if shown else None,
         )
 
-    def _admit(self, step: plan.AnyUiStep) -> None:
+    def _admit(self, step: plan.UiStep) -> None:
         if isinstance(step, plan.InWindow):
             self.scopes.require_app(step.app, "ui.input")
         else:
             self.scopes.require_clipboard()
-        self._port.check(*commands.command_of(step))
+        self._port.check(step.command())
         for inverse in step.undo:
             if inverse.undo or any(not isinstance(c, plan.UiCheck) for c in _checks(inverse)):
                 raise invalid("A compensating step has no `undo`, and asserts only the desktop")
             self._admit(inverse)
-            if not isinstance(inverse, plan.Clear) and self._is_secure(inverse, step.id):
+            if _writes_text(inverse) and self._is_secure(inverse, step.id):
                 raise invalid(
                     "Its `undo` steps are journaled, so none may write into a secure field",
                     "Use ui.clear there, or mark the step `irreversible`.",
                 )
             assertions.admit(_checks(inverse), self.scopes, self._port)
 
-    def _is_secure(self, step: plan.AnyUiStep, step_id: str) -> bool | None:
+    def _is_secure(self, step: plan.UiStep, step_id: str) -> bool | None:
         """None if the field is not there yet. The engine then checks before it sends."""
-        if not isinstance(step, plan.Type | plan.SetValue | plan.Clear):
+        if not isinstance(step, plan.OnElement) or step.spec.undo != "value":
             return None
-        target = {"ref_id": step.target, "within": step.within, "property": "states"}
         try:
-            target |= commands.scope_of(self._port, step, Deadline(0))
-            return "secure" in self._port.run("get", target | {"timeout_ms": 0})["value"]
+            return "secure" in commands.states_of(self._port, commands.query_for(self._port, step))
         except DeskhandError as error:
             self.warnings.append(f"Step {step_id}, as things are now: {error.message}")
             return None
@@ -241,6 +238,16 @@ def _step_json(foreseen: Foreseen) -> StepPreview:
         fields["simulated"] = foreseen.effects is not None
         fields["bytes"] = max((each.size for each in foreseen.effects or ()), default=0)
     return {**fields, **foreseen.shown} if foreseen.shown else fields
+
+
+def _arguments(step: plan.UiStep) -> dict[str, object]:
+    """Those that its subject does not show, as that of a menu shows the path."""
+    own = () if step.spec.type is Menu else step.own_args
+    return {arg.name: value for arg in own if (value := getattr(step, arg.field)) is not None}
+
+
+def _writes_text(step: plan.UiStep) -> bool:
+    return step.spec.undo == "value" and bool(_arguments(step))
 
 
 def _checks(step: plan.Step) -> tuple[plan.Check, ...]:

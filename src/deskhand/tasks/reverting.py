@@ -5,13 +5,14 @@ Each unit is journaled once it is back and synced, so this can be cut off and ru
 
 import msgspec
 
-from deskhand.core.errors import Code, Delivery, DeskhandError, Json
+from deskhand.core.errors import Code, Delivery, DeskhandError
 from deskhand.journal.disk import Disk
 from deskhand.journal.ledger import Ledger, Unit
 from deskhand.journal.moves import Conflict, Reversal
 from deskhand.journal.shapes import Leftover
 from deskhand.journal.store import Event
 from deskhand.journal.vault import Vault
+from deskhand.spec.requests import Revert, RevertReply, TaskPart
 from deskhand.tasks import assertions, commands, plan
 from deskhand.tasks.guard import Guard
 from deskhand.tasks.port import Port
@@ -89,7 +90,7 @@ class Reverter:
             if unit.way_back == "compensate":
                 return remains + self._compensate(unit, self._port)
             if unit.way_back == "restore":
-                found = ask_engine(self._port, self._ledger, unit, self._force)
+                found = revert(self._port, self._ledger, unit, self._force)
                 if "reason" in found:
                     remains.append(left(unit, found["reason"]))
                     if "replaced" in found:
@@ -119,7 +120,7 @@ class Reverter:
             assertions.require_on_desktop(step.pre, port)
             ledger.note("compensating", unit.subject, unit=unit.number)
             ledger.flush()
-            commands.send(port, step, task={"id": ledger.task_id})
+            commands.send(port, step, TaskPart(id=ledger.task_id))
             assertions.require_on_desktop(step.post, port)
         return []
 
@@ -132,17 +133,17 @@ def _doubt(unit: Unit) -> str | None:
     return None
 
 
-def ask_engine(port: Port, ledger: Ledger, unit: Unit, force: bool, *, dry: bool = False) -> Json:
-    """See `engine/handlers/undoing.py`."""
-    reversal = {"key": ledger.key(unit.number), "force": force, "dry": dry}
+def revert(
+    port: Port, ledger: Ledger, unit: Unit, force: bool, *, dry: bool = False
+) -> RevertReply:
+    """Have the engine put back what it captured before the step."""
     try:
-        found: Json = port.run("undo", {}, reversal=reversal)
+        return port.run(Revert(key=ledger.key(unit.number), force=force, dry=dry))
     except DeskhandError as error:
         if not dry or error.code is Code.POLICY_DENIED:
             raise
         # The desktop may have ended, and a plan's files can be undone all the same.
         return {"verdict": "lost", "reason": error.message}
-    return found
 
 
 def vault_of(ledger: Ledger, disk: Disk) -> Vault:

@@ -8,8 +8,8 @@ from fnmatch import fnmatchcase
 
 from deskhand.core.errors import Code, Delivery, DeskhandError, explain, invalid
 from deskhand.journal import vault
-from deskhand.journal.shapes import CapabilityId
 from deskhand.journal.view import Detour, is_within, join
+from deskhand.spec.tasks import CapabilityId
 from deskhand.tasks.plan import ROOT, Capability
 
 MAX_PATH_DEPTH = 128

@@ -1,7 +1,7 @@
 """The JSON shapes of tasks: what their commands return, and a plan as it is written."""
 
 from collections.abc import Sequence
-from typing import Literal, NotRequired, Required, TypedDict
+from typing import Literal, NotRequired, Required, TypedDict, final
 
 from deskhand.journal.shapes import DeclaredCapability, Leftover, State, TaskEntry, TaskKind
 
@@ -36,7 +36,7 @@ class GuardedFolders(BackupSize):
 
 
 # `with` has a step's arguments, and `diff` what a write changes.
-StepContent = TypedDict("StepContent", {"with": dict[str, str | int], "diff": str}, total=False)
+StepContent = TypedDict("StepContent", {"with": dict[str, object], "diff": str}, total=False)
 
 
 class StepPreview(StepContent):
@@ -60,6 +60,8 @@ def riskiest(steps: Sequence[StepPreview], most: int) -> list[int]:
     return sorted(sorted(range(len(steps)), key=rank)[:most])
 
 
+# The results of `run` are final, so that a key tells a type checker which it has.
+@final
 class Previewed(TypedDict):
     mode: NotRequired[Literal["preview"]]
     name: str
@@ -73,6 +75,7 @@ class Previewed(TypedDict):
     guard: NotRequired[GuardedFolders]
 
 
+@final
 class Applied(TypedDict):
     mode: NotRequired[Literal["apply"]]
     task_id: str
@@ -131,6 +134,7 @@ class UndoReport(TypedDict):
     remains: list[Remainder]
 
 
+@final
 class Undone(TypedDict):
     tasks: list[UndoReport]
     complete: bool

@@ -36,7 +36,7 @@ class Choice(NamedTuple):
     name: str | None = None
 
 
-def undo(
+def undo_tasks(
     choice: Choice, context: Context, *, force: bool, granted: Collection[str] | None
 ) -> Undone:
     """`granted` limits it to plans that ask for no more than that."""
@@ -203,7 +203,7 @@ class _Check:
         """A plan's files can be undone after its app has gone. A command would come to nothing."""
         reason, conflict = unit.lasting, "irreversible"
         if unit.way_back == "restore":
-            found = reverting.ask_engine(self._port, ledger, unit, force=False, dry=True)
+            found = reverting.revert(self._port, ledger, unit, force=False, dry=True)
             reason, conflict = found.get("reason"), found["verdict"]
             covered = found.get("control") in self._controls
             self._controls.update(filter(None, [found.get("control")]))

@@ -1,4 +1,4 @@
-"""Reading, verifying and exporting the journal."""
+"""The command journal, which lists, verifies and exports; and its check for `doctor`."""
 
 import contextlib
 import json
@@ -11,32 +11,37 @@ from deskhand.core.errors import DeskhandError, Json, invalid
 from deskhand.core.times import now_ms, parse_time
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.files import output_path
+from deskhand.dispatch.running import handler
 from deskhand.host.folders import new_file
 from deskhand.journal import audit
 from deskhand.journal.shapes import EntryList, Exported, TaskList, Verified
 from deskhand.journal.store import FILE, Journal
+from deskhand.spec.tasks import ReadJournal
 
 T = TypeVar("T")
 
 
-def show(caller: Caller, args: Json) -> EntryList | TaskList | Verified | Exported:
-    times = {
-        f"{name}_ms": parse_time(args[name], now_ms()) for name in ("since", "until") if args[name]
-    }
-    root = args["root"] and os.path.realpath(args["root"])
-    wanted = audit.Filter(args["task"], root, args["object"], **times)
+@handler
+def show(caller: Caller, command: ReadJournal) -> EntryList | TaskList | Verified | Exported:
+    wanted = audit.Filter(
+        command.task, command.root and os.path.realpath(command.root), command.object
+    )
+    if command.since:
+        wanted = wanted._replace(since_ms=parse_time(command.since, now_ms()))
+    if command.until:
+        wanted = wanted._replace(until_ms=parse_time(command.until, now_ms()))
     with contextlib.closing(Journal(caller.home)) as journal:
         journal.forget_old()
-        if args["verify"]:
+        if command.verify:
             return audit.verify(journal)
         if wanted.task and journal.task(wanted.task) is None:
             raise invalid(f"There is no task {wanted.task!r}", "`journal --tasks` lists them.")
-        if args["export"]:
-            return _export(journal, wanted, args["export"])
-        if args["tasks"]:
-            tasks, more = _newest(audit.tasks(journal, wanted), args["limit"])
+        if command.export:
+            return _export(journal, wanted, command.export)
+        if command.tasks:
+            tasks, more = _newest(audit.tasks(journal, wanted), command.limit)
             return TaskList(tasks=tasks, truncated=more)
-        entries, more = _newest(audit.entries(journal, wanted, newest_first=True), args["limit"])
+        entries, more = _newest(audit.entries(journal, wanted, newest_first=True), command.limit)
         for entry in entries:
             del entry["hash"]
         return EntryList(entries=entries, truncated=more)
@@ -44,7 +49,7 @@ def show(caller: Caller, args: Json) -> EntryList | TaskList | Verified | Export
 
 def checkup(caller: Caller) -> Json:
     """For `doctor`."""
-    from deskhand.dispatch.handlers.tasks import context_of
+    from deskhand.dispatch.task_environment import context_of
     from deskhand.tasks.upkeep import abandoned
 
     def verdict(detail: str, fix: str | None = None) -> Json:
@@ -80,6 +85,3 @@ def _export(journal: Journal, wanted: audit.Filter, path: str) -> Exported:
     except FileExistsError:
         raise invalid(f"{path} already exists", "Name a new file, or remove that one.") from None
     return {"path": os.path.abspath(path), "entries": count}
-
-
-HANDLERS = {"journal": show}

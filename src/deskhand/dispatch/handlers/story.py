@@ -1,4 +1,4 @@
-"""story: one task changes files, a control and a window, and all three come back.
+"""The command story, a demo: a task changes files, a control and a window, and all come back.
 
 Each claim is checked by looking at the thing itself, and never taken from the task's report.
 """
@@ -13,30 +13,41 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from deskhand.core.errors import Code, Delivery, DeskhandError, Json
+from deskhand.core.errors import Code, Delivery, DeskhandError
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.running import run
-from deskhand.spec import COMMANDS
+from deskhand.dispatch.running import execute, handler, run
+from deskhand.dispatch.task_service import PlanSource, TaskService
+from deskhand.journal import audit
+from deskhand.journal.store import Journal
+from deskhand.spec.actions import SetValue
+from deskhand.spec.apps import CloseWindow, Launch, ListWindows
+from deskhand.spec.observation import Get
+from deskhand.spec.system import StartDesktop, StopDesktop
+from deskhand.spec.tasks import Story
+from deskhand.tasks.plan import FORMAT_VERSION, ROOT
+from deskhand.tasks.shapes import Claim, PlanFields, StepFields, StoryReport
 
 _APP = "gnome-calculator"
 _FILES = {"notes.txt": "to do\n", "old/draft.txt": "a draft\n", "report.txt": "the report\n"}
 _FILED = {"done/report.txt": "the report\n", "notes.txt": "filed\n"}
 _VALUE, _NEW_VALUE = "12", "42"
+_DISPLAY = "textfield"
 _SHIFT = 60
 _SESSIONS = ("DESKHAND_SESSION", "AGENT_DESKTOP_SESSION")
 
 
-class _Scene(NamedTuple):
+class _State(NamedTuple):
     texts: dict[str, str]
     # Of each file and folder: inode, mode, and a file's time of change.
     stamps: dict[str, tuple[int, int, int]]
-    value: str
+    value: object
     place: tuple[int, int]
 
 
-def story(caller: Caller, args: Json) -> Json:
+@handler
+def story(caller: Caller, command: Story) -> StoryReport:
     if not shutil.which(_APP, path=caller.own_env.get("PATH")):
         raise DeskhandError(
             Code.APP_NOT_FOUND,
@@ -56,63 +67,67 @@ def story(caller: Caller, args: Json) -> Json:
             options["desktop"] = stack.enter_context(_own_desktop(Caller({}, env)))
         actor = Caller(options, env)
         window_id = stack.enter_context(_own_window(actor))
-        return _Story(actor, Path(scratch, "files"), window_id).told(fail=args["fail"])
+        return _Demo(actor, Path(scratch, "files"), window_id).run(fail=command.fail)
 
 
-class _Story:
+class _Demo:
     def __init__(self, caller: Caller, root: Path, window_id: str) -> None:
         self._caller = caller
         self._root = root
         self._window_id = window_id
-        self._display = {"ref_id": "textfield", "window_id": window_id}
-        self._claims: list[Json] = []
+        self._tasks = TaskService(None, None)
+        self._claims: list[Claim] = []
 
-    def told(self, *, fail: bool) -> Json:
+    def run(self, *, fail: bool) -> StoryReport:
         before = self._set_up()
         place = (before.place[0] + _SHIFT, before.place[1] + _SHIFT)
-        task = {"plan_text": json.dumps(self._plan(place, fail)), "root": str(self._root)}
-        preview = _do(self._caller, "run", **task)
+        source = PlanSource(str(self._root), text=json.dumps(self._plan(place, fail)))
+        preview = self._tasks.preview(self._caller, source)
         self._claim("preview", "Nothing has changed yet", self._look() == before)
 
-        task_id, changed = self._apply(task | {"digest": preview["digest"]}, fail)
+        task_id, changed = self._apply(source, preview["digest"], fail)
         self._claim("apply", f"The files are now {', '.join(_FILED)}", changed.texts == _FILED)
         self._claim("apply", f"The display reads {_NEW_VALUE}", changed.value == _NEW_VALUE)
         self._claim("apply", f"The window is at {place}", changed.place == place)
 
-        way_back, state = ("rollback", "rolled_back") if fail else ("undo", "undone")
+        restored_by, state = ("rollback", "rolled_back") if fail else ("undo", "undone")
         if not fail:
-            _do(self._caller, "undo", task=task_id)
+            self._tasks.undo(self._caller, task_id, force=False)
         after = self._look()
         self._claim(
-            way_back,
+            restored_by,
             f"{', '.join(_FILES)} are back, with the same bytes, inodes, modes and times",
             (after.texts, after.stamps) == (before.texts, before.stamps),
         )
-        self._claim(way_back, f"The display reads {_VALUE} again", after.value == _VALUE)
-        self._claim(way_back, f"The window is back at {before.place}", after.place == before.place)
+        self._claim(restored_by, f"The display reads {_VALUE} again", after.value == _VALUE)
+        self._claim(
+            restored_by, f"The window is back at {before.place}", after.place == before.place
+        )
 
-        [entry] = _do(self._caller, "journal", tasks=True, task=task_id)["tasks"]
-        self._claim("journal", f"It has the task as {state}", entry["state"] == state)
-        chain = _do(self._caller, "journal", verify=True)
+        with contextlib.closing(Journal(self._caller.home)) as journal:
+            task, chain = journal.task(task_id), audit.verify(journal)
+        self._claim("journal", f"It has the task as {state}", bool(task and task.state == state))
         self._claim("journal", f"Its {chain['entries']} entries form one chain", chain["verified"])
-        return {"steps": preview["steps"], "restored_by": way_back, "claims": self._all_held()}
+        return {"steps": preview["steps"], "restored_by": restored_by, "claims": self._all_held()}
 
-    def _set_up(self) -> _Scene:
+    def _set_up(self) -> _State:
         for name, text in _FILES.items():
             (self._root / name).parent.mkdir(parents=True, exist_ok=True)
             (self._root / name).write_text(text)
-        _do(self._caller, "set-value", value=_VALUE, **self._display)
+        execute(self._caller, SetValue(ref_id=_DISPLAY, window_id=self._window_id, value=_VALUE))
         return self._look()
 
-    def _plan(self, place: tuple[int, int], fail: bool) -> Json:
-        window = {"app": _APP, "window_id": self._window_id}
-        last: Json = {"kind": "fs.write", "path": "notes.txt", "content": _FILED["notes.txt"]}
-        doomed = {"kind": "fs.mkdir", "path": "sent"}
-        receipt = {"kind": "path.exists", "path": "sent/receipt.txt", "timeout_ms": 0}
+    def _plan(self, place: tuple[int, int], fail: bool) -> PlanFields:
+        window: StepFields = {"app": _APP, "window_id": self._window_id}
+        last: StepFields = {"kind": "fs.write", "path": "notes.txt", "content": _FILED["notes.txt"]}
+        doomed: StepFields = {"kind": "fs.mkdir", "path": "sent"}
+        receipt: StepFields = {"kind": "path.exists", "path": "sent/receipt.txt", "timeout_ms": 0}
         return {
+            "version": FORMAT_VERSION,
             "name": "story",
+            "description": "",
             "capabilities": [
-                {"id": "fs.write", "reason": "File the report, and note it"},
+                {"id": "fs.write", "scope": ROOT, "reason": "File the report, and note it"},
                 {"id": "fs.delete", "scope": "old", "reason": "Drop the drafts"},
                 {"id": "ui.input", "scope": _APP, "reason": "Enter a number, and move the window"},
             ],
@@ -120,15 +135,15 @@ class _Story:
                 {"kind": "fs.move", "from": "report.txt", "to": "done/report.txt"},
                 {"kind": "fs.delete", "path": "old"},
                 last,
-                {"kind": "ui.set-value", "target": "textfield", "value": _NEW_VALUE, **window},
+                {"kind": "ui.set-value", "target": _DISPLAY, "value": _NEW_VALUE, **window},
                 {"kind": "window.move", "x": place[0], "y": place[1], **window},
                 *([doomed | {"post": [receipt]}] if fail else []),
             ],
         }
 
-    def _apply(self, task: Json, fail: bool) -> tuple[str, _Scene]:
+    def _apply(self, source: PlanSource, digest: str, fail: bool) -> tuple[str, _State]:
         """The task's id, and how things stood after its last sound step."""
-        seen: list[_Scene] = []
+        seen: list[_State] = []
 
         def look_before_the_failure(done: int, total: int) -> None:
             if done == total - 1:
@@ -136,28 +151,29 @@ class _Story:
 
         self._caller.progress = look_before_the_failure if fail else None
         try:
-            return _do(self._caller, "run", mode="apply", **task)["task_id"], self._look()
+            applied = self._tasks.apply(self._caller, source, digest, allow_irreversible=False)
+            return applied["task_id"], self._look()
         except DeskhandError as error:
             if not seen or error.code is not Code.TASK_FAILED:
                 raise
             return error.details["task_id"], seen[0]
 
-    def _look(self) -> _Scene:
+    def _look(self) -> _State:
         texts, stamps = {}, {}
         for path in sorted(self._root.rglob("*")):
             name, found = path.relative_to(self._root).as_posix(), path.lstat()
             stamps[name] = (found.st_ino, found.st_mode, found.st_mtime_ns if path.is_file() else 0)
             if path.is_file():
                 texts[name] = path.read_text()
-        value = _do(self._caller, "get", **self._display)["value"]
-        windows = _do(self._caller, "list-windows", app=_APP)
+        value = execute(self._caller, Get(ref_id=_DISPLAY, window_id=self._window_id))["value"]
+        windows = execute(self._caller, ListWindows(app=_APP))
         [bounds] = (each["bounds"] for each in windows if each["id"] == self._window_id)
-        return _Scene(texts, stamps, value, (round(bounds["x"]), round(bounds["y"])))
+        return _State(texts, stamps, value, (round(bounds["x"]), round(bounds["y"])))
 
     def _claim(self, stage: str, claim: str, holds: bool) -> None:
         self._claims.append({"after": stage, "claim": claim, "holds": holds})
 
-    def _all_held(self) -> list[Json]:
+    def _all_held(self) -> list[Claim]:
         if false := next((each for each in self._claims if not each["holds"]), None):
             raise DeskhandError(
                 Code.ACTION_FAILED,
@@ -173,16 +189,16 @@ class _Story:
 def _own_desktop(owner: Caller) -> Iterator[str]:
     name = f"story-{secrets.token_hex(4)}"
     try:
-        _do(owner, "desktop start", name=name)
+        execute(owner, StartDesktop(name=name))
         yield name
     finally:
-        _do(owner, "desktop stop", name=name)
+        execute(owner, StopDesktop(name=name))
 
 
 @contextlib.contextmanager
 def _own_window(caller: Caller) -> Iterator[str]:
     """A new window even if the calculator is open already, and with no settings saved."""
-    opened = _do(caller, "launch", app=_APP, env=["GSETTINGS_BACKEND=memory"])
+    opened = run(caller, Launch.spec, {"app": _APP, "env": ["GSETTINGS_BACKEND=memory"]})
     if opened["disposition"]["delivery"] != Delivery.VERIFIED:
         raise DeskhandError(
             Code.WINDOW_NOT_FOUND,
@@ -195,7 +211,7 @@ def _own_window(caller: Caller) -> Iterator[str]:
     finally:
         # Someone may have closed it, and that must not hide what went wrong because of it.
         with contextlib.suppress(DeskhandError):
-            _do(caller, "close-window", window_id=opened["window"]["id"])
+            execute(caller, CloseWindow(window_id=opened["window"]["id"]))
 
 
 @contextlib.contextmanager
@@ -209,10 +225,3 @@ def _ending_in_order() -> Iterator[None]:
                 signal.signal(number, signal.default_int_handler)
                 stack.callback(signal.signal, number, signal.SIG_DFL)
         yield
-
-
-def _do(caller: Caller, command: str, /, **args: object) -> Any:
-    return run(caller, COMMANDS[command], args)
-
-
-HANDLERS = {"story": story}

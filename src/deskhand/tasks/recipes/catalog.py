@@ -2,10 +2,11 @@
 
 import os
 
-from deskhand.core.errors import invalid
+from deskhand.core.errors import DeskhandError, invalid
 from deskhand.tasks.documents import read_document
 from deskhand.tasks.recipes.manifest import MANIFEST, is_name, manifest_from
 from deskhand.tasks.recipes.recipe import Recipe
+from deskhand.tasks.shapes import RecipeEntry
 
 # Its folders are packages, so they have '_' where a name has '-'.
 _BUILT_IN = os.path.join(os.path.dirname(__file__), "builtin")
@@ -24,6 +25,24 @@ def find(name: str, home: str) -> Recipe | None:
 def names(home: str) -> list[str]:
     built_in = (name.replace("_", "-") for name in _folders_in(_BUILT_IN))
     return sorted(filter(is_name, {*built_in, *_folders_in(user_folder(home))}))
+
+
+def entries(home: str) -> list[RecipeEntry]:
+    return [entry(name, home) for name in names(home)]
+
+
+def entry(name: str, home: str) -> RecipeEntry:
+    try:
+        recipe = find(name, home)
+    except (DeskhandError, OSError) as failure:
+        # One broken recipe must not hide the others.
+        return {"name": name, "built_in": False, "error": str(failure)}
+    if recipe is None:
+        return {"name": name, "built_in": False, "error": "It was removed just now"}
+    found = recipe.manifest.to_json() | {"built_in": recipe.built_in, "path": recipe.folder}
+    if not recipe.built_in and is_built_in(name):
+        found["shadows_built_in"] = True
+    return found
 
 
 def user_folder(home: str) -> str:

@@ -2,17 +2,18 @@
 
 import os
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from deskhand.core.errors import Json, invalid
 from deskhand.journal import vault
 
+# Runs a command, given its name and arguments.
+Look = Callable[[str, Mapping[str, object]], object]
+
 
 class Context:
-    def __init__(
-        self, root: str, inputs: Json, home: str, look: Callable[[str, Json], Any]
-    ) -> None:
+    def __init__(self, root: str, inputs: Json, home: str, look: Look) -> None:
         self.root = root
         self.inputs = inputs
         self._home = os.path.realpath(home)

@@ -10,18 +10,19 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
 from typing import IO, Any
 
 from deskhand.core.errors import DeskhandError, Json, invalid
 from deskhand.tasks.documents import plain
 from deskhand.tasks.plan import MAX_STEPS
+from deskhand.tasks.recipes.context import Look
+from deskhand.tasks.shapes import InputValue
 
 MAX_SECONDS = 600.0
 
 
 def steps_from(
-    path: str, root: str, inputs: Json, home: str, look: Callable[[str, Json], Any]
+    path: str, root: str, inputs: dict[str, InputValue], home: str, look: Look
 ) -> tuple[list[Any], str]:
     if not os.path.isfile(path):
         raise invalid(f"{path} is missing", "Write it, with a function plan(context).")
@@ -58,9 +59,7 @@ def steps_from(
     )
 
 
-def _converse(
-    orders: IO[bytes], answers: IO[bytes], order: Json, look: Callable[[str, Json], Any]
-) -> Json:
+def _converse(orders: IO[bytes], answers: IO[bytes], order: Json, look: Look) -> Json:
     """The worker's last message, which is empty if it died first."""
     while True:
         with contextlib.suppress(BrokenPipeError):

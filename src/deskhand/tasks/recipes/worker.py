@@ -8,9 +8,8 @@ import runpy
 import sys
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
-from typing import Any
 
 from deskhand.core.errors import DeskhandError, Json, invalid
 from deskhand.tasks.recipes.context import Context
@@ -35,7 +34,7 @@ class _Line:
     def send(self, message: Json) -> None:
         print(json.dumps(message, default=_path_as_text), file=self._outgoing, flush=True)
 
-    def look(self, command: str, args: Json) -> Any:
+    def look(self, command: str, args: Mapping[str, object]) -> object:
         with self._turn:
             self.send({"look": str(command), "args": args})
             reply = self.receive()

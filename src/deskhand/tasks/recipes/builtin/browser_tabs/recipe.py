@@ -2,7 +2,8 @@ import re
 from datetime import date
 from pathlib import Path
 
-from deskhand.core.errors import Code, DeskhandError, Json
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.replies import WindowJson
 from deskhand.tasks.recipes.builtin.filing import Filing
 from deskhand.tasks.recipes.builtin.patterns import pattern_in
 from deskhand.tasks.recipes.context import Context
@@ -31,9 +32,9 @@ def plan(context: Context) -> list[StepFields]:
     return [{"kind": "fs.write", "path": path, "content": content}]
 
 
-def _browsers(context: Context) -> list[Json]:
+def _browsers(context: Context) -> list[WindowJson]:
     app, title = pattern_in(context, "app"), pattern_in(context, "title")
-    windows = [
+    windows: list[WindowJson] = [
         window
         for window in context.look("list-windows")
         if app.search(window["app_name"]) and title.search(window["title"])
@@ -55,7 +56,7 @@ def _browsers(context: Context) -> list[Json]:
     return sorted(windows, key=lambda window: window["id"])
 
 
-def _tabs(context: Context, window: Json) -> list[str]:
+def _tabs(context: Context, window: WindowJson) -> list[str]:
     which = {"app": window["app_name"], "window_id": window["id"]}
     found = context.look("find", **which, role="tab", limit=0, timeout_ms=_READ_MS)
     return [

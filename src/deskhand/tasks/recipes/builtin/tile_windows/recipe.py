@@ -1,8 +1,9 @@
 import math
 import re
 
-from deskhand.core.errors import Code, DeskhandError, Json, invalid
+from deskhand.core.errors import Code, DeskhandError, invalid
 from deskhand.core.geometry import Rect
+from deskhand.core.replies import WindowJson
 from deskhand.tasks.recipes.builtin.patterns import pattern_in
 from deskhand.tasks.recipes.context import Context
 from deskhand.tasks.shapes import StepFields
@@ -27,13 +28,13 @@ def _area(context: Context) -> Rect:
     return Rect(x, y, width, height)
 
 
-def _windows(context: Context) -> list[Json]:
+def _windows(context: Context) -> list[WindowJson]:
     include, exclude = pattern_in(context, "include"), pattern_in(context, "exclude")
 
-    def matches(pattern: re.Pattern[str], window: Json) -> bool:
-        return any(pattern.search(window[key]) for key in ("title", "app_name"))
+    def matches(pattern: re.Pattern[str], window: WindowJson) -> bool:
+        return bool(pattern.search(window["title"]) or pattern.search(window["app_name"]))
 
-    windows = [
+    windows: list[WindowJson] = [
         window
         for window in context.look("list-windows")
         if "bounds" in window
@@ -60,8 +61,8 @@ def _tiles(area: Rect, count: int) -> list[Rect]:
     return [Rect(area.x + col * width, area.y + row * height, width, height) for row, col in cells]
 
 
-def _placing(window: Json, tile: Rect, area: Rect) -> list[StepFields]:
-    if window["bounds"] == tile._asdict():
+def _placing(window: WindowJson, tile: Rect, area: Rect) -> list[StepFields]:
+    if window["bounds"] == tile.to_json():
         return []
     x, y, width, height = tile
     which: StepFields = {"app": window["app_name"], "window_id": window["id"]}
