@@ -4,7 +4,7 @@ import contextlib
 import subprocess
 
 from deskhand import backends
-from deskhand.engine.job import Job, Memory, Request
+from deskhand.engine.job import Caches, Job, Request
 from deskhand.engine.lease import Lease
 from deskhand.host import processes
 from deskhand.spec.waits import Wait
@@ -57,6 +57,6 @@ async def job_of(user, env, command=None, **request):
     request = Request("wait", {}, str(user.home / ".deskhand"), **request)
     lease = Lease(str(user.folder / "lease"))
     try:
-        yield Job(request, command or Wait(), backend, lease, Memory(), diary=None)
+        yield Job(request, command or Wait(), backend, lease, Caches(), journal=None)
     finally:
         await backend.close()

@@ -7,7 +7,7 @@ from deskhand.core.identity import identify
 from deskhand.core.process import Process
 from deskhand.core.targets import Ref, parse_ref
 from deskhand.core.windows import Window
-from deskhand.engine.seeing.snapshots import KEPT, RefMapCache, Snapshots
+from deskhand.engine.observe.refmaps import KEPT, RefMapCache, RefStore
 from tests.core.trees import n, place, text, window
 
 FORMAT_1 = """{"version":1,
@@ -19,14 +19,14 @@ TREE = window(n("row", "", text("Bob"), n("button", "Delete", at="/it"), at="/ro
 
 @pytest.fixture
 def snapshots(tmp_path):
-    return Snapshots(str(tmp_path / "home"), None, RefMapCache())
+    return RefStore(str(tmp_path / "home"), None, RefMapCache())
 
 
 def test_format_1_opens_and_still_means_its_element(tmp_path, snapshots):
     folder = tmp_path / "home" / "snapshots" / "sold"
     folder.mkdir(parents=True)
     (folder / "refmap.json").write_text(FORMAT_1)
-    pin = snapshots.pin(Ref("sold", 1))
+    pin = snapshots.load(Ref("sold", 1))
     assert pin.path == ["/window", "/row", "/it"]
     assert identify(pin.evidence, TREE).node.address == "/it"
 
@@ -36,6 +36,6 @@ def test_ids_never_repeat_and_only_the_newest_are_kept(snapshots):
     saved = (snapshots.save(shop, TREE, [place(TREE, "/it")]) for _ in range(KEPT + 2))
     refs = [parse_ref(each.refs["/it"]) for each in saved]
     assert len(set(refs)) == KEPT + 2
-    assert snapshots.pin(refs[2]).evidence.name == "Delete"
+    assert snapshots.load(refs[2]).evidence.name == "Delete"
     with pytest.raises(DeskhandError, match="no readable snapshot"):
-        snapshots.pin(refs[1])
+        snapshots.load(refs[1])

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from deskhand import DeskhandError, Desktop
 from deskhand.core.keys import parse_combo
 from deskhand.dispatch.caller import Caller
-from deskhand.engine.handlers import HANDLERS
+from deskhand.engine.commands import HANDLERS
 from deskhand.spec import COMMANDS
 from tests.harness import open_app
 

@@ -8,7 +8,7 @@ import pytest
 
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.engine import server
-from deskhand.engine.handlers.waits import wait
+from deskhand.engine.commands.waits import wait
 from deskhand.spec.waits import Wait
 from tests.harness import SYSTEM_PYTHON, eventually, new_user
 from tests.services import VERIFIED, bare_bus, helpers, job_of, on_desktop, output_of

@@ -1,3 +1,5 @@
+"""The engine's entry point, which the client starts."""
+
 import asyncio
 import os
 import sys

@@ -1,9 +1,9 @@
-"""One request while it runs."""
+"""A request, and the job: its state while the engine runs it."""
 
 import asyncio
 import os
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import Sequence
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -15,15 +15,13 @@ from deskhand.core.events import Scene
 from deskhand.core.times import now_ms
 from deskhand.core.tree import Place, Tree
 from deskhand.core.windows import Window
-from deskhand.engine.journaling.diary import Diary
 from deskhand.engine.lease import Lease
-from deskhand.engine.seeing.snapshots import RefMapCache, Saved, Snapshots
+from deskhand.engine.observe.refmaps import IssuedRefs, RefMapCache, RefStore
+from deskhand.engine.undo.writer import JournalWriter
 from deskhand.spec.model import Command
 from deskhand.spec.requests import RealInput, TaskPart
 from deskhand.spec.shared import IDENTIFIER
 
-_FIRST_PAUSE = 0.01
-_LONGEST_PAUSE = 0.1
 MAX_EVENTS = 200
 
 Identifier = Annotated[str, Meta(pattern=rf"\A{IDENTIFIER}\Z")]
@@ -51,7 +49,7 @@ class Request(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError("`home` is not an absolute path")
 
 
-class Memory:
+class Caches:
     """What an engine keeps from one request to the next. It saves time, and decides nothing."""
 
     def __init__(self) -> None:
@@ -67,17 +65,17 @@ class Job:
         command: Command[object],
         backend: Backend,
         lease: Lease,
-        memory: Memory,
-        diary: Diary,
+        caches: Caches,
+        journal: JournalWriter,
     ) -> None:
-        self.diary = diary
+        self.journal = journal
         self.request = request
         self.command = command
         self.spec = command.spec
         self.backend = backend
         self.lease = lease
-        self.memory = memory
-        self.snapshots = Snapshots(request.home, request.session, memory.refmaps)
+        self.caches = caches
+        self.refs = RefStore(request.home, request.session, caches.refmaps)
         self.started = time.monotonic()
         self.deadline = Deadline(command.budget_ms)
         self.delivery = Delivery.NOT_DELIVERED
@@ -88,14 +86,14 @@ class Job:
         self.at_rest.set()
         self.events: list[Json] = []
 
-    def save(self, window: Window, tree: Tree, places: Sequence[Place]) -> Saved:
+    def save(self, window: Window, tree: Tree, places: Sequence[Place]) -> IssuedRefs:
         """Give these places refs, in a new snapshot."""
-        saved = self.snapshots.save(window, tree, places)
-        self.note_saved("snapshot.saved", saved, window)
-        return saved
+        issued = self.refs.save(window, tree, places)
+        self.note_issued("snapshot.saved", issued, window)
+        return issued
 
-    def note_saved(self, event: str, saved: Saved, window: Window) -> None:
-        self.note(event, snapshot_id=saved.snapshot_id, ref_count=saved.ref_count, app=window.app)
+    def note_issued(self, event: str, issued: IssuedRefs, window: Window) -> None:
+        self.note(event, snapshot_id=issued.snapshot_id, ref_count=issued.ref_count, app=window.app)
 
     def note(self, event: str, **fields: object) -> None:
         """Record a step for the caller's trace. A long wait keeps its first and its last ones."""
@@ -107,18 +105,3 @@ class Job:
             self.events[middle : middle + 2] = [
                 {"event": "trace.omitted", "ts_ms": gap["ts_ms"], "count": count + 1}
             ]
-
-
-async def polling(deadline: Deadline) -> AsyncIterator[None]:
-    """Yield at once, then at growing intervals, and a last time at the deadline.
-
-    A slow look earns a pause as long as itself, so that waiting never takes over the app.
-    """
-    pause = _FIRST_PAUSE
-    while True:
-        began = time.monotonic()
-        yield
-        if deadline.expired:
-            return
-        await asyncio.sleep(min(max(pause, time.monotonic() - began), deadline.remaining))
-        pause = min(pause * 1.5, _LONGEST_PAUSE)

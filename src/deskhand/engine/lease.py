@@ -1,4 +1,4 @@
-"""The right to change a desktop, held by one command at a time."""
+"""The lease: the lock that lets one command at a time change a desktop."""
 
 import asyncio
 import contextlib

@@ -1,4 +1,4 @@
-"""The marker that shows an onlooker where a session acts, and its settings."""
+"""The cursor overlay: a marker that shows an onlooker where a session acts, and its settings."""
 
 import colorsys
 import contextlib
@@ -14,7 +14,7 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
 from deskhand.core.geometry import Point
 from deskhand.engine.job import Job
-from deskhand.engine.seeing.sight import visible_part
+from deskhand.engine.observe.visibility import visible_part
 from deskhand.host import paths
 from deskhand.host.folders import private_folder, remove_file, replace_file
 

@@ -26,7 +26,7 @@ from deskhand.core.happenings import (
 from deskhand.core.tree import Node, Place, descend
 from deskhand.core.vocabulary import OUT_OF_SIGHT
 from deskhand.core.windows import App, Window, no_window, only_app
-from deskhand.engine.seeing.scope import apps_named
+from deskhand.engine.observe.scope import apps_named
 from deskhand.host import processes
 
 _LOOK_MS = 5000

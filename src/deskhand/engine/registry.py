@@ -3,11 +3,11 @@
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
-from deskhand.engine.acting.attempt import Attempt
-from deskhand.engine.acting.course import ActionResult, OnElement, perform
-from deskhand.engine.acting.outcome import Verify
+from deskhand.engine.actions.attempt import Attempt
+from deskhand.engine.actions.outcome import Verify
+from deskhand.engine.actions.pipeline import ActionResult, OnElement, perform
 from deskhand.engine.job import Job
-from deskhand.engine.seeing.resolution import Target
+from deskhand.engine.observe.resolve import Target
 from deskhand.spec.actions import ElementAction
 from deskhand.spec.model import Command, commands_taken_by
 

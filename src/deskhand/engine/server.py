@@ -1,4 +1,4 @@
-"""The engine's socket or pipe: a greeting, then one JSON line each way."""
+"""The engine's server, on a socket or pipe: a greeting, then one JSON line each way."""
 
 import asyncio
 import contextlib

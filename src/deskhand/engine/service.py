@@ -1,4 +1,4 @@
-"""Running one request, whether it came over the socket or from this very process."""
+"""The engine: running one request, whether it came over the socket or from this very process."""
 
 import asyncio
 import traceback
@@ -12,12 +12,12 @@ from deskhand.backends.protocol import Backend
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Delivery, DeskhandError, explain, invalid
 from deskhand.core.limits import AppLimit
-from deskhand.engine.confinement import ConfinedBackend
-from deskhand.engine.handlers import HANDLERS
-from deskhand.engine.job import Job, Memory, Request
-from deskhand.engine.journaling.diary import Diary, Journals
+from deskhand.engine.commands import HANDLERS
+from deskhand.engine.job import Caches, Job, Request
 from deskhand.engine.lease import Lease
-from deskhand.engine.rendering import render
+from deskhand.engine.policy.apps import ConfinedBackend
+from deskhand.engine.render import render
+from deskhand.engine.undo.writer import Journals, JournalWriter
 from deskhand.host.event_loop import run_to_end
 from deskhand.journal.ledger import who
 from deskhand.spec.model import Changes
@@ -32,7 +32,7 @@ class Engine:
     def __init__(self, backend: Backend, lock_path: str) -> None:
         self.backend = backend
         self._lease = Lease(lock_path)
-        self._memory = Memory()
+        self._caches = Caches()
         self._journals = Journals()
         self._lock_path = lock_path
 
@@ -58,8 +58,8 @@ class Engine:
             if job is None:
                 return _failure(fault, Delivery.NOT_DELIVERED)
             reply = _failure(fault, job.delivery)
-            if job.diary.fault:
-                reply["error"].setdefault("details", {})["journal_error"] = job.diary.fault
+            if job.journal.fault:
+                reply["error"].setdefault("details", {})["journal_error"] = job.journal.fault
             return reply | {"events": job.events}
         finally:
             if watch:
@@ -81,12 +81,12 @@ class Engine:
         backend = self.backend
         if request.allow_app or request.deny_app:
             backend = ConfinedBackend(backend, AppLimit(request.allow_app, request.deny_app))
-        return Job(request, command, backend, self._lease, self._memory, self._diary(request))
+        return Job(request, command, backend, self._lease, self._caches, self._writer(request))
 
-    def _diary(self, request: Request) -> Diary:
+    def _writer(self, request: Request) -> JournalWriter:
         limit = AppLimit(request.allow_app, request.deny_app)
         author = who(request.agent_id, request.session, self._lock_path, limit)
-        return Diary(self._journals, request.home, author, request.task)
+        return JournalWriter(self._journals, request.home, author, request.task)
 
 
 async def _run(job: Job) -> object:
@@ -95,10 +95,10 @@ async def _run(job: Job) -> object:
     if spec.changes is not Changes.DESKTOP or not spec.journaled:
         return render(command, await handler(job, command))
     if job.request.secret and isinstance(command, Piped):
-        job.diary.secrets.add(command.content)
+        job.journal.secrets.add(command.content)
     code = "ABANDONED"
     try:
-        await job.diary.begin(spec.name, command.subject)
+        await job.journal.begin(spec.name, command.subject)
         # A slow journal takes none of the command's time.
         job.deadline = Deadline(command.budget_ms)
         result = await handler(job, command)
@@ -107,8 +107,8 @@ async def _run(job: Job) -> object:
         code = explain(fault, job.delivery).code.value
         raise
     finally:
-        await job.diary.end(job.delivery, code)
-    return render(command, result, job.diary.fault)
+        await job.journal.end(job.delivery, code)
+    return render(command, result, job.journal.fault)
 
 
 def _failure(fault: Exception, delivery: Delivery) -> ResponseJson:

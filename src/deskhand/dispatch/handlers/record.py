@@ -21,7 +21,7 @@ from deskhand.core.windows import App
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.files import output_path
 from deskhand.dispatch.running import handler
-from deskhand.engine.confinement import ConfinedBackend
+from deskhand.engine.policy.apps import ConfinedBackend
 from deskhand.engine.recording import Recorder, app_to_record
 from deskhand.host.event_loop import run_to_end
 from deskhand.host.folders import new_file

@@ -1,1 +1,0 @@
-"""Sending an action by the right route, once, and reading it back. `course` has the order."""

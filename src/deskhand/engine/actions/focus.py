@@ -1,0 +1,61 @@
+"""Window focus: bringing a window to the front, and proving that real input reaches it."""
+
+from deskhand.core.errors import Code, DeskhandError, Kind
+from deskhand.core.geometry import Point
+from deskhand.core.windows import Window
+from deskhand.engine.actions.outcome import Outcome
+from deskhand.engine.job import Job
+from deskhand.engine.polling import comes_true
+
+MANAGER_MS = 2000
+
+
+async def has_focus(job: Job, window: Window) -> bool:
+    """A popup menu has the keyboard for as long as it is open."""
+    now = await job.backend.directory.refresh(window, job.deadline)
+    return now.kind == "menu" or (now.focused and not now.minimized)
+
+
+async def bring_forward(outcome: Outcome, window: Window) -> Window:
+    job = outcome.job
+    if not await has_focus(job, window):
+        await job.backend.screen.arrange(window, "focus", job.deadline)
+        if not await comes_true(lambda: has_focus(job, window), MANAGER_MS):
+            raise not_active(window, "The window manager did not give it the focus; try again.")
+        outcome.step("window_focus")
+    return await job.backend.directory.refresh(window, job.deadline)
+
+
+async def require_on_top(outcome: Outcome, window: Window, point: Point) -> None:
+    job = outcome.job
+    # A window that was just raised or restored may still be on its way.
+    reaches = job.backend.input.reaches
+    if not await comes_true(lambda: reaches(window, point, job.deadline), MANAGER_MS // 4):
+        raise covered(f"At {point.x},{point.y}, {window.title!r} is covered or off the screen")
+    if unseen := job.backend.input.channel.unseen:
+        outcome.details["cover_unchecked"] = list(unseen)
+
+
+async def require_placed(job: Job, window: Window) -> None:
+    """Where the compositor withholds a window's place, its back end's refusal says so."""
+    if window.bounds_withheld:
+        await job.backend.input.reaches(window, Point(0, 0), job.deadline)
+
+
+def covered(message: str, occluder: str | None = None) -> DeskhandError:
+    return DeskhandError(
+        Code.ACTION_FAILED,
+        message,
+        "Nothing was clicked. Move what is in the way, or use `screenshot` and `mouse-click`.",
+        kind=Kind.POINTER_HIT_UNPROVEN,
+        occluder=occluder,
+    )
+
+
+def not_active(window: Window, suggestion: str) -> DeskhandError:
+    return DeskhandError(
+        Code.ACTION_FAILED,
+        f"The window {window.title!r} does not have the keyboard focus",
+        suggestion,
+        cause="frame_not_active",
+    )

@@ -1,0 +1,177 @@
+"""Keyboard routes: focusing an element, and typing into it with real keys."""
+
+import asyncio
+import unicodedata
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from deskhand.backends.protocol import Route
+from deskhand.core.errors import Code, DeskhandError, Kind, invalid, kind_of
+from deskhand.core.keys import Combo, parse_combo
+from deskhand.core.tree import Place, descend
+from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt, Planner
+from deskhand.engine.actions.focus import bring_forward, has_focus
+from deskhand.engine.actions.outcome import physical_route
+from deskhand.engine.actions.pointer import clicking, is_lit
+from deskhand.engine.job import Job
+from deskhand.engine.observe.resolve import LAST_LOOK_MS
+from deskhand.engine.policy.real_input import input_label
+from deskhand.engine.polling import comes_true
+
+# Between stretches this long, the focus is checked again.
+_STRETCH = 24
+_MAX_TABS = 150
+_UNAIMED = (Kind.POINTER_HIT_UNPROVEN, Kind.NATIVE_WINDOW_UNPROVEN)
+_CLICK_ONLY_FOCUSES = ("textfield", "document", "incrementor", "paragraph", "cell")
+
+
+async def take_focus(attempt: Attempt) -> bool:
+    """Give the element the keyboard. False if it had it already."""
+    job = attempt.job
+    was_in_front = await has_focus(job, attempt.element.window)
+    await bring_forward(attempt, attempt.element.window)
+    if await comes_true(lambda: is_focused(attempt), 0 if was_in_front else 150):
+        return not was_in_front
+    plans: list[Planner] = [lambda: job.backend.actor.focus(attempt.element, job.deadline)]
+    if attempt.node.role in _CLICK_ONLY_FOCUSES:
+        plans.append(clicking(attempt))
+    for plan in plans:
+        sent = await attempt.prepare(await plan())
+        if sent and await comes_true(lambda: is_focused(attempt), READ_BACK_MS // 2):
+            await attempt.reconfirm()
+            return True
+    if not any(step["label"] != "window_focus" for step in attempt.steps):
+        raise attempt.unsupported("its toolkit gives no way to focus it")
+    raise DeskhandError(
+        Code.ACTION_FAILED,
+        f"{attempt.subject} did not take the keyboard focus",
+        "No key was sent. A popup may be holding the keyboard; press escape.",
+        cause="grab_focus_rejected",
+    )
+
+
+async def tab_to(attempt: Attempt) -> bool:
+    """Move the focus on until it is at or in the element. Nothing else changes on the way."""
+    job = attempt.job
+    window = await bring_forward(attempt, attempt.element.window)
+    for _ in range(_MAX_TABS):
+        tree = await job.backend.reader.read(window, job.deadline.at_least(LAST_LOOK_MS))
+        focused = [node for node in descend(tree.root) if "focused" in node.states]
+        own = Place(tree.root).find(attempt.node.address)
+        if own and any(node in focused for node in descend(own.node)):
+            await attempt.reconfirm()
+            attempt.step(input_label(job, "tab_to"), physical=True)
+            return True
+        if not tree.complete or job.deadline.expired or not await has_focus(job, window):
+            break
+        # A text view would take a plain tab as text.
+        combo = "ctrl+tab" if any(node.multiline for node in focused) else "tab"
+        await job.backend.input.press(parse_combo(combo), job.deadline)
+    return False
+
+
+def ticking(attempt: Attempt) -> Planner:
+    """A real click on a check box; or, where none can be aimed, Tab and Space."""
+
+    async def plan() -> Route | None:
+        try:
+            return await clicking(attempt)()
+        except DeskhandError as error:
+            if kind_of(error) not in _UNAIMED or not await tab_to(attempt):
+                raise
+        return keys_route(attempt, " ")
+
+    return plan
+
+
+async def permit_popups(attempt: Attempt) -> None:
+    """Tap a harmless key, where a window must have had input before it may open a popup."""
+    job = attempt.job
+    if "popups" in job.backend.input.channel.unseen and (await attempt.quirks()).popups_need_input:
+        tap = partial(job.backend.input.press, parse_combo("ctrl"), job.deadline)
+        await bring_forward(attempt, attempt.element.window)
+        await attempt.prepare(physical_route(input_label(job, "press_key"), tap))
+
+
+def picking(option: Attempt) -> Planner:
+    """A real click on an option of an open list; or, where none can be aimed, arrows and Return."""
+    job = option.job
+
+    async def arrow_to() -> bool:
+        for key in ("home", *["down"] * _MAX_TABS):
+            if job.deadline.expired or not await has_focus(job, option.element.window):
+                break
+            await job.backend.input.press(parse_combo(key), job.deadline)
+            if await is_lit(option):
+                await option.reconfirm()
+                return True
+        return False
+
+    async def plan() -> Route | None:
+        try:
+            return await clicking(option)()
+        except DeskhandError as error:
+            if kind_of(error) not in _UNAIMED or not await arrow_to():
+                raise
+        return keys_route(option, "", after=("return",))
+
+    return plan
+
+
+async def is_focused(attempt: Attempt) -> bool:
+    return "focused" in (await attempt.reread()).states
+
+
+def check_typable(attempt: Attempt, text: str) -> None:
+    """As keys, a tab would leave the field and a line break submit its form."""
+    allowed = "\n" if attempt.node.multiline and attempt.node.role != "cell" else ""
+    if any(unicodedata.category(each) == "Cc" and each not in allowed for each in text):
+        raise invalid(
+            f"{attempt.subject} takes only real keys, and the text has a tab, a line break or "
+            "another control character that would act as a command",
+            "Leave it out and send it with `press`, or paste with `clipboard-set` and ctrl+v.",
+        )
+
+
+async def require_keys(job: Job, text: str) -> None:
+    """Before the first key, so that a text is never sent with characters missing."""
+    for character in dict.fromkeys(text):
+        await job.backend.input.check(Combo((), character), job.deadline)
+
+
+def keys_route(
+    attempt: Attempt,
+    text: str,
+    *,
+    before: tuple[str, ...] = (),
+    after: tuple[str, ...] = (),
+    interval_ms: int | None = None,
+    still_there: Callable[[], Awaitable[bool]] | None = None,
+) -> Route:
+    job, keyboard = attempt.job, attempt.job.backend.input
+    interval = (interval_ms or 0) / 1000
+    stretch = 1 if interval else _STRETCH
+
+    async def guard(typed: int) -> None:
+        in_front = await has_focus(job, attempt.element.window)
+        if not in_front or not await (still_there() if still_there else is_focused(attempt)):
+            raise DeskhandError(
+                Code.ACTION_FAILED,
+                f"The focus left {attempt.subject} after {typed} of {len(text)} characters",
+                "The rest was not sent. Read the field before you go on.",
+                cause="frame_not_active",
+            )
+
+    async def send() -> None:
+        await require_keys(job, text)
+        for combo in before:
+            await keyboard.press(parse_combo(combo), job.deadline)
+        for start in range(0, len(text), stretch):
+            if start:
+                await asyncio.sleep(interval)
+                await guard(start)
+            await keyboard.type(text[start : start + stretch], job.deadline)
+        for combo in after:
+            await keyboard.press(parse_combo(combo), job.deadline)
+
+    return physical_route(input_label(job, "type_text"), send)

@@ -1,0 +1,110 @@
+"""An action's outcome: its steps, their routes, and how far delivery is verified."""
+
+import contextlib
+from collections.abc import Awaitable, Callable, Iterator
+from typing import Any
+
+from deskhand.backends.protocol import Reply, Route
+from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, kind_of
+from deskhand.engine.job import Job
+from deskhand.spec.actions import ActionDetails, ActionReply, Mechanism, StepJson, StepOutcome
+
+_FOUND_BEFORE_SENDING = (Kind.KEY_OUTSIDE_LAYOUT, Kind.NATIVE_WINDOW_UNPROVEN)
+
+# Reads back what an action sent, and marks its outcome or raises.
+Verify = Callable[[], Awaitable[None]]
+
+
+def physical_route(label: str, send: Callable[[], Awaitable[None]]) -> Route:
+    return plain_route(label, send)._replace(physical=True)
+
+
+def plain_route(label: str, send: Callable[[], Awaitable[None]]) -> Route:
+    """For what is never acknowledged or refused."""
+
+    async def sent() -> Reply:
+        await send()
+        return Reply.ACCEPTED
+
+    return Route(label, sent)
+
+
+class Outcome:
+    def __init__(self, job: Job, action: str | None = None) -> None:
+        self.job = job
+        self.action = action or job.spec.name
+        self.steps: list[StepJson] = []
+        self.details: ActionDetails = {}
+        # Further keys of the reply.
+        self.more: ActionReply = {}
+
+    def continue_from(self, other: "Outcome") -> None:
+        """Report into the other's reply."""
+        self.steps, self.details, self.more = other.steps, other.details, other.more
+
+    async def send(self, route: Route) -> bool:
+        """False if the app refused, in which case nothing happened."""
+        before = self.job.delivery
+        with self.sending():
+            reply = await route.send()
+        self.job.delivery = before if reply is Reply.REFUSED else Delivery.UNVERIFIED
+        self.note_sent(route, reply)
+        if reply is not Reply.REFUSED:
+            self.job.note("action.dispatch.ok", route=route.label)
+        if reply is Reply.SILENT:
+            self.details["acknowledged"] = False
+        return reply is not Reply.REFUSED
+
+    @contextlib.contextmanager
+    def sending(self) -> Iterator[None]:
+        before, self.job.delivery = self.job.delivery, Delivery.UNCERTAIN
+        self.job.at_rest.clear()
+        try:
+            yield
+        except DeskhandError as error:
+            if kind_of(error) in _FOUND_BEFORE_SENDING:
+                self.job.delivery = before
+            raise
+        finally:
+            self.job.at_rest.set()
+        self.job.delivery = Delivery.UNVERIFIED
+
+    def note_sent(self, route: Route, reply: Reply) -> None:
+        accepted = reply is Reply.ACCEPTED
+        self.step(route.label, "succeeded" if accepted else "attempted", physical=route.physical)
+
+    def step(
+        self, label: str, outcome: StepOutcome = "succeeded", *, physical: bool = False
+    ) -> None:
+        mechanism: Mechanism = "physical_synthetic" if physical else "semantic_api"
+        self.steps.append({"label": label, "outcome": outcome, "mechanism": mechanism})
+
+    def verified(self, scope: str) -> None:
+        self.job.delivery = Delivery.VERIFIED
+        self.steps[-1]["verified"] = True
+        self.details["verification_scope"] = scope
+
+    def unverifiable(self, reason: str) -> None:
+        self.job.delivery = Delivery.UNVERIFIED
+        self.steps[-1].pop("verified", None)
+        self.details |= {"verification_scope": "unavailable", "verification_reason": reason}
+
+    def contradicted(self, message: str, suggestion: str, **seen: Any) -> DeskhandError:
+        self.steps[-1]["verified"] = False
+        return DeskhandError(
+            Code.ACTION_FAILED,
+            message,
+            suggestion,
+            delivery=self.job.delivery,
+            kind=Kind.POST_ACTION_VERIFICATION,
+            after_action=self.to_json(),
+            **seen,
+        )
+
+    def to_json(self) -> ActionReply:
+        reply: ActionReply = {"action": self.action, "disposition": self.job.delivery.to_json()}
+        if self.steps:
+            reply["steps"] = self.steps
+        if self.details:
+            reply["details"] = self.details
+        return reply | self.more

@@ -1,0 +1,214 @@
+"""The action pipeline, which every command that changes the desktop goes through."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
+from typing import NamedTuple, Protocol, TypeVar
+
+from deskhand.backends.protocol import Element
+from deskhand.core import actionability
+from deskhand.core.context import Rule
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError, Kind
+from deskhand.core.windows import Window, blocked, require_unblocked
+from deskhand.engine import overlay
+from deskhand.engine.actions.attempt import Attempt
+from deskhand.engine.actions.outcome import Outcome, Verify
+from deskhand.engine.job import Job
+from deskhand.engine.lease import LeaseHold
+from deskhand.engine.observe.diff import Baseline, Diff
+from deskhand.engine.observe.refmaps import SavedRef
+from deskhand.engine.observe.resolve import Target, recheck
+from deskhand.engine.observe.wait_for import Awaited, Waited
+from deskhand.engine.polling import polling
+from deskhand.engine.undo import capture
+
+T = TypeVar("T", bound=Outcome)
+
+# An element's identity is taken to hold for this long after it was checked.
+_FRESH_MS = 10
+# A dialog that is closing lets go within this time. One that stays needs an answer.
+_MODAL_GRACE_MS = 500
+
+
+class ActionResult(NamedTuple):
+    outcome: Outcome
+    waited: Waited | None = None
+    diff: Diff | None = None
+
+
+class Subject(Protocol[T]):
+    """What an action is aimed at. `wait` and `recheck` raise NotReady to be asked again."""
+
+    @property
+    def window(self) -> Window | None: ...
+
+    async def wait(self) -> None: ...
+
+    async def recheck(self) -> T: ...
+
+    def capture(self, outcome: T) -> AbstractAsyncContextManager[None]: ...
+
+    async def confirm(self, outcome: T) -> None:
+        """Its identity again, where the baseline or the capture took a while."""
+
+    async def report(self, outcome: T, hold: LeaseHold) -> None:
+        """After the lease is released."""
+
+
+class NotReady(Exception):
+    def __init__(self, reason: DeskhandError) -> None:
+        super().__init__()
+        self.reason = reason
+
+
+async def perform(
+    job: Job, subject: Subject[T], send: Callable[[T], Awaitable[Verify | None]]
+) -> ActionResult:
+    """`send` is called once, and returns how to verify what it sent, if that can be done."""
+    awaited = Awaited.of(job)
+    async for _ in polling(job.deadline):
+        try:
+            # 1. Wait. This holds no lock, so an app that hangs holds up nobody else.
+            await subject.wait()
+            # 2. Lease. From here on no other command changes this desktop.
+            async with job.lease.held(job.deadline) as hold:
+                # 3. Re-check, since the command before this one may have changed anything.
+                outcome = await subject.recheck()
+                fresh = Deadline(_FRESH_MS)
+                # 4. Baseline, so that a diff has nothing that happened during the wait.
+                baseline = await Baseline.take(job, subject.window)
+                # 5. Capture what would undo it, and afterwards what it came to.
+                async with subject.capture(outcome):
+                    if fresh.expired:
+                        await subject.confirm(outcome)
+                    # 6. Send.
+                    verify = await send(outcome)
+                    # 7. Verify.
+                    if verify:
+                        await verify()
+            break
+        except NotReady as pending:
+            reason = pending.reason
+    else:
+        raise reason
+    await subject.report(outcome, hold)
+    # 8. Diff, once what was awaited has come and the app has settled.
+    waited = await awaited.until_seen(outcome.to_json()) if awaited else None
+    diff = await baseline.diff(waited=waited is not None) if baseline else None
+    return ActionResult(outcome, waited, diff)
+
+
+class OnDesktop:
+    """The keyboard, the pointer, a window or a service: nothing that must be waited for."""
+
+    def __init__(
+        self,
+        outcome: Outcome,
+        window: Window | None = None,
+        capture: AbstractAsyncContextManager[None] | None = None,
+    ) -> None:
+        self.window = window
+        self._outcome = outcome
+        self._capture = capture or contextlib.nullcontext()
+
+    async def wait(self) -> None:
+        pass
+
+    async def recheck(self) -> Outcome:
+        return self._outcome
+
+    def capture(self, outcome: Outcome) -> AbstractAsyncContextManager[None]:
+        return self._capture
+
+    async def confirm(self, outcome: Outcome) -> None:
+        pass
+
+    async def report(self, outcome: Outcome, hold: LeaseHold) -> None:
+        pass
+
+
+class OnElement:
+    """The element that a ref or a locator means, once it is actionable."""
+
+    def __init__(self, job: Job, target: Target) -> None:
+        self.window: Window | None = None
+        self._job = job
+        self._target = target
+        self._looks = 0
+
+    async def wait(self) -> None:
+        self._looks += 1
+        _, self._saved = await self._actionable(self._target.for_acting(self._job.deadline))
+
+    async def recheck(self) -> Attempt:
+        attempt = Attempt(self._job, *await self._actionable(confirm(self._job, self._saved)))
+        self.window = self._job.window = attempt.element.window
+        return attempt
+
+    def capture(self, outcome: Attempt) -> AbstractAsyncContextManager[None]:
+        return capture.element(outcome)
+
+    async def confirm(self, outcome: Attempt) -> None:
+        await outcome.reconfirm()
+        require_unblocked(outcome.element.window)
+
+    async def report(self, outcome: Attempt, hold: LeaseHold) -> None:
+        outcome.details["auto_wait"] = {
+            "lease_contention_count": hold.contention,
+            "lease_hold_ms": hold.clock.elapsed_ms,
+            "read_only_preflight_attempts": self._looks,
+            "read_only_resolve_attempts": self._looks,
+        }
+        if self._job.request.secret and "post_state" in outcome.more:
+            outcome.more["post_state"].pop("value", None)
+        await overlay.mark_element(self._job, outcome.element)
+
+    async def _actionable(
+        self, look: Awaitable[tuple[Element, SavedRef]]
+    ) -> tuple[Element, SavedRef]:
+        try:
+            element, saved = await look
+        except DeskhandError as error:
+            # A locator is a standing description. A ref that has lost its element stays lost.
+            if self._target.is_ref or error.code not in (Code.ELEMENT_NOT_FOUND, Code.STALE_REF):
+                raise
+            raise NotReady(error) from None
+        obstacle = _obstacle(self._job, element)
+        self._job.note("actionability.check.error" if obstacle else "actionability.check.ok")
+        if obstacle:
+            raise NotReady(obstacle)
+        return element, saved
+
+
+async def confirm(job: Job, saved: SavedRef) -> tuple[Element, SavedRef]:
+    if any(clue.rule is not Rule.PAGE for clue in saved.evidence.clues):
+        # Let the tree catch up with all that happened before this command had its turn.
+        lag = (await job.backend.reader.quirks(saved.window, job.deadline)).lag_ms / 1000
+        await asyncio.sleep(max(job.started, job.lease.last_released) + lag - time.monotonic())
+    return await recheck(job, saved, job.deadline)
+
+
+def _obstacle(job: Job, element: Element) -> DeskhandError | None:
+    """Why to wait, if there is a reason. It is raised at once where waiting is pointless."""
+    checks = actionability.obstacles(element.window, element.place)
+    if not job.spec.needs_enabled:
+        checks["enabled"] = None
+    reasons = " and ".join(filter(None, checks.values()))
+    if not reasons:
+        return None
+    message = f"Cannot {job.spec.name} {element.node.role} {element.node.name!r}: {reasons}"
+    report = actionability.report(checks)
+    if checks["unblocked"]:
+        error = blocked(message, report)
+        if job.deadline.elapsed_ms > _MODAL_GRACE_MS:
+            raise error
+        return error
+    advice = "Do what makes it available first, or wait longer with --timeout-ms."
+    if job.deadline.budget_ms == 0:
+        return DeskhandError(Code.ACTION_FAILED, message, advice, last_report=report)
+    return DeskhandError(
+        Code.TIMEOUT, message, advice, kind=Kind.ACTIONABILITY_TIMEOUT, last_report=report
+    )

@@ -1,0 +1,101 @@
+"""Pointer routes: finding a point at which a real click hits an element and nothing else."""
+
+import asyncio
+
+from deskhand.backends.protocol import Route
+from deskhand.core.geometry import Point, Rect
+from deskhand.core.vocabulary import CONTROLS
+from deskhand.engine.actions.attempt import Attempt, Planner
+from deskhand.engine.actions.focus import bring_forward, covered, require_on_top, require_placed
+from deskhand.engine.actions.outcome import physical_route
+from deskhand.engine.actions.scroll import SETTLE_MS, scroll_into_view
+from deskhand.engine.observe.visibility import is_placed, visible_part
+from deskhand.engine.polling import comes_true, settled
+
+_ACROSS = (0.5, 0.3, 0.7, 0.15, 0.85, 0.05, 0.95)
+_HOVER_SECONDS = 0.05
+_MAX_INNER_CONTROLS = 200
+
+
+def clicking(attempt: Attempt, button: str = "left", count: int = 1) -> Planner:
+    job = attempt.job
+
+    async def plan() -> Route:
+        point = await aim(attempt)
+        return physical_route(
+            "pointer_click", lambda: job.backend.input.click(point, button, count, (), job.deadline)
+        )
+
+    return plan
+
+
+async def aim(attempt: Attempt) -> Point:
+    job = attempt.job
+    await require_placed(job, attempt.element.window)
+    await bring_forward(attempt, attempt.element.window)
+    if not await comes_true(lambda: is_placed(job, attempt.element, job.deadline), SETTLE_MS):
+        raise covered(f"Neither the compositor nor the app tells where {attempt.subject} is")
+    await scroll_into_view(attempt)
+
+    displays = await job.backend.screen.displays(job.deadline)
+
+    async def area() -> Rect | None:
+        await attempt.reconfirm()
+        part = await visible_part(job, attempt.element, job.deadline)
+        shown = (part.overlap(each.bounds) for each in displays) if part else ()
+        return max(filter(None, shown), key=lambda each: each.width * each.height, default=None)
+
+    rect = await settled(area, None, SETTLE_MS)
+    drift = await job.backend.reader.drift(attempt.element, job.deadline)
+    sure = rect and rect.overlap(rect._replace(x=rect.x + drift.x, y=rect.y + drift.y))
+    if rect and not sure:
+        raise covered(f"The toolkit places {attempt.subject} only to within {max(drift)} pixels")
+    point = sure and await _clear_point(attempt, sure, drift)
+    if rect is None or point is None:
+        raise covered(f"No point of {attempt.subject} is both in view and free of other controls")
+    await job.backend.input.pace(point)
+    if "popups" in job.backend.input.channel.unseen and _is_in_popup_list(attempt):
+        await _require_highlight(attempt, point)
+    else:
+        await require_on_top(attempt, attempt.element.window, point)
+    if occluder := await job.backend.reader.cover(attempt.element, point, job.deadline):
+        raise covered(f"{attempt.subject} is covered by {occluder}", occluder)
+    if await area() != rect:
+        raise covered(f"{attempt.subject} keeps moving")
+    return point
+
+
+def _is_in_popup_list(attempt: Attempt) -> bool:
+    around = {each.node.role for each in attempt.element.place.ancestors()}
+    in_list = around & {"menu", "menuitem"} or around >= {"combobox", "listbox"}
+    return bool(in_list) and "webarea" not in around
+
+
+async def is_lit(attempt: Attempt) -> bool:
+    return bool((await attempt.reread()).states & {"selected", "focused"})
+
+
+async def _require_highlight(attempt: Attempt, point: Point) -> None:
+    """A compositor may move a popup without telling. Its app lights up what the pointer is on."""
+    job = attempt.job
+    approach = [point._replace(x=point.x - 1)] if (await attempt.quirks()).menus_need_motion else []
+    for step in (*approach, point):
+        await job.backend.input.move(step, job.deadline)
+        await asyncio.sleep(_HOVER_SECONDS)
+    if not await comes_true(lambda: is_lit(attempt), SETTLE_MS):
+        raise covered(f"At {point.x},{point.y}, the pointer does not light up {attempt.subject}")
+
+
+async def _clear_point(attempt: Attempt, rect: Rect, drift: Point) -> Point | None:
+    """The middle of a row may be its Delete button."""
+    job, (window, place) = attempt.job, attempt.element
+    below = () if place.node.role in CONTROLS else place.walk()
+    inner = [each for each in below if each.node.role in CONTROLS][:_MAX_INNER_CONTROLS]
+    bounds = await job.backend.reader.bounds(window, inner, job.deadline)
+    side, top = (await attempt.quirks()).control_padding
+    taken = [
+        Rect(x - side, y - top, width + 2 * side + drift.x, height + 2 * top + drift.y)
+        for x, y, width, height in bounds.values()
+    ]
+    points = (Point(rect.x + int(rect.width * share), rect.centre.y) for share in _ACROSS)
+    return next((each for each in points if not any(area.contains(each) for area in taken)), None)

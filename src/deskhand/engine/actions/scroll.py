@@ -1,0 +1,145 @@
+"""Scrolling an element into view: by the app's own call, a scroll bar's value, or the wheel."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+
+from deskhand.backends.protocol import Route, Scroller
+from deskhand.core.errors import Code, DeskhandError, Kind
+from deskhand.core.geometry import Point
+from deskhand.engine.actions.attempt import Attempt
+from deskhand.engine.actions.focus import bring_forward, require_on_top
+from deskhand.engine.actions.outcome import physical_route
+from deskhand.engine.observe.visibility import bounds_and_view, visible_part
+from deskhand.engine.policy.real_input import require_real_input
+from deskhand.engine.polling import comes_true, settled
+
+SETTLE_MS = 700
+_CORRECTIONS = 12
+# Under any toolkit's real figure, so that the first turn of the wheel falls short.
+_NOTCHES_A_PIXEL = 1 / 150
+_MAX_NOTCHES = 3000
+_SLIVER = 6
+
+Push = Callable[[float], Awaitable[object]]
+
+
+async def is_in_view(attempt: Attempt) -> bool:
+    await attempt.reread()
+    part = await visible_part(attempt.job, attempt.element, attempt.job.deadline)
+    own, _ = await bounds_and_view(attempt.job, attempt.element, attempt.job.deadline)
+    if part is None or own is None:
+        return False
+    # A sliver at the edge may lie under a border or a scroll bar.
+    return part.height >= min(own.height, 3 * _SLIVER) and part.width >= min(own.width, _SLIVER)
+
+
+async def scroll_into_view(attempt: Attempt) -> bool:
+    """Whether anything had to be scrolled."""
+    job = attempt.job
+    if await is_in_view(attempt):
+        return False
+    steps = len(attempt.steps)
+    if await attempt.prepare(await job.backend.actor.reveal(attempt.element, job.deadline)):
+        await comes_true(lambda: is_in_view(attempt), 3 * SETTLE_MS)
+    for vertical in (True, False):
+        if await is_in_view(attempt):
+            break
+        bar = await job.backend.actor.scroller(attempt.element, job.deadline, vertical=vertical)
+        if bar:
+            await _by_bar(attempt, bar, vertical)
+        elif await _distance(attempt, vertical):
+            await _by_wheel(attempt, vertical)
+    # What has only just appeared may not have been laid out yet.
+    if await comes_true(lambda: is_in_view(attempt), SETTLE_MS):
+        return len(attempt.steps) > steps
+    raise DeskhandError(
+        Code.ACTION_FAILED,
+        f"{attempt.subject} is out of view, and could not be scrolled into it",
+        "It may be in a closed menu or tab. Open that, or `scroll` its pane.",
+        kind=Kind.SCROLL_INTO_VIEW_UNSUPPORTED,
+    )
+
+
+async def sweep(attempt: Attempt, bar: Scroller, stride: float) -> AsyncIterator[float]:
+    """Stop at each page of a pane, from the top, while there is time."""
+    position = bar.lowest
+    attempt.step(bar.move(position).label)
+    while not attempt.job.deadline.expired:
+        await bar.move(position).send()
+        yield position
+        if position >= bar.highest:
+            return
+        position = min(position + stride, bar.highest)
+    raise DeskhandError(
+        Code.TIMEOUT,
+        "The time ran out while scrolling through the pane",
+        "Try again with a longer --timeout-ms.",
+        kind=Kind.DEADLINE,
+    )
+
+
+def wheel_route(attempt: Attempt, point: Point, notches: int, vertical: bool) -> Route:
+    """Positive is down or right."""
+    dx, dy = (0, -notches) if vertical else (notches, 0)
+    job = attempt.job
+    return physical_route(
+        "pointer_wheel", lambda: job.backend.input.wheel(point, dx, dy, (), job.deadline)
+    )
+
+
+async def _by_bar(attempt: Attempt, bar: Scroller, vertical: bool) -> None:
+    position = bar.position
+
+    async def push(amount: float) -> None:
+        nonlocal position
+        position = min(max(position + amount, bar.lowest), bar.highest)
+        await attempt.prepare(bar.move(position))
+
+    if await _distance(attempt, vertical) is not None:
+        await _home_in(attempt, vertical, push, per_pixel=1)
+        return
+    # The app does not say where the element is while it is out of view.
+    _, view = await bounds_and_view(attempt.job, attempt.element, attempt.job.deadline)
+    page = (view.height if vertical else view.width) if view else 100
+    async for _ in sweep(attempt, bar, max(page * 0.7, 20)):
+        if await comes_true(lambda: is_in_view(attempt), 25):
+            return
+
+
+async def _by_wheel(attempt: Attempt, vertical: bool) -> None:
+    job = attempt.job
+    await require_real_input(job, f"To scroll to {attempt.subject}")
+    window = await bring_forward(attempt, attempt.element.window)
+    _, view = await bounds_and_view(job, attempt.element, job.deadline)
+    if view:
+        await require_on_top(attempt, window, view.centre)
+        centre = view.centre
+
+        async def push(amount: float) -> None:
+            notches = max(1, min(round(abs(amount)), _MAX_NOTCHES)) * (1 if amount > 0 else -1)
+            await attempt.prepare(wheel_route(attempt, centre, notches, vertical))
+
+        await _home_in(attempt, vertical, push, per_pixel=_NOTCHES_A_PIXEL)
+
+
+async def _home_in(attempt: Attempt, vertical: bool, push: Push, per_pixel: float) -> None:
+    """Push, see how far that moved the element, and correct."""
+    distance = await _distance(attempt, vertical)
+    for _ in range(_CORRECTIONS):
+        if not distance or await is_in_view(attempt):
+            return
+        amount = distance * per_pixel
+        await push(amount)
+        left = await settled(lambda: _distance(attempt, vertical), distance, SETTLE_MS)
+        if left is None or left == distance:
+            return
+        per_pixel, distance = abs(amount / (distance - left)), left
+
+
+async def _distance(attempt: Attempt, vertical: bool) -> int | None:
+    """From the middle of the view to the element: 0 if it is inside on this axis."""
+    own, view = await bounds_and_view(attempt.job, attempt.element, attempt.job.deadline)
+    if own is None or view is None:
+        return None
+    axis = int(vertical)
+    before, after = own[axis] - view[axis], view[axis] + view[axis + 2] - own[axis] - own[axis + 2]
+    return 0 if before >= 0 <= after else own.centre[axis] - view.centre[axis]

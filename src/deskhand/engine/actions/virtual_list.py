@@ -1,0 +1,89 @@
+"""Virtual lists: finding a row where rows exist only near the scroll position."""
+
+from deskhand.backends.protocol import Scroller
+from deskhand.core import choices
+from deskhand.core.choices import choices_in
+from deskhand.core.errors import Code, DeskhandError, Kind
+from deskhand.core.keys import parse_combo
+from deskhand.core.tree import Place
+from deskhand.engine.actions.attempt import Attempt
+from deskhand.engine.actions.focus import has_focus
+from deskhand.engine.actions.keyboard import tab_to
+from deskhand.engine.actions.scroll import sweep
+from deskhand.engine.polling import settled
+
+# The first pages may all be loaded already, and then nothing changes.
+_PAGE_MS = 600
+
+
+async def scroll_to_row(attempt: Attempt, bar: Scroller, wanted: choices.Choice) -> Place:
+    """The first row with the text, or the row at a position. Rows are counted as they pass."""
+    text, row = wanted
+
+    def page() -> list[list[str]]:
+        return [choices.labels(each.node) for each in choices_in(attempt.element.place)]
+
+    async def reread() -> list[list[str]]:
+        await attempt.reread()
+        return page()
+
+    tally = choices.Tally()
+    near: list[Place] = []
+    async for position in sweep(attempt, bar, await _stride(attempt, 0.85 if text else 0.45)):
+        if not position == bar.position == bar.lowest:
+            await settled(reread, page(), _PAGE_MS)
+        rows = choices_in(attempt.element.place)
+        if text is not None:
+            if choices.reading(rows, text):
+                return rows[choices.pick(rows, text, None)]
+            near += [each for each in rows if choices.resembles(each.node, text)]
+        elif (first := tally.add(page(), is_last=position >= bar.highest)) is None:
+            raise attempt.unsupported(
+                "its rows repeat or changed, so they cannot be counted; choose by text",
+                kind=Kind.SELECTION_INDEX_UNPROVEN,
+            )
+        elif row and row <= tally.count:
+            return rows[row - 1 - first]
+    await bar.move(bar.position).send()
+    if text is not None:
+        raise choices.absent(text, near or rows)
+    raise DeskhandError(
+        Code.ELEMENT_NOT_FOUND, f"There is no choice {row}: there are {tally.count}"
+    )
+
+
+async def focus_row(attempt: Attempt, wanted: list[str]) -> Place | None:
+    """Walk the focus to the first row with these labels. With Ctrl held, no row gets selected."""
+    job = attempt.job
+
+    async def look() -> tuple[int | None, list[list[str]]]:
+        await attempt.reread()
+        rows = [each.node for each in choices_in(attempt.element.place)]
+        focused = (i for i, row in enumerate(rows) if "focused" in row.states)
+        return next(focused, None), [choices.labels(row) for row in rows]
+
+    if not await tab_to(attempt):
+        return None
+    seen, keys = await look(), ["ctrl+home"]
+    while not job.deadline.expired and await has_focus(job, attempt.element.window):
+        for key in keys:
+            await job.backend.input.press(parse_combo(key), job.deadline)
+        before, seen = seen, await settled(look, seen, _PAGE_MS)
+        at, page = seen
+        if at is None or (seen == before and keys != ["ctrl+home"]):
+            break
+        if wanted not in page:
+            keys = ["ctrl+pagedown"]
+        elif steps := page.index(wanted) - at:
+            keys = ["ctrl+down" if steps > 0 else "ctrl+up"] * abs(steps)
+        else:
+            return choices_in(attempt.element.place)[at]
+    return None
+
+
+async def _stride(attempt: Attempt, share: float) -> int:
+    """That share of a page's height, so that pages overlap."""
+    job, rows = attempt.job, choices_in(attempt.element.place)
+    bounds = await job.backend.reader.bounds(attempt.element.window, rows, job.deadline)
+    height = min((rect.height for rect in bounds.values()), default=1)
+    return max(1, int(len(rows) * share)) * height

@@ -1,0 +1,25 @@
+"""The handlers of the commands that run in the engine. Importing one registers its handlers."""
+
+from deskhand.engine.commands import (  # noqa: F401
+    apps,
+    click,
+    clipboard,
+    content,
+    keyboard,
+    menus,
+    mouse,
+    notifications,
+    observation,
+    overlay,
+    revert,
+    screenshot,
+    scroll,
+    select,
+    text,
+    tray,
+    waits,
+    windows,
+)
+from deskhand.engine.registry import HANDLERS
+
+__all__ = ["HANDLERS"]

@@ -1,0 +1,98 @@
+"""list-apps, list-windows and close-app."""
+
+import asyncio
+
+from deskhand.backends.programs import SESSION_PROCESSES
+from deskhand.core.errors import Code, DeskhandError, Kind, invalid
+from deskhand.core.replies import WindowJson
+from deskhand.core.windows import App, Window, only_app, unresponsive
+from deskhand.engine.actions.outcome import Outcome
+from deskhand.engine.actions.pipeline import ActionResult, OnDesktop, perform
+from deskhand.engine.job import Job
+from deskhand.engine.observe.scope import apps_named
+from deskhand.engine.polling import polling
+from deskhand.engine.registry import handler
+from deskhand.host import processes
+from deskhand.spec.apps import AppsReply, CloseApp, ListApps, ListWindows
+
+
+@handler
+async def list_apps(job: Job, args: ListApps) -> AppsReply:
+    try:
+        apps = await job.backend.directory.apps(job.deadline)
+    except DeskhandError as error:
+        # agent-desktop's code for a missing bus differs for this one command.
+        error.code = Code.PLATFORM_NOT_SUPPORTED if error.code is Code.PERM_DENIED else error.code
+        raise
+    part = (args.app or "").casefold()
+    return {"apps": [app.to_json() for app in apps if part in app.name.casefold()]}
+
+
+@handler
+async def list_windows(job: Job, args: ListWindows) -> list[WindowJson]:
+    apps = await job.backend.directory.apps(job.deadline, args.app)
+    return [window.to_json() for window in await _windows(job, apps)]
+
+
+@handler
+async def close_app(job: Job, args: CloseApp) -> ActionResult:
+    app = await _closable(job, args.app)
+    outcome = Outcome(job)
+    outcome.more = {
+        "app": app.name,
+        "method": "force" if args.force else "graceful",
+        "target": {"kind": "app", "name": app.name, "process": app.process.to_json()},
+    }
+    if args.force:
+        # It takes no lease: ending an app must work while a command that holds one is stuck.
+        with outcome.sending():
+            await asyncio.to_thread(processes.end, [app.process])
+    else:
+        await _ask_to_close(job, app, outcome)
+    outcome.step("terminate_request")
+    async for _ in polling(job.deadline):
+        if not processes.is_running(app.process):
+            outcome.step("process_exit")
+            outcome.verified("process_exit")
+            outcome.details["evidence"] = "process_instance_exited"
+            return ActionResult(outcome)
+    raise DeskhandError(
+        Code.TIMEOUT,
+        f"{app.name} was asked to close and is still running",
+        "It may be asking about unsaved work: take a snapshot and answer, or use --force.",
+        kind=Kind.DEADLINE,
+        windows=[window.to_json() for window in await _windows(job, [app])],
+    )
+
+
+async def _closable(job: Job, name: str) -> App:
+    protected = name.casefold() in SESSION_PROCESSES
+    apps = [] if protected else await apps_named(job.backend.directory, name, job.deadline)
+    if not apps or any(app.name.casefold() in SESSION_PROCESSES for app in apps):
+        raise invalid(f"{name} is part of the desktop itself", "Close one of its apps instead.")
+    return only_app(apps, name)
+
+
+async def _ask_to_close(job: Job, app: App, outcome: Outcome) -> None:
+    if app.stopped:
+        raise unresponsive(app.name, app.process, stopped=True)
+    windows = [each for each in await _windows(job, [app]) if each.handle or each.bounds_withheld]
+    if not windows:
+        raise DeskhandError(
+            Code.ACTION_NOT_SUPPORTED,
+            f"{app.name} has no window that could be asked to close",
+            "--force ends it with a signal.",
+        )
+
+    async def send(_: Outcome) -> None:
+        with outcome.sending():
+            # Dialogs first: a window ignores the request while its modal dialog is up.
+            for window in sorted(windows, key=lambda window: window.blocked_by is not None):
+                await job.backend.screen.close(window, job.deadline)
+
+    await perform(job, OnDesktop(outcome), send)
+
+
+async def _windows(job: Job, apps: list[App]) -> list[Window]:
+    windows = await job.backend.directory.windows(apps, job.deadline)
+    return [window for window in windows if window.kind != "menu"]

@@ -1,0 +1,152 @@
+"""click and its variants, check, toggle, expand, collapse and focus."""
+
+import contextlib
+from functools import partial
+
+from deskhand.backends.protocol import Element, Operation
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import DeskhandError
+from deskhand.core.vocabulary import ROWS
+from deskhand.engine.actions.attempt import Attempt
+from deskhand.engine.actions.keyboard import take_focus, ticking
+from deskhand.engine.actions.outcome import Verify
+from deskhand.engine.actions.pointer import clicking
+from deskhand.engine.observe.surfaces import TRANSIENT, sibling_windows, surfaces_of, window_surface
+from deskhand.engine.policy.real_input import allows_real_input, require_real_input
+from deskhand.engine.polling import comes_true
+from deskhand.engine.registry import action
+from deskhand.spec.actions import (
+    Check,
+    Click,
+    Collapse,
+    DoubleClick,
+    Expand,
+    Focus,
+    RightClick,
+    Toggle,
+    TripleClick,
+    Uncheck,
+)
+
+_POPUP_MS = 600
+_TEXT_ROLES = ("textfield", "document", "incrementor")
+
+
+@action
+async def click(attempt: Attempt, args: Click) -> Verify | None:
+    job, node = attempt.job, attempt.node
+    if node.role in _TEXT_ROLES and not allows_real_input(job):
+        # A click would only take the focus, which `type` and `set-value` do not need.
+        attempt.skip(Operation.FOCUS)
+        return None
+    # A real click on a row also opens it, or moves the cursor there. Selecting it does less.
+    is_row = node.role in ROWS or node.role == "cell"
+    await attempt.deliver(
+        attempt.invoking("Click"),
+        lambda: job.backend.actor.select(attempt.element, job.deadline),
+        physical=ticking(attempt) if node.role == "checkbox" else clicking(attempt),
+        physical_first=job.request.real_input == "preferred" or (is_row and allows_real_input(job)),
+    )
+    return partial(_report_surfaces, attempt, expected=node.role == "menubutton")
+
+
+@action
+async def multi_click(attempt: Attempt, args: DoubleClick | TripleClick) -> Verify:
+    count = 2 if isinstance(args, DoubleClick) else 3
+    opens = count == 2 and attempt.node.role == "cell"
+    await attempt.deliver(
+        *([attempt.invoking("Activate")] if opens else []),
+        physical=clicking(attempt, count=count),
+        physical_first=allows_real_input(attempt.job),
+    )
+    return partial(_report_surfaces, attempt, expected=False)
+
+
+@action
+async def right_click(attempt: Attempt, args: RightClick) -> Verify:
+    await attempt.deliver(
+        attempt.invoking("RightClick"),
+        physical=clicking(attempt, "right"),
+        physical_first=attempt.job.request.real_input == "preferred",
+    )
+    return partial(_report_surfaces, attempt, expected=True)
+
+
+@action
+async def toggle(attempt: Attempt, args: Toggle) -> Verify | None:
+    return await set_checked(attempt, "checked" not in attempt.node.states)
+
+
+@action
+async def check(attempt: Attempt, args: Check | Uncheck) -> Verify | None:
+    return await set_checked(attempt, isinstance(args, Check))
+
+
+@action
+async def expand(attempt: Attempt, args: Expand | Collapse) -> Verify | None:
+    return await set_expanded(attempt, isinstance(args, Expand))
+
+
+async def set_checked(attempt: Attempt, wanted: bool) -> Verify | None:
+    node = attempt.node
+    checked = "checked" in node.states
+    if "Toggle" not in node.actions and not checked:
+        raise attempt.unsupported("it has no on and off")
+    if checked == wanted and "indeterminate" not in node.states:
+        attempt.skip(Operation.INVOKE)
+        return None
+    if node.role == "radiobutton" and not wanted:
+        raise attempt.unsupported("a radio button is turned off by checking another")
+    await attempt.deliver(
+        attempt.invoking("Toggle"), attempt.invoking("Click"), physical=ticking(attempt)
+    )
+    return attempt.expect_state("checked", wanted=wanted)
+
+
+async def set_expanded(attempt: Attempt, wanted: bool) -> Verify | None:
+    # A row of a tree table is opened through its cell with the arrow.
+    parts = (each for each in attempt.element.place.walk() if "Expand" in each.node.actions)
+    arrow = next(parts, None) if attempt.node.role in ROWS else None
+    if arrow:
+        attempt = attempt.on(Element(attempt.element.window, arrow))
+    if "Expand" not in attempt.node.actions:
+        raise attempt.unsupported("it does not open and close")
+    if ("expanded" in attempt.node.states) == wanted:
+        attempt.skip(Operation.INVOKE)
+        return None
+    await attempt.deliver(attempt.invoking("Expand"), attempt.invoking("Click"))
+
+    async def verify() -> None:
+        await attempt.expect_state("expanded", wanted=wanted)()
+        await _report_surfaces(attempt, expected=wanted and attempt.node.role == "menubutton")
+
+    return verify
+
+
+@action
+async def focus(attempt: Attempt, args: Focus) -> Verify | None:
+    await require_real_input(attempt.job)
+    if await take_focus(attempt):
+        return attempt.expect_state("focused")
+    attempt.skip(Operation.FOCUS)
+    return None
+
+
+async def _report_surfaces(attempt: Attempt, *, expected: bool) -> None:
+    """Dialogs and popups are cheap to list. A menu inside the window takes a read."""
+    job = attempt.job
+
+    async def look() -> bool:
+        deadline = Deadline(_POPUP_MS)
+        windows = await sibling_windows(job, attempt.element.window, deadline)
+        if expected:
+            found = [each.to_json() for each in await surfaces_of(job, windows, deadline)]
+        else:
+            found = [window_surface(window) for window in windows]
+        if surfaces := [each for each in found if each["type"] in TRANSIENT]:
+            attempt.more["surfaces"] = surfaces
+        return bool(surfaces)
+
+    # The action has been sent. An app that is now busy or gone does not undo that.
+    with contextlib.suppress(DeskhandError):
+        await comes_true(look, _POPUP_MS if expected else 0)

@@ -1,1 +1,0 @@
-"""What the engine writes down about a command, so that it can be audited and undone."""

@@ -1,0 +1,1 @@
+"""Observing: resolving refs and locators, reading windows, snapshots and diffs."""

@@ -1,0 +1,233 @@
+"""Resolving a ref or a locator to the live element that it means, and reading that again."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from typing import Self
+
+from msgspec.structs import replace
+
+from deskhand.backends.protocol import Detail, Element
+from deskhand.core import identity
+from deskhand.core.cells import parse_cell
+from deskhand.core.context import Context, Rule
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError, Kind, invalid
+from deskhand.core.identity import witness_of
+from deskhand.core.matching import locate
+from deskhand.core.targets import Locator, Ref, parse_locator, parse_target
+from deskhand.core.tree import Place, Tree, descend, has_unread_cells
+from deskhand.core.windows import MAX_CANDIDATES, Window, narrow
+from deskhand.engine.job import Job
+from deskhand.engine.observe.refmaps import SavedRef
+from deskhand.engine.observe.scope import windows_in_scope
+from deskhand.engine.observe.tables import body_of, cell_at
+from deskhand.engine.polling import polling
+from deskhand.spec.actions import ElementAction
+from deskhand.spec.shared import Scope, Targeted
+
+# A look that begins at the deadline still gets long enough to be worth making.
+LAST_LOOK_MS = 400
+_IN_TABLES = (None, "row", "cell", "option", "statictext", "treeitem")
+MAX_CHARS = 1_000_000
+
+
+class Target:
+    """An element as a command names it."""
+
+    def __init__(
+        self, job: Job, text: str, scope: Scope, within: str | None = None, cell: str | None = None
+    ) -> None:
+        self._job = job
+        self._scope = scope
+        self._cell = cell and parse_cell(cell)
+        if cell and not self._cell:
+            raise invalid(f"Invalid cell {cell!r}", "Write a column's letter and a row, as in D7.")
+        self.name = parse_target(text)
+        if within and isinstance(self.name, Ref):
+            raise invalid("--within narrows a locator; a ref needs none")
+        self._within = parse_locator(within) if within else None
+        self._saved = job.refs.load(self.name) if isinstance(self.name, Ref) else None
+        if self._saved and self._saved.run_end:
+            raise invalid(
+                f"{text} stands for folded elements, not for one",
+                f"Open it with `snapshot --root {text}`.",
+            )
+
+    @classmethod
+    def of(cls, job: Job, args: Targeted[object]) -> Self:
+        cell = args.cell if isinstance(args, ElementAction) else None
+        return cls(job, args.ref_id, args.scope, args.within, cell)
+
+    @property
+    def is_ref(self) -> bool:
+        return isinstance(self.name, Ref)
+
+    async def for_reading(self, deadline: Deadline) -> Element:
+        if self._saved and self.is_ref:
+            with self._noted():
+                return await reread(self._job, self._saved, deadline)
+        return (await self.for_acting(deadline))[0]
+
+    async def for_acting(self, deadline: Deadline) -> tuple[Element, SavedRef]:
+        element, saved = await self._named(deadline)
+        if not self._cell:
+            return element, saved
+        element = await cell_at(self._job, body_of(element), *self._cell)
+        return element, save_part(element)
+
+    async def _named(self, deadline: Deadline) -> tuple[Element, SavedRef]:
+        if isinstance(self.name, Locator):
+            found = await self._search(self.name, deadline)
+            self._job.note("locator.resolve", selector=str(self.name))
+            return found
+        assert self._saved
+        with self._noted():
+            element, self._saved = await recheck(self._job, self._saved, deadline)
+        return element, self._saved
+
+    @contextlib.contextmanager
+    def _noted(self) -> Iterator[None]:
+        try:
+            yield
+        except DeskhandError as error:
+            self._job.note("ref.resolve.error", ref=str(self.name), code=error.code.value)
+            raise
+        self._job.note("ref.resolve.ok", ref=str(self.name))
+
+    async def awaited(self, deadline: Deadline) -> Element:
+        """For reading, once a locator matches."""
+        async for _ in polling(deadline):
+            try:
+                return await self.for_reading(deadline)
+            except DeskhandError as error:
+                if error.code is not Code.ELEMENT_NOT_FOUND:
+                    raise
+                absence = error
+        raise absence
+
+    async def _search(self, locator: Locator, deadline: Deadline) -> tuple[Element, SavedRef]:
+        windows = await windows_in_scope(self._job, self._scope, deadline)
+        windows = narrow(windows, lambda w: w.blocked_by is None, lambda w: w.address)
+        detail = detail_for(locator, self._within)
+        reader = self._job.backend.reader
+        deadline = deadline.at_least(LAST_LOOK_MS)
+        read = [(window, await reader.read(window, deadline, detail)) for window in windows]
+        if not all(tree.complete for _, tree in read):
+            raise DeskhandError(
+                Code.TIMEOUT,
+                f"The window could not be read in time to prove what {str(locator)!r} means",
+                "Try again with a longer timeout.",
+                kind=Kind.LOCATOR_INCOMPLETE,
+            )
+        found = locate(locator, [Place(tree.root) for _, tree in read], self._within)
+        # A popup may be listed both in its window and as a window of its own.
+        owners = {tree.root: window.process for window, tree in read}
+        found = list(
+            {(owners[each.lineage()[0].node], each.node.address): each for each in found}.values()
+        )
+        if len(found) > 1:
+            raise self._ambiguous(found, read)
+        if not found:
+            raise self._absent(any(has_unread_cells(tree.root) for _, tree in read))
+        [place] = found
+        window, tree = next(each for each in read if each[1].root is place.lineage()[0].node)
+        return Element(window, place), _save(window, tree, place)
+
+    def _absent(self, unread_cells: bool) -> DeskhandError:
+        where = f" within {str(self._within)!r}" if self._within else ""
+        caveat = ", among the table rows that are drawn" if unread_cells else ""
+        return DeskhandError(
+            Code.ELEMENT_NOT_FOUND,
+            f"Nothing matches {str(self.name)!r}{where}{caveat}",
+            "`snapshot -i` shows what is there.",
+        )
+
+    def _ambiguous(
+        self, found: Sequence[Place], read: Sequence[tuple[Window, Tree]]
+    ) -> DeskhandError:
+        candidates: list[dict[str, str]] = []
+        for window, tree in read:
+            own = [each for each in found[:MAX_CANDIDATES] if each.lineage()[0].node is tree.root]
+            if own:
+                refs, witness = self._job.save(window, tree, own).refs, witness_of(tree)
+                candidates += [
+                    {
+                        "ref_id": refs[place.node.address],
+                        "element": identity.describe(witness.evidence(place)),
+                        "window": window.title,
+                    }
+                    for place in own
+                ]
+        return DeskhandError(
+            Code.AMBIGUOUS_TARGET,
+            f"{len(found)} elements match {str(self.name)!r}",
+            "Use a candidate's ref_id, or narrow the locator with --within 'row:TEXT'.",
+            candidates=candidates,
+        )
+
+
+async def recheck(job: Job, saved: SavedRef, deadline: Deadline) -> tuple[Element, SavedRef]:
+    """The element, if its evidence still holds. Usually only its own row is read."""
+    window = await job.backend.directory.refresh(saved.window, deadline)
+    anchors = {clue.anchor for clue in saved.evidence.clues if clue.rule.reads_subtree}
+    top = next((i for i, each in enumerate(saved.path) if each in anchors), len(saved.path) - 1)
+    branch = await job.backend.reader.read_branch(window, saved.path, top, deadline)
+    if branch and branch.complete:
+        place = Place(branch.root).find(saved.evidence.address)
+        if place and identity.confirms(saved.evidence, place, Context(branch.root)):
+            return Element(window, place), saved
+    tree = await job.backend.reader.read(window, deadline.at_least(LAST_LOOK_MS))
+    place = identity.identify(saved.evidence, tree)
+    return Element(window, place), _save(window, tree, place)
+
+
+async def reread(job: Job, saved: SavedRef, deadline: Deadline) -> Element:
+    """The element by address and role alone, so that Play may have become Pause."""
+    window = await job.backend.directory.refresh(saved.window, deadline)
+    branch = await job.backend.reader.read_branch(window, saved.path, len(saved.path) - 1, deadline)
+    if (
+        branch
+        and (place := _same_object(saved, branch))
+        and (branch.complete or not place.node.cut)
+    ):
+        return Element(window, place)
+    tree = await job.backend.reader.read(window, deadline.at_least(LAST_LOOK_MS))
+    return Element(window, _same_object(saved, tree) or identity.identify(saved.evidence, tree))
+
+
+def detail_for(*locators: Locator | None) -> Detail:
+    return Detail(undrawn_cells=any(each and each.role in _IN_TABLES for each in locators))
+
+
+async def whole_value(job: Job, element: Element, deadline: Deadline) -> tuple[str | None, bool]:
+    """The value, and whether that is all of it."""
+    if not element.node.clipped:
+        return element.node.value, True
+    text, length = await job.backend.reader.text(element, slice(MAX_CHARS), deadline)
+    return text, length <= MAX_CHARS
+
+
+def _same_object(saved: SavedRef, tree: Tree) -> Place | None:
+    address = saved.evidence.address
+    place = Place(tree.root).find(address) if identity.is_stable(address) else None
+    return place if place and place.node.role == saved.evidence.role else None
+
+
+def save_part(element: Element) -> SavedRef:
+    """For a part of what a command named, such as a row, of which only a branch was read.
+
+    Its twins were not read, so none may stand in for it; nor was any context but its own row.
+    Where addresses are not stable there are no branches, and only all the evidence will do.
+    """
+    root = element.place.lineage()[0].node
+    if not identity.is_stable(element.node.address):
+        complete = not any(node.cut for node in descend(root))
+        return _save(element.window, Tree(root, complete), element.place)
+    branch = Tree(root, complete=False)
+    saved = _save(element.window, branch, element.place)
+    own = (c for c in saved.evidence.clues if c.rule is Rule.ROW and c.anchor in saved.path[-2:])
+    return replace(saved, evidence=replace(saved.evidence, clues=tuple(own)))
+
+
+def _save(window: Window, tree: Tree, place: Place) -> SavedRef:
+    return SavedRef(window, witness_of(tree).evidence(place), place.path())

@@ -1,0 +1,77 @@
+"""Scope: which app and which windows a command's --app and --window-id mean."""
+
+import asyncio
+import re
+
+from deskhand.backends.protocol import Detail, Directory
+from deskhand.core import windows
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.tree import Tree
+from deskhand.core.windows import App, Window, no_window, unresponsive
+from deskhand.engine.job import Job
+from deskhand.spec.shared import Scope
+
+_QUICK_MS = 100
+
+
+async def apps_named(directory: Directory, name: str, deadline: Deadline) -> list[App]:
+    found = await directory.apps(deadline, name)
+    if not found:
+        running = sorted({app.name for app in await directory.apps(deadline)})
+        raise DeskhandError(
+            Code.APP_NOT_FOUND,
+            f"No running app is called {name!r}",
+            "Start it with `launch`, or use one of the running names.",
+            running=running,
+        )
+    return found
+
+
+async def windows_in_scope(job: Job, scope: Scope, deadline: Deadline) -> list[Window]:
+    """One window, or all of the named app's, or all of the focused window's app's."""
+    directory = job.backend.directory
+    name, window_id = scope
+    if name:
+        apps = await apps_named(directory, name, deadline)
+    elif window_id:
+        pid = re.match(r"w-(\d+)-", window_id)
+        apps = await directory.apps(deadline, pid[1]) if pid else []
+    else:
+        apps = await directory.focused_app(deadline)
+    found = await directory.windows(apps, deadline)
+    if window_id:
+        found = [window for window in found if window.id == window_id]
+    elif not name:
+        owners = {window.process for window in found if window.focused}
+        found = [window for window in found if window.process in owners]
+    if not found:
+        for app in apps if name or window_id else ():
+            if app.stopped:
+                raise unresponsive(app.name, app.process, stopped=True)
+        raise no_window(str(scope))
+    return found
+
+
+async def window_in_scope(job: Job, scope: Scope, deadline: Deadline) -> Window:
+    found = await windows_in_scope(job, scope, deadline)
+    return found[0] if scope.window_id else windows.choose(found, str(scope))
+
+
+async def read_in_scope(job: Job, scope: Scope, detail: Detail) -> tuple[Window, Tree]:
+    """Choosing a small window takes as long as reading it, so the likely one is read meanwhile."""
+    reader, deadline, clock = job.backend.reader, job.deadline, Deadline(_QUICK_MS)
+    key = (scope, job.request.allow_app, job.request.deny_app)
+    likely = job.caches.quick_windows.pop(key, None)
+    early = likely and asyncio.create_task(reader.read(likely, deadline, detail))
+    try:
+        window = await window_in_scope(job, scope, deadline)
+        guessed = await early if early and window == likely else None
+    finally:
+        if early:
+            early.cancel()
+            await asyncio.gather(early, return_exceptions=True)
+    tree = guessed or await reader.read(window, deadline, detail)
+    if not clock.expired:
+        job.caches.quick_windows = {key: window}
+    return window, tree

@@ -1,0 +1,141 @@
+"""Making a snapshot from a read: which nodes it shows, within a token budget, and their refs."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from deskhand.core.geometry import Rect
+from deskhand.core.targets import Ref
+from deskhand.core.tree import Node, Place, Tree, descend, has_unread_cells
+from deskhand.core.views import view
+from deskhand.core.views.folding import estimate_tokens, fit
+from deskhand.core.views.outline import Shape, Shown, outline, window_outline
+from deskhand.core.views.shapes import node_json
+from deskhand.core.windows import Window
+from deskhand.engine.job import Job
+from deskhand.engine.observe.refmaps import IssuedRefs
+from deskhand.spec.observation import Caveats, Snapshot
+from deskhand.spec.shared import Viewing
+
+# For the first line or the envelope, a note at the end, and an action's own result.
+FRAME_TOKENS = 130
+ANY_REF = "@s00000:e0000"
+ANY_BOUNDS = Rect(1000, 1000, 1000, 1000)
+_DRILL = "Open what is folded with `snapshot --root REF`."
+
+
+class Style(NamedTuple):
+    """What decides which nodes a reply shows."""
+
+    is_text: bool
+    max_tokens: int | None
+    shape: Shape = Shape()
+    include_bounds: bool = False
+
+    @classmethod
+    def of(cls, args: Viewing[object]) -> "Style":
+        style = cls(args.format == "text", args.max_tokens)
+        if not isinstance(args, Snapshot):
+            return style
+        shape = Shape(args.max_depth, args.interactive_only, args.compact, args.skeleton)
+        return style._replace(shape=shape, include_bounds=args.include_bounds)
+
+
+class SnapshotResult(NamedTuple):
+    window: Window
+    shown: Shown
+    issued: IssuedRefs
+    refs: Mapping[Shown, str]
+    # By address.
+    bounds: Mapping[str, Rect]
+    caveats: Caveats
+    # Windows of their own that a person sees as part of this one.
+    popups: Sequence["SnapshotResult"] = ()
+
+
+def shown_from(style: Style, root: Place) -> Shown:
+    if style.is_text:
+        return view.view(root)
+    return outline(root, style.shape) if root.parent else window_outline(root.node, style.shape)
+
+
+def within_budget(style: Style, items: Sequence[Shown], share: float = 1) -> list[Shown]:
+    if not style.max_tokens:
+        return list(items)
+
+    def cost(shown: Shown) -> int:
+        ref = ANY_REF if shown.has_ref else None
+        if style.is_text:
+            return estimate_tokens(view.line(shown, ref)) + 1
+        alone = Shown(shown.place, [], shown.has_ref, shown.folded, shown.span)
+        bounds = {shown.place.node.address: ANY_BOUNDS} if style.include_bounds else {}
+        return estimate_tokens(json.dumps(node_json(alone, {alone: ANY_REF}, bounds)))
+
+    return fit(items, int((style.max_tokens - FRAME_TOKENS) * share), cost)
+
+
+def give_refs(
+    job: Job, window: Window, tree: Tree, items: Sequence[Shown], drilled: Ref | None = None
+) -> tuple[IssuedRefs, dict[Shown, str]]:
+    holders = [each for item in items for each in item.walk() if each.has_ref]
+    places = [each.place for each in holders]
+    runs = {each.place.node.address: each.span.node.address for each in holders if each.span}
+    if drilled:
+        issued = job.refs.drill(drilled, tree, items[0].place, places, runs)
+        job.note_issued("snapshot.root.saved", issued, window)
+    else:
+        issued = job.refs.save(window, tree, places, runs)
+        job.note_issued("snapshot.saved", issued, window)
+    return issued, {each: issued.refs[each.place.node.address] for each in holders}
+
+
+async def take_snapshot(
+    job: Job,
+    style: Style,
+    window: Window,
+    tree: Tree,
+    shown: Shown | None = None,
+    drilled: Ref | None = None,
+) -> SnapshotResult:
+    whole = shown or shown_from(style, Place(tree.root))
+    children = within_budget(style, whole.children)
+    shown = Shown(whole.place, children, whole.has_ref or drilled is not None, whole.folded)
+    issued, refs = give_refs(job, window, tree, [shown], drilled)
+    notes = caveats(tree, shown.place)
+    if children != whole.children:
+        advice = " ".join(filter(None, [notes.get("suggestion"), _DRILL]))
+        notes |= {"truncated": True, "suggestion": advice}
+    bounds = {}
+    if style.include_bounds and not style.is_text:
+        places = [each.place for each in shown.walk()]
+        bounds = await job.backend.reader.bounds(window, places, job.deadline)
+    return SnapshotResult(window, shown, issued, refs, bounds, notes)
+
+
+def _content(root: Place) -> Iterator[Node]:
+    return (node for child in root.node.children for node in descend(child))
+
+
+def caveats(tree: Tree, root: Place) -> Caveats:
+    """What a reply must add when its read did not see everything."""
+    if not tree.complete:
+        return {
+            "complete": False,
+            "truncated": True,
+            "identity_unproven": True,
+            "nodes_observed": sum(1 for _ in descend(tree.root)),
+            "suggestion": "The window was too large for the timeout, or changed while it was "
+            "read. Read it again with a longer --timeout-ms.",
+        }
+    if has_unread_cells(root.node):
+        advice = (
+            "Of a large table only rows near the view were read. `table` and `select` reach more."
+        )
+        return {"suggestion": advice}
+    if root.parent is None and not any(each.name or each.interactive for each in _content(root)):
+        return {
+            "suggestion": "The window shows nothing to the accessibility bus. It may still be "
+            "loading; browsers and web apps need --force-renderer-accessibility, which `launch` "
+            "adds. Otherwise use `screenshot --app` and the mouse commands."
+        }
+    return {}

@@ -1,0 +1,81 @@
+"""Surfaces: the windows, menus and dialogs that an app has open."""
+
+from collections.abc import AsyncIterator, Sequence
+from typing import NamedTuple
+
+from deskhand.core import popups
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.replies import SurfaceJson
+from deskhand.core.tree import Place, Tree
+from deskhand.core.windows import App, Window
+from deskhand.engine.job import Job
+from deskhand.engine.observe.resolve import LAST_LOOK_MS
+
+TRANSIENT = ("menu", "popover", "sheet", "alert")
+
+
+class Surface(NamedTuple):
+    kind: str
+    window: Window
+    tree: Tree
+    place: Place
+
+    def to_json(self) -> SurfaceJson:
+        node = self.place.node
+        fields = window_surface(self.window) | {"type": self.kind}
+        if self.place.parent:
+            own_id = f"{self.window.id}-{node.address.rpartition('/')[2]}"
+            fields = {"id": own_id, "type": self.kind}
+            if node.name:
+                fields["title"] = node.name
+        if self.kind in ("menu", "menubar"):
+            fields["item_count"] = popups.item_count(node)
+        return fields
+
+
+def window_surface(window: Window) -> SurfaceJson:
+    kind = "window" if window.kind == "dialog" else window.kind
+    fields: SurfaceJson = {"id": window.id, "type": kind}
+    return fields | {"title": window.title} if window.title else fields
+
+
+async def sibling_windows(job: Job, window: Window, deadline: Deadline) -> list[Window]:
+    """All of its app's windows and popups, as they are now."""
+    app = App(window.app, window.process, accessible=True, foreground=True)
+    return await job.backend.directory.windows([app], deadline)
+
+
+async def read_each(
+    job: Job, windows: Sequence[Window], deadline: Deadline
+) -> AsyncIterator[tuple[Window, Tree]]:
+    """Those that have a tree and are still open.
+
+    Popups come last: an open menu may also be in its window's tree, which has the context.
+    """
+    for window in sorted(windows, key=lambda window: window.kind == "menu"):
+        if window.address is None and not window.unresponsive:
+            continue
+        try:
+            tree = await job.backend.reader.read(window, deadline.at_least(LAST_LOOK_MS))
+        except DeskhandError as error:
+            if error.code is not Code.WINDOW_NOT_FOUND:
+                raise
+            continue
+        yield window, tree
+
+
+async def surfaces_of(job: Job, windows: Sequence[Window], deadline: Deadline) -> list[Surface]:
+    found: list[Surface] = []
+    seen: set[str] = set()
+    async for window, tree in read_each(job, windows, deadline):
+        root = Place(tree.root)
+        inner = [Surface(kind, window, tree, place) for kind, place in popups.open_in(root)]
+        entries = {each.node.address for each in popups.entries_below(root)}
+        if window.kind != "menu":
+            found += [Surface(window_surface(window)["type"], window, tree, root), *inner]
+            seen |= {each.node.address for each in root.walk()}
+        elif not seen & entries:
+            kind = "menu" if entries else "popover"
+            found += inner or ([Surface(kind, window, tree, root)] if tree.root.children else [])
+    return found

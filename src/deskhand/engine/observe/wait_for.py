@@ -1,0 +1,92 @@
+"""--wait-for and --wait-for-gone: waiting after a command for an element to come or go."""
+
+from collections.abc import AsyncIterator
+from typing import NamedTuple
+
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.matching import matches
+from deskhand.core.targets import parse_locator
+from deskhand.core.tree import Place, Tree
+from deskhand.core.windows import Window
+from deskhand.engine.job import Job
+from deskhand.engine.observe.resolve import LAST_LOOK_MS, detail_for
+from deskhand.engine.observe.scope import window_in_scope
+from deskhand.engine.observe.snapshot import SnapshotResult, Style, take_snapshot
+from deskhand.engine.observe.surfaces import sibling_windows
+from deskhand.engine.polling import NotYet, until
+from deskhand.spec.actions import ActionReply
+from deskhand.spec.shared import Awaiting, Diffing
+
+
+class Waited(NamedTuple):
+    selector: str
+    gone: bool
+    elapsed_ms: int
+    # Of the window in which it appeared, unless a diff shows that.
+    snapshot: SnapshotResult | None
+
+
+class Awaited:
+    @classmethod
+    def of(cls, job: Job) -> "Awaited | None":
+        """A bad locator is refused here, before anything is sent."""
+        args = job.command
+        return cls(job, args, args.awaited) if isinstance(args, Awaiting) and args.awaited else None
+
+    def __init__(self, job: Job, args: Awaiting[object], selector: str) -> None:
+        self._job = job
+        self._args = args
+        self._selector = selector
+        self._locator = parse_locator(selector)
+
+    async def until_seen(self, after_action: ActionReply | None = None) -> Waited:
+        deadline, gone = Deadline(self._args.wait_ms), bool(self._args.wait_for_gone)
+        look = self._vanished if gone else self._appeared
+        snapshot = await until(
+            lambda: look(deadline),
+            deadline,
+            f"{self._selector!r} to {'go' if gone else 'appear'}",
+            predicate="selector",
+            selector=self._selector,
+            after_action=after_action,
+        )
+        return Waited(self._selector, gone, deadline.elapsed_ms, snapshot)
+
+    async def _appeared(self, deadline: Deadline) -> SnapshotResult | None:
+        async for window, tree in self._reads(deadline):
+            if self._is_in(tree):
+                if isinstance(self._args, Diffing) and self._args.diff:
+                    return None
+                return await take_snapshot(self._job, Style.of(self._args), window, tree)
+        raise NotYet
+
+    async def _vanished(self, deadline: Deadline) -> SnapshotResult | None:
+        try:
+            async for _, tree in self._reads(deadline, own_only=True):
+                if self._is_in(tree) or not tree.complete:
+                    raise NotYet
+        except DeskhandError as error:
+            if error.code not in (Code.APP_NOT_FOUND, Code.WINDOW_NOT_FOUND):
+                raise
+        return None
+
+    async def _reads(
+        self, deadline: Deadline, *, own_only: bool = False
+    ) -> AsyncIterator[tuple[Window, Tree]]:
+        """The command's window; then its app's others, since an action may open a dialog."""
+        job, own = self._job, self._job.window
+        if own is None:
+            windows = [await window_in_scope(job, self._args.scope, deadline)]
+        elif own_only:
+            windows = [await job.backend.directory.refresh(own, deadline)]
+        else:
+            windows = await sibling_windows(job, own, deadline)
+            windows = sorted(filter(lambda w: w.address, windows), key=lambda w: w.id != own.id)
+        for window in windows:
+            patience = deadline.at_least(LAST_LOOK_MS)
+            yield window, await job.backend.reader.read(window, patience, detail_for(self._locator))
+
+    def _is_in(self, tree: Tree) -> bool:
+        found = matches(self._locator, Place(tree.root))
+        return any("hidden" not in each.node.states for each in found)

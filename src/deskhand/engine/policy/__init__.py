@@ -1,0 +1,1 @@
+"""Policy: which apps a request may use, and whether it may use real input."""

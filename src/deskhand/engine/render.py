@@ -1,0 +1,200 @@
+"""Rendering a handler's result as the reply: JSON, or lines with --format text.
+
+A result that has only one form is a TypedDict, and is the reply as it stands.
+"""
+
+import math
+from collections.abc import Iterator, Mapping
+
+from deskhand.core.replies import NodeJson
+from deskhand.core.tree import Node
+from deskhand.core.views import view
+from deskhand.core.views.folding import estimate_tokens
+from deskhand.core.views.outline import Shown
+from deskhand.core.views.shapes import match_json, node_json
+from deskhand.core.vocabulary import OUT_OF_SIGHT
+from deskhand.core.windows import Window
+from deskhand.engine.actions.pipeline import ActionResult
+from deskhand.engine.commands.observation import FindResult
+from deskhand.engine.observe.diff import MAX_LISTED, Diff
+from deskhand.engine.observe.snapshot import FRAME_TOKENS, SnapshotResult
+from deskhand.engine.observe.wait_for import Waited
+from deskhand.spec.actions import ActionReply, DiffJson, WaitedReply
+from deskhand.spec.model import Command
+from deskhand.spec.observation import Caveats, FindReply, SnapshotReply
+from deskhand.spec.shared import Viewing
+
+_UNREAD = "The app could not be read afterwards: {}. Take a snapshot."
+
+
+def render(command: Command[object], result: object, journal_fault: str | None = None) -> object:
+    if isinstance(command, Viewing) and command.format == "text":
+        note = [f"# Not journaled: {journal_fault}"] if journal_fault else []
+        return "\n".join([*_lines(result, command.max_tokens), *note])
+    data = _json(result)
+    if journal_fault and isinstance(data, dict):
+        return data | {"journal_error": journal_fault}
+    return data
+
+
+def _json(result: object) -> object:
+    match result:
+        case ActionResult():
+            return _action_json(result)
+        case SnapshotResult():
+            return _snapshot_json(result)
+        case Waited():
+            return _waited_json(result)
+        case FindResult():
+            return _find_json(result)
+    return result
+
+
+def _lines(result: object, max_tokens: int | None) -> Iterator[str]:
+    match result:
+        case ActionResult(outcome, waited, diff):
+            yield _action_line(outcome.to_json())
+            yield from _lines(waited, max_tokens) if waited else ()
+            yield from _diff_lines(diff) if diff else ()
+        case SnapshotResult():
+            yield from _tree_lines(result.window, result.shown, result.refs)
+            yield from _caveat_lines(result.caveats)
+            for popup in result.popups:
+                yield from _lines(popup, max_tokens)
+        case Waited(snapshot=SnapshotResult() as snapshot):
+            yield from _lines(snapshot, max_tokens)
+        case Waited():
+            yield f"{'gone' if result.gone else 'found'} {view.quote(result.selector)}"
+        case FindResult():
+            yield from _find_lines(result, max_tokens)
+            yield from _caveat_lines(result.caveats)
+        case _:
+            raise TypeError(f"{type(result).__name__} has no text form")
+
+
+def _action_json(result: ActionResult) -> ActionReply | WaitedReply:
+    action = result.outcome.to_json()
+    reply: ActionReply | WaitedReply = action
+    if result.waited:
+        reply = WaitedReply({**WaitedReply(after_action=action), **_waited_json(result.waited)})
+    if result.diff:
+        reply["diff"] = _diff_json(result.diff)
+    return reply
+
+
+def _action_line(action: ActionReply) -> str:
+    steps, delivery = action.get("steps", []), action["disposition"]["delivery"]
+    route = f" by {steps[-1]['label']}" if steps and steps[-1]["outcome"] != "skipped" else ""
+    line = f"{action['action']}: {delivery}{route or ', as it already was'}"
+    value = action["post_state"].get("value") if "post_state" in action else None
+    return line if value is None else f"{line}, now {view.quote(value, 100)}"
+
+
+def _snapshot_json(snapshot: SnapshotResult) -> SnapshotReply:
+    window = snapshot.window
+    reply: SnapshotReply = {
+        "app": window.app,
+        "window": {"id": window.id, "title": window.title},
+        "snapshot_id": snapshot.issued.snapshot_id,
+        "ref_count": snapshot.issued.ref_count,
+        "complete": True,
+        "tree": node_json(snapshot.shown, snapshot.refs, snapshot.bounds),
+    }
+    return {**reply, **snapshot.caveats}
+
+
+def _waited_json(waited: Waited) -> SnapshotReply:
+    reply: SnapshotReply = _snapshot_json(waited.snapshot) if waited.snapshot else {}
+    if waited.gone:
+        reply |= {"gone": True, "target_absent": True}
+    return reply | {"elapsed_ms": waited.elapsed_ms, "matched_selector": waited.selector}
+
+
+def _tree_lines(window: Window, shown: Shown, refs: Mapping[Shown, str]) -> list[str]:
+    lines = list(view.render(shown, refs))
+    if shown.place.parent is None:
+        lines[0] = _heading(window, shown.place.node)
+    return lines
+
+
+def _heading(window: Window, root: Node) -> str:
+    return f"{root.role} {view.quote(window.title, 80)} app={view.quote(window.app)}"
+
+
+def _caveat_lines(caveats: Caveats) -> list[str]:
+    return [f"# {caveats['suggestion']}"] if "suggestion" in caveats else []
+
+
+def _find_json(found: FindResult) -> FindReply:
+    matches = [match_json(*each) for each in found.matches]
+    reply: FindReply
+    if found.form == "count":
+        reply = {"count": found.total}
+    elif found.form == "one":
+        reply = {"match": matches[0] if matches else None}
+    else:
+        truncated = len(matches) < found.total
+        reply = {"matches": matches, "total_matches": found.total, "truncated": truncated}
+    reply = {**reply, **found.caveats}
+    if found.roles_present:
+        reply["roles_present"] = found.roles_present
+    return reply | {"snapshot_id": found.snapshot_id} if found.snapshot_id else reply
+
+
+def _find_lines(found: FindResult, max_tokens: int | None) -> list[str]:
+    if found.form == "count":
+        return [str(found.total)]
+    lines: list[str] = []
+    room = (max_tokens or math.inf) - FRAME_TOKENS
+    for place, ref, _ in found.matches:
+        node = place.node
+        brief = Node("", node.role, node.name, node.value, states=node.states)
+        words = [view.describe(brief), *sorted(node.states & OUT_OF_SIGHT), ref]
+        line = " ".join(filter(None, words))
+        if (room := room - estimate_tokens(line)) < 0 and lines:
+            break
+        lines.append(line)
+    if found.form == "list" and (more := found.total - len(lines)):
+        lines.append(f"… {more} more; narrow the filters")
+    return lines or ["no match"]
+
+
+def _diff_json(diff: Diff) -> DiffJson:
+    if diff.failure:
+        return {"settled": False, "suggestion": _UNREAD.format(diff.failure)}
+    appeared: list[NodeJson] = []
+    changed: list[NodeJson] = []
+    vanished: list[NodeJson] = []
+    for _, changes, refs in diff.open:
+        appeared += [node_json(item, refs, {}) for item in changes.appeared]
+        for was, now in changes.changed[:MAX_LISTED]:
+            changed.append(node_json(now, refs, {}) | {"was": _bare(was)})
+        vanished += map(_bare, changes.vanished[:MAX_LISTED])
+        for listed, count in ((changed, len(changes.changed)), (vanished, len(changes.vanished))):
+            if count > MAX_LISTED:
+                listed.append({"omitted": count - MAX_LISTED})
+    vanished += [_bare(read.shown) for read in diff.closed]
+    return {"appeared": appeared, "changed": changed, "vanished": vanished, "settled": diff.settled}
+
+
+def _diff_lines(diff: Diff) -> list[str]:
+    if diff.failure:
+        return [f"# {_UNREAD.format(diff.failure)}"]
+    lines = []
+    for window, changes, refs in diff.open:
+        for item in changes.appeared:
+            lines += [f"+ {line}" for line in _tree_lines(window, item, refs)]
+        for _, now in changes.changed[:MAX_LISTED]:
+            lines.append(f"~ {view.line(now, refs.get(now))}")
+        for item in changes.vanished[:MAX_LISTED]:
+            lines.append(f"- {view.describe(item.place.node, 60)}")
+        for sign, count in (("~", len(changes.changed)), ("-", len(changes.vanished))):
+            if count > MAX_LISTED:
+                lines.append(f"{sign} … {count - MAX_LISTED} more; take a snapshot")
+    lines += [f"- {_heading(read.window, read.tree.root)}" for read in diff.closed]
+    notes = [] if diff.settled else ["# It was still changing, or too large to read whole."]
+    return [*(lines or ["no change"]), *notes]
+
+
+def _bare(shown: Shown) -> NodeJson:
+    return node_json(Shown(shown.place, [], has_ref=False), {}, {})

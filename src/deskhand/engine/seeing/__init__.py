@@ -1,1 +1,0 @@
-"""Finding what a command names, reading it, and showing it with refs."""
