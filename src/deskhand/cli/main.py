@@ -10,7 +10,7 @@ from deskhand.cli.parser import CommandLine
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.running import failure, render, run, success
+from deskhand.dispatch.running import call_handler, failure, render, run, success
 from deskhand.spec.model import Spec
 from deskhand.spec.shared import Reported
 from deskhand.spec.validation import UsageError, validate
@@ -67,9 +67,7 @@ def perform(caller: Caller, spec: Spec, given: Mapping[str, object]) -> object:
     if spec.runs_in != "cli":
         return run(caller, spec, given)
     # Another front end, which dispatch lies below and cannot call.
-    from deskhand.mcp.commands import perform as perform_mcp
-
-    return perform_mcp(caller, validate(spec.type, given))
+    return call_handler("deskhand.mcp", caller, validate(spec.type, given))
 
 
 def _is_for_a_person(line: CommandLine, argv: Sequence[str] | None) -> bool:

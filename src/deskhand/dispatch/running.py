@@ -35,6 +35,13 @@ def handler(function: H) -> H:
     return function
 
 
+def call_handler(package: str, caller: Caller, command: Command[R]) -> R:
+    """Only the module that the command names is loaded, and that registers its handlers."""
+    importlib.import_module(f"{package}.{command.spec.module}")
+    data: R = HANDLERS[command.spec.type](caller, command)
+    return data
+
+
 def run(caller: Caller, spec: Spec, given: Mapping[str, object]) -> Any:
     """As `execute`, from arguments that have not been checked."""
     return execute(caller, validate(spec.type, given))
@@ -119,9 +126,4 @@ def _deliver(caller: Caller, command: Command[R], baseline: object) -> R:
         return ask_engine(caller, command, baseline=baseline)
     if spec.runs_in == "cli":
         raise invalid(f"{spec.name} runs only on the command line", spec.instead)
-    # Only the module that is needed is loaded, and that registers its handlers.
-    module = importlib.import_module(f"deskhand.dispatch.handlers.{spec.module}")
-    if spec.type not in HANDLERS:
-        return module.HANDLERS[spec.name](caller, command.to_json())  # type: ignore[no-any-return]
-    data: R = HANDLERS[spec.type](caller, command)
-    return data
+    return call_handler("deskhand.dispatch.handlers", caller, command)

@@ -11,7 +11,9 @@ from typing import NamedTuple, NotRequired, TypedDict
 
 from deskhand.core.errors import Delivery, explain, invalid
 from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.running import handler
 from deskhand.mcp.client_config import ServerEntry, merged_json, merged_toml
+from deskhand.mcp.tasks import granted_service
 from deskhand.spec.system import InstallMcp, McpServer
 
 
@@ -37,7 +39,10 @@ _CLIENTS = {
 }
 
 
+@handler
 def install(caller: Caller, args: InstallMcp) -> Installed | str:
+    # A server that refuses to start says why only in its client's log.
+    granted_service(args)
     client = _CLIENTS[args.client]
     # By its full path: a client started from a menu does not have the shell's PATH.
     words = ["-P", "-m", "deskhand", "mcp", *_flags(caller, args)]

@@ -12,8 +12,9 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from deskhand import __version__
-from deskhand.core.errors import Delivery, DeskhandError, explain
+from deskhand.core.errors import Delivery, DeskhandError, explain, invalid
 from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.running import handler
 from deskhand.mcp import catalog, results
 from deskhand.mcp.call import Call
 from deskhand.mcp.tasks import TaskTools, granted_service
@@ -24,7 +25,10 @@ from deskhand.spec.validation import validate
 _CALLS_AT_ONCE = 8
 
 
+@handler
 def serve_stdio(caller: Caller, args: ServeMcp) -> None:
+    if args.allow_exec and caller.options.installed_only:
+        raise invalid("--allow-exec and --installed-only cannot be used together", "Keep one.")
     with ThreadPoolExecutor(_CALLS_AT_ONCE) as workers:
         asyncio.run(_Service(caller, args, workers).run())
 

@@ -173,6 +173,7 @@ class Spec(NamedTuple):
     exclusive: tuple[tuple[str, ...], ...] = ()
 
     # A caller's handler is in this module of `dispatch.commands`, and may ask the engine in turn.
+    # That of a command for the command line alone is in this module of `mcp`.
     runs_in: Literal["engine", "caller", "cli"] = "engine"
     module: str = ""
     # False for what no session refuses or traces.

@@ -60,13 +60,14 @@ class McpServer(Command[object], runs_in="cli"):
 class ServeMcp(
     McpServer,
     name="mcp",
+    module="server",
     changes=Changes.NOTHING,
     instead="Start `deskhand mcp` as a process of its own.",
 ):
     """Serve MCP on standard input and output."""
 
 
-class InstallMcp(McpServer, name="mcp install", via=Via.CODE):
+class InstallMcp(McpServer, name="mcp install", module="installing", via=Via.CODE):
     """Add the server, with the flags given here, to an MCP client's configuration."""
 
     client: Annotated[Literal["claude", "cursor", "codex"], Arg("Whose.")]

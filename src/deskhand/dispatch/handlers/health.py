@@ -5,7 +5,7 @@ import json
 import platform
 import sys
 from pathlib import Path
-from typing import Literal, NotRequired, TypedDict
+from typing import TYPE_CHECKING, Literal, NotRequired, TypedDict
 
 from deskhand import __version__
 from deskhand.core.deadline import Deadline
@@ -16,6 +16,9 @@ from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.running import handler
 from deskhand.host import paths
 from deskhand.spec.system import Doctor, Permissions, Status, StopEngine, Version
+
+if TYPE_CHECKING:
+    from deskhand.dispatch.handlers.journal import CheckupJson
 
 _CHECK_MS = 3000
 _SETTINGS = "open 'x-apple.systempreferences:com.apple.preference.security?Privacy_{}'"
@@ -78,7 +81,7 @@ class StatusReply(TypedDict):
 
 class DoctorReply(TypedDict):
     layers: list[LayerJson]
-    journal: object
+    journal: "CheckupJson"
     state_root: str
 
 

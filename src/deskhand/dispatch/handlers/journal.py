@@ -5,9 +5,9 @@ import json
 import os
 from collections.abc import Generator
 from itertools import islice
-from typing import TypeVar
+from typing import TypedDict, TypeVar
 
-from deskhand.core.errors import DeskhandError, Json, invalid
+from deskhand.core.errors import DeskhandError, invalid
 from deskhand.core.times import now_ms, parse_time
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.files import output_path
@@ -19,6 +19,12 @@ from deskhand.journal.store import FILE, Journal
 from deskhand.spec.tasks import ReadJournal
 
 T = TypeVar("T")
+
+
+class CheckupJson(TypedDict):
+    ok: bool
+    detail: str
+    fix: str | None
 
 
 @handler
@@ -47,12 +53,12 @@ def show(caller: Caller, command: ReadJournal) -> EntryList | TaskList | Verifie
         return EntryList(entries=entries, truncated=more)
 
 
-def checkup(caller: Caller) -> Json:
+def checkup(caller: Caller) -> CheckupJson:
     """For `doctor`."""
     from deskhand.dispatch.task_environment import context_of
     from deskhand.tasks.upkeep import abandoned
 
-    def verdict(detail: str, fix: str | None = None) -> Json:
+    def verdict(detail: str, fix: str | None = None) -> CheckupJson:
         return {"ok": fix is None, "detail": detail, "fix": fix}
 
     if not os.path.exists(os.path.join(caller.home, FILE)):
