@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from deskhand.dispatch.running import ENVELOPE_VERSION
+from deskhand.dispatch.executor import ENVELOPE_VERSION
 from deskhand.host import processes
 from tests.harness import DESKHAND, PATIENCE, ROOT, eventually
 

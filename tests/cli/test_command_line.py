@@ -12,7 +12,7 @@ from deskhand import __version__
 from deskhand.cli.help import reference
 from deskhand.cli.parser import CommandLine
 from deskhand.core.errors import DeskhandError
-from deskhand.dispatch.running import render
+from deskhand.dispatch.executor import render
 from deskhand.spec import COMMANDS
 from deskhand.spec.shared import OPTIONS
 from deskhand.spec.validation import validate

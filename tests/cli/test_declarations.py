@@ -13,12 +13,12 @@ import pytest
 
 from deskhand import Desktop
 from deskhand.core.errors import DeskhandError
-from deskhand.dispatch import running
+from deskhand.dispatch import executor
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.running import execute
+from deskhand.dispatch.executor import execute
 from deskhand.engine import registry
 from deskhand.mcp import catalog
-from deskhand.mcp.call import Call
+from deskhand.mcp.call import ToolCall
 from deskhand.spec import COMMANDS, GROUPS, actions, commands_under, declared_in
 from deskhand.spec.model import Command, Limit, Spec, _Traits
 from deskhand.spec.sessions import Batch
@@ -57,7 +57,7 @@ def sent(monkeypatch):
     monkeypatch.setitem(sys.modules, "deskhand.spec.for_tests", sys.modules[__name__])
     monkeypatch.setitem(GROUPS, "For tests", "for_tests")
     commands = []
-    monkeypatch.setattr(running, "ask_engine", lambda _, command, **__: commands.append(command))
+    monkeypatch.setattr(executor, "ask_engine", lambda _, command, **__: commands.append(command))
     return commands
 
 
@@ -99,8 +99,8 @@ def test_with_no_traits_it_is_neither_listed_nor_run_over_mcp(sent, env):
     for tools in (catalog.all_tools(), catalog.default_tools(any_program=True)):
         listed = {spec.type for tool in tools for spec in tool.commands}
         assert listed & {Bare, Poke} == {Poke}
-    assert refusal(Call({}, env).perform, Bare()).message == "bare is not available over MCP"
-    assert "bare cannot run in a batch" in refusal(Call({}, env).perform, IN_A_BATCH).message
+    assert refusal(ToolCall({}, env).perform, Bare()).message == "bare is not available over MCP"
+    assert "bare cannot run in a batch" in refusal(ToolCall({}, env).perform, IN_A_BATCH).message
     assert sent == []
 
 
@@ -153,7 +153,7 @@ def registered(registry, package):
 )
 def test_each_local_command_has_one_handler_in_the_module_that_it_names(place, package):
     declared = sorted((spec.name, spec.module) for spec in SPECS if spec.runs_in == place)
-    assert registered(running, package) == declared
+    assert registered(executor, package) == declared
 
 
 def test_each_command_that_reaches_the_engine_has_one_handler_there():

@@ -6,7 +6,7 @@ import pytest
 
 from deskhand.core.errors import DeskhandError
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.running import run
+from deskhand.dispatch.executor import run
 from deskhand.spec import COMMANDS
 
 MUTATING = [each for each in COMMANDS.values() if each.mutates and each.name != "batch"]

@@ -6,8 +6,8 @@ import pytest
 
 from deskhand.core.errors import DeskhandError
 from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.executor import execute, run
 from deskhand.dispatch.remote import ask_engine
-from deskhand.dispatch.running import execute, run
 from deskhand.spec import COMMANDS
 from deskhand.spec.waits import Wait
 from tests.cli.test_read_only import least_arguments

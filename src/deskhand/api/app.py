@@ -2,8 +2,8 @@
 
 import base64
 
-from deskhand.api.commands import Runner
 from deskhand.api.locator import Locator
+from deskhand.api.runner import Runner
 from deskhand.core.errors import Json
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Self, TypedDict, Unpack
 
 from deskhand.api.app import App
-from deskhand.api.commands import Runner
+from deskhand.api.runner import Runner
 from deskhand.core.errors import invalid
 
 StrPath = str | os.PathLike[str]

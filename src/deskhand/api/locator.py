@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from deskhand.api.commands import Runner
+from deskhand.api.runner import Runner
 from deskhand.core.errors import Json, invalid
 from deskhand.core.targets import Ref, parse_target
 

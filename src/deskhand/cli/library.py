@@ -20,7 +20,7 @@ from typing import Any
 
 from deskhand.core.errors import Delivery, Json, explain, invalid
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.running import Envelope, failure, render, success
+from deskhand.dispatch.executor import Envelope, failure, render, success
 from deskhand.spec import COMMANDS
 from deskhand.spec.model import Spec
 from deskhand.spec.shared import OPTIONS

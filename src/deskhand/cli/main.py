@@ -10,7 +10,7 @@ from deskhand.cli.parser import CommandLine
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.running import call_handler, failure, render, run, success
+from deskhand.dispatch.executor import call_handler, failure, render, run, success
 from deskhand.spec.model import Spec
 from deskhand.spec.shared import Reported
 from deskhand.spec.validation import UsageError, validate

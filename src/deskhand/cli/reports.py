@@ -5,8 +5,8 @@ from datetime import datetime
 
 from rich.filesize import decimal
 
-from deskhand.cli.page import Page, styled
-from deskhand.cli.words import counted, visible
+from deskhand.cli.printer import Printer, styled
+from deskhand.cli.text import counted, visible
 from deskhand.core.errors import DeskhandError
 from deskhand.journal.shapes import (
     DeclaredCapability,
@@ -54,76 +54,82 @@ _STYLES = {
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
-def preview(page: Page, data: Previewed) -> None:
-    page.line(f"Preview of {data['name']} in {data['root']}", "bold")
-    _capabilities(page, data["capabilities"])
-    _steps(page, data["steps"])
-    _diffs(page, data["steps"])
-    _lasting(page, data["irreversible"])
-    _rows(page, ("Warning",), [(styled(each, "yellow"),) for each in data["warnings"]])
-    page.line()
+def preview(printer: Printer, data: Previewed) -> None:
+    printer.line(f"Preview of {data['name']} in {data['root']}", "bold")
+    _capabilities(printer, data["capabilities"])
+    _steps(printer, data["steps"])
+    _diffs(printer, data["steps"])
+    _lasting(printer, data["irreversible"])
+    _rows(printer, ("Warning",), [(styled(each, "yellow"),) for each in data["warnings"]])
+    printer.line()
     if guard := data.get("guard"):
-        page.line(f"What apps change is restored too in: {', '.join(guard['folders'])}")
-    page.line(_totals(data["summary"]) if data["steps"] else "There is nothing to do.")
+        printer.line(f"What apps change is restored too in: {', '.join(guard['folders'])}")
+    printer.line(_totals(data["summary"]) if data["steps"] else "There is nothing to do.")
 
 
-def error(page: Page, fault: DeskhandError) -> None:
+def error(printer: Printer, fault: DeskhandError) -> None:
     details = fault.details
-    page.line(f"{fault.code}: {fault.message}", "bold red")
+    printer.line(f"{fault.code}: {fault.message}", "bold red")
     cause = details.get("cause", {}).get("details", {})
     if "observed" in cause:
-        page.line(f"Found instead: {cause['observed']}")
+        printer.line(f"Found instead: {cause['observed']}")
     conflicts = [(each["object"], each["reason"]) for each in details.get("conflicts", ())]
-    _rows(page, ("In conflict", "Why"), conflicts, details.get("conflict_count"))
-    _remains(page, details.get("remains", ()))
-    _lasting(page, details.get("irreversible", ()))
-    _recovered(page, details.get("recovered", ()))
-    _claims(page, details.get("claims", ()))
+    _rows(printer, ("In conflict", "Why"), conflicts, details.get("conflict_count"))
+    _remains(printer, details.get("remains", ()))
+    _lasting(printer, details.get("irreversible", ()))
+    _recovered(printer, details.get("recovered", ()))
+    _claims(printer, details.get("claims", ()))
     if any(isinstance(each, list) and each for each in details.values()):
-        page.line()
+        printer.line()
     if fault.suggestion:
-        page.line(fault.suggestion)
+        printer.line(fault.suggestion)
     if "task_id" in details:
-        page.line(f"`deskhand journal --task {details['task_id']}` shows what it did.", "dim")
+        printer.line(f"`deskhand journal --task {details['task_id']}` shows what it did.", "dim")
 
 
-def applied(page: Page, data: Applied) -> None:
-    page.line(f"Applied {data['name']} in {data['root']} as task {data['task_id']}", "bold green")
-    page.line(_totals(data["summary"]) if data["summary"]["steps"] else "There was nothing to do.")
-    _lasting(page, data["irreversible"])
-    _recovered(page, data.get("recovered", ()))
+def applied(printer: Printer, data: Applied) -> None:
+    printer.line(
+        f"Applied {data['name']} in {data['root']} as task {data['task_id']}", "bold green"
+    )
+    printer.line(
+        _totals(data["summary"]) if data["summary"]["steps"] else "There was nothing to do."
+    )
+    _lasting(printer, data["irreversible"])
+    _recovered(printer, data.get("recovered", ()))
 
 
-def undone(page: Page, data: Undone) -> None:
+def undone(printer: Printer, data: Undone) -> None:
     if not data["complete"]:
-        page.line("Undone, except for what remains.", "bold yellow")
+        printer.line("Undone, except for what remains.", "bold yellow")
     elif all(task["already"] for task in data["tasks"]):
-        page.line("There was nothing left to undo.", "bold")
+        printer.line("There was nothing left to undo.", "bold")
     else:
-        page.line("Undone. Nothing remains.", "bold green")
+        printer.line("Undone. Nothing remains.", "bold green")
     rows = [
         (task["task_id"], task["name"], "already " * task["already"] + task["state"], task["root"])
         for task in data["tasks"]
     ]
-    _rows(page, ("Task", "Name", "State", "Root"), rows)
-    _remains(page, [each for task in data["tasks"] for each in task["remains"]])
-    _recovered(page, data.get("recovered", ()))
+    _rows(printer, ("Task", "Name", "State", "Root"), rows)
+    _remains(printer, [each for task in data["tasks"] for each in task["remains"]])
+    _recovered(printer, data.get("recovered", ()))
 
 
-def recovery(page: Page, data: Recovered) -> None:
+def recovery(printer: Printer, data: Recovered) -> None:
     found = len(data["recovered"])
-    page.line(f"Recovered {counted(found, 'task')}." if found else "Nothing to recover.", "bold")
-    _recovered(page, data["recovered"])
-    _rows(page, ("Unfinished, and running or in another root",), [(t,) for t in data["unfinished"]])
+    printer.line(f"Recovered {counted(found, 'task')}." if found else "Nothing to recover.", "bold")
+    _recovered(printer, data["recovered"])
+    _rows(
+        printer, ("Unfinished, and running or in another root",), [(t,) for t in data["unfinished"]]
+    )
 
 
-def journal(page: Page, data: EntryList | TaskList | Verified | Exported) -> None:
+def journal(printer: Printer, data: EntryList | TaskList | Verified | Exported) -> None:
     if "verified" in data:
-        page.line(f"The chain is whole. Entries: {data['entries']:,}", "bold green")
-        page.line(f"Its head: {data['head'] or 'none'}")
+        printer.line(f"The chain is whole. Entries: {data['entries']:,}", "bold green")
+        printer.line(f"Its head: {data['head'] or 'none'}")
         return
     if "path" in data:
-        page.line(f"Exported to {data['path']}. Entries: {data['entries']:,}")
+        printer.line(f"Exported to {data['path']}. Entries: {data['entries']:,}")
         return
     headings: Sequence[str]
     if "tasks" in data:
@@ -132,11 +138,11 @@ def journal(page: Page, data: EntryList | TaskList | Verified | Exported) -> Non
     else:
         headings, rows = ("When", "Task", "Event", "What"), [*map(_entry_row, data["entries"])]
     if rows:
-        page.table(headings, rows)
+        printer.table(headings, rows)
     else:
-        page.line("Nothing in the journal matches.")
+        printer.line("Nothing in the journal matches.")
     if data["truncated"]:
-        page.line(f"These are the last {len(rows):,}; --limit N shows more.", "dim")
+        printer.line(f"These are the last {len(rows):,}; --limit N shows more.", "dim")
 
 
 def _task_row(task: TaskEntry) -> Sequence[object]:
@@ -155,7 +161,7 @@ def _entry_row(entry: Entry) -> Sequence[object]:
     return _when(entry), entry["task_id"], _marked(event), ": ".join(filter(None, what))
 
 
-def recipes(page: Page, data: RecipeList) -> None:
+def recipes(printer: Printer, data: RecipeList) -> None:
     rows = [
         (
             styled(each["name"] + ("" if each["built_in"] else " (yours)"), "bold"),
@@ -165,38 +171,38 @@ def recipes(page: Page, data: RecipeList) -> None:
         )
         for each in data["recipes"]
     ]
-    page.table(("Recipe", "What it does", "Needs", "Inputs"), rows)
-    page.line()
-    page.line("To preview one:")
-    page.command("deskhand run RECIPE --root FOLDER [--input KEY=VALUE]")
+    printer.table(("Recipe", "What it does", "Needs", "Inputs"), rows)
+    printer.line()
+    printer.line("To preview one:")
+    printer.command("deskhand run RECIPE --root FOLDER [--input KEY=VALUE]")
 
 
-def installed(page: Page, data: RecipeEntry) -> None:
-    page.line(f"The recipe {data['name']} is in {data['path']}", "bold green")
-    page.line(f"Its files: {', '.join(data['files'])}")
+def installed(printer: Printer, data: RecipeEntry) -> None:
+    printer.line(f"The recipe {data['name']} is in {data['path']}", "bold green")
+    printer.line(f"Its files: {', '.join(data['files'])}")
     if "replaced" in data:
-        page.line(f"The one that it replaces is kept in {data['replaced']}")
+        printer.line(f"The one that it replaces is kept in {data['replaced']}")
     if "shadows_built_in" in data:
-        page.line("It takes the place of the built-in recipe.", "yellow")
-    _capabilities(page, data["capabilities"])
+        printer.line("It takes the place of the built-in recipe.", "yellow")
+    _capabilities(printer, data["capabilities"])
 
 
-def story(page: Page, data: StoryReport) -> None:
-    page.line("One task, in a temporary folder and a calculator:", "bold")
-    _steps(page, data["steps"])
+def story(printer: Printer, data: StoryReport) -> None:
+    printer.line("One task, in a temporary folder and a calculator:", "bold")
+    _steps(printer, data["steps"])
     if data["restored_by"] == "rollback":
-        page.line("The last step fails on purpose: it asserts a file that nothing makes.")
-    _claims(page, data["claims"])
-    page.line()
-    page.line(f"All {len(data['claims'])} claims were checked, and hold.", "bold green")
+        printer.line("The last step fails on purpose: it asserts a file that nothing makes.")
+    _claims(printer, data["claims"])
+    printer.line()
+    printer.line(f"All {len(data['claims'])} claims were checked, and hold.", "bold green")
 
 
-def _capabilities(page: Page, capabilities: Sequence[DeclaredCapability]) -> None:
+def _capabilities(printer: Printer, capabilities: Sequence[DeclaredCapability]) -> None:
     rows = [(each["id"], each["scope"], each["reason"]) for each in capabilities]
-    _rows(page, ("Capability", "Scope", "Reason"), rows)
+    _rows(printer, ("Capability", "Scope", "Reason"), rows)
 
 
-def _steps(page: Page, steps: Sequence[StepPreview]) -> None:
+def _steps(printer: Printer, steps: Sequence[StepPreview]) -> None:
     rows: list[Sequence[object]] = []
     shown, last = riskiest(steps, _MOST_STEPS), -1
     for index in [*shown, len(steps)]:
@@ -204,9 +210,11 @@ def _steps(page: Page, steps: Sequence[StepPreview]) -> None:
             rows.append(("", "", styled(f"… {counted(skipped, 'step')}", "dim")) + ("",) * 3)
         rows += map(_step_row, steps[index : index + 1])
         last = index
-    page.table(("Step", "Kind", "Object", "Size", "Risk", "Undo"), rows)
+    printer.table(("Step", "Kind", "Object", "Size", "Risk", "Undo"), rows)
     if len(shown) < len(steps):
-        page.line(f"None of the {len(steps) - len(shown):,} left out is riskier; --json has all.")
+        printer.line(
+            f"None of the {len(steps) - len(shown):,} left out is riskier; --json has all."
+        )
 
 
 def _step_row(step: StepPreview) -> Sequence[object]:
@@ -217,22 +225,22 @@ def _step_row(step: StepPreview) -> Sequence[object]:
     return step["id"], step["kind"], subject, size, _marked(step["risk"]), undo
 
 
-def _diffs(page: Page, steps: Sequence[StepPreview]) -> None:
+def _diffs(printer: Printer, steps: Sequence[StepPreview]) -> None:
     writes = [step for step in steps if step["kind"] == "fs.write"]
     room, unshown = _MOST_DIFF_LINES, len(writes)
     for step in writes:
         if "diff" not in step or room <= 0:
             continue
         lines = _body_of(step["diff"])
-        page.line()
-        page.line(f"Step {step['id']} writes {step['object']}", "bold")
+        printer.line()
+        printer.line(f"Step {step['id']} writes {step['object']}", "bold")
         for line in lines[:_MOST_LINES_A_FILE]:
-            page.line(visible(line.expandtabs(4)), _DIFF_STYLES.get(line[:1], ""))
+            printer.line(visible(line.expandtabs(4)), _DIFF_STYLES.get(line[:1], ""))
         if len(lines) > _MOST_LINES_A_FILE:
-            page.line("… the diff goes on; --json has more of it.", "dim")
+            printer.line("… the diff goes on; --json has more of it.", "dim")
         room, unshown = room - min(len(lines), _MOST_LINES_A_FILE) - 2, unshown - 1
     if unshown:
-        page.line(f"No diff is shown for {counted(unshown, 'write')}.", "dim")
+        printer.line(f"No diff is shown for {counted(unshown, 'write')}.", "dim")
 
 
 def _body_of(diff: str) -> list[str]:
@@ -240,34 +248,37 @@ def _body_of(diff: str) -> list[str]:
     return diff[diff.index("\n@@ ") + 1 :].removesuffix("\n").split("\n")
 
 
-def _lasting(page: Page, steps: Sequence[IrreversibleStep]) -> None:
+def _lasting(printer: Printer, steps: Sequence[IrreversibleStep]) -> None:
     rows = [(each["step"], styled(each["object"], "red"), each["reason"]) for each in steps]
-    _rows(page, ("Step", "Cannot be undone", "Why"), rows)
+    _rows(printer, ("Step", "Cannot be undone", "Why"), rows)
 
 
-def _remains(page: Page, remains: Sequence[Remainder]) -> None:
+def _remains(printer: Printer, remains: Sequence[Remainder]) -> None:
     rows = [(e["object"], e["reason"], e.get("kept_as"), e.get("replaced")) for e in remains]
-    _rows(page, ("What remains", "Why", "Kept as", "Replaced"), rows)
+    _rows(printer, ("What remains", "Why", "Kept as", "Replaced"), rows)
 
 
-def _recovered(page: Page, reports: Sequence[RecoveryReport]) -> None:
+def _recovered(printer: Printer, reports: Sequence[RecoveryReport]) -> None:
     rows = [(e["task_id"], e["name"], e.get("state") or e["error"], e["root"]) for e in reports]
-    _rows(page, ("Left by a dead process", "Name", "Now", "Root"), rows)
-    _remains(page, [each for report in reports for each in report.get("remains", ())])
+    _rows(printer, ("Left by a dead process", "Name", "Now", "Root"), rows)
+    _remains(printer, [each for report in reports for each in report.get("remains", ())])
 
 
-def _claims(page: Page, claims: Sequence[Claim]) -> None:
+def _claims(printer: Printer, claims: Sequence[Claim]) -> None:
     verdicts = {True: styled("yes", "green"), False: styled("no", "bold red")}
     rows = [(each["after"], each["claim"], verdicts[each["holds"]]) for each in claims]
-    page.table(("After", "Claim", "Holds"), rows)
+    printer.table(("After", "Claim", "Holds"), rows)
 
 
 def _rows(
-    page: Page, headings: Sequence[str], rows: Sequence[Sequence[object]], total: int | None = None
+    printer: Printer,
+    headings: Sequence[str],
+    rows: Sequence[Sequence[object]],
+    total: int | None = None,
 ) -> None:
-    page.table(headings, rows[:_MOST_ROWS])
+    printer.table(headings, rows[:_MOST_ROWS])
     if (rest := (total or len(rows)) - _MOST_ROWS) > 0:
-        page.line(f"… and {rest:,} more.", "dim")
+        printer.line(f"… and {rest:,} more.", "dim")
 
 
 def _totals(summary: Summary) -> str:

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TypeVar
 
 from deskhand.cli import reports
-from deskhand.cli.page import Page
-from deskhand.cli.words import command_line, counted
+from deskhand.cli.printer import Printer
+from deskhand.cli.text import command_line, counted
 from deskhand.core.errors import DeskhandError
 from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.executor import supervised
 from deskhand.dispatch.handlers import journal, recipes, story, tasks
-from deskhand.dispatch.running import supervised
 from deskhand.spec.model import Command, Spec
 from deskhand.spec.tasks import (
     AddRecipe,
@@ -36,42 +36,42 @@ _RUN_LABELS = {"preview": "Checking", "apply": "Applying", "undo": "Undoing"}
 
 def attend(caller: Caller, spec: Spec, given: Mapping[str, object]) -> int:
     """The exit code. An error is raised, for `explain`."""
-    page = Page()
+    printer = Printer()
     match command := validate(spec.type, given):
         case Run(ask=True):
             if "mode" in given and command.mode != "apply":
                 raise UsageError(f"--ask cannot be used with --mode {command.mode}", spec)
-            return _ask(page, caller, command.replace(ask=False))
+            return _ask(printer, caller, command.replace(ask=False))
         case Run():
-            _show_run(page, caller, command)
+            _show_run(printer, caller, command)
         case Undo():
-            with _progress(page, caller, "Undoing", changes=True):
+            with _progress(printer, caller, "Undoing", changes=True):
                 undone = _perform(tasks.undo, caller, command)
-            reports.undone(page, undone)
+            reports.undone(printer, undone)
         case Recover():
-            with _progress(page, caller, "Recovering", changes=True):
+            with _progress(printer, caller, "Recovering", changes=True):
                 recovered = _perform(tasks.recover, caller, command)
-            reports.recovery(page, recovered)
+            reports.recovery(printer, recovered)
         case Story():
-            with _progress(page, caller, "Telling the story", changes=False):
+            with _progress(printer, caller, "Telling the story", changes=False):
                 told = _perform(story.story, caller, command)
-            reports.story(page, told)
+            reports.story(printer, told)
         case ReadJournal():
             shorter = command if "limit" in given else command.replace(limit=_JOURNAL_ROWS)
-            reports.journal(page, _perform(journal.show, caller, shorter))
+            reports.journal(printer, _perform(journal.show, caller, shorter))
         case ListRecipes():
-            reports.recipes(page, _perform(recipes.list_, caller, command))
+            reports.recipes(printer, _perform(recipes.list_, caller, command))
         case NewRecipe():
-            reports.installed(page, _perform(recipes.new, caller, command))
+            reports.installed(printer, _perform(recipes.new, caller, command))
         case AddRecipe():
-            reports.installed(page, _perform(recipes.add, caller, command))
+            reports.installed(printer, _perform(recipes.add, caller, command))
         case _:
             raise NotImplementedError(f"{spec.name} has no report for a terminal")
     return 0
 
 
 def explain(error: DeskhandError) -> None:
-    reports.error(Page(), error)
+    reports.error(Printer(), error)
 
 
 def _perform(handler: Callable[[Caller, C], T], caller: Caller, command: C) -> T:
@@ -85,59 +85,61 @@ def _perform(handler: Callable[[Caller, C], T], caller: Caller, command: C) -> T
 
 
 @contextlib.contextmanager
-def _progress(page: Page, caller: Caller, label: str, *, changes: bool) -> Iterator[None]:
+def _progress(printer: Printer, caller: Caller, label: str, *, changes: bool) -> Iterator[None]:
     try:
-        with page.bar(label) as caller.progress:
+        with printer.bar(label) as caller.progress:
             yield
     except KeyboardInterrupt:
         if changes:
-            page.line("Interrupted. `deskhand journal --tasks` shows how the task ended.", "yellow")
+            printer.line(
+                "Interrupted. `deskhand journal --tasks` shows how the task ended.", "yellow"
+            )
         raise
 
 
-def _run(page: Page, caller: Caller, command: Run) -> Previewed | Applied | Undone:
-    with _progress(page, caller, _RUN_LABELS[command.mode], changes=command.mode != "preview"):
+def _run(printer: Printer, caller: Caller, command: Run) -> Previewed | Applied | Undone:
+    with _progress(printer, caller, _RUN_LABELS[command.mode], changes=command.mode != "preview"):
         return _perform(tasks.run, caller, command)
 
 
-def _show_run(page: Page, caller: Caller, command: Run) -> None:
-    result = _run(page, caller, command)
+def _show_run(printer: Printer, caller: Caller, command: Run) -> None:
+    result = _run(printer, caller, command)
     if "digest" in result:
-        reports.preview(page, result)
+        reports.preview(printer, result)
         if result["steps"]:
-            _offer_apply(page, caller, command, result)
+            _offer_apply(printer, caller, command, result)
     elif "task_id" in result:
-        reports.applied(page, result)
-        _offer_undo(page, caller, result)
+        reports.applied(printer, result)
+        _offer_undo(printer, caller, result)
     else:
-        reports.undone(page, result)
+        reports.undone(printer, result)
 
 
-def _ask(page: Page, caller: Caller, command: Run) -> int:
+def _ask(printer: Printer, caller: Caller, command: Run) -> int:
     if not os.isatty(0):
         raise UsageError("--ask needs a terminal as standard input", Run.spec)
-    preview = _run(page, caller, command.replace(mode="preview"))
+    preview = _run(printer, caller, command.replace(mode="preview"))
     assert "digest" in preview
-    reports.preview(page, preview)
+    reports.preview(printer, preview)
     if not preview["steps"]:
         return 0
-    if not _agrees(page, preview, command):
-        page.line("Not applied. Nothing was changed.")
+    if not _agrees(printer, preview, command):
+        printer.line("Not applied. Nothing was changed.")
         return 1
-    _show_run(page, caller, _bound(command, preview))
+    _show_run(printer, caller, _bound(command, preview))
     return 0
 
 
-def _agrees(page: Page, preview: Previewed, command: Run) -> bool:
+def _agrees(printer: Printer, preview: Previewed, command: Run) -> bool:
     steps = counted(len(preview["steps"]), "step")
     question, answers = f"Apply {steps}? [y/N] ", [b"y", b"yes"]
     if (lasting := len(preview["irreversible"])) and not command.allow_irreversible:
         question, answers = f"{lasting:,} cannot be undone. To apply {steps}, type yes: ", [b"yes"]
-    page.line()
-    page.line(question, "bold", end="")
+    printer.line()
+    printer.line(question, "bold", end="")
     answer = sys.stdin.buffer.readline()
     if not answer.endswith(b"\n"):
-        page.line()
+        printer.line()
     return answer.strip().lower() in answers
 
 
@@ -152,20 +154,20 @@ def _command_line(caller: Caller, command: Command[object]) -> str:
     return command_line(caller, command.spec.name, given)
 
 
-def _offer_apply(page: Page, caller: Caller, command: Run, preview: Previewed) -> None:
-    page.line()
+def _offer_apply(printer: Printer, caller: Caller, command: Run, preview: Previewed) -> None:
+    printer.line()
     text = _command_line(caller, _bound(command, preview))
     if len(text) <= _LONGEST_COMMAND:
-        page.line("Nothing has changed yet. To apply exactly this:")
-        page.command(text)
+        printer.line("Nothing has changed yet. To apply exactly this:")
+        printer.command(text)
     else:
-        page.line("Nothing has changed yet. To apply exactly this, run it again with:")
+        printer.line("Nothing has changed yet. To apply exactly this, run it again with:")
         lasting = " --allow-irreversible" if preview["irreversible"] else ""
-        page.command(f"--mode apply --digest {preview['digest']}{lasting}")
+        printer.command(f"--mode apply --digest {preview['digest']}{lasting}")
 
 
-def _offer_undo(page: Page, caller: Caller, applied: Applied) -> None:
+def _offer_undo(printer: Printer, caller: Caller, applied: Applied) -> None:
     if applied["summary"]["steps"]:
-        page.line()
-        page.line(f"To undo {'the rest' if applied['irreversible'] else 'it'}:")
-        page.command(_command_line(caller, Undo(task=applied["task_id"])))
+        printer.line()
+        printer.line(f"To undo {'the rest' if applied['irreversible'] else 'it'}:")
+        printer.command(_command_line(caller, Undo(task=applied["task_id"])))

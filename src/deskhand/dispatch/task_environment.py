@@ -8,9 +8,9 @@ from deskhand.core.keys import parse_combo
 from deskhand.core.limits import denied
 from deskhand.core.targets import parse_locator
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.journaling import author
+from deskhand.dispatch.executor import admit
+from deskhand.dispatch.journal_entry import author
 from deskhand.dispatch.remote import ask_engine
-from deskhand.dispatch.running import admit
 from deskhand.host.folders import runtime_folder
 from deskhand.spec.apps import ListWindows
 from deskhand.spec.input import Keystroke

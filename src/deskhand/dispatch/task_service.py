@@ -14,8 +14,8 @@ from typing import NamedTuple, Self, TypeVar
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid
 from deskhand.core.limits import ASK_THE_PERSON, denied
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.journaling import author
-from deskhand.dispatch.running import supervised
+from deskhand.dispatch.executor import supervised
+from deskhand.dispatch.journal_entry import author
 from deskhand.dispatch.task_environment import context_of
 from deskhand.journal.audit import task_entry
 from deskhand.journal.disk import Disk

@@ -10,7 +10,7 @@ from deskhand.core.errors import DeskhandError
 from deskhand.desktops import record
 from deskhand.dispatch import remote
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.running import failure, is_only_for_the_engine, render, success
+from deskhand.dispatch.executor import failure, is_only_for_the_engine, render, success
 from deskhand.spec.model import Command
 from deskhand.spec.requests import RequestJson, ResponseJson
 from deskhand.spec.validation import validate

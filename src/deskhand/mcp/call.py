@@ -7,14 +7,14 @@ from typing import Any
 
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.running import execute
+from deskhand.dispatch.executor import execute
 from deskhand.mcp.policy import admit
 from deskhand.spec.model import Command, R
 from deskhand.spec.shared import Options
 from deskhand.spec.system import StartDesktop
 
 
-class Call(Caller):
+class ToolCall(Caller):
     def __init__(self, options: Options | Mapping[str, object], env: Mapping[str, str]) -> None:
         super().__init__(options, env)
         # A future calls back even those who register late, so a cancellation cannot be missed.
@@ -39,7 +39,7 @@ class Call(Caller):
     def in_session(self, session: str | None) -> Caller:
         if session in (None, self.session):
             return self
-        other = Call(self.options.to_json() | {"session": session}, self.own_env)
+        other = ToolCall(self.options.to_json() | {"session": session}, self.own_env)
         self._when_cancelled(other.cancel)
         return other
 

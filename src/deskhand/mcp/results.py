@@ -7,7 +7,7 @@ from mcp.types import CallToolResult, ContentBlock, ImageContent, TextContent
 
 from deskhand.core.errors import DeskhandError
 from deskhand.core.escaping import inert
-from deskhand.dispatch.running import failure, success
+from deskhand.dispatch.executor import failure, success
 from deskhand.spec.model import Spec
 from deskhand.spec.observation import Screenshot
 from deskhand.spec.validation import UsageError

@@ -14,9 +14,9 @@ from mcp.server.stdio import stdio_server
 from deskhand import __version__
 from deskhand.core.errors import Delivery, DeskhandError, explain, invalid
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.running import handler
+from deskhand.dispatch.executor import handler
 from deskhand.mcp import catalog, results
-from deskhand.mcp.call import Call
+from deskhand.mcp.call import ToolCall
 from deskhand.mcp.tasks import TaskTools, granted_service
 from deskhand.mcp.tools import Tool
 from deskhand.spec.system import ServeMcp
@@ -30,10 +30,10 @@ def serve_stdio(caller: Caller, args: ServeMcp) -> None:
     if args.allow_exec and caller.options.installed_only:
         raise invalid("--allow-exec and --installed-only cannot be used together", "Keep one.")
     with ThreadPoolExecutor(_CALLS_AT_ONCE) as workers:
-        asyncio.run(_Service(caller, args, workers).run())
+        asyncio.run(_McpService(caller, args, workers).run())
 
 
-class _Service:
+class _McpService:
     def __init__(self, caller: Caller, args: ServeMcp, workers: ThreadPoolExecutor) -> None:
         self._caller = caller
         self._workers = workers
@@ -89,9 +89,9 @@ class _Service:
             return present(spec, await self._outcome(lambda call: call.perform_task(work)))
         return present(spec, await self._outcome(lambda call: call.perform(command)))
 
-    async def _outcome(self, perform: Callable[[Call], Any]) -> Any:
+    async def _outcome(self, perform: Callable[[ToolCall], Any]) -> Any:
         """The command's data, or its error."""
-        call = Call(self._options, self._caller.own_env)
+        call = ToolCall(self._options, self._caller.own_env)
         try:
             return await asyncio.wrap_future(self._workers.submit(perform, call))
         except asyncio.CancelledError:

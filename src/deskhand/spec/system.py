@@ -67,7 +67,7 @@ class ServeMcp(
     """Serve MCP on standard input and output."""
 
 
-class InstallMcp(McpServer, name="mcp install", module="installing", via=Via.CODE):
+class InstallMcp(McpServer, name="mcp install", module="install", via=Via.CODE):
     """Add the server, with the flags given here, to an MCP client's configuration."""
 
     client: Annotated[Literal["claude", "cursor", "codex"], Arg("Whose.")]
@@ -112,13 +112,13 @@ class StopEngine(
     """End this desktop's engine. The next command starts a new one."""
 
 
-class OnDesktop(Administration, module="desktops"):
+class DesktopCommand(Administration, module="desktops"):
     name: Annotated[
         str | None, Arg("The desktop: that of --desktop, or `default`.", positional=True)
     ] = None
 
 
-class StartDesktop(OnDesktop, name="desktop start", admitted_by=UNLESS_READ_ONLY):
+class StartDesktop(DesktopCommand, name="desktop start", admitted_by=UNLESS_READ_ONLY):
     """Start a private desktop, unless it is running."""
 
     size: Annotated[str | None, Arg("The screen, as WIDTHxHEIGHT (1280x800).")] = None
@@ -126,7 +126,10 @@ class StartDesktop(OnDesktop, name="desktop start", admitted_by=UNLESS_READ_ONLY
 
 
 class StopDesktop(
-    OnDesktop, name="desktop stop", admitted_by=Limit.INSTALLED_ONLY, escapes="it ends every app"
+    DesktopCommand,
+    name="desktop stop",
+    admitted_by=Limit.INSTALLED_ONLY,
+    escapes="it ends every app",
 ):
     """End a private desktop and all it started."""
 
@@ -142,7 +145,7 @@ class ListDesktops(
 
 
 class DesktopEnv(
-    OnDesktop,
+    DesktopCommand,
     name="desktop env",
     changes=Changes.NOTHING,
     admitted_by=UNLESS_APPS,
@@ -154,7 +157,10 @@ class DesktopEnv(
 
 
 class ViewDesktop(
-    OnDesktop, name="desktop view", admitted_by=Limit.INSTALLED_ONLY, escapes="it shows every app"
+    DesktopCommand,
+    name="desktop view",
+    admitted_by=Limit.INSTALLED_ONLY,
+    escapes="it shows every app",
 ):
     """Serve a private desktop to a VNC viewer on this machine, with a new password."""
 

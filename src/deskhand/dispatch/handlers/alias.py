@@ -8,7 +8,7 @@ from typing import TypedDict
 
 from deskhand.core.errors import Code, DeskhandError, invalid
 from deskhand.dispatch.caller import ALIAS, Caller
-from deskhand.dispatch.running import handler
+from deskhand.dispatch.executor import handler
 from deskhand.host.folders import replace_file
 from deskhand.spec.system import Alias
 

@@ -8,8 +8,8 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, invalid, kind_of
 from deskhand.dispatch.batch_parser import MAX_ENTRIES, BatchEntry, parse
 from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.executor import Envelope, execute, failure, handler, success
 from deskhand.dispatch.remote import ask_engine
-from deskhand.dispatch.running import Envelope, execute, failure, handler, success
 from deskhand.dispatch.tracing.hooks import delivery_of
 from deskhand.spec.model import Command, R
 from deskhand.spec.sessions import BATCH_INPUT_BYTES, Batch

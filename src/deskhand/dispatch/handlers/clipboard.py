@@ -7,9 +7,9 @@ from pathlib import Path
 
 from deskhand.core.errors import invalid
 from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.executor import handler
 from deskhand.dispatch.files import output_path
 from deskhand.dispatch.remote import ask_engine
-from deskhand.dispatch.running import handler
 from deskhand.host import paths
 from deskhand.host.folders import private_folder, remove_file, replace_file
 from deskhand.spec.actions import ActionReply

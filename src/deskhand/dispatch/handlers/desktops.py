@@ -11,13 +11,13 @@ from deskhand.desktops import lifecycle, record, vnc
 from deskhand.desktops.environment import LEAKS
 from deskhand.desktops.record import DesktopJson
 from deskhand.dispatch.caller import Caller, require_private_desktops
-from deskhand.dispatch.running import handler
+from deskhand.dispatch.executor import handler
 from deskhand.host import processes
 from deskhand.spec.system import (
+    DesktopCommand,
     DesktopEnv,
     ExecOnDesktop,
     ListDesktops,
-    OnDesktop,
     StartDesktop,
     StopDesktop,
     ViewDesktop,
@@ -125,5 +125,5 @@ def exec_(caller: Caller, args: ExecOnDesktop) -> NoReturn:
         ) from None
 
 
-def _name(caller: Caller, args: OnDesktop) -> str:
+def _name(caller: Caller, args: DesktopCommand) -> str:
     return args.name or caller.desktop_name or "default"

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 from deskhand.core.errors import invalid
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.running import handler
+from deskhand.dispatch.executor import handler
 from deskhand.spec.system import GetSkill, ListSkills, Skills, SkillsPath
 
 # The name `platform` means the guide for the system that this runs on.

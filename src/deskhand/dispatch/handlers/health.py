@@ -13,7 +13,7 @@ from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.surfaces import SURFACES
 from deskhand.dispatch import session_manifest
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.running import handler
+from deskhand.dispatch.executor import handler
 from deskhand.host import paths
 from deskhand.spec.system import Doctor, Permissions, Status, StopEngine, Version
 

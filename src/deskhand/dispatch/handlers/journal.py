@@ -10,8 +10,8 @@ from typing import TypedDict, TypeVar
 from deskhand.core.errors import DeskhandError, invalid
 from deskhand.core.times import now_ms, parse_time
 from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.executor import handler
 from deskhand.dispatch.files import output_path
-from deskhand.dispatch.running import handler
 from deskhand.host.folders import new_file
 from deskhand.journal import audit
 from deskhand.journal.shapes import EntryList, Exported, TaskList, Verified

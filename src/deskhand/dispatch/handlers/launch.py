@@ -11,10 +11,10 @@ from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, invalid
 from deskhand.core.replies import WindowJson
 from deskhand.dispatch import devtools
 from deskhand.dispatch.caller import ALIAS, Caller
-from deskhand.dispatch.journaling import JournalEntry
+from deskhand.dispatch.executor import execute, handler
+from deskhand.dispatch.journal_entry import JournalEntry
 from deskhand.dispatch.launch_policy import permitted_program
 from deskhand.dispatch.remote import ask_engine
-from deskhand.dispatch.running import execute, handler
 from deskhand.host import processes
 from deskhand.host.processes import spawn
 from deskhand.spec.apps import FocusWindow, Launch, LaunchReply, ListWindows

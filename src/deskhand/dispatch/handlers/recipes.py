@@ -5,7 +5,7 @@ import sys
 
 from deskhand.core.errors import Code, DeskhandError, invalid
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.running import handler
+from deskhand.dispatch.executor import handler
 from deskhand.journal.shapes import DeclaredCapability
 from deskhand.spec.tasks import AddRecipe, ListRecipes, NewRecipe
 from deskhand.tasks.recipes import catalog, installing

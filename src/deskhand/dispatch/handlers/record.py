@@ -19,8 +19,8 @@ from deskhand.core.escaping import inert
 from deskhand.core.happenings import Look, Recording
 from deskhand.core.windows import App
 from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.executor import handler
 from deskhand.dispatch.files import output_path
-from deskhand.dispatch.running import handler
 from deskhand.engine.policy.apps import ConfinedBackend
 from deskhand.engine.recording import Recorder, app_to_record
 from deskhand.host.event_loop import run_to_end

@@ -4,9 +4,9 @@ import base64
 import os
 
 from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.executor import handler
 from deskhand.dispatch.files import output_path
 from deskhand.dispatch.remote import ask_engine
-from deskhand.dispatch.running import handler
 from deskhand.host.folders import replace_file
 from deskhand.spec.observation import Screenshot, ScreenshotReply
 

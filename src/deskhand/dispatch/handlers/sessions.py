@@ -10,8 +10,8 @@ from deskhand.core.errors import DeskhandError, invalid
 from deskhand.core.times import now_ms
 from deskhand.dispatch import session_manifest
 from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.executor import execute, handler
 from deskhand.dispatch.remote import ask_engine
-from deskhand.dispatch.running import execute, handler
 from deskhand.dispatch.session_manifest import SessionManifest
 from deskhand.host import paths
 from deskhand.host.folders import is_real_folder, remove_tree

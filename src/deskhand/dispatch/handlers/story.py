@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from deskhand.core.errors import Code, Delivery, DeskhandError
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.running import execute, handler, run
+from deskhand.dispatch.executor import execute, handler, run
 from deskhand.dispatch.task_service import PlanSource, TaskService
 from deskhand.journal import audit
 from deskhand.journal.store import Journal

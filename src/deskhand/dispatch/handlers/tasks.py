@@ -5,7 +5,7 @@ import os
 
 from deskhand.core.times import now_ms, parse_time
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.running import handler
+from deskhand.dispatch.executor import handler
 from deskhand.dispatch.task_environment import context_of
 from deskhand.dispatch.task_service import PlanSource, TaskService, root_of
 from deskhand.journal.store import Journal

@@ -8,8 +8,8 @@ from typing import NotRequired, TypedDict
 
 from deskhand.dispatch import session_manifest
 from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.executor import handler
 from deskhand.dispatch.files import output_path
-from deskhand.dispatch.running import handler
 from deskhand.dispatch.tracing import writer
 from deskhand.dispatch.tracing.html_page import render
 from deskhand.dispatch.tracing.timeline import Span, StoredEvent, is_stored_event, spans_of

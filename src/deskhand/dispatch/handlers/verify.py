@@ -10,7 +10,7 @@ from deskhand.conformance.harness import CommandPort, Harness
 from deskhand.conformance.suite import VerdictJson
 from deskhand.core.errors import Code, Delivery, DeskhandError, Json, Kind
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.running import handler, run
+from deskhand.dispatch.executor import handler, run
 from deskhand.spec import COMMANDS
 from deskhand.spec.system import Verify
 

@@ -1,4 +1,4 @@
-"""`mcp install`: registering the server with a client."""
+"""The `mcp install` command: registers the server with a client."""
 
 import itertools
 import os
@@ -11,7 +11,7 @@ from typing import NamedTuple, NotRequired, TypedDict
 
 from deskhand.core.errors import Delivery, explain, invalid
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.running import handler
+from deskhand.dispatch.executor import handler
 from deskhand.mcp.client_config import ServerEntry, merged_json, merged_toml
 from deskhand.mcp.tasks import granted_service
 from deskhand.spec.system import InstallMcp, McpServer

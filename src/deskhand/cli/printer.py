@@ -1,4 +1,4 @@
-"""A terminal to write on. All text comes through `visible`, and none is read as markup."""
+"""Terminal printer: lines, tables and a progress bar. All text is escaped, and none is markup."""
 
 import contextlib
 import io
@@ -11,13 +11,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from deskhand.cli.words import visible
+from deskhand.cli.text import visible
 
 _LINE_CHARACTERS = 2000
 _FRAMES_PER_SECOND = 8
 
 
-class Page:
+class Printer:
     def __init__(self) -> None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")

@@ -1,4 +1,4 @@
-"""Running a command for any front end: limits, tracing, then its handler or the engine."""
+"""Command executor for every front end: limits, tracing, then the handler or the engine."""
 
 import importlib
 import json

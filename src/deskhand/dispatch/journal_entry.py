@@ -1,4 +1,4 @@
-"""Journaling a command that runs in the caller. The engine journals its own."""
+"""Journal entry of a command that runs in the caller. The engine writes its own."""
 
 import contextlib
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""From a Python call to a command."""
+"""Runner: turns a Python call into a command, and runs it."""
 
 import contextlib
 import os
@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from deskhand.core.errors import DeskhandError, invalid
-from deskhand.dispatch import running
+from deskhand.dispatch import executor
 from deskhand.dispatch.caller import Caller
 from deskhand.spec import COMMANDS
 from deskhand.spec.model import Spec
@@ -27,7 +27,7 @@ class Runner:
 
     def __call__(self, name: str, /, **args: object) -> Any:
         with self.caller() as caller:
-            return running.run(caller, _command(name, args), _plain_values(args))
+            return executor.run(caller, _command(name, args), _plain_values(args))
 
     @contextlib.contextmanager
     def caller(self) -> Iterator[Caller]:

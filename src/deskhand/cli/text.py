@@ -1,4 +1,4 @@
-"""Text that is safe to show on a terminal, and command lines that are safe to paste into one."""
+"""Terminal text: escaping what is shown, and quoting command lines that are to be pasted."""
 
 import os
 import shlex
