@@ -6,7 +6,7 @@ import re
 import pytest
 
 from deskhand import Desktop
-from deskhand.dispatch.handlers.guides import GUIDES
+from deskhand.dispatch.commands.guides import GUIDES
 from tests.harness import ROOT
 
 PAGES = {

@@ -6,8 +6,8 @@ import pytest
 
 from deskhand.core.errors import DeskhandError
 from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.commands import batch
 from deskhand.dispatch.executor import run
-from deskhand.dispatch.handlers import batch
 from deskhand.spec import COMMANDS
 
 VERSION = {"command": "version"}

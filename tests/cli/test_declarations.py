@@ -149,7 +149,7 @@ def registered(registry, package):
 
 
 @pytest.mark.parametrize(
-    ("place", "package"), [("caller", "deskhand.dispatch.handlers"), ("cli", "deskhand.mcp")]
+    ("place", "package"), [("caller", "deskhand.dispatch.commands"), ("cli", "deskhand.mcp")]
 )
 def test_each_local_command_has_one_handler_in_the_module_that_it_names(place, package):
     declared = sorted((spec.name, spec.module) for spec in SPECS if spec.runs_in == place)
@@ -187,7 +187,7 @@ def test_each_command_with_a_tool_is_an_action_of_that_tool():
 
 @pytest.mark.parametrize("spec", commands_under("desktop"), ids=lambda spec: spec.name)
 def test_each_desktop_command_refuses_on_other_systems(spec, env, monkeypatch):
-    import_module(f"deskhand.dispatch.handlers.{spec.module}")
+    import_module(f"deskhand.dispatch.commands.{spec.module}")
     caller = Caller({}, env)
     monkeypatch.setattr(sys, "platform", "darwin")
     error = refusal(execute, caller, spec.type(name="a", command=["no-such-program"]))

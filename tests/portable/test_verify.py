@@ -10,7 +10,7 @@ from deskhand.conformance.checks import CHECKS
 from deskhand.conformance.harness import PASSWORD, Harness
 from deskhand.core.errors import DeskhandError
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.handlers import verify
+from deskhand.dispatch.commands import verify
 from deskhand.spec import COMMANDS
 from tests.harness import PATIENCE, SYSTEM_PYTHON, eventually, open_app
 

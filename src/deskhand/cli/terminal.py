@@ -11,8 +11,8 @@ from deskhand.cli.printer import Printer
 from deskhand.cli.text import command_line, counted
 from deskhand.core.errors import DeskhandError
 from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.commands import journal, recipes, story, tasks
 from deskhand.dispatch.executor import supervised
-from deskhand.dispatch.handlers import journal, recipes, story, tasks
 from deskhand.spec.model import Command, Spec
 from deskhand.spec.tasks import (
     AddRecipe,

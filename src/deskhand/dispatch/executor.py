@@ -126,4 +126,4 @@ def _deliver(caller: Caller, command: Command[R], baseline: object) -> R:
         return ask_engine(caller, command, baseline=baseline)
     if spec.runs_in == "cli":
         raise invalid(f"{spec.name} runs only on the command line", spec.instead)
-    return call_handler("deskhand.dispatch.handlers", caller, command)
+    return call_handler("deskhand.dispatch.commands", caller, command)

@@ -18,7 +18,7 @@ from deskhand.host import paths
 from deskhand.spec.system import Doctor, Permissions, Status, StopEngine, Version
 
 if TYPE_CHECKING:
-    from deskhand.dispatch.handlers.journal import CheckupJson
+    from deskhand.dispatch.commands.journal import CheckupJson
 
 _CHECK_MS = 3000
 _SETTINGS = "open 'x-apple.systempreferences:com.apple.preference.security?Privacy_{}'"
@@ -135,7 +135,7 @@ def permissions(caller: Caller, args: Permissions) -> PermissionsReply:
 
 @handler
 def doctor(caller: Caller, args: Doctor) -> DoctorReply:
-    from deskhand.dispatch.handlers.journal import checkup
+    from deskhand.dispatch.commands.journal import checkup
 
     layers, journal = _layers(caller), checkup(caller)
     if missing := _first_missing(layers):
