@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from deskhand.core.errors import Code, Delivery, DeskhandError
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.executor import execute, handler, run
+from deskhand.dispatch.executor import execute, handler
 from deskhand.dispatch.task_service import PlanSource, TaskService
 from deskhand.journal import audit
 from deskhand.journal.store import Journal
@@ -198,7 +198,7 @@ def _own_desktop(owner: Caller) -> Iterator[str]:
 @contextlib.contextmanager
 def _own_window(caller: Caller) -> Iterator[str]:
     """A new window even if the calculator is open already, and with no settings saved."""
-    opened = run(caller, Launch.spec, {"app": _APP, "env": ["GSETTINGS_BACKEND=memory"]})
+    opened = execute(caller, Launch(app=_APP, env=["GSETTINGS_BACKEND=memory"]))
     if opened["disposition"]["delivery"] != Delivery.VERIFIED:
         raise DeskhandError(
             Code.WINDOW_NOT_FOUND,
