@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from deskhand.core.errors import DeskhandError
-from deskhand.journal import native
+from deskhand.fs import native
 from deskhand.journal.store import Journal
 
 KINDS = ("kill", "power", "full")

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from benchmarks.r0.faults import untouched
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.journal import audit, vault
+from deskhand.fs import vault
+from deskhand.journal import audit
 from deskhand.journal.store import UNFINISHED, Journal
 from deskhand.spec.apps import ListWindows
 from deskhand.tasks import upkeep

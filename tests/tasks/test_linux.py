@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from benchmarks.r0.trees import picture
-from deskhand.journal.disk import Disk
-from deskhand.journal.view import Detour
+from deskhand.fs.disk import Disk
+from deskhand.fs.tree import LinkInPath
 from tests.harness import eventually
 from tests.tasks.workshop import envelope_of, plan, refusal, stalling, step
 
@@ -76,7 +76,7 @@ def test_a_folder_that_becomes_a_link_meanwhile_is_not_entered(shop, outside):
         shop.put({"go": ""})
         assert envelope_of(running)["error"]["code"] == "TASK_FAILED"
     assert shop.files()["a.txt"] == "alpha"
-    with pytest.raises(Detour):
+    with pytest.raises(LinkInPath):
         Disk().stamp(str(shop.root / "docs/secret"))
 
 

@@ -10,9 +10,9 @@ from deskhand.cli.text import counted, visible
 from deskhand.core.errors import DeskhandError
 from deskhand.journal.shapes import (
     DeclaredCapability,
-    Entry,
     EntryList,
     Exported,
+    JournalEntry,
     TaskEntry,
     TaskList,
     Verified,
@@ -150,7 +150,7 @@ def _task_row(task: TaskEntry) -> Sequence[object]:
     return _when(task), task["task_id"], task["name"], state, _who(task["who"]), task["root"]
 
 
-def _entry_row(entry: Entry) -> Sequence[object]:
+def _entry_row(entry: JournalEntry) -> Sequence[object]:
     event, what = entry["event"], [entry["object"], entry.get("message") or entry.get("code")]
     if event == "began":
         what = [f"{entry['name']} by {_who(entry['who'])}", entry.get("root") or entry["object"]]
@@ -298,7 +298,7 @@ def _marked(word: str) -> object:
     return styled(word, _STYLES.get(word, ""))
 
 
-def _when(entry: Entry | TaskEntry) -> str:
+def _when(entry: JournalEntry | TaskEntry) -> str:
     moment = datetime.fromisoformat(entry["at"]).astimezone()
     return f"{moment:%X}" if moment.date() == datetime.now().date() else f"{moment:%Y-%m-%d %X}"
 

@@ -17,11 +17,11 @@ from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.executor import supervised
 from deskhand.dispatch.journal_entry import author
 from deskhand.dispatch.task_environment import context_of
+from deskhand.fs.disk import Disk
+from deskhand.fs.tree import is_within
 from deskhand.journal.audit import task_entry
-from deskhand.journal.disk import Disk
 from deskhand.journal.shapes import Who
 from deskhand.journal.store import UNFINISHED, Journal, Task
-from deskhand.journal.view import is_within
 from deskhand.spec.model import Command
 from deskhand.spec.tasks import PLAN_BYTES, ReadJournal, Run, Transaction, Undo
 from deskhand.spec.validation import validate

@@ -1,1 +1,1 @@
-"""The durable record of each change, the effects on files, and their inverses."""
+"""The journal: the durable, hash-chained record of each change, from which it is undone."""

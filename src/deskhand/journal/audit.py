@@ -1,4 +1,4 @@
-"""The journal as people and programs read it."""
+"""Journal queries: listing its tasks and entries, and verifying its hash chain."""
 
 import json
 import os
@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from deskhand.core.errors import Code, DeskhandError, Kind
+from deskhand.fs.tree import is_within
 from deskhand.journal.ledger import Ledger
-from deskhand.journal.shapes import Entry, TaskEntry, Verified
+from deskhand.journal.shapes import JournalEntry, TaskEntry, Verified
 from deskhand.journal.store import STATE_AFTER, Journal, Task, link
-from deskhand.journal.view import is_within
 
 EXPORT_VERSION = 1
 _FOREVER_MS = 2**62
@@ -52,7 +52,7 @@ def tasks(journal: Journal, wanted: Filter) -> Generator[TaskEntry, None, None]:
 
 def entries(
     journal: Journal, wanted: Filter, *, newest_first: bool = False
-) -> Generator[Entry, None, None]:
+) -> Generator[JournalEntry, None, None]:
     query = (
         "SELECT seq, at_ms, task, event, object, detail, hash FROM events"
         f" WHERE at_ms BETWEEN ? AND ? {'AND task = ?' if wanted.task else ''}"
@@ -65,7 +65,7 @@ def entries(
             history = _TaskHistory(journal, task_id)
         subject = blob.decode(errors="surrogatepass")
         if wanted.root in (None, history.root) and _mentions(subject, wanted.subject, history.root):
-            entry = Entry(
+            entry = JournalEntry(
                 seq=seq,
                 at=timestamp(at_ms),
                 task_id=task_id or None,
@@ -121,7 +121,7 @@ class _TaskHistory:
         rows = list(journal.rows(query, task_id)) if failed else []
         self._failed_at = json.loads(rows[0][0]).get("position") if rows else None
 
-    def add_detail(self, entry: Entry, stored: str) -> None:
+    def add_detail(self, entry: JournalEntry, stored: str) -> None:
         if self._task:
             entry["task"], entry["who"] = self._task.name, self._task.who
         entry.update(json.loads(stored))

@@ -1,4 +1,4 @@
-"""One task's part of the journal: writing it, and reading back what there is to take back.
+"""The ledger: one task's events in the journal, and the units that undo reads back from them.
 
 A task is a row of numbered units, each of which is taken back as one: a group of moves, a step on
 the desktop, or what apps changed under guard.
@@ -13,11 +13,11 @@ from typing import Literal, Unpack
 
 from deskhand.core.errors import Delivery
 from deskhand.core.limits import AppLimit
-from deskhand.journal.moves import Move
+from deskhand.fs.moves import Move
+from deskhand.fs.tree import Stamp, join
+from deskhand.fs.vault import home_vault
 from deskhand.journal.shapes import Detail, Leftover, PackedMove, Who
 from deskhand.journal.store import DAY_MS, Event, Held, Journal
-from deskhand.journal.vault import home_vault
-from deskhand.journal.view import Stamp, join
 
 # How long the values of controls, and compensating steps, are held.
 VALUES_MS = DAY_MS

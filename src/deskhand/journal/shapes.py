@@ -2,7 +2,7 @@
 
 from typing import Literal, TypedDict, final
 
-from deskhand.journal.view import Kind
+from deskhand.fs.tree import FileKind
 from deskhand.spec.tasks import CapabilityId
 
 State = Literal[
@@ -18,7 +18,7 @@ State = Literal[
 ]
 TaskKind = Literal["plan", "command"]
 # A move's source and target, the stored part of its stamp, and its last three fields.
-PackedMove = tuple[str, str, Kind, int, int, int, str | None, str | None, bool]
+PackedMove = tuple[str, str, FileKind, int, int, int, str | None, str | None, bool]
 Rename = TypedDict("Rename", {"from": str, "to": str})
 
 
@@ -93,7 +93,7 @@ class _Derived(Detail, total=False):
     hash: str
 
 
-class Entry(_Derived):
+class JournalEntry(_Derived):
     seq: int
     at: str
     task_id: str | None
@@ -114,7 +114,7 @@ class TaskEntry(TypedDict):
 # The results of `journal` are final, so that a key tells a type checker which it has.
 @final
 class EntryList(TypedDict):
-    entries: list[Entry]
+    entries: list[JournalEntry]
     truncated: bool
 
 

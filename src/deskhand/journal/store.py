@@ -1,4 +1,4 @@
-"""The journal's database.
+"""The journal's SQLite database.
 
 `events` is the record: it is only added to, and each row's hash covers the row before it. `tasks`
 is an index of it. `held` has what must not be kept for long, such as the values of controls.

@@ -12,9 +12,9 @@ from typing import Unpack
 import msgspec
 
 from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, kind_of
-from deskhand.journal.disk import Disk
+from deskhand.fs.disk import Disk
+from deskhand.fs.simulated_tree import SimulatedTree
 from deskhand.journal.ledger import Ledger, new_task_id
-from deskhand.journal.overlay import Overlay
 from deskhand.journal.shapes import Detail
 from deskhand.journal.store import Journal
 from deskhand.spec.requests import TaskPart
@@ -145,7 +145,7 @@ class _Run:
     def _simulated_again(self, steps: list[Foreseen]) -> list[Foreseen]:
         """An app may have changed the files since the preview."""
         self._disk.forget()
-        simulation = Simulation(Overlay(self._disk), self._preview.scopes)
+        simulation = Simulation(SimulatedTree(self._disk), self._preview.scopes)
         return [
             each._replace(effects=simulation.effects(each.step, each.paths))
             for each in self._through(steps)

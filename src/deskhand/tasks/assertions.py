@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
-from deskhand.journal.disk import Disk
-from deskhand.journal.view import View, join, sha256
+from deskhand.fs.disk import Disk
+from deskhand.fs.tree import FileTree, join, sha256
 from deskhand.spec.apps import ListWindows
 from deskhand.spec.observation import Get, Is
 from deskhand.tasks import plan
@@ -91,9 +91,9 @@ def failure_of(check: plan.Check, instead: Instead) -> str:
     return f"The assertion {check.kind} does not hold of {subject!r}: {instead.words}"
 
 
-def look_at_files(check: plan.AnyFileCheck, view: View, scopes: Scopes) -> Instead | None:
+def look_at_files(check: plan.AnyFileCheck, tree: FileTree, scopes: Scopes) -> Instead | None:
     path = scopes.path(check.path, "fs.read")
-    stamp = view.stamp(path)
+    stamp = tree.stamp(path)
     if isinstance(check, plan.PathAbsent):
         return Instead("it exists") if stamp else None
     if stamp is None:
@@ -103,27 +103,29 @@ def look_at_files(check: plan.AnyFileCheck, view: View, scopes: Scopes) -> Inste
     if stamp.kind != (needed := "folder" if isinstance(check, plan.FileCount) else "file"):
         return Instead(f"it is not a {needed}")
     if isinstance(check, plan.FileContent):
-        return _look_at_content(check, view, path, stamp.size)
-    named = (join(path, name) for name in view.names(path) if fnmatchcase(name, check.pattern))
-    count = sum(each.kind != "folder" for each in map(view.stamp, named) if each)
+        return _look_at_content(check, tree, path, stamp.size)
+    named = (join(path, name) for name in tree.names(path) if fnmatchcase(name, check.pattern))
+    count = sum(each.kind != "folder" for each in map(tree.stamp, named) if each)
     return None if count == check.equals else Instead(f"it has {count} files", count)
 
 
-def _look_at_content(check: plan.FileContent, view: View, path: str, size: int) -> Instead | None:
+def _look_at_content(
+    check: plan.FileContent, tree: FileTree, path: str, size: int
+) -> Instead | None:
     if check.equals is not None:
         wanted = check.equals.encode(errors="surrogateescape")
-        if size != len(wanted) or b"".join(view.chunks(path)) != wanted:
+        if size != len(wanted) or b"".join(tree.chunks(path)) != wanted:
             return Instead(f"its {size} bytes are not the {len(wanted)} that were expected")
-    if check.contains and not _contains(view, path, check.contains):
+    if check.contains and not _contains(tree, path, check.contains):
         return Instead("it does not contain that text")
-    if check.sha256 and (found := sha256(view, path)) != check.sha256.lower():
+    if check.sha256 and (found := sha256(tree, path)) != check.sha256.lower():
         return Instead("its hash differs", found)
     return None
 
 
-def _contains(view: View, path: str, text: str) -> bool:
+def _contains(tree: FileTree, path: str, text: str) -> bool:
     wanted, seen = text.encode(errors="surrogateescape"), b""
-    for chunk in view.chunks(path):
+    for chunk in tree.chunks(path):
         seen = seen[-len(wanted) :] + chunk
         if wanted in seen:
             return True

@@ -3,20 +3,20 @@
 from difflib import unified_diff
 from itertools import islice
 
-from deskhand.journal.view import View
+from deskhand.fs.tree import FileTree
 
 # Comparing takes time that grows with the square of the lines.
 _MAX_BYTES, _MAX_LINES = 256 * 1024, 2000
 _SHOWN_LINES = 200
 
 
-def diff_of(view: View, path: str, name: str, content: str) -> str | None:
+def diff_of(tree: FileTree, path: str, name: str, content: str) -> str | None:
     """None if either side is too large, or is not text."""
-    stamp = view.stamp(path)
+    stamp = tree.stamp(path)
     if len(content) > _MAX_BYTES or (stamp and (stamp.kind != "file" or stamp.size > _MAX_BYTES)):
         return None
     try:
-        before = b"".join(view.chunks(path)).decode() if stamp else ""
+        before = b"".join(tree.chunks(path)).decode() if stamp else ""
     except UnicodeDecodeError:
         return None
     old, new = _lines(before), _lines(content)

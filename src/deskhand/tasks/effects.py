@@ -4,9 +4,9 @@ import os
 from typing import Literal, NamedTuple
 
 from deskhand.core.errors import Code, DeskhandError, invalid
-from deskhand.journal import vault
-from deskhand.journal.overlay import Overlay
-from deskhand.journal.view import Stamp, is_within, lineage, split, walk
+from deskhand.fs import vault
+from deskhand.fs.simulated_tree import SimulatedTree
+from deskhand.fs.tree import Stamp, is_within, lineage, split, walk
 from deskhand.tasks import plan
 from deskhand.tasks.scopes import Scopes, denied, through_link
 
@@ -45,7 +45,7 @@ def paths_of(step: plan.FileStep, scopes: Scopes) -> tuple[str, ...]:
 
 
 class Simulation:
-    def __init__(self, tree: Overlay, scopes: Scopes) -> None:
+    def __init__(self, tree: SimulatedTree, scopes: Scopes) -> None:
         self.tree = tree
         self._scopes = scopes
 

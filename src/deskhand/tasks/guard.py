@@ -10,12 +10,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from deskhand.core.errors import invalid
-from deskhand.journal.copying import Links, copy_entry, same_bytes
-from deskhand.journal.disk import Disk
+from deskhand.fs.disk import Disk, Links, copy_entry, same_bytes
+from deskhand.fs.moves import Move
+from deskhand.fs.tree import Stamp, fingerprint, join, lineage, split
+from deskhand.fs.vault import PREFIX, Vault
 from deskhand.journal.ledger import Ledger
-from deskhand.journal.moves import Move
-from deskhand.journal.vault import PREFIX, Vault
-from deskhand.journal.view import Stamp, fingerprint, join, lineage, split
 from deskhand.tasks.scopes import Scopes, through_link
 from deskhand.tasks.shapes import BackupSize
 

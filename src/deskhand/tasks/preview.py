@@ -7,10 +7,10 @@ from typing import NamedTuple
 import msgspec
 
 from deskhand.core.errors import DeskhandError, invalid
-from deskhand.journal.disk import Disk
-from deskhand.journal.overlay import Overlay
+from deskhand.fs.disk import Disk
+from deskhand.fs.simulated_tree import SimulatedTree
+from deskhand.fs.tree import Stamp, is_within
 from deskhand.journal.store import encode
-from deskhand.journal.view import Stamp, is_within
 from deskhand.spec.actions import Menu
 from deskhand.spec.apps import CloseWindow
 from deskhand.tasks import assertions, commands, guard, plan
@@ -55,7 +55,7 @@ class Preview:
         self.scopes = Scopes(task.capabilities, root, context.own_folders)
         self.warnings: list[str] = []
         self._port = context.port
-        self._simulation = Simulation(Overlay(disk), self.scopes)
+        self._simulation = Simulation(SimulatedTree(disk), self.scopes)
         self._full = full
         self._diffs = 0
         self._apps_acted = False

@@ -6,12 +6,12 @@ Each unit is journaled once it is back and synced, so this can be cut off and ru
 import msgspec
 
 from deskhand.core.errors import Code, Delivery, DeskhandError
-from deskhand.journal.disk import Disk
+from deskhand.fs.disk import Disk
+from deskhand.fs.moves import Conflict, MoveReverser
+from deskhand.fs.vault import Vault
 from deskhand.journal.ledger import Ledger, Unit
-from deskhand.journal.moves import Conflict, Reversal
 from deskhand.journal.shapes import Leftover
 from deskhand.journal.store import Event
-from deskhand.journal.vault import Vault
 from deskhand.spec.requests import Revert, RevertReply, TaskPart
 from deskhand.tasks import assertions, commands, plan
 from deskhand.tasks.guard import Guard
@@ -45,7 +45,7 @@ class Reverter:
     def run(self, ending: str, *, posthumous: bool = False) -> list[Remainder]:
         """What remains. It is `posthumous` unless the task's own process runs it."""
         ledger, disk = self._ledger, self._disk
-        reversal = Reversal(disk, ledger.task_id, past_faults=self._force)
+        reverser = MoveReverser(disk, ledger.task_id, past_faults=self._force)
         remains: list[Remainder] = []
         for unit in [each for each in ledger.units() if not each.reverted]:
             if unit.on_desktop and unit.delivery is Delivery.NOT_DELIVERED:
@@ -64,11 +64,11 @@ class Reverter:
                 if unit.watching:
                     remains += self._sweep(unit, posthumous)
                 disk.forget()
-                reversal.reverse(reversed(unit.moves))
+                reverser.reverse(reversed(unit.moves))
                 disk.sync()
             ledger.note("reverted", unit.subject, unit=unit.number)
             ledger.flush()
-        remains += map(_remainder_of, reversal.conflicts)
+        remains += map(_remainder_of, reverser.conflicts)
         brief = [Leftover(object=each["object"], reason=each["reason"]) for each in remains]
         ledger.note(ending, remains=brief)
         ledger.flush()
@@ -158,6 +158,6 @@ def left(unit: Unit, reason: str) -> Remainder:
 
 
 def _remainder_of(conflict: Conflict) -> Remainder:
-    trouble = conflict.trouble
-    found: Remainder = {"object": conflict.path, "conflict": trouble, "reason": REASONS[trouble]}
+    kind = conflict.kind
+    found: Remainder = {"object": conflict.path, "conflict": kind, "reason": REASONS[kind]}
     return {**found, "kept_as": conflict.kept_as} if conflict.kept_as else found

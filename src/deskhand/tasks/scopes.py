@@ -7,8 +7,8 @@ from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 
 from deskhand.core.errors import Code, Delivery, DeskhandError, explain, invalid
-from deskhand.journal import vault
-from deskhand.journal.view import Detour, is_within, join
+from deskhand.fs import vault
+from deskhand.fs.tree import LinkInPath, is_within, join
 from deskhand.spec.tasks import CapabilityId
 from deskhand.tasks.plan import ROOT, Capability
 
@@ -77,7 +77,7 @@ class Scopes:
 
     def explain(self, fault: Exception) -> DeskhandError:
         """Any failure of a step, with its path as the plan has it."""
-        if isinstance(fault, Detour):
+        if isinstance(fault, LinkInPath):
             return through_link(self.relative(fault.filename))
         if isinstance(fault, OSError) and isinstance(fault.filename, str):
             fault = OSError(fault.errno, fault.strerror, repr(self.relative(fault.filename)))

@@ -4,11 +4,10 @@ import errno
 import shutil
 from collections.abc import Iterable, Iterator
 
-from deskhand.journal.copying import copy_tree
-from deskhand.journal.disk import Disk
-from deskhand.journal.moves import Move
-from deskhand.journal.vault import Vault
-from deskhand.journal.view import Detour, Stamp, fingerprint, lineage, split
+from deskhand.fs.disk import Disk, copy_tree
+from deskhand.fs.moves import Move
+from deskhand.fs.tree import LinkInPath, Stamp, fingerprint, lineage, split
+from deskhand.fs.vault import Vault
 from deskhand.tasks.effects import Draft, Effect
 from deskhand.tasks.preview import Foreseen
 
@@ -99,7 +98,7 @@ def stamp_of(disk: Disk, path: str) -> Stamp:
 def _is_folder(disk: Disk, path: str) -> bool:
     try:
         stamp = disk.stamp(path)
-    except Detour:
+    except LinkInPath:
         # An earlier step of the group replaces the link.
         return False
     return stamp is not None and stamp.kind == "folder"

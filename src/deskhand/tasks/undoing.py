@@ -7,14 +7,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, explain, invalid
-from deskhand.journal.claims import overlap
-from deskhand.journal.disk import Disk
+from deskhand.fs.disk import Disk
+from deskhand.fs.moves import MoveReverser
+from deskhand.fs.root_locks import overlap
+from deskhand.fs.simulated_tree import SimulatedTree
+from deskhand.fs.tree import lineage
 from deskhand.journal.ledger import Ledger, Unit
-from deskhand.journal.moves import Reversal
-from deskhand.journal.overlay import Overlay
 from deskhand.journal.shapes import Who
 from deskhand.journal.store import UNFINISHED, Journal, Task
-from deskhand.journal.view import lineage
 from deskhand.tasks import reverting, upkeep
 from deskhand.tasks.context import Context
 from deskhand.tasks.plan import Capability
@@ -152,14 +152,14 @@ class _Check:
 
     def conflicts(self) -> list[UndoConflict]:
         with contextlib.closing(Disk()) as disk:
-            tree = Overlay(disk)
+            tree = SimulatedTree(disk)
             return [
                 {**conflict, "task_id": task.id}
                 for task in self._tasks
                 for conflict in self._of(task, tree)
             ]
 
-    def _of(self, task: Task, tree: Overlay) -> Iterator[UndoConflict]:
+    def _of(self, task: Task, tree: SimulatedTree) -> Iterator[UndoConflict]:
         ledger, units = _pending(self._journal, task)
         moves = [move for unit in units for move in reversed(unit.moves)]
         if moves:
@@ -175,13 +175,13 @@ class _Check:
         # What is unfinished is taken back whatever has happened since, as in a rollback.
         if moves and task.state not in UNFINISHED:
             yield from self._dependents(task, {move.target for move in moves})
-            reversal = Reversal(tree, task.id, past_faults=True)
-            reversal.reverse(moves)
-            for each in reversal.conflicts:
+            reverser = MoveReverser(tree, task.id, past_faults=True)
+            reverser.reverse(moves)
+            for each in reverser.conflicts:
                 yield {
                     "object": each.path,
-                    "conflict": each.trouble,
-                    "reason": REASONS[each.trouble],
+                    "conflict": each.kind,
+                    "reason": REASONS[each.kind],
                 }
         for unit in units:
             if unit.on_desktop and unit.delivery is not Delivery.NOT_DELIVERED:

@@ -8,14 +8,14 @@ from collections.abc import Iterator, Sequence
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, Delivery, DeskhandError, explain
 from deskhand.core.times import now_ms
-from deskhand.journal.claims import claimed, overlap
-from deskhand.journal.disk import Disk
+from deskhand.fs.disk import Disk
+from deskhand.fs.moves import Move
+from deskhand.fs.root_locks import locked_roots, overlap
+from deskhand.fs.tree import fingerprint
+from deskhand.fs.vault import clear_out
 from deskhand.journal.ledger import Ledger
-from deskhand.journal.moves import Move
 from deskhand.journal.shapes import State
 from deskhand.journal.store import DAY_MS, FILE, UNFINISHED, Journal, Task
-from deskhand.journal.vault import clear_out
-from deskhand.journal.view import fingerprint
 from deskhand.tasks.context import Context
 from deskhand.tasks.reverting import Reverter
 from deskhand.tasks.shapes import RecoveryReport
@@ -38,14 +38,14 @@ def exclusive(
         for stuck in recovered:
             if "error" in stuck and any(overlap(stuck["root"], root) for root in roots):
                 raise unrecovered(stuck["task_id"], stuck["error"])
-        with claimed(context.own_folders, roots, deadline):
+        with locked_roots(context.own_folders, roots, deadline):
             # A task that we waited for may have died instead of ending.
             dead = [task for task in unfinished(journal) if task.id not in sparing]
             if not (in_the_way := _overlapping(dead, roots)):
                 yield recovered
                 return
         # Its root may be wider than ours, and in use. Wait for that too.
-        with claimed(context.own_folders, in_the_way, deadline):
+        with locked_roots(context.own_folders, in_the_way, deadline):
             pass
 
 
@@ -111,10 +111,10 @@ def tidy(journal: Journal, task_id: str) -> None:
         if any(disk.stamp(vault) and disk.names(vault) for vault in vaults):
             moves = [move for unit in ledger.units() for move in unit.moves]
             keep = {move.target for move in moves}
-            drafts = [move for move in moves if move.made and disk.stamp(move.source)]
-            # After an undo that fell short, a draft may be the only version that is left.
+            made = [move for move in moves if move.made and disk.stamp(move.source)]
+            # After an undo that fell short, what it made may be the only version that is left.
             fell_short = task.state == "undone" and ledger.remains()
-            keep |= {each.source for each in drafts if fell_short or _is_somebodys(each, disk)}
+            keep |= {each.source for each in made if fell_short or _is_somebodys(each, disk)}
         size = clear_out(disk, vaults, keep)
         if journal.held(ledger.key("guard")):
             ledger.hold(ledger.key("guard"), None)
@@ -137,8 +137,8 @@ def _overlapping(tasks: Sequence[Task], roots: Sequence[str]) -> list[str]:
     return [each for each in theirs if any(overlap(each, root) for root in roots)]
 
 
-def _is_somebodys(draft: Move, disk: Disk) -> bool:
-    return draft.foreign or fingerprint(disk, draft.source) != draft.made
+def _is_somebodys(move: Move, disk: Disk) -> bool:
+    return move.foreign or fingerprint(disk, move.source) != move.made
 
 
 def _finish(journal: Journal, task_id: str) -> list[RecoveryReport]:
@@ -186,7 +186,7 @@ def _expire(journal: Journal, context: Context, sparing: Sequence[str]) -> None:
 def _if_free(task: Task, context: Context) -> Iterator[bool]:
     with contextlib.ExitStack() as held:
         try:
-            held.enter_context(claimed(context.own_folders, [task.root or ""], Deadline(0)))
+            held.enter_context(locked_roots(context.own_folders, [task.root or ""], Deadline(0)))
         except DeskhandError as error:
             if error.code is not Code.TIMEOUT:
                 raise

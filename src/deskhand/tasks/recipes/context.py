@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from deskhand.core.errors import Json, invalid
-from deskhand.journal import vault
+from deskhand.fs import vault
 
 # Runs a command, given its name and arguments.
 Look = Callable[[str, Mapping[str, object]], object]

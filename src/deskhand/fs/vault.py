@@ -1,4 +1,4 @@
-"""Where a task prepares what it makes, and keeps what it removes.
+"""The vault: the folder where a task prepares new files, and keeps those that it removes.
 
 Things get there by a rename, so a task has a vault on each volume that it needs one on.
 """
@@ -9,9 +9,9 @@ import os
 from collections.abc import Callable, Container, Iterable, Sequence
 from itertools import takewhile
 
+from deskhand.fs.disk import Disk, Volume
+from deskhand.fs.tree import join, lineage, split, walk
 from deskhand.host.folders import remove_file, remove_tree
-from deskhand.journal.disk import Disk, Volume
-from deskhand.journal.view import join, lineage, split, walk
 
 FOLDER = "vault"
 # How a vault outside the state folder is named.
@@ -101,7 +101,7 @@ def _remove(disk: Disk, slots: Sequence[str]) -> None:
         elif slot.endswith(_DOOMED) or not disk.names(slot):
             folders.append(slot)
         else:
-            # Half removed under its own name, a draft would pass for one that somebody changed.
+            # Half removed under its own name, what a task made would pass for somebody's work.
             disk.rename(slot, slot + _DOOMED)
             folders.append(slot + _DOOMED)
     disk.sync()

@@ -1,4 +1,4 @@
-"""File operations that Python does not offer. The macOS branches have never run on macOS."""
+"""System calls for files that Python lacks. The macOS branches have never run on macOS."""
 
 import contextlib
 import ctypes

@@ -1,18 +1,18 @@
-"""A tree of files, real or simulated, and what can be worked out by reading one."""
+"""File trees, real or simulated: their protocol, stamps, paths, walks and fingerprints."""
 
 import hashlib
 import os
 from collections.abc import Iterator
 from typing import Literal, NamedTuple, Protocol
 
-Kind = Literal["file", "folder", "link", "special"]
+FileKind = Literal["file", "folder", "link", "special"]
 
 # Up to this size, a file's bytes are part of its fingerprint.
 _HASHED_BYTES = 1024 * 1024
 
 
 class Stamp(NamedTuple):
-    kind: Kind
+    kind: FileKind
     inode: int
     size: int
     mtime_ns: int
@@ -34,11 +34,11 @@ class Stamp(NamedTuple):
         return self.is_same_object(other) and (self.kind == "folder" or self.looks_like(other))
 
 
-class Detour(OSError):
+class LinkInPath(OSError):
     """A path leads through a link. None is ever followed."""
 
 
-class View(Protocol):
+class FileTree(Protocol):
     """Paths are absolute and normal. Failures are OSErrors."""
 
     def stamp(self, path: str) -> Stamp | None: ...
@@ -77,32 +77,32 @@ def lineage(path: str) -> Iterator[str]:
             return
 
 
-def walk(view: View, top: str) -> Iterator[tuple[str, Stamp]]:
+def walk(tree: FileTree, top: str) -> Iterator[tuple[str, Stamp]]:
     """The top and all below it, in order, each folder before its entries."""
     pending = [top]
     while pending:
         path = pending.pop()
-        if stamp := view.stamp(path):
+        if stamp := tree.stamp(path):
             yield path, stamp
             if stamp.kind == "folder":
-                pending += [join(path, name) for name in sorted(view.names(path), reverse=True)]
+                pending += [join(path, name) for name in sorted(tree.names(path), reverse=True)]
 
 
-def sha256(view: View, path: str) -> str:
+def sha256(tree: FileTree, path: str) -> str:
     digest = hashlib.sha256()
-    for chunk in view.chunks(path):
+    for chunk in tree.chunks(path):
         digest.update(chunk)
     return digest.hexdigest()
 
 
-def fingerprint(view: View, top: str) -> str:
+def fingerprint(tree: FileTree, top: str) -> str:
     """Changes when anything at or below the top does, and not when the top is renamed."""
     digest = hashlib.sha256()
-    for path, stamp in walk(view, top):
+    for path, stamp in walk(tree, top):
         facts: list[object] = [path[len(top) :], stamp.kind]
         if stamp.kind == "file":
             facts += [stamp.size, stamp.mtime_ns, stamp.mode]
         if stamp.kind == "link" or (stamp.kind == "file" and stamp.size <= _HASHED_BYTES):
-            facts.append(sha256(view, path))
+            facts.append(sha256(tree, path))
         digest.update(ascii(facts).encode())
     return digest.hexdigest()[:32]

@@ -1,4 +1,4 @@
-"""The right to change what is under some roots. The system takes it back when its holder dies."""
+"""Locks on roots, so that no two tasks work in one folder. They end when their holder dies."""
 
 import contextlib
 import json
@@ -7,25 +7,27 @@ import time
 from collections.abc import Iterator, Sequence
 
 from deskhand.core.deadline import Deadline
+from deskhand.fs.tree import is_within
 from deskhand.host.folders import private_folder, remove_file
 from deskhand.host.locks import FileLock, busy, locked
-from deskhand.journal.view import is_within
 
 _RETRY_SECONDS = 0.02
 _REGISTER_MS = 10_000
 
 
 @contextlib.contextmanager
-def claimed(registers: Sequence[str], roots: Sequence[str], deadline: Deadline) -> Iterator[None]:
-    """Wait until no live claim in any of the registers overlaps these roots."""
+def locked_roots(
+    registers: Sequence[str], roots: Sequence[str], deadline: Deadline
+) -> Iterator[None]:
+    """Wait until no live lock in any of the registers overlaps these roots."""
     with contextlib.ExitStack() as held:
         for register in dict.fromkeys(registers):
             folder = private_folder(os.path.join(register, "claims"))
-            while not (claim := _try_claim(folder, roots)):
+            while not (lock := _try_lock(folder, roots)):
                 if deadline.expired:
                     raise busy(" or ".join(roots[:3]))
                 time.sleep(_RETRY_SECONDS)
-            held.callback(claim.release)
+            held.callback(lock.release)
         yield
 
 
@@ -35,7 +37,7 @@ def overlap(one: str, other: str) -> bool:
     return is_within(one, other) or is_within(other, one)
 
 
-class _Claim:
+class _RootLock:
     """The roots are beside the lock and not in it, since Windows lets nobody read a locked file."""
 
     def __init__(self, folder: str, name: str) -> None:
@@ -56,20 +58,20 @@ class _Claim:
         self.lock.release()
 
 
-def _try_claim(folder: str, roots: Sequence[str]) -> _Claim | None:
+def _try_lock(folder: str, roots: Sequence[str]) -> _RootLock | None:
     with locked(os.path.join(folder, "register"), Deadline(_REGISTER_MS), "the list of tasks"):
         for name in {each.partition(".")[0] for each in os.listdir(folder) if "." in each}:
-            other = _Claim(folder, name)
+            other = _RootLock(folder, name)
             if other.lock.try_acquire():
                 other.release()
             elif any(overlap(ours, theirs) for theirs in other.roots() for ours in roots):
                 return None
-        claim = _Claim(folder, os.urandom(8).hex())
-        claim.lock.try_acquire()
+        own = _RootLock(folder, os.urandom(8).hex())
+        own.lock.try_acquire()
         try:
-            with open(claim.roots_path, "w") as file:
+            with open(own.roots_path, "w") as file:
                 json.dump(list(roots), file)
         except BaseException:
-            claim.release()
+            own.release()
             raise
-        return claim
+        return own

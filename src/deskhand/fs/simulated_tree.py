@@ -1,11 +1,11 @@
-"""A simulated tree: the real one, read as needed, with changes that stay in memory."""
+"""A simulated file tree: the real one, read as needed, with changes that stay in memory."""
 
 import errno
 import os
 from collections.abc import Iterator
 
-from deskhand.journal.disk import Disk, Volume
-from deskhand.journal.view import Detour, Stamp, join, lineage, split
+from deskhand.fs.disk import Disk, Volume
+from deskhand.fs.tree import LinkInPath, Stamp, join, lineage, split
 
 
 class _Entry:
@@ -21,7 +21,7 @@ class _Entry:
         self.volume: Volume | None = None
 
 
-class Overlay:
+class SimulatedTree:
     """What is made in it has the inode 0."""
 
     def __init__(self, disk: Disk) -> None:
@@ -104,7 +104,7 @@ class Overlay:
         for path in below:
             entry = entry and self._child(entry, split(path)[1])
             if entry and entry.stamp.kind == "link":
-                raise Detour(errno.ELOOP, "A link is in the way", path)
+                raise LinkInPath(errno.ELOOP, "A link is in the way", path)
             if not entry or entry.stamp.kind != "folder":
                 return None
         if entry:

@@ -1,4 +1,4 @@
-"""The one kind of change that is made to files, and its inverse.
+"""File moves, the one kind of change that is made to files, and how they are undone.
 
 Everything is a rename that does not replace. What a task makes is prepared in the vault and renamed
 out of it; what it removes is renamed into the vault. So a change has either happened or not, and
@@ -12,9 +12,11 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from deskhand.journal.view import Detour, Stamp, View, fingerprint, join, lineage, split
+from deskhand.fs.tree import FileTree, LinkInPath, Stamp, fingerprint, join, lineage, split
 
-Trouble = Literal["changed", "edited", "missing", "only_copy", "occupied", "no_folder", "blocked"]
+ConflictKind = Literal[
+    "changed", "edited", "missing", "only_copy", "occupied", "no_folder", "blocked"
+]
 
 
 class Move(NamedTuple):
@@ -30,21 +32,21 @@ class Move(NamedTuple):
 
 
 class Conflict(NamedTuple):
-    trouble: Trouble
+    kind: ConflictKind
     path: str
     # Where the other version has been put.
     kept_as: str | None = None
 
 
-class Reversal:
+class MoveReverser:
     """Takes moves back, on the real tree or on a simulated one, and loses nothing in doing so.
 
     It goes on past a conflict, keeping both versions. To refuse instead, simulate first.
     """
 
-    def __init__(self, view: View, task_id: str, *, past_faults: bool = False) -> None:
+    def __init__(self, tree: FileTree, task_id: str, *, past_faults: bool = False) -> None:
         """Unless `past_faults`, a failure of the system ends it, so that it can be tried again."""
-        self._view = view
+        self._tree = tree
         self._past_faults = past_faults
         self._task_id = task_id
         self._conflicts: dict[str, Conflict] = {}
@@ -61,30 +63,30 @@ class Reversal:
             try:
                 self._reverse(move)
             except OSError as failure:
-                if not (self._past_faults or isinstance(failure, Detour)):
+                if not (self._past_faults or isinstance(failure, LinkInPath)):
                     raise
                 self._note(Conflict("blocked", move.source, move.target))
 
     def _reverse(self, move: Move) -> None:
-        view = self._view
-        before, after = view.stamp(move.source), view.stamp(move.target)
-        is_due = self._is_draft_due if move.made else self._is_due
+        tree = self._tree
+        before, after = tree.stamp(move.source), tree.stamp(move.target)
+        is_due = self._is_made_due if move.made else self._is_due
         if not is_due(move, before, after):
             return
         if before:
-            aside = next(each for each in self._names_beside(move.source) if not view.stamp(each))
-            view.rename(move.source, aside)
+            aside = next(each for each in self._names_beside(move.source) if not tree.stamp(each))
+            tree.rename(move.source, aside)
             self._conflicts[move.source] = Conflict("occupied", move.source, aside)
         if before or self._make_way(move):
-            view.rename(move.target, move.source, made=bool(move.made))
+            tree.rename(move.target, move.source, made=bool(move.made))
 
-    def _is_draft_due(self, move: Move, before: Stamp | None, after: Stamp | None) -> bool:
+    def _is_made_due(self, move: Move, before: Stamp | None, after: Stamp | None) -> bool:
         """What was made, and is no longer just as it was made, is somebody's work. It stays."""
         if before or not after:
             return False
-        if after.kind != move.stamp.kind or fingerprint(self._view, move.target) != move.made:
+        if after.kind != move.stamp.kind or fingerprint(self._tree, move.target) != move.made:
             self._note(Conflict("changed", move.target))
-        elif move.original and not self._view.stamp(move.original):
+        elif move.original and not self._tree.stamp(move.original):
             self._note(Conflict("only_copy", move.target))
         else:
             return True
@@ -110,7 +112,7 @@ class Reversal:
     def _make_way(self, move: Move) -> bool:
         missing = []
         for folder in lineage(split(move.source)[0]):
-            if stamp := self._view.stamp(folder):
+            if stamp := self._tree.stamp(folder):
                 break
             missing.append(folder)
         if not stamp or stamp.kind != "folder":
@@ -118,7 +120,7 @@ class Reversal:
             return False
         for folder in reversed(missing):
             # An empty vault is removed, so it is nobody's doing when one is missing.
-            self._view.make_folder(folder, 0o700 if move.made else 0o777)
+            self._tree.make_folder(folder, 0o700 if move.made else 0o777)
         if missing and not move.made:
             self._note(Conflict("no_folder", missing[-1]))
         return True

@@ -1,4 +1,4 @@
-"""The real files. Every change to them is made here.
+"""Disk access: reading, writing, copying and renaming real files. Every change is made here.
 
 A path is reached folder by folder, through descriptors, so that no link is followed even if one
 appears between a check and its use. Windows has no such descriptors: there, each folder is checked.
@@ -10,9 +10,10 @@ import os
 import stat
 import sys
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 
-from deskhand.journal import native
-from deskhand.journal.view import Detour, Kind, Stamp, lineage, split
+from deskhand.fs import native
+from deskhand.fs.tree import FileKind, LinkInPath, Stamp, lineage, split, walk
 
 Volume = tuple[int, str]
 
@@ -21,13 +22,15 @@ _MAX_OPEN = 48
 _AS_IT_IS = contextlib.nullcontext()
 # On Windows, the mark of a reparse point that stands for another path.
 _NAME_SURROGATE = 0x20000000
-_KINDS: dict[int, Kind] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
+_KINDS: dict[int, FileKind] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
 if sys.platform == "win32":
     _BY_DESCRIPTOR, _PLAIN, _PASSAGE = False, os.O_BINARY, 0
 else:
     _BY_DESCRIPTOR, _PLAIN = True, os.O_NOFOLLOW | os.O_NONBLOCK
     # O_PATH lets a path lead through a folder that may be entered but not listed.
     _PASSAGE = getattr(os, "O_PATH", os.O_RDONLY) | os.O_DIRECTORY | os.O_NOFOLLOW
+# From a file with several names to its first copy.
+Links = dict[tuple[int, int], str]
 
 
 class Disk:
@@ -275,7 +278,7 @@ class Disk:
                     raise
         found = os.lstat(path if at is None else name, dir_fd=at)
         if stat.S_ISLNK(found.st_mode) or getattr(found, "st_reparse_tag", 0) & _NAME_SURROGATE:
-            raise Detour(errno.ELOOP, "A link is in the way", path)
+            raise LinkInPath(errno.ELOOP, "A link is in the way", path)
         if _BY_DESCRIPTOR or not stat.S_ISDIR(found.st_mode):
             raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), path)
         return None
@@ -298,5 +301,44 @@ def _pour(chunks: Iterable[bytes], descriptor: int) -> None:
 def _about(failure: OSError, path: str) -> OSError:
     """Calls by descriptor know only the last part of a path."""
     return (
-        failure if isinstance(failure, Detour) else OSError(failure.errno, failure.strerror, path)
+        failure
+        if isinstance(failure, LinkInPath)
+        else OSError(failure.errno, failure.strerror, path)
     )
+
+
+def copy_tree(disk: Disk, original: str, copy: str) -> None:
+    """Each file is compared with its copy, which also shows one that changed meanwhile."""
+    links: Links = {}
+    folders = []
+    for source, stamp in walk(disk, original):
+        target = copy + source[len(original) :]
+        copy_entry(disk, source, stamp, target, links)
+        if stamp.kind == "folder":
+            folders.append((source, target))
+        elif not same_bytes(disk, source, target):
+            raise OSError(errno.EBUSY, "It changed while it was being copied", source)
+    # Last, since a folder may be read-only, and adding to it changes its time.
+    for source, target in reversed(folders):
+        disk.copy_metadata(source, target)
+
+
+def copy_entry(disk: Disk, source: str, stamp: Stamp, target: str, links: Links) -> None:
+    """Of a folder, this makes an empty and private one."""
+    key = (stamp.device, stamp.inode)
+    if stamp.kind == "folder":
+        disk.make_folder(target, 0o700)
+    elif stamp.kind == "link":
+        disk.copy_link(source, target)
+    elif stamp.kind == "special":
+        raise OSError(errno.EINVAL, "A pipe, socket or device cannot be copied", source)
+    elif key in links:
+        disk.link(links[key], target)
+    else:
+        disk.copy_file(source, target)
+        if stamp.links > 1:
+            links[key] = target
+
+
+def same_bytes(disk: Disk, one: str, other: str) -> bool:
+    return all(a == b for a, b in zip_longest(disk.chunks(one), disk.chunks(other)))
