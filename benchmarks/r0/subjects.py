@@ -12,11 +12,11 @@ from deskhand.fs import vault
 from deskhand.journal import audit
 from deskhand.journal.store import UNFINISHED, Journal
 from deskhand.spec.apps import ListWindows
-from deskhand.tasks import upkeep
-from deskhand.tasks.applying import Terms, apply_plan
-from deskhand.tasks.context import Context
-from deskhand.tasks.loading import plan_from
-from deskhand.tasks.undoing import Choice, undo_tasks
+from deskhand.tasks import recovery
+from deskhand.tasks.apply import ApplyOptions, apply_plan
+from deskhand.tasks.environment import Environment
+from deskhand.tasks.loader import plan_from
+from deskhand.tasks.undo import Selection, undo_tasks
 
 
 class Editor:
@@ -45,18 +45,20 @@ class Editor:
 class Kernel:
     def __init__(self, root, home):
         self._root, self._home = str(root), home
-        self._context = Context(str(home), str(home), {}, Editor(root), 5000, upkeep.VAULT_QUOTA)
+        self._environment = Environment(
+            str(home), str(home), {}, Editor(root), 5000, recovery.VAULT_QUOTA
+        )
 
     def apply(self, plan):
-        terms = Terms(allow_irreversible=True)
-        apply_plan(lambda: plan_from(plan, "R0"), self._root, terms, self._context)
+        terms = ApplyOptions(allow_irreversible=True)
+        apply_plan(lambda: plan_from(plan, "R0"), self._root, terms, self._environment)
 
     def recover(self):
         with self._journal() as journal:
-            upkeep.recover(journal, self._context)
+            recovery.recover(journal, self._environment)
 
     def undo(self):
-        undo_tasks(Choice(), self._context, force=False, granted=None)
+        undo_tasks(Selection(), self._environment, force=False, granted=None)
 
     def is_applied(self):
         with self._journal() as journal:

@@ -21,7 +21,7 @@ from deskhand.core.process import Process
 from deskhand.core.tree import Place, descend
 from deskhand.core.windows import Window
 from deskhand.tasks.drafting.drafter import draft
-from deskhand.tasks.loading import plan_from
+from deskhand.tasks.loader import plan_from
 from tests.core.trees import n
 
 _LINE = 100

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from deskhand import DeskhandError
 from deskhand.spec.tasks import PLAN_BYTES
 from deskhand.tasks.documents import parse_document, read_document
-from deskhand.tasks.loading import plan_from
-from deskhand.tasks.plan import Capability, Plan, Write
+from deskhand.tasks.loader import plan_from
+from deskhand.tasks.plan import Capability, Plan, WriteStep
 from tests.tasks.workshop import refusal
 
 TEXTS = {
@@ -38,7 +38,7 @@ no
 """
 ''',
 }
-PLAN = Plan("café", (Capability("fs.write", "r"),), (Write("2024.10", "no\n", id="7"),))
+PLAN = Plan("café", (Capability("fs.write", "r"),), (WriteStep("2024.10", "no\n", id="7"),))
 HEAD = "name: n\ncapabilities: []\nsteps:\n"
 
 

@@ -11,7 +11,7 @@ import msgspec
 import pytest
 
 from deskhand.tasks import plan
-from deskhand.tasks.loading import plan_from
+from deskhand.tasks.loader import plan_from
 from tests.tasks.workshop import Workshop
 
 STORED = Path(__file__).with_name("stored")

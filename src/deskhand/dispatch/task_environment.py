@@ -18,16 +18,15 @@ from deskhand.spec.model import Command, R
 from deskhand.spec.requests import TaskPart
 from deskhand.spec.services import ClipboardAction
 from deskhand.spec.shared import Scoped, Targeted
-from deskhand.tasks import upkeep
-from deskhand.tasks.context import Context
-from deskhand.tasks.port import validated
+from deskhand.tasks import recovery
+from deskhand.tasks.environment import Environment, validated
 
 
-def context_of(caller: Caller, patience_ms: int) -> Context:
-    quota = caller.own_env.get("DESKHAND_VAULT_BYTES") or str(upkeep.VAULT_QUOTA)
+def environment_of(caller: Caller, patience_ms: int) -> Environment:
+    quota = caller.own_env.get("DESKHAND_VAULT_BYTES") or str(recovery.VAULT_QUOTA)
     if not re.fullmatch("[0-9]{1,18}", quota):
         raise invalid(f"DESKHAND_VAULT_BYTES must be a whole number, not {quota!r}")
-    return Context(
+    return Environment(
         os.path.realpath(caller.home),
         os.path.realpath(runtime_folder(caller.own_env)),
         author(caller),

@@ -16,7 +16,7 @@ from deskhand.core.limits import ASK_THE_PERSON, denied
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.executor import supervised
 from deskhand.dispatch.journal_entry import author
-from deskhand.dispatch.task_environment import context_of
+from deskhand.dispatch.task_environment import environment_of
 from deskhand.fs.disk import Disk
 from deskhand.fs.tree import is_within
 from deskhand.journal.audit import task_entry
@@ -25,16 +25,16 @@ from deskhand.journal.store import UNFINISHED, Journal, Task
 from deskhand.spec.model import Command
 from deskhand.spec.tasks import PLAN_BYTES, ReadJournal, Run, Transaction, Undo
 from deskhand.spec.validation import validate
-from deskhand.tasks import upkeep
-from deskhand.tasks.applying import Terms, apply_plan
-from deskhand.tasks.context import Context
+from deskhand.tasks import recovery
+from deskhand.tasks.apply import ApplyOptions, apply_plan
 from deskhand.tasks.documents import decode_document, parse_document, read_document
-from deskhand.tasks.loading import plan_from
+from deskhand.tasks.environment import Environment
+from deskhand.tasks.loader import plan_from
 from deskhand.tasks.plan import Capability, Plan
 from deskhand.tasks.preview import Preview
 from deskhand.tasks.scopes import Scopes, require_granted
 from deskhand.tasks.shapes import Applied, Overview, Previewed, Undone
-from deskhand.tasks.undoing import Choice, is_own, undo_tasks
+from deskhand.tasks.undo import Selection, is_own, undo_tasks
 
 T = TypeVar("T")
 Finished = TypeVar("Finished", Applied, Undone)
@@ -58,7 +58,7 @@ class _Prepared(NamedTuple):
     name: str
     make_plan: Callable[[], Plan]
     root: str
-    context: Context
+    environment: Environment
 
 
 class TaskService:
@@ -95,13 +95,13 @@ class TaskService:
 
     def preview(self, caller: Caller, source: PlanSource) -> Previewed:
         def work() -> Previewed:
-            _, make_plan, root, context = self._prepare(caller, source)
+            _, make_plan, root, environment = self._prepare(caller, source)
             plan = make_plan()
             if self.grants is not None:
                 require_granted(plan.capabilities, self.grants)
             with contextlib.closing(Disk()) as disk:
-                preview = Preview(plan, root, context, disk, full=True)
-            preview.warnings += upkeep.warnings_about(root, context.home)
+                preview = Preview(plan, root, environment, disk, full=True)
+            preview.warnings += recovery.warnings_about(root, environment.home)
             return preview.to_json()
 
         return self._as(self._run_of(source), caller, work)
@@ -110,9 +110,9 @@ class TaskService:
         self, caller: Caller, source: PlanSource, digest: str | None, *, allow_irreversible: bool
     ) -> Applied:
         def work() -> Applied:
-            _, make_plan, root, context = self._prepare(caller, source)
-            options = Terms(self.grants, digest, allow_irreversible)
-            return self._without_others(apply_plan(make_plan, root, options, context))
+            _, make_plan, root, environment = self._prepare(caller, source)
+            options = ApplyOptions(self.grants, digest, allow_irreversible)
+            return self._without_others(apply_plan(make_plan, root, options, environment))
 
         command = self._run_of(source).replace(
             mode="apply", digest=digest, allow_irreversible=allow_irreversible
@@ -123,8 +123,10 @@ class TaskService:
         """With no id, the caller's own newest task or command."""
 
         def work() -> Undone:
-            context = context_of(caller, self._patience_ms)
-            return self._undo(Choice(self._chosen(caller, task_id, context.who)), context, force)
+            environment = environment_of(caller, self._patience_ms)
+            return self._undo(
+                Selection(self._chosen(caller, task_id, environment.who)), environment, force
+            )
 
         return self._as(Undo(task=task_id, force=force), caller, work)
 
@@ -132,16 +134,16 @@ class TaskService:
         """The caller's newest run of this plan in its root."""
 
         def work() -> Undone:
-            name, _, root, context = self._prepare(caller, source)
-            return self._undo(Choice(root=root, name=name), context, force)
+            name, _, root, environment = self._prepare(caller, source)
+            return self._undo(Selection(root=root, name=name), environment, force)
 
         return self._as(self._run_of(source).replace(mode="undo", force=force), caller, work)
 
-    def undo_selected(self, caller: Caller, selection: Choice, *, force: bool) -> Undone:
+    def undo_selected(self, caller: Caller, selection: Selection, *, force: bool) -> Undone:
         def work() -> Undone:
             if self.roots is not None:
                 raise denied("roots", "Within granted roots, tasks are undone one at a time")
-            return self._undo(selection, context_of(caller, self._patience_ms), force)
+            return self._undo(selection, environment_of(caller, self._patience_ms), force)
 
         return self._as(Undo(task=selection.task, force=force), caller, work)
 
@@ -164,13 +166,13 @@ class TaskService:
         raise invalid("The task needs a root", f"Name its folder. {self._granted_roots()}")
 
     def _prepare(self, caller: Caller, source: PlanSource) -> _Prepared:
-        context, given = context_of(caller, self._patience_ms), self._root_of(source)
-        root = self._resolved(given, context)
+        environment, given = environment_of(caller, self._patience_ms), self._root_of(source)
+        root = self._resolved(given, environment)
         if not os.path.isdir(root):
             raise invalid(f"The root {given} is not a folder", "Name one that exists.")
         if source.recipe is not None:
-            make_plan = self._from_recipe(source.recipe, source.inputs, root, context)
-            return _Prepared(source.recipe, make_plan, root, context)
+            make_plan = self._from_recipe(source.recipe, source.inputs, root, environment)
+            return _Prepared(source.recipe, make_plan, root, environment)
         if source.inputs:
             raise invalid("Inputs are for recipes; a plan takes none", "Leave them out.")
         label = source.file or "The plan"
@@ -179,39 +181,39 @@ class TaskService:
         elif self.roots is None:
             fields = read_document(label)
         else:
-            fields = _read_in_place(self._resolved(os.path.join(root, label), context), label)
+            fields = _read_in_place(self._resolved(os.path.join(root, label), environment), label)
         plan = plan_from(fields, label)
-        return _Prepared(plan.name, lambda: plan, root, context)
+        return _Prepared(plan.name, lambda: plan, root, environment)
 
     def _from_recipe(
-        self, name: str, inputs: Sequence[str], root: str, context: Context
+        self, name: str, inputs: Sequence[str], root: str, environment: Environment
     ) -> Callable[[], Plan]:
         """No recipe runs before its capabilities are granted."""
         from deskhand.tasks import recipes
 
-        recipe = recipes.find(name, context.home)
+        recipe = recipes.find(name, environment.home)
         if recipe is None:
-            close = get_close_matches(name, recipes.names(context.home), n=1)
+            close = get_close_matches(name, recipes.names(environment.home), n=1)
             raise invalid(
                 f"{name!r} is neither a plan's file nor a recipe",
                 f"Did you mean {close[0]}?" if close else "`recipes list` shows the recipes.",
             )
         if self.grants is not None:
             require_granted(recipe.capabilities, self.grants)
-        return lambda: recipe.plan(root, inputs, context.port, context.home)
+        return lambda: recipe.plan(root, inputs, environment.port, environment.home)
 
-    def _undo(self, selection: Choice, context: Context, force: bool) -> Undone:
-        undone = undo_tasks(selection, context, force=force, granted=self.grants)
+    def _undo(self, selection: Selection, environment: Environment, force: bool) -> Undone:
+        undone = undo_tasks(selection, environment, force=force, granted=self.grants)
         return self._without_others(undone)
 
-    def _resolved(self, path: str, context: Context) -> str:
+    def _resolved(self, path: str, environment: Environment) -> str:
         real = os.path.realpath(path)
         if self.roots is None:
             return real
         for root in self.roots:
             if is_within(real, root):
                 # This refuses the state folder and the vaults, which a root may hold.
-                scopes = Scopes([Capability("fs.read", "granted")], root, context.own_folders)
+                scopes = Scopes([Capability("fs.read", "granted")], root, environment.own_folders)
                 return scopes.path(real, "fs.read")
         raise denied("roots", f"{path!r} is outside the granted roots", self._granted_roots())
 

@@ -74,7 +74,7 @@ def of_overview(overview: Overview, roots: Sequence[str], grants: Collection[str
             "example": _EXAMPLE,
             "rules": _RULES + (_UI_RULES if _allows(grants, "ui.read") else ""),
             "steps": _kinds(plan.Step, grants),
-            "assertions": _kinds(plan.Check, grants),
+            "assertions": _kinds(plan.Assertion, grants),
         },
     }
 
@@ -128,11 +128,11 @@ def _kinds(union: Any, grants: Collection[str]) -> dict[str, str]:
 
 def _needed_by(shape: type) -> CapabilityId:
     needs: dict[type, CapabilityId] = {
-        plan.FileCheck: "fs.read",
-        plan.UiCheck: "ui.read",
+        plan.FileAssertion: "fs.read",
+        plan.UiAssertion: "ui.read",
         plan.InWindow: "ui.input",
         plan.UiStep: "clipboard",
-        plan.Delete: "fs.delete",
+        plan.DeleteStep: "fs.delete",
     }
     return next((need for base, need in needs.items() if issubclass(shape, base)), "fs.write")
 

@@ -1,1 +1,1 @@
-"""Plans: previewed, asserted, rolled back on failure, and undone on request."""
+"""Tasks: plans that are previewed, applied as one transaction, rolled back and undone."""

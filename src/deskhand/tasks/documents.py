@@ -1,4 +1,4 @@
-"""From a file as people save it to plain values, within limits.
+"""The JSON, YAML and TOML parsers for plans and manifests, with limits on size and depth.
 
 Numbers stay text until the plan's format asks for a number, so that `path: 2024.10` and
 `content: no` mean what they say.

@@ -45,19 +45,19 @@ class Tagged(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_
         return str(self.__struct_config__.tag)
 
 
-class FileCheck(Tagged, frozen=True, kw_only=True):
+class FileAssertion(Tagged, frozen=True, kw_only=True):
     timeout_ms: Milliseconds | None = None
 
 
-class PathExists(FileCheck, frozen=True, tag="path.exists"):
+class PathExists(FileAssertion, frozen=True, tag="path.exists"):
     path: Words
 
 
-class PathAbsent(FileCheck, frozen=True, tag="path.absent"):
+class PathAbsent(FileAssertion, frozen=True, tag="path.absent"):
     path: Words
 
 
-class FileContent(FileCheck, frozen=True, tag="file.content"):
+class FileContent(FileAssertion, frozen=True, tag="file.content"):
     path: Words
     equals: str | None = None
     contains: Words | None = None
@@ -68,13 +68,13 @@ class FileContent(FileCheck, frozen=True, tag="file.content"):
             raise ValueError("file.content needs `equals`, `contains` or `sha256`")
 
 
-class FileCount(FileCheck, frozen=True, tag="file.count"):
+class FileCount(FileAssertion, frozen=True, tag="file.count"):
     path: Words = field(name="dir")
     equals: Count
     pattern: Words = "*"
 
 
-class UiCheck(Tagged, frozen=True, kw_only=True):
+class UiAssertion(Tagged, frozen=True, kw_only=True):
     app: Words
     # Part of a title.
     window: Words | None = None
@@ -82,33 +82,33 @@ class UiCheck(Tagged, frozen=True, kw_only=True):
     timeout_ms: Milliseconds = 5000
 
 
-class ElementCheck(UiCheck, frozen=True, kw_only=True):
+class ElementAssertion(UiAssertion, frozen=True, kw_only=True):
     target: Words
     within: Words | None = None
 
 
-class UiExists(ElementCheck, frozen=True, tag="ui.exists"): ...
+class UiExists(ElementAssertion, frozen=True, tag="ui.exists"): ...
 
 
-class UiAbsent(ElementCheck, frozen=True, tag="ui.absent"): ...
+class UiAbsent(ElementAssertion, frozen=True, tag="ui.absent"): ...
 
 
-class UiValue(ElementCheck, frozen=True, tag="ui.value"):
+class UiValue(ElementAssertion, frozen=True, tag="ui.value"):
     equals: str
 
 
-class UiState(ElementCheck, frozen=True, tag="ui.state"):
+class UiState(ElementAssertion, frozen=True, tag="ui.state"):
     state: Literal["checked", "enabled", "expanded", "focused", "selected", "visible"]
     equals: bool = True
 
 
-class WindowExists(UiCheck, frozen=True, tag="window.exists"): ...
+class WindowExists(UiAssertion, frozen=True, tag="window.exists"): ...
 
 
-class WindowAbsent(UiCheck, frozen=True, tag="window.absent"): ...
+class WindowAbsent(UiAssertion, frozen=True, tag="window.absent"): ...
 
 
-class WindowRect(UiCheck, frozen=True, tag="window.rect"):
+class WindowRect(UiAssertion, frozen=True, tag="window.rect"):
     x: int | None = None
     y: int | None = None
     width: Count | None = None
@@ -120,9 +120,9 @@ class WindowRect(UiCheck, frozen=True, tag="window.rect"):
             raise ValueError("window.rect needs `x`, `y`, `width` or `height`")
 
 
-AnyFileCheck = PathExists | PathAbsent | FileContent | FileCount
-AnyUiCheck = UiExists | UiAbsent | UiValue | UiState | WindowExists | WindowAbsent | WindowRect
-Check = AnyFileCheck | AnyUiCheck
+AnyFileAssertion = PathExists | PathAbsent | FileContent | FileCount
+AnyUiAssertion = UiExists | UiAbsent | UiValue | UiState | WindowExists | WindowAbsent | WindowRect
+Assertion = AnyFileAssertion | AnyUiAssertion
 
 
 class BaseStep(Tagged, frozen=True, kw_only=True):
@@ -130,33 +130,33 @@ class BaseStep(Tagged, frozen=True, kw_only=True):
     id: str = ""
     # A plan may raise a step's risk above what its effects imply, and never lower it.
     risk: Risk = "low"
-    pre: tuple[Check, ...] = ()
-    post: tuple[Check, ...] = ()
+    pre: tuple[Assertion, ...] = ()
+    post: tuple[Assertion, ...] = ()
 
 
-class Mkdir(BaseStep, frozen=True, tag="fs.mkdir"):
+class MkdirStep(BaseStep, frozen=True, tag="fs.mkdir"):
     path: Words
 
 
-class Write(BaseStep, frozen=True, tag="fs.write"):
+class WriteStep(BaseStep, frozen=True, tag="fs.write"):
     path: Words
     content: str
 
 
-class Delete(BaseStep, frozen=True, tag="fs.delete"):
+class DeleteStep(BaseStep, frozen=True, tag="fs.delete"):
     path: Words
 
 
-class Transfer(BaseStep, frozen=True):
+class TransferStep(BaseStep, frozen=True):
     source: Words = field(name="from")
     target: Words = field(name="to")
     overwrite: bool = False
 
 
-class Copy(Transfer, frozen=True, tag="fs.copy"): ...
+class CopyStep(TransferStep, frozen=True, tag="fs.copy"): ...
 
 
-class Move(Transfer, frozen=True, tag="fs.move"): ...
+class MoveStep(TransferStep, frozen=True, tag="fs.move"): ...
 
 
 class UiStep(BaseStep, frozen=True, kw_only=True):
@@ -250,7 +250,7 @@ def _field_of(spec: Spec, arg: Arg) -> tuple[str, Any, object]:
     return arg.field, hint, field(name=arg.name, default=arg.default)
 
 
-FileStep = Mkdir | Write | Delete | Copy | Move
+FileStep = MkdirStep | WriteStep | DeleteStep | CopyStep | MoveStep
 if TYPE_CHECKING:
     AnyUiStep = UiStep
 else:
@@ -265,6 +265,6 @@ class Plan(Struct, frozen=True, forbid_unknown_fields=True):
     description: str = ""
     # Folders in which what an app changes during the task is restored too.
     guard: tuple[Words, ...] = ()
-    pre: tuple[Check, ...] = ()
-    post: tuple[Check, ...] = ()
+    pre: tuple[Assertion, ...] = ()
+    post: tuple[Assertion, ...] = ()
     version: int = FORMAT_VERSION

@@ -1,7 +1,9 @@
-"""Checking a whole plan, and saying what it would do, without changing anything."""
+"""Preview: a dry run that checks a whole plan, and gives its steps, diffs and digest."""
 
 import hashlib
 from collections import Counter
+from difflib import unified_diff
+from itertools import islice
 from typing import NamedTuple
 
 import msgspec
@@ -9,14 +11,12 @@ import msgspec
 from deskhand.core.errors import DeskhandError, invalid
 from deskhand.fs.disk import Disk
 from deskhand.fs.simulated_tree import SimulatedTree
-from deskhand.fs.tree import Stamp, is_within
+from deskhand.fs.tree import FileTree, Stamp, is_within
 from deskhand.journal.store import encode
 from deskhand.spec.actions import Menu
 from deskhand.spec.apps import CloseWindow
-from deskhand.tasks import assertions, commands, guard, plan
-from deskhand.tasks.context import Context
-from deskhand.tasks.diffs import diff_of
-from deskhand.tasks.effects import Absent, Effect, Simulation, paths_of
+from deskhand.tasks import assertions, folder_backup, plan, ui_steps
+from deskhand.tasks.environment import Environment
 from deskhand.tasks.plan import Plan
 from deskhand.tasks.scopes import Scopes
 from deskhand.tasks.shapes import (
@@ -28,11 +28,15 @@ from deskhand.tasks.shapes import (
     StepPreview,
     Summary,
 )
+from deskhand.tasks.simulator import Absent, Effect, Simulator, paths_of
 
 _MAX_DIFFS = 100
+# Comparing takes time that grows with the square of the lines.
+_DIFF_BYTES, _DIFF_LINES = 256 * 1024, 2000
+_SHOWN_LINES = 200
 
 
-class Foreseen(NamedTuple):
+class PlannedStep(NamedTuple):
     """A step, and what is known of it beforehand."""
 
     step: plan.Step
@@ -49,24 +53,26 @@ class Foreseen(NamedTuple):
 
 
 class Preview:
-    def __init__(self, task: Plan, root: str, context: Context, disk: Disk, *, full: bool) -> None:
+    def __init__(
+        self, task: Plan, root: str, environment: Environment, disk: Disk, *, full: bool
+    ) -> None:
         """Raises if the plan cannot be applied. `full` adds what only a reader needs."""
         self.plan = task
-        self.scopes = Scopes(task.capabilities, root, context.own_folders)
+        self.scopes = Scopes(task.capabilities, root, environment.own_folders)
         self.warnings: list[str] = []
-        self._port = context.port
-        self._simulation = Simulation(SimulatedTree(disk), self.scopes)
+        self._port = environment.port
+        self._simulator = Simulator(SimulatedTree(disk), self.scopes)
         self._full = full
         self._diffs = 0
         self._apps_acted = False
         self._certain = True
         try:
             self.guarded = [self.scopes.path(each, "fs.write") for each in task.guard]
-            self._guard_size = guard.measure(disk, self.guarded, self.scopes)
+            self._backup_size = folder_backup.measure(disk, self.guarded, self.scopes)
             self._judge(task.pre, "Before the first step")
         except OSError as failure:
             raise self.scopes.explain(failure) from None
-        self.steps = [self._foresee(step, place) for place, step in enumerate(task.steps, 1)]
+        self.steps = [self._plan_step(step, place) for place, step in enumerate(task.steps, 1)]
         try:
             self._judge(task.post, "After the last step")
         except OSError as failure:
@@ -111,44 +117,46 @@ class Preview:
             "warnings": self.warnings,
         }
         if folders := [self.scopes.relative(each) for each in self.guarded]:
-            fields["guard"] = {"folders": folders, **self._guard_size}
+            fields["guard"] = {"folders": folders, **self._backup_size}
         return fields
 
-    def _foresee(self, step: plan.Step, position: int) -> Foreseen:
+    def _plan_step(self, step: plan.Step, position: int) -> PlannedStep:
         try:
             if step.pre:
                 self._judge(step.pre, f"Before step {step.id}")
             if isinstance(step, plan.UiStep):
-                foreseen = self._on_desktop(step, position)
+                planned = self._on_desktop(step, position)
             else:
-                foreseen = self._on_files(step, position)
+                planned = self._on_files(step, position)
             if step.post:
                 self._judge(step.post, f"After step {step.id}")
         except (DeskhandError, OSError) as fault:
             raise at_step(self.scopes.explain(fault), step) from None
-        return foreseen
+        return planned
 
-    def _on_files(self, step: plan.FileStep, position: int) -> Foreseen:
+    def _on_files(self, step: plan.FileStep, position: int) -> PlannedStep:
         paths, effects = paths_of(step, self.scopes), None
         shown: StepContent | None = None
-        if self._full and isinstance(step, plan.Write) and self._diffs < _MAX_DIFFS:
+        if self._full and isinstance(step, plan.WriteStep) and self._diffs < _MAX_DIFFS:
             self._diffs += 1
             name = self.scopes.relative(paths[0])
-            if diff := diff_of(self._simulation.tree, paths[0], name, step.content):
+            if diff := _diff_of(self._simulator.tree, paths[0], name, step.content):
                 shown = {"diff": diff}
         try:
-            effects = self._simulation.effects(step, paths) if self._certain else None
+            effects = self._simulator.effects(step, paths) if self._certain else None
         except Absent as absent:
             if not self._apps_acted or not any(is_within(absent.path, g) for g in self.guarded):
                 raise
             self._certain = False
-        risk: Risk = "high" if isinstance(step, plan.Delete) else "low"
+        risk: Risk = "high" if isinstance(step, plan.DeleteStep) else "low"
         if risk == "low" and (effects is None or any(each.target is None for each in effects)):
             risk = "medium"
         subject = " → ".join(map(self.scopes.relative, paths))
-        return Foreseen(step, position, subject, _higher(risk, step), paths, effects, None, shown)
+        return PlannedStep(
+            step, position, subject, _higher(risk, step), paths, effects, None, shown
+        )
 
-    def _on_desktop(self, step: plan.UiStep, position: int) -> Foreseen:
+    def _on_desktop(self, step: plan.UiStep, position: int) -> PlannedStep:
         self._admit(step)
         if not (step.post or step.reversible or step.spec.type is CloseWindow):
             raise invalid(
@@ -166,8 +174,8 @@ class Preview:
         shown = _arguments(step)
         if _writes_text(step) and secure is not False:
             shown = {"withheld": "the field is secure, or cannot be checked yet"}
-        subject = commands.subject_of(step)
-        return Foreseen(
+        subject = ui_steps.subject_of(step)
+        return PlannedStep(
             step,
             position,
             subject,
@@ -183,7 +191,7 @@ class Preview:
             self.scopes.require_clipboard()
         self._port.check(step.command())
         for inverse in step.undo:
-            if inverse.undo or any(not isinstance(c, plan.UiCheck) for c in _checks(inverse)):
+            if inverse.undo or any(not isinstance(c, plan.UiAssertion) for c in _checks(inverse)):
                 raise invalid("A compensating step has no `undo`, and asserts only the desktop")
             self._admit(inverse)
             if _writes_text(inverse) and self._is_secure(inverse, step.id):
@@ -198,22 +206,22 @@ class Preview:
         if not isinstance(step, plan.OnElement) or step.spec.undo != "value":
             return None
         try:
-            return "secure" in commands.states_of(self._port, commands.query_for(self._port, step))
+            return "secure" in ui_steps.states_of(self._port, ui_steps.query_for(self._port, step))
         except DeskhandError as error:
             self.warnings.append(f"Step {step_id}, as things are now: {error.message}")
             return None
 
-    def _judge(self, checks: tuple[plan.Check, ...], when: str) -> None:
+    def _judge(self, checks: tuple[plan.Assertion, ...], when: str) -> None:
         assertions.admit(checks, self.scopes, self._port)
         for check in checks:
-            if isinstance(check, plan.UiCheck):
+            if isinstance(check, plan.UiAssertion):
                 continue
-            tree = self._simulation.tree
+            tree = self._simulator.tree
             # Even when it is not judged, this refuses a path that leads through a link.
             tree.stamp(self.scopes.path(check.path, "fs.read"))
             judged = self._full and not self._apps_acted
-            if judged and (instead := assertions.look_at_files(check, tree, self.scopes)):
-                self.warnings.append(f"{when}: {assertions.failure_of(check, instead)}")
+            if judged and (mismatch := assertions.check_files(check, tree, self.scopes)):
+                self.warnings.append(f"{when}: {assertions.failure_of(check, mismatch)}")
 
 
 def at_step(error: DeskhandError, step: plan.Step) -> DeskhandError:
@@ -224,20 +232,20 @@ def at_step(error: DeskhandError, step: plan.Step) -> DeskhandError:
     return named
 
 
-def _step_json(foreseen: Foreseen) -> StepPreview:
-    step = foreseen.step
+def _step_json(planned: PlannedStep) -> StepPreview:
+    step = planned.step
     fields: StepPreview = {
         "id": step.id,
         "kind": step.kind,
-        "object": foreseen.subject,
-        "risk": foreseen.risk,
-        "undoable": not foreseen.lasting,
+        "object": planned.subject,
+        "risk": planned.risk,
+        "undoable": not planned.lasting,
         "assertions": len(step.pre) + len(step.post),
     }
     if not isinstance(step, plan.UiStep):
-        fields["simulated"] = foreseen.effects is not None
-        fields["bytes"] = max((each.size for each in foreseen.effects or ()), default=0)
-    return {**fields, **foreseen.shown} if foreseen.shown else fields
+        fields["simulated"] = planned.effects is not None
+        fields["bytes"] = max((each.size for each in planned.effects or ()), default=0)
+    return {**fields, **planned.shown} if planned.shown else fields
 
 
 def _arguments(step: plan.UiStep) -> dict[str, object]:
@@ -250,7 +258,7 @@ def _writes_text(step: plan.UiStep) -> bool:
     return step.spec.undo == "value" and bool(_arguments(step))
 
 
-def _checks(step: plan.Step) -> tuple[plan.Check, ...]:
+def _checks(step: plan.Step) -> tuple[plan.Assertion, ...]:
     return (*step.pre, *step.post)
 
 
@@ -260,3 +268,27 @@ def _higher(risk: Risk, step: plan.Step) -> Risk:
 
 def _lasting_part(stamp: Stamp) -> tuple[object, ...]:
     return stamp[:2] if stamp.kind == "folder" else stamp[:4]
+
+
+def _diff_of(tree: FileTree, path: str, name: str, content: str) -> str | None:
+    """None if either side is too large, or is not text."""
+    stamp = tree.stamp(path)
+    if len(content) > _DIFF_BYTES or (stamp and (stamp.kind != "file" or stamp.size > _DIFF_BYTES)):
+        return None
+    try:
+        before = b"".join(tree.chunks(path)).decode() if stamp else ""
+    except UnicodeDecodeError:
+        return None
+    old, new = _lines(before), _lines(content)
+    if "\0" in before or min(len(old), len(new)) > _DIFF_LINES:
+        return None
+    lines = unified_diff(old, new, name if stamp else "/dev/null", name)
+    shown = "".join(islice(lines, _SHOWN_LINES))
+    left = sum(1 for _ in lines)
+    return f"{shown}… {left} more lines\n" if left else shown
+
+
+def _lines(text: str) -> list[str]:
+    *whole, rest = text.split("\n")
+    ending = [f"{rest}\n\\ No newline at end of file\n"] if rest else []
+    return [f"{line}\n" for line in whole] + ending

@@ -1,4 +1,4 @@
-"""Holding each step to the capabilities that its plan declares."""
+"""Capability checks: each step is held to the scopes that its plan declares."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""From steps on files to groups of moves that are ready to be made."""
+"""Staging: from steps on files to groups of moves that are ready to be made."""
 
 import errno
 import shutil
@@ -8,16 +8,16 @@ from deskhand.fs.disk import Disk, copy_tree
 from deskhand.fs.moves import Move
 from deskhand.fs.tree import LinkInPath, Stamp, fingerprint, lineage, split
 from deskhand.fs.vault import Vault
-from deskhand.tasks.effects import Draft, Effect
-from deskhand.tasks.preview import Foreseen
+from deskhand.tasks.preview import PlannedStep
+from deskhand.tasks.simulator import Effect, NewFile
 
 
-def grouped(steps: Iterable[Foreseen]) -> Iterator[list[Foreseen]]:
+def grouped(steps: Iterable[PlannedStep]) -> Iterator[list[PlannedStep]]:
     """As long as they can be, since each group costs a sync.
 
     A group is prepared before any of it is done, so no step may need what another puts in place.
     """
-    group: list[Foreseen] = []
+    group: list[PlannedStep] = []
     touched = _Touched()
     for step in steps:
         if any(map(touched.bears_on, step.effects or ())):
@@ -50,7 +50,7 @@ class _Touched:
 
     def bears_on(self, effect: Effect) -> bool:
         source, target, *_ = effect
-        if isinstance(source, Draft) and source.original in self._above:
+        if isinstance(source, NewFile) and source.original in self._above:
             return True
         needed = source if isinstance(source, str) else source.original
         if needed and not self._placed.isdisjoint(lineage(needed)):

@@ -55,8 +55,8 @@ def show(caller: Caller, command: ReadJournal) -> EntryList | TaskList | Verifie
 
 def checkup(caller: Caller) -> CheckupJson:
     """For `doctor`."""
-    from deskhand.dispatch.task_environment import context_of
-    from deskhand.tasks.upkeep import abandoned
+    from deskhand.dispatch.task_environment import environment_of
+    from deskhand.tasks.recovery import abandoned
 
     def verdict(detail: str, fix: str | None = None) -> CheckupJson:
         return {"ok": fix is None, "detail": detail, "fix": fix}
@@ -66,7 +66,7 @@ def checkup(caller: Caller) -> CheckupJson:
     try:
         with contextlib.closing(Journal(caller.home)) as journal:
             entries = audit.verify(journal)["entries"]
-            dead = ", ".join(task.id for task in abandoned(journal, context_of(caller, 0)))
+            dead = ", ".join(task.id for task in abandoned(journal, environment_of(caller, 0)))
             size = sum(task.vault_bytes or 0 for task in journal.tasks("vault_bytes IS NOT 0"))
     except DeskhandError as error:
         return verdict(error.message, error.suggestion or "Move the journal elsewhere.")

@@ -6,14 +6,14 @@ import os
 from deskhand.core.times import now_ms, parse_time
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.executor import handler
-from deskhand.dispatch.task_environment import context_of
+from deskhand.dispatch.task_environment import environment_of
 from deskhand.dispatch.task_service import PlanSource, TaskService, root_of
 from deskhand.journal.store import Journal
 from deskhand.spec.tasks import Recover, Run, Undo
 from deskhand.spec.validation import UsageError
-from deskhand.tasks import upkeep
+from deskhand.tasks import recovery
 from deskhand.tasks.shapes import Applied, Previewed, Recovered, Undone
-from deskhand.tasks.undoing import Choice
+from deskhand.tasks.undo import Selection
 
 
 @handler
@@ -42,19 +42,21 @@ def undo(caller: Caller, command: Undo) -> Undone:
         raise UsageError("undo needs --task, --last or --since", Undo.spec)
     since_ms = parse_time(command.since, now_ms()) if command.since else 0
     root = command.root and os.path.realpath(command.root)
-    selection = Choice(command.task, command.last, since_ms, root)
+    selection = Selection(command.task, command.last, since_ms, root)
     return TaskService.for_handler(command).undo_selected(caller, selection, force=command.force)
 
 
 @handler
 def recover(caller: Caller, command: Recover) -> Recovered:
-    context = context_of(caller, 0)
+    context = environment_of(caller, 0)
     with contextlib.closing(Journal(context.home)) as journal:
-        reports = upkeep.recover(journal, context, command.root and os.path.realpath(command.root))
-        busy = [task.id for task in upkeep.unfinished(journal)]
+        reports = recovery.recover(
+            journal, context, command.root and os.path.realpath(command.root)
+        )
+        busy = [task.id for task in recovery.unfinished(journal)]
     for report in reports:
         if "error" in report:
-            error = upkeep.unrecovered(report["task_id"], report["error"])
+            error = recovery.unrecovered(report["task_id"], report["error"])
             error.details["recovered"] = reports
             raise error
     return {"recovered": reports, "unfinished": busy}

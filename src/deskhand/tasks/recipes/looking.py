@@ -7,8 +7,8 @@ from deskhand.spec import COMMANDS
 from deskhand.spec.apps import AppsReply, ListApps, ListDisplays, ListSurfaces, ListWindows
 from deskhand.spec.model import Via
 from deskhand.spec.shared import Scoped
+from deskhand.tasks.environment import Port, validated
 from deskhand.tasks.plan import Capability
-from deskhand.tasks.port import Port, validated
 from deskhand.tasks.scopes import denied
 
 

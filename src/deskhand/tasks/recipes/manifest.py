@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from deskhand.core.errors import DeskhandError, invalid
-from deskhand.tasks.loading import shaped
+from deskhand.tasks.loader import shaped
 from deskhand.tasks.plan import Capability, Words
 from deskhand.tasks.shapes import InputValue, RecipeEntry, RecipeInput
 

@@ -7,9 +7,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from deskhand.core.errors import Delivery, explain, invalid
-from deskhand.tasks.loading import plan_from
+from deskhand.tasks.environment import Port
+from deskhand.tasks.loader import plan_from
 from deskhand.tasks.plan import MAX_STEPS, Capability, Plan
-from deskhand.tasks.port import Port
 from deskhand.tasks.recipes.context import Context
 from deskhand.tasks.recipes.looking import look
 from deskhand.tasks.recipes.manifest import CODE, Manifest

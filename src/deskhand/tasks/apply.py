@@ -1,7 +1,7 @@
-"""Applying a plan, as one transaction.
+"""Apply: running a plan as one transaction.
 
-As with SQLite's rollback journal, the way back is durable before each change is made, and there is
-one commit. Without it, the next command to find the task's claim gone rolls the task back.
+As with SQLite's rollback journal, what undoes a change is durable before it is made, and there is
+one commit. Without it, the next command to find the task's lock gone rolls the task back.
 """
 
 import contextlib
@@ -18,18 +18,18 @@ from deskhand.journal.ledger import Ledger, new_task_id
 from deskhand.journal.shapes import Detail
 from deskhand.journal.store import Journal
 from deskhand.spec.requests import TaskPart
-from deskhand.tasks import assertions, commands, plan, staging, upkeep
-from deskhand.tasks.context import Context
-from deskhand.tasks.effects import Simulation
-from deskhand.tasks.guard import Guard
+from deskhand.tasks import assertions, plan, recovery, staging, ui_steps
+from deskhand.tasks.environment import Environment
+from deskhand.tasks.folder_backup import FolderBackup
 from deskhand.tasks.plan import Plan
-from deskhand.tasks.preview import Foreseen, Preview
-from deskhand.tasks.reverting import Reverter, vault_of
+from deskhand.tasks.preview import PlannedStep, Preview
+from deskhand.tasks.rollback import Rollback, vault_of
 from deskhand.tasks.scopes import denied, require_granted
 from deskhand.tasks.shapes import Applied
+from deskhand.tasks.simulator import Simulator
 
 
-class Terms(msgspec.Struct, frozen=True):
+class ApplyOptions(msgspec.Struct, frozen=True):
     """What the caller agrees to."""
 
     # None grants all that the plan declares.
@@ -38,12 +38,14 @@ class Terms(msgspec.Struct, frozen=True):
     allow_irreversible: bool = False
 
 
-def apply_plan(make_plan: Callable[[], Plan], root: str, terms: Terms, context: Context) -> Applied:
+def apply_plan(
+    make_plan: Callable[[], Plan], root: str, options: ApplyOptions, environment: Environment
+) -> Applied:
     """`make_plan` is called once the root is ours and whole, since a recipe looks at it."""
     with (
-        contextlib.closing(Journal(context.home)) as journal,
+        contextlib.closing(Journal(environment.home)) as journal,
         contextlib.closing(Disk()) as disk,
-        upkeep.exclusive(journal, [root], context) as recovered,
+        recovery.exclusive(journal, [root], environment) as recovered,
     ):
         task = make_plan()
         ledger = Ledger(journal, new_task_id(), root)
@@ -53,19 +55,19 @@ def apply_plan(make_plan: Callable[[], Plan], root: str, terms: Terms, context: 
             name=task.name,
             root=root,
             root_inode=staging.stamp_of(disk, root).inode,
-            who=context.who,
+            who=environment.who,
             capabilities=[each.to_json() for each in task.capabilities],
         )
         try:
-            preview = _admitted(task, root, terms, context, disk)
+            preview = _admitted(task, root, options, environment, disk)
         except DeskhandError as error:
             ledger.note("refused", code=error.code.value, message=error.message)
             ledger.flush(durable=False)
             raise
         journal.keep_reserve()
         ledger.flush()
-        _Run(preview, ledger, disk, context, terms).to_end()
-        upkeep.tidy(journal, ledger.task_id)
+        _Transaction(preview, ledger, disk, environment, options).to_end()
+        recovery.tidy(journal, ledger.task_id)
     applied: Applied = {
         "task_id": ledger.task_id,
         "name": task.name,
@@ -76,17 +78,19 @@ def apply_plan(make_plan: Callable[[], Plan], root: str, terms: Terms, context: 
     return {**applied, "recovered": recovered} if recovered else applied
 
 
-def _admitted(task: Plan, root: str, terms: Terms, context: Context, disk: Disk) -> Preview:
-    if terms.granted is not None:
-        require_granted(task.capabilities, terms.granted)
-    preview = Preview(task, root, context, disk, full=False)
-    if terms.digest is not None and terms.digest != preview.digest():
+def _admitted(
+    task: Plan, root: str, options: ApplyOptions, environment: Environment, disk: Disk
+) -> Preview:
+    if options.granted is not None:
+        require_granted(task.capabilities, options.granted)
+    preview = Preview(task, root, environment, disk, full=False)
+    if options.digest is not None and options.digest != preview.digest():
         raise denied(
             "The plan, or a file that it touches, has changed since that preview",
             "Nothing was done. Preview it again.",
             kind=Kind.DIGEST_MISMATCH,
         )
-    if (lasting := preview.irreversible) and not terms.allow_irreversible:
+    if (lasting := preview.irreversible) and not options.allow_irreversible:
         raise denied(
             f"Step {lasting[0]['step']} cannot be undone: {lasting[0]['reason']}",
             "Nothing was done. Give it `undo` steps, or pass --allow-irreversible.",
@@ -96,19 +100,26 @@ def _admitted(task: Plan, root: str, terms: Terms, context: Context, disk: Disk)
     return preview
 
 
-class _Run:
+class _Transaction:
     def __init__(
-        self, preview: Preview, ledger: Ledger, disk: Disk, context: Context, terms: Terms
+        self,
+        preview: Preview,
+        ledger: Ledger,
+        disk: Disk,
+        environment: Environment,
+        options: ApplyOptions,
     ) -> None:
         self._preview = preview
         self._ledger = ledger
         self._disk = disk
-        self._context = context
-        self._terms = terms
+        self._environment = environment
+        self._options = options
         self._vault = vault_of(ledger, disk)
-        self._guard = Guard(disk, ledger, self._vault, preview.guarded) if preview.guarded else None
+        self._backup = (
+            FolderBackup(disk, ledger, self._vault, preview.guarded) if preview.guarded else None
+        )
         self._units = count(1)
-        self._current: Foreseen | None = None
+        self._current: PlannedStep | None = None
         # A step on the desktop that was journaled, and is known not to have been sent.
         self._unsent: int | None = None
         self._sent_any = False
@@ -126,36 +137,36 @@ class _Run:
 
     def _steps(self) -> None:
         self._require(self._preview.plan.pre)
-        if self._guard:
-            self._guard.watch(next(self._units))
+        if self._backup:
+            self._backup.watch(next(self._units))
         for on_desktop, stretch in groupby(self._preview.steps, _is_on_desktop):
             steps = list(stretch)
             if on_desktop:
-                for foreseen in steps:
-                    self._on_desktop(foreseen)
+                for planned in steps:
+                    self._on_desktop(planned)
                 continue
             for group in staging.grouped(self._simulated_again(steps) if self._sent_any else steps):
                 self._on_files(group)
         self._current = None
         self._require(self._preview.plan.post, assertions.AFTER_UI_MS * self._sent_any)
-        if self._guard:
-            self._guard.sweep()
+        if self._backup:
+            self._backup.sweep()
             self._ledger.flush()
 
-    def _simulated_again(self, steps: list[Foreseen]) -> list[Foreseen]:
+    def _simulated_again(self, steps: list[PlannedStep]) -> list[PlannedStep]:
         """An app may have changed the files since the preview."""
         self._disk.forget()
-        simulation = Simulation(SimulatedTree(self._disk), self._preview.scopes)
+        simulator = Simulator(SimulatedTree(self._disk), self._preview.scopes)
         return [
-            each._replace(effects=simulation.effects(each.step, each.paths))
+            each._replace(effects=simulator.effects(each.step, each.paths))
             for each in self._through(steps)
             if not isinstance(each.step, plan.UiStep)
         ]
 
-    def _on_files(self, group: list[Foreseen]) -> None:
+    def _on_files(self, group: list[PlannedStep]) -> None:
         disk, ledger = self._disk, self._ledger
         self._current = group[0]
-        self._renew_guard()
+        self._renew_backup()
         disk.forget()
         unit = next(self._units)
         staged = [
@@ -164,36 +175,36 @@ class _Run:
         ]
         self._current = group[0]
         disk.sync()
-        for foreseen, moves in zip(group, staged, strict=True):
-            self._note(foreseen, unit=unit, moves=ledger.pack(moves))
+        for planned, moves in zip(group, staged, strict=True):
+            self._note(planned, unit=unit, moves=ledger.pack(moves))
         ledger.flush()
-        for foreseen, moves in zip(self._through(group), staged, strict=True):
-            self._require(foreseen.step.pre)
+        for planned, moves in zip(self._through(group), staged, strict=True):
+            self._require(planned.step.pre)
             for move in moves:
                 staging.make(move, disk)
-            self._finish(foreseen)
+            self._finish(planned)
         disk.sync()
-        self._renew_guard([path for moves in staged for move in moves for path in move[:2]])
+        self._renew_backup([path for moves in staged for move in moves for path in move[:2]])
 
-    def _on_desktop(self, foreseen: Foreseen) -> None:
-        step, ledger, unit = foreseen.step, self._ledger, next(self._units)
+    def _on_desktop(self, planned: PlannedStep) -> None:
+        step, ledger, unit = planned.step, self._ledger, next(self._units)
         assert isinstance(step, plan.UiStep)
-        self._current = foreseen
+        self._current = planned
         self._require(step.pre, assertions.AFTER_UI_MS * self._sent_any)
         restores = step.reversible and not step.undo
         self._note(
-            foreseen,
+            planned,
             unit=unit,
             way_back="compensate" if step.undo else None,
-            lasting=foreseen.lasting,
+            lasting=planned.lasting,
         )
         if step.undo:
             ledger.hold(ledger.key(unit, "undo"), msgspec.to_builtins(step.undo))
         ledger.flush()
-        must_reverse = not self._terms.allow_irreversible
+        must_reverse = not self._options.allow_irreversible
         part = TaskPart(id=ledger.task_id, unit=unit, restores=restores, must_reverse=must_reverse)
         try:
-            commands.send(self._context.port, step, part)
+            ui_steps.send(self._environment.port, step, part)
         except DeskhandError as error:
             if error.delivery is Delivery.NOT_DELIVERED:
                 self._unsent = unit
@@ -201,32 +212,34 @@ class _Run:
                 self._sent_any = True
             raise
         self._sent_any = True
-        self._finish(foreseen, assertions.AFTER_UI_MS)
+        self._finish(planned, assertions.AFTER_UI_MS)
 
-    def _through(self, steps: Sequence[Foreseen]) -> Iterator[Foreseen]:
+    def _through(self, steps: Sequence[PlannedStep]) -> Iterator[PlannedStep]:
         """So that a failure is laid at the right step."""
         for self._current in steps:
             yield self._current
 
-    def _note(self, foreseen: Foreseen, **detail: Unpack[Detail]) -> None:
-        step = foreseen.step
-        detail = {"step": step.id, "position": foreseen.position, "kind": step.kind, **detail}
-        self._ledger.note("step", foreseen.subject, **detail)
+    def _note(self, planned: PlannedStep, **detail: Unpack[Detail]) -> None:
+        step = planned.step
+        detail = {"step": step.id, "position": planned.position, "kind": step.kind, **detail}
+        self._ledger.note("step", planned.subject, **detail)
 
-    def _finish(self, foreseen: Foreseen, wait_ms: int = 0) -> None:
-        self._require(foreseen.step.post, wait_ms)
-        if self._context.progress:
-            self._context.progress(foreseen.position, len(self._preview.steps))
+    def _finish(self, planned: PlannedStep, wait_ms: int = 0) -> None:
+        self._require(planned.step.post, wait_ms)
+        if self._environment.progress:
+            self._environment.progress(planned.position, len(self._preview.steps))
 
-    def _require(self, checks: Sequence[plan.Check], wait_ms: int = 0) -> None:
+    def _require(self, checks: Sequence[plan.Assertion], wait_ms: int = 0) -> None:
         for check in checks:
-            assertions.require(check, self._disk, self._preview.scopes, self._context.port, wait_ms)
+            assertions.require(
+                check, self._disk, self._preview.scopes, self._environment.port, wait_ms
+            )
 
-    def _renew_guard(self, own: Sequence[str] = ()) -> None:
-        if self._guard:
-            self._guard.sweep(own)
+    def _renew_backup(self, own: Sequence[str] = ()) -> None:
+        if self._backup:
+            self._backup.sweep(own)
             self._ledger.flush()
-            self._guard.watch(next(self._units))
+            self._backup.watch(next(self._units))
 
     def _rolled_back(self, cause: DeskhandError) -> DeskhandError:
         ledger, step = self._ledger, self._current
@@ -247,14 +260,14 @@ class _Run:
             ledger.flush()
         advice = "Nothing remains of it. Correct the cause, and run it again."
         try:
-            remains = Reverter(ledger, self._disk, self._context.port).run("rolled_back")
+            remains = Rollback(ledger, self._disk, self._environment.port).run("rolled_back")
             ending = "rolled back, except for what `remains` lists" if remains else "rolled back"
             advice = "Put right by hand what remains." if remains else advice
         except (DeskhandError, OSError) as fault:
             remains = None
             ending = f"not yet rolled back ({self._preview.scopes.explain(fault).message})"
             advice = "Remove that obstacle, then run `deskhand recover`."
-        upkeep.tidy(ledger.journal, ledger.task_id)
+        recovery.tidy(ledger.journal, ledger.task_id)
         where = f"Step {step.step.id} ({step.step.kind})" if step else "The task"
         untouched = remains == [] and not self._sent_any
         return DeskhandError(
@@ -270,10 +283,10 @@ class _Run:
         )
 
 
-def _may_quote_a_value(foreseen: Foreseen | None, cause: DeskhandError) -> bool:
+def _may_quote_a_value(planned: PlannedStep | None, cause: DeskhandError) -> bool:
     is_own = kind_of(cause) in (Kind.ASSERTION_FAILED, Kind.IRREVERSIBLE)
-    return foreseen is not None and _is_on_desktop(foreseen) and not is_own
+    return planned is not None and _is_on_desktop(planned) and not is_own
 
 
-def _is_on_desktop(foreseen: Foreseen) -> bool:
-    return isinstance(foreseen.step, plan.UiStep)
+def _is_on_desktop(planned: PlannedStep) -> bool:
+    return isinstance(planned.step, plan.UiStep)

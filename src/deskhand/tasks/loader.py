@@ -1,4 +1,4 @@
-"""From plain values to a plan, with mistakes explained in the plan's own terms."""
+"""The plan loader: from plain values to a plan, with mistakes explained in the plan's terms."""
 
 import re
 from difflib import get_close_matches

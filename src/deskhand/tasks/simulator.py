@@ -1,4 +1,4 @@
-"""What each step on files comes to, worked out on a simulated tree."""
+"""The simulator: each file step's effects, worked out on a simulated tree."""
 
 import os
 from typing import Literal, NamedTuple
@@ -11,7 +11,7 @@ from deskhand.tasks import plan
 from deskhand.tasks.scopes import Scopes, denied, through_link
 
 
-class Draft(NamedTuple):
+class NewFile(NamedTuple):
     """Something to prepare in the vault."""
 
     kind: Literal["folder", "text", "copy"]
@@ -21,7 +21,7 @@ class Draft(NamedTuple):
 
 
 class Effect(NamedTuple):
-    source: str | Draft
+    source: str | NewFile
     # None is the vault.
     target: str | None
     # Of the source, or the original, when it was simulated.
@@ -38,26 +38,30 @@ class Absent(DeskhandError):
 
 def paths_of(step: plan.FileStep, scopes: Scopes) -> tuple[str, ...]:
     """Raises unless the plan's capabilities cover them."""
-    if isinstance(step, plan.Transfer):
-        source = scopes.path(step.source, "fs.read" if isinstance(step, plan.Copy) else "fs.write")
+    if isinstance(step, plan.TransferStep):
+        source = scopes.path(
+            step.source, "fs.read" if isinstance(step, plan.CopyStep) else "fs.write"
+        )
         return source, scopes.path(step.target, "fs.write")
-    return (scopes.path(step.path, "fs.delete" if isinstance(step, plan.Delete) else "fs.write"),)
+    return (
+        scopes.path(step.path, "fs.delete" if isinstance(step, plan.DeleteStep) else "fs.write"),
+    )
 
 
-class Simulation:
+class Simulator:
     def __init__(self, tree: SimulatedTree, scopes: Scopes) -> None:
         self.tree = tree
         self._scopes = scopes
 
     def effects(self, step: plan.FileStep, paths: tuple[str, ...]) -> list[Effect]:
         """They are also made on the simulated tree."""
-        if isinstance(step, plan.Transfer):
+        if isinstance(step, plan.TransferStep):
             return self._transfer(step, *paths)
         [path] = paths
-        if isinstance(step, plan.Mkdir):
+        if isinstance(step, plan.MkdirStep):
             return self._folders(path)
-        if isinstance(step, plan.Delete):
-            return [self._retire(path, self._need(path))]
+        if isinstance(step, plan.DeleteStep):
+            return [self._remove(path, self._need(path))]
         return self._write(path, step.content)
 
     def _write(self, path: str, text: str) -> list[Effect]:
@@ -70,14 +74,14 @@ class Simulation:
             raise through_link(self._scopes.relative(path))
         if old and old.kind != "file":
             raise invalid(f"{self._name(path)} is not a file", "Choose another path.")
-        way = [self._retire(path, old)] if old else self._folders(split(path)[0])
+        way = [self._remove(path, old)] if old else self._folders(split(path)[0])
         self.tree.write(path, content)
         return [
             *way,
-            Effect(Draft("text", path if old else None, content), path, size=len(content)),
+            Effect(NewFile("text", path if old else None, content), path, size=len(content)),
         ]
 
-    def _transfer(self, step: plan.Transfer, source: str, target: str) -> list[Effect]:
+    def _transfer(self, step: plan.TransferStep, source: str, target: str) -> list[Effect]:
         tree, stamp = self.tree, self._need(source)
         if stamp.kind == "folder":
             self._scopes.require_movable(source)
@@ -89,16 +93,20 @@ class Simulation:
                 f"{self._name(target)} already exists",
                 "`to` is the whole new path, name included. `overwrite: true` replaces a file.",
             )
-        way = [self._retire(target, old)] if old else self._folders(folder)
-        if isinstance(step, plan.Move) and tree.volume(folder) == tree.volume(split(source)[0]):
+        way = [self._remove(target, old)] if old else self._folders(folder)
+        if isinstance(step, plan.MoveStep) and tree.volume(folder) == tree.volume(split(source)[0]):
             if stamp.kind == "folder" and tree.volume(source) != tree.volume(folder):
                 raise invalid(f"{self._name(source)} is a mount point", "Move its entries.")
             tree.rename(source, target)
             return [*way, Effect(source, target, stamp)]
         size = self._measure(source, copying=True)
         tree.copy(source, target)
-        copy = Effect(Draft("copy", source), target, stamp, size)
-        return [*way, copy, *([self._retire(source, stamp)] if isinstance(step, plan.Move) else [])]
+        copy = Effect(NewFile("copy", source), target, stamp, size)
+        return [
+            *way,
+            copy,
+            *([self._remove(source, stamp)] if isinstance(step, plan.MoveStep) else []),
+        ]
 
     def _folders(self, path: str) -> list[Effect]:
         missing = []
@@ -112,9 +120,9 @@ class Simulation:
             raise invalid(f"{self._name(folder)} is not a folder", "Choose another path.")
         for folder in reversed(missing):
             self.tree.make_folder(folder)
-        return [Effect(Draft("folder"), folder) for folder in reversed(missing)]
+        return [Effect(NewFile("folder"), folder) for folder in reversed(missing)]
 
-    def _retire(self, path: str, stamp: Stamp) -> Effect:
+    def _remove(self, path: str, stamp: Stamp) -> Effect:
         self._scopes.require_movable(path)
         size = self._measure(path, copying=False)
         self.tree.remove(path)

@@ -1,4 +1,4 @@
-"""Folders in which what apps change is restored too.
+"""Folder backups, for a plan's `guard`: what apps change in those folders is restored too.
 
 Each file is copied into the vault beforehand. What has changed afterwards is journaled as moves
 that the task might have made itself, and from then on it is taken back like any other.
@@ -55,7 +55,7 @@ def measure(disk: Disk, folders: Sequence[str], scopes: Scopes) -> BackupSize:
     return {"entries": entries, "bytes": size}
 
 
-class Guard:
+class FolderBackup:
     def __init__(self, disk: Disk, ledger: Ledger, vault: Vault, folders: Sequence[str]) -> None:
         self._disk = disk
         self._ledger = ledger
@@ -67,15 +67,15 @@ class Guard:
         self.late: list[str] = []
 
     @classmethod
-    def resumed(cls, disk: Disk, ledger: Ledger, vault: Vault, unit: int) -> "Guard":
+    def resumed(cls, disk: Disk, ledger: Ledger, vault: Vault, unit: int) -> "FolderBackup":
         held = ledger.journal.held(ledger.key("guard"))
-        guard = cls(disk, ledger, vault, [ledger.lengthen(each) for each in held["folders"]])
-        guard._unit = unit
+        backup = cls(disk, ledger, vault, [ledger.lengthen(each) for each in held["folders"]])
+        backup._unit = unit
         for path, stamp, copy, settled in held["seen"]:
-            guard._seen[ledger.lengthen(path)] = _Seen(
+            backup._seen[ledger.lengthen(path)] = _Seen(
                 Stamp(*stamp), ledger.lengthen(copy), settled
             )
-        return guard
+        return backup
 
     def watch(self, unit: int) -> None:
         """Copy whatever has no copy yet."""

@@ -1,4 +1,4 @@
-"""Steps and assertions on the desktop, as deskhand's own commands."""
+"""Steps on the desktop: finding their window, and sending them as commands."""
 
 import time
 from collections.abc import Iterator
@@ -12,19 +12,19 @@ from deskhand.spec.apps import ListWindows
 from deskhand.spec.observation import Get
 from deskhand.spec.requests import TaskPart
 from deskhand.tasks import plan
-from deskhand.tasks.port import Port
+from deskhand.tasks.environment import Port
 
 _PAUSE_SECONDS = 0.05
 
 
-def subject_of(step: plan.UiStep | plan.UiCheck) -> str:
+def subject_of(step: plan.UiStep | plan.UiAssertion) -> str:
     """Without any text that is typed, which may be a password."""
-    if not isinstance(step, plan.InWindow | plan.UiCheck):
+    if not isinstance(step, plan.InWindow | plan.UiAssertion):
         return "the clipboard"
     parts: list[str | None] = []
     if isinstance(step, plan.OnElement):
         parts = [step.cell, step.target, step.within]
-    elif isinstance(step, plan.ElementCheck):
+    elif isinstance(step, plan.ElementAssertion):
         parts = [step.target, step.within]
     elif isinstance(step, plan.InWindow) and isinstance(command := step.command(), Menu):
         parts = [command.path]
@@ -38,7 +38,7 @@ def send(port: Port, step: plan.UiStep, task: TaskPart) -> None:
     port.run(command, task)
 
 
-def query_for(port: Port, step: plan.OnElement | plan.ElementCheck) -> Get:
+def query_for(port: Port, step: plan.OnElement | plan.ElementAssertion) -> Get:
     """The command that reads its element as it is now, without waiting."""
     window_id = window_id_of(port, step, Deadline(0))
     return Get(
@@ -52,9 +52,11 @@ def states_of(port: Port, query: Get) -> list[str]:
     return states
 
 
-def window_id_of(port: Port, step: plan.InWindow | plan.UiCheck, deadline: Deadline) -> str | None:
+def window_id_of(
+    port: Port, step: plan.InWindow | plan.UiAssertion, deadline: Deadline
+) -> str | None:
     """Once there is such a window. None if the step names only its app."""
-    for _ in looks(deadline):
+    for _ in polls(deadline):
         if found := windows_of(port, step):
             break
     else:
@@ -66,7 +68,7 @@ def window_id_of(port: Port, step: plan.InWindow | plan.UiCheck, deadline: Deadl
     return only(found)["id"] if step.window else step.window_id
 
 
-def windows_of(port: Port, step: plan.InWindow | plan.UiCheck) -> list[WindowJson]:
+def windows_of(port: Port, step: plan.InWindow | plan.UiAssertion) -> list[WindowJson]:
     found = port.run(ListWindows(app=step.app))
     title = fold(step.window or "")
     found = [w for w in found if step.window_id in (None, w["id"]) and title in fold(w["title"])]
@@ -84,7 +86,7 @@ def only(windows: list[WindowJson]) -> WindowJson:
     return windows[0]
 
 
-def looks(deadline: Deadline) -> Iterator[None]:
+def polls(deadline: Deadline) -> Iterator[None]:
     """At once, then after each pause, and a last time at the deadline."""
     while True:
         yield

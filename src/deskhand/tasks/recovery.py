@@ -1,4 +1,4 @@
-"""What is done before and after each task: recovery, and keeping the vaults small."""
+"""Crash recovery before each task, and the clean-up and expiry of vaults after it."""
 
 import contextlib
 import errno
@@ -16,8 +16,8 @@ from deskhand.fs.vault import clear_out
 from deskhand.journal.ledger import Ledger
 from deskhand.journal.shapes import State
 from deskhand.journal.store import DAY_MS, FILE, UNFINISHED, Journal, Task
-from deskhand.tasks.context import Context
-from deskhand.tasks.reverting import Reverter
+from deskhand.tasks.environment import Environment
+from deskhand.tasks.rollback import Rollback
 from deskhand.tasks.shapes import RecoveryReport
 
 VAULT_MS = 30 * DAY_MS
@@ -28,38 +28,38 @@ _UNTIDY = "vault_bytes IS NOT 0 AND vault_bytes IS NULL"
 
 @contextlib.contextmanager
 def exclusive(
-    journal: Journal, roots: Sequence[str], context: Context, sparing: Sequence[str] = ()
+    journal: Journal, roots: Sequence[str], environment: Environment, sparing: Sequence[str] = ()
 ) -> Iterator[list[RecoveryReport]]:
     """Hold the roots, with no half-done task in them but those spared. Yields what it recovered."""
-    deadline = Deadline(context.patience_ms)
+    deadline = Deadline(environment.patience_ms)
     recovered: list[RecoveryReport] = []
     while True:
-        recovered += recover(journal, context, sparing=sparing)
+        recovered += recover(journal, environment, sparing=sparing)
         for stuck in recovered:
             if "error" in stuck and any(overlap(stuck["root"], root) for root in roots):
                 raise unrecovered(stuck["task_id"], stuck["error"])
-        with locked_roots(context.own_folders, roots, deadline):
+        with locked_roots(environment.own_folders, roots, deadline):
             # A task that we waited for may have died instead of ending.
             dead = [task for task in unfinished(journal) if task.id not in sparing]
             if not (in_the_way := _overlapping(dead, roots)):
                 yield recovered
                 return
         # Its root may be wider than ours, and in use. Wait for that too.
-        with locked_roots(context.own_folders, in_the_way, deadline):
+        with locked_roots(environment.own_folders, in_the_way, deadline):
             pass
 
 
 def recover(
-    journal: Journal, context: Context, root: str | None = None, sparing: Sequence[str] = ()
+    journal: Journal, environment: Environment, root: str | None = None, sparing: Sequence[str] = ()
 ) -> list[RecoveryReport]:
     """Finish what dead processes left, and drop what has expired. Drives no app."""
     reports = []
     for task in list(journal.tasks(_UNTIDY)):
         if task.root and task.id not in sparing and (root is None or overlap(task.root, root)):
-            with _if_free(task, context) as free:
+            with _if_free(task, environment) as free:
                 reports += _finish(journal, task.id) if free else []
     with contextlib.suppress(DeskhandError, OSError):
-        _expire(journal, context, sparing)
+        _expire(journal, environment, sparing)
         journal.forget_old()
     return reports
 
@@ -69,10 +69,10 @@ def unfinished(journal: Journal) -> list[Task]:
     return [task for task in found if task.state in UNFINISHED and task.root]
 
 
-def abandoned(journal: Journal, context: Context) -> list[Task]:
+def abandoned(journal: Journal, environment: Environment) -> list[Task]:
     found = []
     for task in unfinished(journal):
-        with _if_free(task, context) as free:
+        with _if_free(task, environment) as free:
             found += [task] if free and task in unfinished(journal) else []
     return found
 
@@ -155,23 +155,23 @@ def _finish(journal: Journal, task_id: str) -> list[RecoveryReport]:
     try:
         require_root(journal, task)
         with contextlib.closing(Disk()) as disk:
-            remains = Reverter(ledger, disk, None).run(ending, posthumous=True)
+            remains = Rollback(ledger, disk, None).run(ending, after_death=True)
     except (DeskhandError, OSError) as fault:
         return [report | {"error": explain(fault, Delivery.UNKNOWN).message}]
     tidy(journal, task.id)
     return [report | {"state": ending, "remains": remains}]
 
 
-def _expire(journal: Journal, context: Context, sparing: Sequence[str]) -> None:
+def _expire(journal: Journal, environment: Environment, sparing: Sequence[str]) -> None:
     tasks = list(journal.tasks("vault_bytes IS NOT 0 AND vault_bytes > 0"))
     total = sum(task.vault_bytes or 0 for task in tasks)
     for task in sorted(tasks, key=lambda task: task.touched_ms):
         age_ms = now_ms() - task.touched_ms
         # The quota spares the last day, so that a large deletion can still be undone.
-        due = age_ms > VAULT_MS or (total > context.vault_quota and age_ms > DAY_MS)
+        due = age_ms > VAULT_MS or (total > environment.vault_quota and age_ms > DAY_MS)
         if not due or task.id in sparing or not os.path.isdir(task.root or ""):
             continue
-        with _if_free(task, context) as free, contextlib.closing(Disk()) as disk:
+        with _if_free(task, environment) as free, contextlib.closing(Disk()) as disk:
             if free and journal.task(task.id) == task:
                 ledger = Ledger(journal, task.id, task.root)
                 event = "expired" if task.state == "applied" else "purged"
@@ -183,10 +183,12 @@ def _expire(journal: Journal, context: Context, sparing: Sequence[str]) -> None:
 
 
 @contextlib.contextmanager
-def _if_free(task: Task, context: Context) -> Iterator[bool]:
+def _if_free(task: Task, environment: Environment) -> Iterator[bool]:
     with contextlib.ExitStack() as held:
         try:
-            held.enter_context(locked_roots(context.own_folders, [task.root or ""], Deadline(0)))
+            held.enter_context(
+                locked_roots(environment.own_folders, [task.root or ""], Deadline(0))
+            )
         except DeskhandError as error:
             if error.code is not Code.TIMEOUT:
                 raise

@@ -1,4 +1,4 @@
-"""Undoing finished tasks and commands. Everything is checked before anything is changed."""
+"""Undo of finished tasks and commands. Everything is checked before anything is changed."""
 
 import contextlib
 import os
@@ -15,10 +15,10 @@ from deskhand.fs.tree import lineage
 from deskhand.journal.ledger import Ledger, Unit
 from deskhand.journal.shapes import Who
 from deskhand.journal.store import UNFINISHED, Journal, Task
-from deskhand.tasks import reverting, upkeep
-from deskhand.tasks.context import Context
+from deskhand.tasks import recovery, rollback
+from deskhand.tasks.environment import Environment
 from deskhand.tasks.plan import Capability
-from deskhand.tasks.reverting import REASONS, Reverter
+from deskhand.tasks.rollback import REASONS, Rollback
 from deskhand.tasks.scopes import require_granted
 from deskhand.tasks.shapes import UndoConflict, Undone, UndoReport
 
@@ -26,7 +26,7 @@ _SHOWN_CONFLICTS = 50
 _NEVER_DONE = ("refused", "unchanged")
 
 
-class Choice(NamedTuple):
+class Selection(NamedTuple):
     """Which tasks: one by its id, or else the newest that fit the rest."""
 
     task: str | None = None
@@ -37,16 +37,16 @@ class Choice(NamedTuple):
 
 
 def undo_tasks(
-    choice: Choice, context: Context, *, force: bool, granted: Collection[str] | None
+    selection: Selection, environment: Environment, *, force: bool, granted: Collection[str] | None
 ) -> Undone:
     """`granted` limits it to plans that ask for no more than that."""
-    with contextlib.closing(Journal(context.home)) as journal:
-        ids = [task.id for task in _chosen(journal, choice, context.who)]
+    with contextlib.closing(Journal(environment.home)) as journal:
+        ids = [task.id for task in _chosen(journal, selection, environment.who)]
         for task_id in ids:
             _require_granted(journal, task_id, granted)
-        # A command has no root, and is claimed by a name that no folder has.
+        # A command has no root, and is locked by a name that no folder has.
         roots = [task.root or os.sep * 2 + task.id for task in _current(journal, ids)]
-        with upkeep.exclusive(journal, roots, context, sparing=ids) as recovered:
+        with recovery.exclusive(journal, roots, environment, sparing=ids) as recovered:
             tasks = _current(journal, ids)
             if expired := next((task for task in tasks if task.state == "expired"), None):
                 raise DeskhandError(
@@ -55,26 +55,26 @@ def undo_tasks(
                     f"Nothing was changed. `journal --task {expired.id}` shows what it did.",
                     kind=Kind.EXPIRED,
                 )
-            conflicts = [] if force else _Check(journal, context, tasks).conflicts()
+            conflicts = [] if force else _ConflictFinder(journal, environment, tasks).conflicts()
             if conflicts:
                 raise _refusal(conflicts)
-            reports = [_undo(journal, task, context, force) for task in tasks]
+            reports = [_undo(journal, task, environment, force) for task in tasks]
     undone: Undone = {"tasks": reports, "complete": not any(each["remains"] for each in reports)}
     return {**undone, "recovered": recovered} if recovered else undone
 
 
-def _chosen(journal: Journal, choice: Choice, who: Who) -> list[Task]:
-    if choice.task:
-        task = journal.task(choice.task) if choice.task.isascii() else None
-        if task is None or choice.root not in (None, task.root):
+def _chosen(journal: Journal, selection: Selection, who: Who) -> list[Task]:
+    if selection.task:
+        task = journal.task(selection.task) if selection.task.isascii() else None
+        if task is None or selection.root not in (None, task.root):
             where = " in that root" if task else ""
             raise invalid(
-                f"There is no task {choice.task!r}{where}", "`journal --tasks` lists them."
+                f"There is no task {selection.task!r}{where}", "`journal --tasks` lists them."
             )
         return [task]
     states = "state IN ('applied', 'expired', 'running', 'failing', 'undoing')"
-    found = journal.tasks(f"{states} AND at_ms >= ?", choice.since_ms)
-    tasks = list(islice((each for each in found if _fits(each, choice, who)), choice.last))
+    found = journal.tasks(f"{states} AND at_ms >= ?", selection.since_ms)
+    tasks = list(islice((each for each in found if _fits(each, selection, who)), selection.last))
     found.close()
     if not tasks:
         raise DeskhandError(
@@ -92,8 +92,8 @@ def is_own(task: Task, who: Who) -> bool:
     return all(task.who.get(key) == who.get(key) for key in keys if key in who)
 
 
-def _fits(task: Task, choice: Choice, who: Who) -> bool:
-    is_chosen = choice.root in (None, task.root) and choice.name in (None, task.name)
+def _fits(task: Task, selection: Selection, who: Who) -> bool:
+    is_chosen = selection.root in (None, task.root) and selection.name in (None, task.name)
     return is_chosen and is_own(task, who)
 
 
@@ -113,7 +113,7 @@ def _pending(journal: Journal, task: Task) -> tuple[Ledger, list[Unit]]:
     return ledger, [unit for unit in units if not unit.reverted]
 
 
-def _undo(journal: Journal, task: Task, context: Context, force: bool) -> UndoReport:
+def _undo(journal: Journal, task: Task, environment: Environment, force: bool) -> UndoReport:
     report = UndoReport(
         task_id=task.id,
         name=task.name,
@@ -126,24 +126,25 @@ def _undo(journal: Journal, task: Task, context: Context, force: bool) -> UndoRe
     ledger, units = _pending(journal, task)
     if not units and task.state not in ("applied", *UNFINISHED):
         return report
-    ledger.note("undoing", by=context.who, force=force)
+    ledger.note("undoing", by=environment.who, force=force)
     ledger.flush()
     try:
         with contextlib.closing(Disk()) as disk:
-            reverter = Reverter(ledger, disk, context.port, force=force)
-            remains = reverter.run("undone", posthumous=True)
+            remains = Rollback(ledger, disk, environment.port, force=force).run(
+                "undone", after_death=True
+            )
     except (DeskhandError, OSError) as fault:
-        error = upkeep.unrecovered(task.id, explain(fault, Delivery.UNKNOWN).message)
+        error = recovery.unrecovered(task.id, explain(fault, Delivery.UNKNOWN).message)
         error.delivery = Delivery.UNVERIFIED
         raise error from fault
-    upkeep.tidy(journal, task.id)
+    recovery.tidy(journal, task.id)
     return report | {"state": "undone", "already": False, "remains": remains}
 
 
-class _Check:
-    def __init__(self, journal: Journal, context: Context, tasks: Sequence[Task]) -> None:
+class _ConflictFinder:
+    def __init__(self, journal: Journal, environment: Environment, tasks: Sequence[Task]) -> None:
         self._journal = journal
-        self._port = context.port
+        self._port = environment.port
         self._tasks = tasks
         # Of a control that was changed twice, only the last change can be checked beforehand.
         self._controls: set[str] = set()
@@ -164,7 +165,7 @@ class _Check:
         moves = [move for unit in units for move in reversed(unit.moves)]
         if moves:
             try:
-                upkeep.require_root(self._journal, task)
+                recovery.require_root(self._journal, task)
             except OSError as failure:
                 yield {
                     "object": task.root or "",
@@ -203,7 +204,7 @@ class _Check:
         """A plan's files can be undone after its app has gone. A command would come to nothing."""
         reason, conflict = unit.lasting, "irreversible"
         if unit.way_back == "restore":
-            found = reverting.revert(self._port, ledger, unit, force=False, dry=True)
+            found = rollback.revert(self._port, ledger, unit, force=False, dry=True)
             reason, conflict = found.get("reason"), found["verdict"]
             covered = found.get("control") in self._controls
             self._controls.update(filter(None, [found.get("control")]))

@@ -1,4 +1,4 @@
-"""Taking a task back, the last unit first. Rollback, recovery and undo all come through here.
+"""Rollback: taking a task back, the last unit first. Recovery and undo come through here too.
 
 Each unit is journaled once it is back and synced, so this can be cut off and run again.
 """
@@ -13,9 +13,9 @@ from deskhand.journal.ledger import Ledger, Unit
 from deskhand.journal.shapes import Leftover
 from deskhand.journal.store import Event
 from deskhand.spec.requests import Revert, RevertReply, TaskPart
-from deskhand.tasks import assertions, commands, plan
-from deskhand.tasks.guard import Guard
-from deskhand.tasks.port import Port
+from deskhand.tasks import assertions, plan, ui_steps
+from deskhand.tasks.environment import Port
+from deskhand.tasks.folder_backup import FolderBackup
 from deskhand.tasks.shapes import Remainder
 
 # A task is taken to have been dead this long after it began its last step.
@@ -31,7 +31,7 @@ REASONS = {
 }
 
 
-class Reverter:
+class Rollback:
     def __init__(
         self, ledger: Ledger, disk: Disk, port: Port | None, *, force: bool = False
     ) -> None:
@@ -42,8 +42,8 @@ class Reverter:
         self._force = force
         self._retry = f"undo --task {ledger.task_id}"
 
-    def run(self, ending: str, *, posthumous: bool = False) -> list[Remainder]:
-        """What remains. It is `posthumous` unless the task's own process runs it."""
+    def run(self, ending: str, *, after_death: bool = False) -> list[Remainder]:
+        """What remains. `after_death` is true unless the task's own process runs it."""
         ledger, disk = self._ledger, self._disk
         reverser = MoveReverser(disk, ledger.task_id, past_faults=self._force)
         remains: list[Remainder] = []
@@ -53,7 +53,7 @@ class Reverter:
             elif unit.on_desktop and self._port is None:
                 if unit.way_back or unit.lasting:
                     later = f"`undo --task {ledger.task_id}` puts it back"
-                    remains.append(left(unit, unit.lasting or later))
+                    remains.append(remainder(unit, unit.lasting or later))
                 continue
             elif unit.on_desktop:
                 found = self._on_desktop(unit)
@@ -62,7 +62,7 @@ class Reverter:
                     continue
             else:
                 if unit.watching:
-                    remains += self._sweep(unit, posthumous)
+                    remains += self._sweep(unit, after_death)
                 disk.forget()
                 reverser.reverse(reversed(unit.moves))
                 disk.sync()
@@ -74,32 +74,32 @@ class Reverter:
         ledger.flush()
         return remains
 
-    def _sweep(self, unit: Unit, posthumous: bool) -> list[Remainder]:
+    def _sweep(self, unit: Unit, after_death: bool) -> list[Remainder]:
         ledger, disk = self._ledger, self._disk
-        guard = Guard.resumed(disk, ledger, vault_of(ledger, disk), unit.number)
+        backup = FolderBackup.resumed(disk, ledger, vault_of(ledger, disk), unit.number)
         died_ns = (ledger.last_step_ms() + _LONGEST_STEP_MS) * 10**6
-        unit.moves += guard.sweep(until_ns=died_ns if posthumous else None)
+        unit.moves += backup.sweep(until_ns=died_ns if after_death else None)
         ledger.flush()
         reason = "it changed long after the task had died, so it was left alone"
-        return [{"object": path, "reason": reason} for path in guard.late]
+        return [{"object": path, "reason": reason} for path in backup.late]
 
     def _on_desktop(self, unit: Unit) -> list[Remainder]:
         assert self._port
-        remains = [left(unit, unit.lasting)] if unit.lasting else []
+        remains = [remainder(unit, unit.lasting)] if unit.lasting else []
         try:
             if unit.way_back == "compensate":
                 return remains + self._compensate(unit, self._port)
             if unit.way_back == "restore":
                 found = revert(self._port, self._ledger, unit, self._force)
                 if "reason" in found:
-                    remains.append(left(unit, found["reason"]))
+                    remains.append(remainder(unit, found["reason"]))
                     if "replaced" in found:
                         remains[-1]["replaced"] = found["replaced"]
                     if found["verdict"] in ("changed", "blocked"):
                         remains[-1]["retry"] = self._retry
         except DeskhandError as error:
             # The reason is journaled, and the message may quote a value.
-            failed = left(unit, f"it could not be put back ({error.code})")
+            failed = remainder(unit, f"it could not be put back ({error.code})")
             remains.append({**failed, "error": error.message, "retry": self._retry})
         return remains
 
@@ -107,12 +107,14 @@ class Reverter:
         ledger = self._ledger
         held = ledger.journal.held(ledger.key(unit.number, "undo"))
         if held is None:
-            return [left(unit, "its `undo` steps are no longer kept")]
+            return [remainder(unit, "its `undo` steps are no longer kept")]
         steps = msgspec.convert(held, list[plan.AnyUiStep])
         # In doubt, only a step's own assertions can tell whether it is still called for.
         doubt = _doubt(unit)
         if doubt and not all(step.pre for step in steps):
-            return [left(unit, f"{doubt}, and they have no `pre` to tell whether to send them")]
+            return [
+                remainder(unit, f"{doubt}, and they have no `pre` to tell whether to send them")
+            ]
         for step in steps:
             is_done = doubt and step.post and not assertions.hold_now(step.pre, port)
             if is_done and assertions.hold_now(step.post, port):
@@ -120,7 +122,7 @@ class Reverter:
             assertions.require_on_desktop(step.pre, port)
             ledger.note("compensating", unit.subject, unit=unit.number)
             ledger.flush()
-            commands.send(port, step, TaskPart(id=ledger.task_id))
+            ui_steps.send(port, step, TaskPart(id=ledger.task_id))
             assertions.require_on_desktop(step.post, port)
         return []
 
@@ -153,7 +155,7 @@ def vault_of(ledger: Ledger, disk: Disk) -> Vault:
     return Vault(disk, ledger.journal.home, ledger.task_id, announce)
 
 
-def left(unit: Unit, reason: str) -> Remainder:
+def remainder(unit: Unit, reason: str) -> Remainder:
     return {"step": unit.step, "object": unit.subject, "reason": reason}
 
 
