@@ -8,7 +8,7 @@ from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.executor import handler
 from deskhand.journal.shapes import DeclaredCapability
 from deskhand.spec.tasks import AddRecipe, ListRecipes, NewRecipe
-from deskhand.tasks.recipes import catalog, installing
+from deskhand.tasks.recipes import catalog, installer
 from deskhand.tasks.shapes import RecipeEntry, RecipeList
 
 _TRUST = "Its code will run with all your rights, for a preview too; these bound only its steps."
@@ -21,15 +21,15 @@ def list_(caller: Caller, command: ListRecipes) -> RecipeList:
 
 @handler
 def new(caller: Caller, command: NewRecipe) -> RecipeEntry:
-    bundle = installing.scaffold(command.name)
+    bundle = installer.scaffold(command.name)
     _require_free(bundle, caller.home, "Edit that one, or choose another name.")
-    installing.install(bundle, caller.home, replace=False)
+    installer.install(bundle, caller.home, replace=False)
     return catalog.entry(command.name, caller.home) | {"files": sorted(bundle.files)}
 
 
 @handler
 def add(caller: Caller, command: AddRecipe) -> RecipeEntry:
-    bundle = installing.read_bundle(command.path)
+    bundle = installer.read_bundle(command.path)
     if not command.force:
         _require_free(bundle, caller.home, "--force replaces it, and keeps the old one.")
     offer = bundle.manifest.to_json() | {"files": sorted(bundle.files)}
@@ -43,13 +43,13 @@ def add(caller: Caller, command: AddRecipe) -> RecipeEntry:
             f"{_TRUST} Read it, and if you trust it, add --yes.",
             recipe=offer,
         )
-    kept = installing.install(bundle, caller.home, replace=command.force)
+    kept = installer.install(bundle, caller.home, replace=command.force)
     added = offer | catalog.entry(offer["name"], caller.home)
     return added | {"replaced": kept} if kept else added
 
 
-def _require_free(bundle: installing.Bundle, home: str, advice: str) -> None:
-    if os.path.lexists(place := installing.place_of(bundle, home)):
+def _require_free(bundle: installer.Bundle, home: str, advice: str) -> None:
+    if os.path.lexists(place := installer.place_of(bundle, home)):
         raise invalid(f"You have a recipe {bundle.manifest.name} already, in {place}", advice)
 
 

@@ -1,1 +1,1 @@
-"""From a recording to a draft plan. All of it is pure."""
+"""Drafts: from a recording to a plan. All of it is pure."""

@@ -1,4 +1,4 @@
-"""Joining gestures into acts: a click, a stretch of typing, a key that commands."""
+"""Acts, which join recorded gestures: a click, a stretch of typing, a key that commands."""
 
 import math
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ class Act(Struct):
     until: float = math.inf
 
 
-class Typing(Act, kw_only=True):
+class TypingAct(Act, kw_only=True):
     keys: list[Keyed]
 
     @property
@@ -33,19 +33,19 @@ class Typing(Act, kw_only=True):
         return [each.at for each in self.keys if each.key is not Key.TAB]
 
 
-class Command(Act, kw_only=True):
+class KeyAct(Act, kw_only=True):
     """Enter, a shortcut, or the space bar on a button."""
 
     key: Key
 
 
-class Click(Act, kw_only=True):
+class ClickAct(Act, kw_only=True):
     press: Pressed
     count: int = 1
     dragged_to: Point | None = None
 
 
-class Closing(Act, kw_only=True):
+class CloseAct(Act, kw_only=True):
     handle: int
 
 
@@ -55,23 +55,23 @@ def acts_of(gestures: Sequence[Gesture], history: History) -> list[Act]:
         last, at = acts[-1] if acts else None, gesture.at
         match gesture, last:
             case Keyed(), _ if _commands(gesture, history):
-                acts.append(Command(at, at, key=gesture.key))
-            case Keyed(), Typing() if at - last.end < PAUSE:
+                acts.append(KeyAct(at, at, key=gesture.key))
+            case Keyed(), TypingAct() if at - last.end < PAUSE:
                 last.keys.append(gesture)
                 last.end = at
             case Keyed(), _:
-                acts.append(Typing(at, at, keys=[gesture]))
-            case Pressed(), Click() if _continues(last, gesture, history):
+                acts.append(TypingAct(at, at, keys=[gesture]))
+            case Pressed(), ClickAct() if _continues(last, gesture, history):
                 last.count += 1
                 last.end = at
             case Pressed(), _:
-                acts.append(Click(at, at, press=gesture))
-            case Released(), Click():
+                acts.append(ClickAct(at, at, press=gesture))
+            case Released(), ClickAct():
                 last.end = at
                 if last.press.button != "wheel" and not _is_still(last.press.point, gesture.point):
                     last.dragged_to = gesture.point
             case Dismissed(), _:
-                acts.append(Closing(at, at, handle=gesture.handle))
+                acts.append(CloseAct(at, at, handle=gesture.handle))
     for act, following in pairwise(acts):
         act.until = following.start
     return acts
@@ -90,7 +90,7 @@ def _commands(keyed: Keyed, history: History) -> bool:
     return not later or not (later.node.clipped or "\n" in (later.node.value or ""))
 
 
-def _continues(click: Click, press: Pressed, history: History) -> bool:
+def _continues(click: ClickAct, press: Pressed, history: History) -> bool:
     """Two quick clicks open a row. On a button they are two clicks."""
     first = click.press
     if press.button != first.button or press.at - click.end > _DOUBLE_CLICK:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from deskhand.core.choices import choices_in, labels, reading
 from deskhand.core.vocabulary import CHECKABLE, ROWS
-from deskhand.tasks.drafting.scene import Sighting, is_floating
+from deskhand.tasks.drafting.scene import SeenElement, is_floating
 from deskhand.tasks.shapes import StepFields
 
 WITH_PARTS = ("combobox", "incrementor", "slider")
@@ -17,7 +17,7 @@ class Setting(NamedTuple):
     check: StepFields | None = None
 
 
-def control_of(element: Sighting) -> Sighting:
+def control_of(element: SeenElement) -> SeenElement:
     """What is set by acting on this element: the combo box of an option, the list of a row."""
     node, around = element.node, [element.place, *element.place.ancestors()]
     if whole := next((each for each in around[::-1] if each.node.role in WITH_PARTS), None):
@@ -30,7 +30,7 @@ def control_of(element: Sighting) -> Sighting:
     return element
 
 
-def setting_of(control: Sighting) -> Setting | None:
+def setting_of(control: SeenElement) -> Setting | None:
     """None if it has none that a step can give it."""
     node = control.node
     if node.role in ("textfield", "incrementor", "slider", "combobox"):
@@ -47,13 +47,13 @@ def setting_of(control: Sighting) -> Setting | None:
     return _selection(control) if "Select" in node.actions else None
 
 
-def _flag(control: Sighting, state: str, on: str, off: str) -> Setting:
+def _flag(control: SeenElement, state: str, on: str, off: str) -> Setting:
     holds = state in control.node.states
     check: StepFields = {"kind": "ui.state", "state": state, "equals": holds}
     return Setting({"kind": on if holds else off}, check)
 
 
-def _selection(control: Sighting) -> Setting | None:
+def _selection(control: SeenElement) -> Setting | None:
     """The engine reads a selection back, and the list itself has no value to assert."""
     choices = choices_in(control.place)
     # Qt selects a table's cells, and not their rows.

@@ -1,4 +1,4 @@
-"""A plan while it is being drafted, and what it leaves for the person to complete."""
+"""A draft plan, and the gaps that it leaves for the person to complete."""
 
 import glob
 from typing import NamedTuple
@@ -29,7 +29,7 @@ class Draft:
     def add(self, step: StepFields, check: StepFields | None) -> None:
         self.steps.append(self._whole(step, check))
 
-    def lack(
+    def add_gap(
         self,
         reason: GapReason,
         message: str,

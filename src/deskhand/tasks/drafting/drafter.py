@@ -1,4 +1,4 @@
-"""Turning each act into a step, or into a note of what is missing.
+"""The drafter: it turns each act into a step, or into a note of what is missing.
 
 A change is a step only if a gesture was aimed at that very control. All else is the app's doing,
 and serves at most as the assertion of a click.
@@ -7,14 +7,14 @@ and serves at most as the assertion of a click.
 from deskhand.core.happenings import Key, Keyed, Recording
 from deskhand.core.popups import submenu_of
 from deskhand.core.vocabulary import BUTTONS, FIELDS, ROWS
-from deskhand.tasks.drafting.acts import PAUSE, Act, Click, Closing, Command, Typing, acts_of
+from deskhand.tasks.drafting.acts import PAUSE, Act, ClickAct, CloseAct, KeyAct, TypingAct, acts_of
+from deskhand.tasks.drafting.assertions import effect, window_effect
 from deskhand.tasks.drafting.controls import WITH_PARTS, control_of
 from deskhand.tasks.drafting.draft import Addition, Draft
-from deskhand.tasks.drafting.effects import effect, window_effect
 from deskhand.tasks.drafting.history import SLOWEST_EFFECT, History, between
-from deskhand.tasks.drafting.naming import describe, menu_path, name, titled, window_named
-from deskhand.tasks.drafting.scene import Hit, Scene, Sighting, is_floating
-from deskhand.tasks.drafting.settings import Settings
+from deskhand.tasks.drafting.locators import describe, locator_for, menu_path, titled, window_named
+from deskhand.tasks.drafting.scene import Hit, Scene, SeenElement, is_floating
+from deskhand.tasks.drafting.settings import SettingDrafter
 from deskhand.tasks.shapes import StepFields
 
 # An app that ends later than this after a click was ended by something else.
@@ -26,7 +26,7 @@ def draft(recording: Recording, app: str) -> Draft:
     history, result = History(recording), Draft(app)
     gestures = history.gestures
     if recording.blind:
-        result.lack(
+        result.add_gap(
             "input_unseen",
             f"Clicks and keys cannot be seen here: {recording.blind}. The steps are the changes "
             "to the control that had the focus, whoever made them. Add each click.",
@@ -46,23 +46,23 @@ class _Drafter:
         self._history = history
         self._draft = result
         self._blind = blind
-        self._settings = Settings(history, result)
+        self._settings = SettingDrafter(history, result)
         # What was drafted for the click that opened a popup.
         self._opener: Addition | None = None
 
     def take(self, act: Act) -> None:
         before = self._history.before(act.start)
         match act:
-            case Typing():
+            case TypingAct():
                 self._typing(act, before)
-            case Command():
+            case KeyAct():
                 self._command(act, before)
-            case Click():
+            case ClickAct():
                 self._click(act, before)
-            case Closing():
+            case CloseAct():
                 self._closing(act, before)
 
-    def _typing(self, act: Typing, before: Scene) -> None:
+    def _typing(self, act: TypingAct, before: Scene) -> None:
         drafted = self._settings.typed(act)
         after, focus = self._after(act, PAUSE), self._history.focus_at(act.start)
         if not after or self._blind:
@@ -74,9 +74,9 @@ class _Drafter:
             # In a field, keys that left its text alone only moved the caret.
             in_field = focus and focus.node.role == "textfield"
             if not in_field and (not focus or self._effect(act, before)):
-                self._draft.lack("not_recorded", "Keys that set no control were not recorded.")
+                self._draft.add_gap("not_recorded", "Keys that set no control were not recorded.")
 
-    def _command(self, act: Command, before: Scene) -> None:
+    def _command(self, act: KeyAct, before: Scene) -> None:
         focus, after = self._history.focus_at(act.start), self._after(act)
         control = focus and control_of(focus)
         if control and control.node.role != "textfield" and self._settings.take(act, control):
@@ -90,7 +90,7 @@ class _Drafter:
             self._missing_key(act, before)
 
     def _missing_key(self, act: Act, before: Scene) -> None:
-        self._draft.lack(
+        self._draft.add_gap(
             "key",
             "A key such as Enter or a shortcut was pressed. Keys are not recorded: "
             "add the step with its `combo`.",
@@ -98,7 +98,7 @@ class _Drafter:
             self._effect(act, before),
         )
 
-    def _click(self, act: Click, before: Scene) -> None:
+    def _click(self, act: ClickAct, before: Scene) -> None:
         chosen, button = self._chosen_by_holding(act), act.press.button
         hit = chosen or self._hit(act, before)
         control = hit and control_of(hit.element)
@@ -125,7 +125,7 @@ class _Drafter:
         elif self._opens_window(act, before) or not self._settings.take(act, control):
             self._press(act, hit, before)
 
-    def _stray_click(self, act: Click, before: Scene) -> None:
+    def _stray_click(self, act: ClickAct, before: Scene) -> None:
         # Which option it was does not matter: the combo box says what was chosen.
         focus = self._history.focus_at(act.start)
         combo = focus and before.has_popup and control_of(focus)
@@ -135,7 +135,7 @@ class _Drafter:
         if in_popup or not self._dismisses_popup(before, self._after(act)):
             self._missing_click(act, before, "on nothing that can be told apart")
 
-    def _field(self, act: Click, hit: Hit, control: Sighting, before: Scene) -> None:
+    def _field(self, act: ClickAct, hit: Hit, control: SeenElement, before: Scene) -> None:
         if self._settings.take(act, control):
             return
         after = self._after(act)
@@ -146,7 +146,7 @@ class _Drafter:
         elif gone:
             self._missing_click(act, before, f"on {describe(control)}, which then went")
 
-    def _press(self, act: Click, hit: Hit, before: Scene) -> None:
+    def _press(self, act: ClickAct, hit: Hit, before: Scene) -> None:
         node, changed = hit.element.node, self._effect(act, before)
         if not hit.sure and not changed:
             self._missing_click(
@@ -155,7 +155,7 @@ class _Drafter:
         elif changed or not (node.role in ROWS | {"tab", "cell"} and "selected" in node.states):
             self._activate(act, hit.element, "ui.click", before)
 
-    def _activate(self, act: Act, element: Sighting, kind: str, before: Scene) -> None:
+    def _activate(self, act: Act, element: SeenElement, kind: str, before: Scene) -> None:
         node, after, mark = element.node, self._after(act), self._draft.mark()
         in_bar = any(each.node.role == "menubar" for each in element.place.ancestors())
         if node.role == "menuitem" and in_bar and self._opens_menu(element, after):
@@ -167,15 +167,15 @@ class _Drafter:
         window = window_named(element.view, before)
         if path and window is not None:
             step: StepFields = {"kind": "ui.menu", **window, "path": path}
-        elif fields := name(element, before):
+        elif fields := locator_for(element, before):
             step = {"kind": kind, **fields}
         else:
             message = f"A click on {describe(element)}, which no locator singles out."
-            self._draft.lack("unnamed", message, {"kind": kind}, check)
+            self._draft.add_gap("unnamed", message, {"kind": kind}, check)
             return
         self._draft.add(step, check or {"kind": "window.exists"})
         if not check:
-            self._draft.lack(
+            self._draft.add_gap(
                 "weak_assertion",
                 f"The click on {describe(element)} was seen to change nothing, so its assertion "
                 "says only that the app still has a window. Assert what it is meant to do.",
@@ -183,13 +183,15 @@ class _Drafter:
         if after and after.has_popup and not before.has_popup:
             self._opener = self._draft.added_since(mark)
 
-    def _missing_click(self, act: Click, before: Scene, how: str) -> None:
+    def _missing_click(self, act: ClickAct, before: Scene, how: str) -> None:
         message = f"A click {how} was not recorded."
-        self._draft.lack("not_recorded", message, {"kind": "ui.click"}, self._effect(act, before))
+        self._draft.add_gap(
+            "not_recorded", message, {"kind": "ui.click"}, self._effect(act, before)
+        )
 
-    def _closing(self, act: Closing, before: Scene) -> None:
+    def _closing(self, act: CloseAct, before: Scene) -> None:
         view, after = before.view_of(act.handle), self._after(act)
-        # Closing the app is a way to end the recording.
+        # CloseAct the app is a way to end the recording.
         if not view or not after or not after.windows:
             return
         title, check = view.window.title, self._effect(act, before)
@@ -197,14 +199,14 @@ class _Drafter:
             self._draft.add({"kind": "window.close", "window": title}, check)
         elif check:
             message = "A window was closed that its title does not single out."
-            self._draft.lack("unnamed", message, {"kind": "window.close"}, check)
+            self._draft.add_gap("unnamed", message, {"kind": "window.close"}, check)
 
-    def _chosen_by_holding(self, act: Click) -> Hit | None:
+    def _chosen_by_holding(self, act: ClickAct) -> Hit | None:
         """A button that is held down opens a menu, and chooses where it is let go."""
         held = self._history.before(act.end)
         return held.hit(act.dragged_to, None) if act.dragged_to and held.has_popup else None
 
-    def _hit(self, act: Click, before: Scene) -> Hit | None:
+    def _hit(self, act: ClickAct, before: Scene) -> Hit | None:
         press, history = act.press, self._history
         focused = [each.address for each in between(history.focuses, act.start, act.until)]
         hit = before.hit(press.point, press.handle, focused)
@@ -216,11 +218,11 @@ class _Drafter:
             return None
         return hit or later
 
-    def _ends_on(self, act: Click, element: Sighting, before: Scene) -> bool:
+    def _ends_on(self, act: ClickAct, element: SeenElement, before: Scene) -> bool:
         hit = act.dragged_to and before.hit(act.dragged_to, act.press.handle)
         return bool(hit and hit.element.node is element.node and element.node.role in BUTTONS)
 
-    def _opens_menu(self, item: Sighting, after: Scene | None) -> bool:
+    def _opens_menu(self, item: SeenElement, after: Scene | None) -> bool:
         now = after and after.elements.get(item.node.address)
         return not is_floating(item) or any(submenu_of(each.place) for each in (item, now) if each)
 

@@ -1,4 +1,4 @@
-"""A recording, arranged for the questions that drafting asks of it."""
+"""The history of a recording: its looks, gestures and changes, indexed by time."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -18,7 +18,7 @@ from deskhand.core.happenings import (
     Recording,
 )
 from deskhand.core.tree import Node, descend
-from deskhand.tasks.drafting.scene import Scene, Sighting
+from deskhand.tasks.drafting.scene import Scene, SeenElement
 
 H = TypeVar("H", bound=Happening)
 # An effect that takes longer would also outlast an assertion's wait.
@@ -66,7 +66,7 @@ class History:
         earlier = bisect_left(self.gestures, moment, key=_AT)
         return not earlier or bool(self.looks_within(self.gestures[earlier - 1].at, moment))
 
-    def focus_at(self, moment: float) -> Sighting | None:
+    def focus_at(self, moment: float) -> SeenElement | None:
         scene = self.before(moment)
         told = bisect_right(self.focuses, moment, key=_AT)
         # An event may name a part that the tree leaves out, or one that is newer than the look.

@@ -1,4 +1,4 @@
-"""Finding things in one look: by address, by focus, and under the pointer."""
+"""A scene: one recorded look at the app, searched by address, by focus and by hit test."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ _PANES = ("scrollarea", "webarea", "table", "outline", "listbox")
 _PADDING = Point(18, 10)
 
 
-class Sighting(NamedTuple):
+class SeenElement(NamedTuple):
     view: View
     place: Place
 
@@ -24,12 +24,12 @@ class Sighting(NamedTuple):
     def node(self) -> Node:
         return self.place.node
 
-    def on(self, place: Place) -> "Sighting":
-        return Sighting(self.view, place)
+    def on(self, place: Place) -> "SeenElement":
+        return SeenElement(self.view, place)
 
 
 class Hit(NamedTuple):
-    element: Sighting
+    element: SeenElement
     # Otherwise the point was only beside it, and the click needs an effect to count.
     sure: bool
 
@@ -41,12 +41,12 @@ class Scene:
         self.views = sorted(look.views, key=lambda view: view.window.kind == "menu")
 
     @cached_property
-    def elements(self) -> dict[str, Sighting]:
+    def elements(self) -> dict[str, SeenElement]:
         """By address, in reading order."""
-        found: dict[str, Sighting] = {}
+        found: dict[str, SeenElement] = {}
         for view in self.views:
             for place in Place(view.root).walk():
-                found.setdefault(place.node.address, Sighting(view, place))
+                found.setdefault(place.node.address, SeenElement(view, place))
         return found
 
     @property
@@ -69,7 +69,7 @@ class Scene:
     def view_of(self, handle: int) -> View | None:
         return next((view for view in self.views if view.window.handle == handle), None)
 
-    def focus(self) -> Sighting | None:
+    def focus(self) -> SeenElement | None:
         # Qt marks the open tab, and the current row of every list, wherever the focus is.
         marked = [
             each
@@ -78,7 +78,7 @@ class Scene:
         ]
         return max(marked[::-1], key=lambda each: "selected" not in each.node.states, default=None)
 
-    def near(self, point: Point, handle: int | None) -> list[Sighting]:
+    def near(self, point: Point, handle: int | None) -> list[SeenElement]:
         """The controls at or beside a point of that window, or of a popup if it is no window."""
         view = None if handle is None else self.view_of(handle)
         near = [
@@ -103,7 +103,7 @@ class Scene:
         return nearest and Hit(nearest, sure=is_floating(nearest))
 
 
-def is_floating(element: Sighting) -> bool:
+def is_floating(element: SeenElement) -> bool:
     """Whether it is in a popup. A combo box's own button and field are not."""
     roles = [each.node.role for each in element.place.lineage()]
     around = FLOATING.intersection(roles[:-1])
@@ -118,7 +118,7 @@ def _in_sight(place: Place) -> bool:
     return not any(each.node.states & OUT_OF_SIGHT for each in (place, *lists))
 
 
-def _is_near(element: Sighting, point: Point) -> bool:
+def _is_near(element: SeenElement, point: Point) -> bool:
     node, spots = element.node, element.view.spots
     spot = spots.get(node.address)
     if not spot or not (node.interactive or node.role == "scrollbar"):
@@ -148,7 +148,7 @@ def _reach(spot: Spot, margin: Point | None = None) -> Rect:
     return Rect(x - across, y - down, width + dx + 2 * across, height + dy + 2 * down)
 
 
-def _distance(element: Sighting, point: Point) -> float:
+def _distance(element: SeenElement, point: Point) -> float:
     x, y, width, height = _reach(element.view.spots[element.node.address])
     return math.hypot(
         max(x - point.x, 0, point.x - (x + width - 1)),
@@ -156,9 +156,9 @@ def _distance(element: Sighting, point: Point) -> float:
     )
 
 
-def _holds(outer: Sighting, inner: Sighting) -> bool:
+def _holds(outer: SeenElement, inner: SeenElement) -> bool:
     return outer.node.address in inner.place.path()
 
 
-def _innermost(found: list[Sighting]) -> list[Sighting]:
+def _innermost(found: list[SeenElement]) -> list[SeenElement]:
     return [a for a in found if not any(a is not b and _holds(a, b) for b in found)]

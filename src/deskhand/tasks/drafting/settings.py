@@ -1,16 +1,16 @@
-"""Steps for what a person typed, ticked and chose."""
+"""Draft steps for what a person typed, ticked and chose."""
 
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from deskhand.core.tree import Node, Place
-from deskhand.tasks.drafting.acts import PAUSE, Act, Typing
+from deskhand.tasks.drafting.acts import PAUSE, Act, TypingAct
 from deskhand.tasks.drafting.controls import Setting, control_of, setting_of
 from deskhand.tasks.drafting.draft import Addition, Draft
 from deskhand.tasks.drafting.history import History, between
-from deskhand.tasks.drafting.naming import describe, name
-from deskhand.tasks.drafting.scene import Scene, Sighting
+from deskhand.tasks.drafting.locators import describe, locator_for
+from deskhand.tasks.drafting.scene import Scene, SeenElement
 from deskhand.tasks.shapes import StepFields
 
 
@@ -22,7 +22,7 @@ class _Entry(NamedTuple):
     addition: Addition
 
 
-class Settings:
+class SettingDrafter:
     def __init__(self, history: History, draft: Draft) -> None:
         self._history = history
         self._draft = draft
@@ -37,7 +37,7 @@ class Settings:
             if address in scene.elements
         }
 
-    def typed(self, act: Typing) -> bool:
+    def typed(self, act: TypingAct) -> bool:
         """For each control that was changed while it had the focus. False if there was none."""
         history, end = self._history, min(act.until, act.end + PAUSE)
         moments = [act.start, *(each.at for each in between(history.focuses, act.start, end))]
@@ -50,18 +50,18 @@ class Settings:
                 # With no text to compare, keys after it took the focus must do as evidence.
                 last, since = visits[-1]
                 if changed or (last.node.address == address and act.writes[-1] >= since):
-                    self._lack_text(control, history.before(act.start))
+                    self._add_text_gap(control, history.before(act.start))
                     drafted.append(True)
             # An arrow key may tick a radio button before it moves the focus there.
             elif changed is not False or control.node.role == "radiobutton":
                 drafted.append(self.take(act, control, known_to_change=bool(changed)))
         return any(drafted)
 
-    def take(self, act: Act, control: Sighting, *, known_to_change: bool = False) -> bool:
+    def take(self, act: Act, control: SeenElement, *, known_to_change: bool = False) -> bool:
         """Draft what the act made of the control. False if it made nothing of it."""
         address, first = control.node.address, self._history.before(act.start)
         if address in self._history.secrets:
-            self._lack_text(control, first)
+            self._add_text_gap(control, first)
             return True
         now, last, sure = self._left_by(act, control)
         was, setting = first.elements.get(address), setting_of(now)
@@ -79,16 +79,16 @@ class Settings:
         return True
 
     def _add(
-        self, now: Sighting, setting: Setting, first: Scene, last: Scene, *, sure: bool
+        self, now: SeenElement, setting: Setting, first: Scene, last: Scene, *, sure: bool
     ) -> None:
         subject = describe(now)
         # A replay finds the control as it was, and an undo as it has become.
-        fields = name(now, first, last)
+        fields = locator_for(now, first, last)
         if now.node.clipped:
-            self._draft.lack("not_recorded", f"The text of {subject} is too long to record.")
+            self._draft.add_gap("not_recorded", f"The text of {subject} is too long to record.")
         elif fields is None:
             message = f"No locator singles out {subject}, which was set. Give the step a `target`."
-            self._draft.lack("unnamed", message, setting.step)
+            self._draft.add_gap("unnamed", message, setting.step)
         else:
             step, check = setting
             self._draft.add(
@@ -97,23 +97,23 @@ class Settings:
             )
             if not sure:
                 message = f"The next gesture came before {subject} could be read. Check its value."
-                self._draft.lack("unsure", message)
+                self._draft.add_gap("unsure", message)
 
-    def _lack_text(self, control: Sighting, scene: Scene) -> None:
+    def _add_text_gap(self, control: SeenElement, scene: Scene) -> None:
         if control.node.address not in self._history.secrets:
-            self._draft.lack("not_recorded", f"Typing in {describe(control)} was not recorded.")
+            self._draft.add_gap("not_recorded", f"Typing in {describe(control)} was not recorded.")
             return
-        fields: StepFields = name(control, scene) or {}
-        self._draft.lack(
+        fields: StepFields = locator_for(control, scene) or {}
+        self._draft.add_gap(
             "secure",
             f"What was typed in {describe(control)} is secret, and was not recorded.",
             {"kind": "ui.set-value", **fields},
         )
 
-    def _left_by(self, act: Act, control: Sighting) -> tuple[Sighting, Scene, bool]:
+    def _left_by(self, act: Act, control: SeenElement) -> tuple[SeenElement, Scene, bool]:
         """The control after the act, its scene, and whether it was read before the next act."""
         history, address = self._history, control.node.address
-        done = act.writes[-1] if isinstance(act, Typing) else act.end
+        done = act.writes[-1] if isinstance(act, TypingAct) else act.end
         looks = history.looks_within(done, act.until)
         looks = [each for each in looks if each.began <= act.end + PAUSE] or looks[:1]
         for look in looks[::-1]:
@@ -145,16 +145,16 @@ class Settings:
         was = self._history.before(act.start).elements.get(field.address)
         old, new = (was and was.node.value) or "", field.value or ""
         return (
-            isinstance(act, Typing)
+            isinstance(act, TypingAct)
             and new.startswith(old)
             and len(new) == len(old) + len(act.writes)
         )
 
-    def _focused_control(self, moment: float) -> Sighting | None:
+    def _focused_control(self, moment: float) -> SeenElement | None:
         focus = self._history.focus_at(moment)
         return focus and control_of(focus)
 
-    def _changed_under_focus(self, control: Sighting, start: float, end: float) -> bool | None:
+    def _changed_under_focus(self, control: SeenElement, start: float, end: float) -> bool | None:
         """An app's events come in order, however late. None if it told of no change."""
         parts = {each.node.address for each in control.place.walk()}
         changes = [e for e in between(self._history.changes, start, end) if e.address in parts]

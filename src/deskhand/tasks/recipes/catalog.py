@@ -1,4 +1,4 @@
-"""Which recipes there are. A user's own shadows a built-in one of the same name."""
+"""The recipe catalog. A user's own recipe shadows a built-in one of the same name."""
 
 import os
 

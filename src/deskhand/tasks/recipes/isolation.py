@@ -1,4 +1,4 @@
-"""Running a user's recipe in a process of its own. `worker.py` is the other end.
+"""Recipe isolation: a user's recipe runs in a process of its own. `worker.py` is the other end.
 
 It is no sandbox. It keeps a recipe's accidents from the caller, which may be an MCP server whose
 stdin and stdout are the protocol.

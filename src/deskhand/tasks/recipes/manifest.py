@@ -1,4 +1,4 @@
-"""`recipe.toml`, as data. These classes are its format, and reading one runs no code."""
+"""The recipe manifest, `recipe.toml`. These classes are its format; reading one runs no code."""
 
 import re
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ _NAME = r"[a-z0-9][a-z0-9-]{0,63}"
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
 
-class Input(Struct, frozen=True, forbid_unknown_fields=True):
+class DeclaredInput(Struct, frozen=True, forbid_unknown_fields=True):
     type: Literal["text", "int", "bool", "list"]
     description: Words
     # Without one, the input is required. A document's numbers arrive as text.
@@ -63,12 +63,12 @@ class Input(Struct, frozen=True, forbid_unknown_fields=True):
         return nouns[self.type] + least + most
 
 
-class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
+class RecipeManifest(Struct, frozen=True, forbid_unknown_fields=True):
     version: int
     name: Words
     description: Words
     capabilities: Annotated[tuple[Capability, ...], Meta(min_length=1)]
-    inputs: dict[str, Input] = {}
+    inputs: dict[str, DeclaredInput] = {}
 
     def values_from(self, assignments: Sequence[str]) -> dict[str, InputValue]:
         """Every input's value, given some as KEY=VALUE."""
@@ -114,7 +114,7 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
         return invalid(message, f"Its inputs are: {known}." if known else "It takes none.")
 
 
-def manifest_from(fields: Any, path: str) -> Manifest:
+def manifest_from(fields: Any, path: str) -> RecipeManifest:
     version = str(fields.get("version", FORMAT_VERSION))
     if version != str(FORMAT_VERSION):
         raise invalid(
@@ -127,10 +127,10 @@ def manifest_from(fields: Any, path: str) -> Manifest:
             raise invalid(
                 f"{path}: {key[:80]!r} cannot name an input", "Use small letters, digits and '_'."
             )
-        checked = shaped(declared, Input, f"{path}, in inputs.{key}")
+        checked = shaped(declared, DeclaredInput, f"{path}, in inputs.{key}")
         if checked.default is not None:
             checked.value_of(checked.default, f"{path}: the default of {key}")
-    manifest = shaped(fields, Manifest, path)
+    manifest = shaped(fields, RecipeManifest, path)
     require_name(manifest.name)
     return manifest
 

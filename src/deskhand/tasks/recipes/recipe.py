@@ -1,4 +1,4 @@
-"""From a recipe and its inputs to a plan."""
+"""A recipe, which makes a plan from its inputs."""
 
 import importlib
 import os
@@ -10,13 +10,12 @@ from deskhand.core.errors import Delivery, explain, invalid
 from deskhand.tasks.environment import Port
 from deskhand.tasks.loader import plan_from
 from deskhand.tasks.plan import MAX_STEPS, Capability, Plan
-from deskhand.tasks.recipes.context import Context
-from deskhand.tasks.recipes.looking import look
-from deskhand.tasks.recipes.manifest import CODE, Manifest
+from deskhand.tasks.recipes.context import Context, look
+from deskhand.tasks.recipes.manifest import CODE, RecipeManifest
 
 
 class Recipe(NamedTuple):
-    manifest: Manifest
+    manifest: RecipeManifest
     folder: str
     built_in: bool
 
@@ -52,12 +51,12 @@ class Recipe(NamedTuple):
     ) -> tuple[list[Any], str]:
         """The steps, and how a message says where they came from."""
         values = self.manifest.values_from(inputs)
-        looking = partial(look, port, self.capabilities)
+        looker = partial(look, port, self.capabilities)
         if self.built_in:
             package = f"{__package__}.builtin.{os.path.basename(self.folder)}"
             module = importlib.import_module(f"{package}.recipe")
-            return module.plan(Context(root, values, home, looking)), self.manifest.name
+            return module.plan(Context(root, values, home, looker)), self.manifest.name
 
         from deskhand.tasks.recipes.isolation import steps_from
 
-        return steps_from(os.path.join(self.folder, CODE), root, values, home, looking)
+        return steps_from(os.path.join(self.folder, CODE), root, values, home, looker)

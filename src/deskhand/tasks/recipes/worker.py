@@ -1,4 +1,4 @@
-"""The process that runs a user's recipe. It exchanges lines of JSON with `isolation.py`."""
+"""The worker process that runs a user's recipe. It exchanges JSON lines with `isolation.py`."""
 
 import io
 import json
@@ -17,7 +17,7 @@ from deskhand.tasks.recipes.context import Context
 _RETURN_STEPS = 'Return a list of steps, such as [{"kind": "fs.mkdir", "path": "done"}].'
 
 
-class _Line:
+class _Channel:
     """Takes stdin and stdout for itself, so that no program that the recipe starts has them."""
 
     def __init__(self) -> None:
@@ -59,8 +59,8 @@ class _NoOutput(io.TextIOBase):
 
 
 def main() -> None:
-    line = _Line()
-    order = line.receive()
+    channel = _Channel()
+    order = channel.receive()
     path = source = order["path"]
     sys.stdout = _NoOutput()
     sys.path.append(os.path.dirname(path))
@@ -71,16 +71,16 @@ def main() -> None:
             raise invalid("there is no function plan(context)", "Define it at the top level.")
         if code := getattr(plan, "__code__", None):
             source = f"{code.co_filename}, line {code.co_firstlineno}"
-        steps = plan(Context(order["root"], order["inputs"], order["home"], line.look))
+        steps = plan(Context(order["root"], order["inputs"], order["home"], channel.look))
         if not isinstance(steps, list | tuple | Iterator):
             raise invalid(f"plan returned {steps!r:.80}", _RETURN_STEPS)
         result = {"steps": list(islice(steps, order["most"])), "source": source}
         sys.stderr.flush()
-        line.send(result)
+        channel.send(result)
     except BaseException as fault:
         error = _explained(fault)
         error.message = f"{_place_of(fault, os.path.dirname(path)) or source}: {error.message}"
-        line.send({"error": error.to_json()})
+        channel.send({"error": error.to_json()})
 
 
 def _path_as_text(value: object) -> str:

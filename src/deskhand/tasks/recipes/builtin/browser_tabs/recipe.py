@@ -4,9 +4,8 @@ from pathlib import Path
 
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.replies import WindowJson
-from deskhand.tasks.recipes.builtin.filing import Filing
-from deskhand.tasks.recipes.builtin.patterns import pattern_in
-from deskhand.tasks.recipes.context import Context
+from deskhand.tasks.recipes.builtin.moves import MovePlanner
+from deskhand.tasks.recipes.context import Context, pattern_in
 from deskhand.tasks.shapes import StepFields
 
 # Chromium adds this to a tab's name, and the figure changes from one read to the next.
@@ -28,7 +27,7 @@ def plan(context: Context) -> list[StepFields]:
         is_list = entry.name.startswith(stem) and entry.is_file(follow_symlinks=False)
         if is_list and Path(entry).read_bytes() == content.encode():
             return []
-    path = Filing(context.root).claim("", f"{stem}.md")
+    path = MovePlanner(context.root).claim("", f"{stem}.md")
     return [{"kind": "fs.write", "path": path, "content": content}]
 
 

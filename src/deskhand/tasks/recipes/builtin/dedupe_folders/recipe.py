@@ -1,6 +1,6 @@
-from deskhand.tasks.recipes.builtin.comparing import duplicates
-from deskhand.tasks.recipes.builtin.filing import Filing
-from deskhand.tasks.recipes.builtin.listing import files_below
+from deskhand.tasks.recipes.builtin.duplicates import duplicates
+from deskhand.tasks.recipes.builtin.files import files_below
+from deskhand.tasks.recipes.builtin.moves import MovePlanner
 from deskhand.tasks.recipes.context import Context
 from deskhand.tasks.shapes import StepFields
 
@@ -15,7 +15,7 @@ def plan(context: Context) -> list[StepFields]:
     spare = []
     for group in duplicates(context.root, files):
         spare += sorted(group, key=lambda file: (file.modified_ns, len(file.path), file.path))[1:]
-    filing = Filing(context.root)
+    moves = MovePlanner(context.root)
     for file in sorted(spare):
-        filing.discard(file.path)
-    return filing.steps
+        moves.discard(file.path)
+    return moves.steps

@@ -1,9 +1,9 @@
 import contextlib
 
 from deskhand.core.errors import DeskhandError
-from deskhand.tasks.recipes.builtin.comparing import duplicates
-from deskhand.tasks.recipes.builtin.filing import Filing
-from deskhand.tasks.recipes.builtin.listing import IMAGES, File, files_in
+from deskhand.tasks.recipes.builtin.duplicates import duplicates
+from deskhand.tasks.recipes.builtin.files import IMAGES, File, files_in
+from deskhand.tasks.recipes.builtin.moves import MovePlanner
 from deskhand.tasks.recipes.context import Context
 from deskhand.tasks.shapes import StepFields
 
@@ -26,13 +26,13 @@ def plan(context: Context) -> list[StepFields]:
     spare: set[File] = set()
     for group in duplicates(context.root, (f for f in filed + loose if f.size in sizes)):
         spare.update(sorted(group, key=_worth_keeping)[1:])
-    filing = Filing(context.root)
+    moves = MovePlanner(context.root)
     for file in loose:
         if file in spare:
-            filing.discard(file.path)
+            moves.discard(file.path)
         else:
-            filing.move(file.path, _FOLDERS.get(file.extension, "other"), file.name)
-    return filing.steps
+            moves.move(file.path, _FOLDERS.get(file.extension, "other"), file.name)
+    return moves.steps
 
 
 def _filed_before(context: Context) -> list[File]:

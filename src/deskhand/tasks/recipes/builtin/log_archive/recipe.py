@@ -1,23 +1,23 @@
 from datetime import date
 
 from deskhand.core.errors import invalid
-from deskhand.tasks.recipes.builtin.filing import Filing
-from deskhand.tasks.recipes.builtin.listing import files_in
+from deskhand.tasks.recipes.builtin.files import files_in
+from deskhand.tasks.recipes.builtin.moves import MovePlanner
 from deskhand.tasks.recipes.context import Context
 from deskhand.tasks.shapes import StepFields
 
 
 def plan(context: Context) -> list[StepFields]:
     today = _day(context.inputs["now"])
-    filing = Filing(context.root)
+    moves = MovePlanner(context.root)
     for file in files_in(context):
         if file.extension != "log":
             continue
         # In whole days, so that no log comes of age between the preview and the apply.
         age = today - date.fromtimestamp(file.modified_ns // 10**9)
         if age.days > context.inputs["max_age_days"]:
-            filing.move(file.path, file.dated("archive/%Y-%m"), file.name)
-    return filing.steps
+            moves.move(file.path, file.dated("archive/%Y-%m"), file.name)
+    return moves.steps
 
 
 def _day(text: str) -> date:

@@ -1,5 +1,5 @@
-from deskhand.tasks.recipes.builtin.filing import Filing
-from deskhand.tasks.recipes.builtin.listing import IMAGES, files_in
+from deskhand.tasks.recipes.builtin.files import IMAGES, files_in
+from deskhand.tasks.recipes.builtin.moves import MovePlanner
 from deskhand.tasks.recipes.context import Context
 from deskhand.tasks.shapes import StepFields
 
@@ -7,8 +7,8 @@ _PHOTOS = (*IMAGES, "tif", "tiff", "bmp")
 
 
 def plan(context: Context) -> list[StepFields]:
-    filing = Filing(context.root)
+    moves = MovePlanner(context.root)
     for file in files_in(context):
         if file.extension in _PHOTOS:
-            filing.move(file.path, file.dated("%Y-%m"), file.name)
-    return filing.steps
+            moves.move(file.path, file.dated("%Y-%m"), file.name)
+    return moves.steps

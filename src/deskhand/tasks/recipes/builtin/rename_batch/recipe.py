@@ -2,8 +2,8 @@ import re
 from fnmatch import fnmatchcase
 
 from deskhand.core.errors import invalid
-from deskhand.tasks.recipes.builtin.filing import move_step, numbered, split_extension
-from deskhand.tasks.recipes.builtin.listing import files_in
+from deskhand.tasks.recipes.builtin.files import files_in
+from deskhand.tasks.recipes.builtin.moves import move_step, numbered, split_extension
 from deskhand.tasks.recipes.context import Context
 from deskhand.tasks.shapes import StepFields
 

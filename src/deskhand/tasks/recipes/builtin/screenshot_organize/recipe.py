@@ -1,5 +1,5 @@
-from deskhand.tasks.recipes.builtin.filing import Filing
-from deskhand.tasks.recipes.builtin.listing import files_in
+from deskhand.tasks.recipes.builtin.files import files_in
+from deskhand.tasks.recipes.builtin.moves import MovePlanner
 from deskhand.tasks.recipes.context import Context
 from deskhand.tasks.shapes import StepFields
 
@@ -8,8 +8,8 @@ _PICTURES = ("png", "jpg", "jpeg", "webp")
 
 def plan(context: Context) -> list[StepFields]:
     patterns = [pattern.casefold() for pattern in context.inputs["patterns"]]
-    filing = Filing(context.root)
+    moves = MovePlanner(context.root)
     for file in files_in(context):
         if file.extension in _PICTURES and any(each in file.name.casefold() for each in patterns):
-            filing.move(file.path, file.dated("%Y/%m"), file.dated("%Y%m%d-%H%M-") + file.name)
-    return filing.steps
+            moves.move(file.path, file.dated("%Y/%m"), file.dated("%Y%m%d-%H%M-") + file.name)
+    return moves.steps

@@ -3,8 +3,8 @@ from pathlib import PurePosixPath
 
 from deskhand.core.errors import invalid
 from deskhand.tasks.plan import ROOT
-from deskhand.tasks.recipes.builtin.comparing import same_content
-from deskhand.tasks.recipes.builtin.filing import TRASH, Filing
+from deskhand.tasks.recipes.builtin.duplicates import same_content
+from deskhand.tasks.recipes.builtin.moves import TRASH, MovePlanner
 from deskhand.tasks.recipes.context import Context
 from deskhand.tasks.shapes import StepFields
 
@@ -12,7 +12,7 @@ from deskhand.tasks.shapes import StepFields
 def plan(context: Context) -> list[StepFields]:
     source, dest = _folders(context)
     limit = context.inputs["max_file_bytes"]
-    trash = Filing(context.root)
+    trash = MovePlanner(context.root)
     mkdirs: list[StepFields] = []
     copies: list[StepFields] = []
     pending = [(source, dest, _exists(context, dest))]

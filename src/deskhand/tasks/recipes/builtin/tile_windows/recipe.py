@@ -4,8 +4,7 @@ import re
 from deskhand.core.errors import Code, DeskhandError, invalid
 from deskhand.core.geometry import Rect
 from deskhand.core.replies import WindowJson
-from deskhand.tasks.recipes.builtin.patterns import pattern_in
-from deskhand.tasks.recipes.context import Context
+from deskhand.tasks.recipes.context import Context, pattern_in
 from deskhand.tasks.shapes import StepFields
 
 _AREA = r"([1-9][0-9]{1,4})x([1-9][0-9]{1,4})(?:([+-][0-9]{1,5})([+-][0-9]{1,5}))?"

@@ -1,4 +1,4 @@
-"""The assertion that best shows what a click did."""
+"""Assertions for a draft: the one that best shows what a click did."""
 
 import re
 from collections import Counter
@@ -7,8 +7,8 @@ from itertools import islice
 
 from deskhand.core.tree import Node
 from deskhand.core.vocabulary import CONTROLS, OUT_OF_SIGHT
-from deskhand.tasks.drafting.naming import meanings, name, titled
-from deskhand.tasks.drafting.scene import Scene, Sighting, is_floating
+from deskhand.tasks.drafting.locators import locator_for, meanings, titled
+from deskhand.tasks.drafting.scene import Scene, SeenElement, is_floating
 from deskhand.tasks.shapes import StepFields
 
 _TRIES = 20
@@ -46,14 +46,14 @@ def _inside(
         value = now.node.value
         if value is None or value == was.value or len(value) > _LONGEST_VALUE:
             continue
-        if fields := name(now, after):
+        if fields := locator_for(now, after):
             yield {"kind": "ui.value", **fields, "equals": value}
     renamed = [now for was, now in kept if was.name != now.node.name]
     # The text that changes least often is the least likely to have changed anyway.
     renamed.sort(key=lambda each: rewordings[each.node.address])
     arrived = [each for address, each in new.items() if address not in old]
     for each in islice(filter(_has_name, renamed + arrived), _TRIES):
-        if (fields := name(each, after)) and _is_absent(fields, before):
+        if (fields := locator_for(each, after)) and _is_absent(fields, before):
             yield {"kind": "ui.exists", **fields}
     for id_, title in after.windows.items():
         if id_ in before.windows and title.strip() and not titled(title, before):
@@ -63,14 +63,14 @@ def _inside(
             yield {"kind": "window.absent", "window": title}
     for state, word in _STATES.items():
         for each in islice(_flipped(state, before, after, ignored), _TRIES):
-            if fields := name(each, after):
+            if fields := locator_for(each, after):
                 holds = (state in each.node.states) == (state == word)
                 yield {"kind": "ui.state", **fields, "state": word, "equals": holds}
     left = [e for a, e in old.items() if a not in new or new[a].node.name != e.node.name]
     for each in islice(
         (each for each in left if _has_name(each) and not is_floating(each)), _TRIES
     ):
-        if (fields := name(each, before)) and _is_absent(fields, after):
+        if (fields := locator_for(each, before)) and _is_absent(fields, after):
             yield {"kind": "ui.absent", **fields}
 
 
@@ -84,7 +84,7 @@ def _is_absent(fields: StepFields, scene: Scene) -> bool:
 
 def _flipped(
     state: str, before: Scene, after: Scene, ignored: Collection[str]
-) -> Iterator[Sighting]:
+) -> Iterator[SeenElement]:
     for address, now in after.elements.items():
         was, node = before.elements.get(address), now.node
         if not was or address in ignored or state not in was.node.states ^ node.states:
@@ -100,7 +100,7 @@ def _flipped(
             yield now
 
 
-def _telling(scene: Scene, ignored: Collection[str]) -> dict[str, Sighting]:
+def _telling(scene: Scene, ignored: Collection[str]) -> dict[str, SeenElement]:
     return {
         address: each
         for address, each in scene.elements.items()
@@ -116,5 +116,5 @@ def _tells_the_time(node: Node) -> bool:
     return bool(_TIME_OF_DAY.search(f"{node.name} {node.value}"))
 
 
-def _has_name(element: Sighting) -> bool:
+def _has_name(element: SeenElement) -> bool:
     return bool(element.node.name)

@@ -1,4 +1,4 @@
-"""The files that a recipe may tidy away."""
+"""File listings: the files that a recipe may tidy away."""
 
 import contextlib
 import os

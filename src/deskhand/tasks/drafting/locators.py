@@ -1,4 +1,4 @@
-"""Locators that are proven, by the engine's own matching, to mean one element and no other."""
+"""Locators for a draft, proven by the engine's own matching to mean one element and no other."""
 
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -11,7 +11,7 @@ from deskhand.core.targets import Locator, parse_locator
 from deskhand.core.tree import Node, Place, descend
 from deskhand.core.vocabulary import CONTROLS, ROWS
 from deskhand.core.windows import narrow
-from deskhand.tasks.drafting.scene import Scene, Sighting
+from deskhand.tasks.drafting.scene import Scene, SeenElement
 from deskhand.tasks.shapes import StepFields
 
 _LONGEST_TEXT = 120
@@ -19,7 +19,7 @@ _TEXTS_TRIED = 4
 _CONTAINERS = frozenset({"listbox", "outline", "table", "tablist"})
 
 
-def name(element: Sighting, *scenes: Scene) -> StepFields | None:
+def locator_for(element: SeenElement, *scenes: Scene) -> StepFields | None:
     """A step's `target`, with `within` and `window` if need be.
 
     It holds in each of these scenes that has the element.
@@ -77,7 +77,7 @@ def menu_path(item: Place) -> str | None:
     return " > ".join(labels)
 
 
-def describe(element: Sighting) -> str:
+def describe(element: SeenElement) -> str:
     """For a person, who can make do with what is no proof."""
     node, spots = element.node, element.view.spots
     if text := node.name or next(iter(row_texts(node) if node.role in ROWS else ()), ""):
@@ -94,7 +94,7 @@ def describe(element: Sighting) -> str:
     return f"an unnamed {node.role}"
 
 
-def _candidates(element: Sighting) -> Iterator[StepFields]:
+def _candidates(element: SeenElement) -> Iterator[StepFields]:
     """The plainest first. A title comes last, since it often changes with the document."""
     node, title = element.node, element.view.window.title
     targets = [str(Locator(node.role, text)) for text in _texts(node)]

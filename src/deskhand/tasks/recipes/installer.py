@@ -1,4 +1,4 @@
-"""Putting a recipe among the user's own, without running any of it."""
+"""The recipe installer: it copies a recipe among the user's own, and runs none of it."""
 
 import os
 import shutil
@@ -13,7 +13,13 @@ from typing import NamedTuple
 from deskhand.core.errors import DeskhandError, invalid
 from deskhand.tasks.documents import parse_document
 from deskhand.tasks.recipes.catalog import user_folder
-from deskhand.tasks.recipes.manifest import CODE, MANIFEST, Manifest, manifest_from, require_name
+from deskhand.tasks.recipes.manifest import (
+    CODE,
+    MANIFEST,
+    RecipeManifest,
+    manifest_from,
+    require_name,
+)
 
 MAX_BYTES = 1024 * 1024
 MAX_ENTRIES = 200
@@ -23,7 +29,7 @@ _REPLACED = ".replaced"
 class Bundle(NamedTuple):
     """A recipe's files, read once, so that what is installed is what was shown."""
 
-    manifest: Manifest
+    manifest: RecipeManifest
     files: dict[str, bytes]
 
 

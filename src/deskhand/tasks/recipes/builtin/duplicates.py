@@ -1,11 +1,11 @@
-"""Which files have the same content. A difference may show early; sameness takes every byte."""
+"""Duplicate files, found by content. A difference may show early; sameness takes every byte."""
 
 import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
-from deskhand.tasks.recipes.builtin.listing import File
+from deskhand.tasks.recipes.builtin.files import File
 
 _BLOCK = 64 * 1024
 # Since it was listed, a file may have become a link or a named pipe.

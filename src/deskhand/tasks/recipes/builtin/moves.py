@@ -1,4 +1,4 @@
-"""Steps that move files into folders, under names that nothing else has."""
+"""Move steps that put files into folders, under names that nothing else has."""
 
 import os
 import stat
@@ -7,7 +7,7 @@ import unicodedata
 from itertools import count
 
 from deskhand.tasks.plan import ROOT
-from deskhand.tasks.recipes.builtin.listing import joined
+from deskhand.tasks.recipes.builtin.files import joined
 from deskhand.tasks.shapes import StepFields
 
 TRASH = ".trash"
@@ -15,7 +15,7 @@ _NAME_BYTES = 255
 _EXTENSION_CHARACTERS = 16
 
 
-class Filing:
+class MovePlanner:
     def __init__(self, root: str) -> None:
         self._root = root
         self._mkdirs: list[StepFields] = []
