@@ -217,8 +217,8 @@ def test_without_a_session_nothing_about_sessions_is_loaded(user):
     done = user.run("-X", "importtime", "-m", "deskhand", "list-apps", program=sys.executable)
     assert set(re.findall(r"deskhand\.dispatch\.(\w+)", done.stderr.decode())) == {
         "caller",
+        "executor",
         "remote",
-        "running",
     }
 
 
