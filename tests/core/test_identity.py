@@ -3,7 +3,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from deskhand.core.errors import DeskhandError
-from deskhand.core.identity import Witness, identify
+from deskhand.core.identity import Fingerprinter, identify
 from deskhand.core.tree import Grid, Tree
 from tests.core.trees import n, place, text, window
 
@@ -23,7 +23,7 @@ UNLABELLED = ["named buttons", "flat entries"]
 
 def verdict(before, after, address="/it"):
     """The address that would be acted on, or the error's code."""
-    seen = Witness(before).evidence(place(before, address))
+    seen = Fingerprinter(before).fingerprint(place(before, address))
     try:
         return identify(seen, after).node.address
     except DeskhandError as error:

@@ -28,7 +28,7 @@ def test_format_1_opens_and_still_means_its_element(tmp_path, snapshots):
     (folder / "refmap.json").write_text(FORMAT_1)
     pin = snapshots.load(Ref("sold", 1))
     assert pin.path == ["/window", "/row", "/it"]
-    assert identify(pin.evidence, TREE).node.address == "/it"
+    assert identify(pin.fingerprint, TREE).node.address == "/it"
 
 
 def test_ids_never_repeat_and_only_the_newest_are_kept(snapshots):
@@ -36,6 +36,6 @@ def test_ids_never_repeat_and_only_the_newest_are_kept(snapshots):
     saved = (snapshots.save(shop, TREE, [place(TREE, "/it")]) for _ in range(KEPT + 2))
     refs = [parse_ref(each.refs["/it"]) for each in saved]
     assert len(set(refs)) == KEPT + 2
-    assert snapshots.load(refs[2]).evidence.name == "Delete"
+    assert snapshots.load(refs[2]).fingerprint.name == "Delete"
     with pytest.raises(DeskhandError, match="no readable snapshot"):
         snapshots.load(refs[1])

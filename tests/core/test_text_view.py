@@ -6,7 +6,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskhand.core.tree import Place
+from deskhand.core.tree import NodePath
 from deskhand.core.views import view
 from deskhand.core.views.changes import compare
 from deskhand.core.views.folding import estimate_tokens, fit
@@ -15,7 +15,7 @@ from tests.core.trees import n, text, window
 
 
 def viewed(*children):
-    return view.view(Place(window(*children).root))
+    return view.view(NodePath(window(*children).root))
 
 
 def lines(shown):

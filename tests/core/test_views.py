@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from deskhand.core.edits import is_insertion
 from deskhand.core.errors import DeskhandError
 from deskhand.core.matching import Query, locate
-from deskhand.core.targets import parse_locator, parse_target
-from deskhand.core.tree import Place, descend
+from deskhand.core.targets import parse_selector, parse_target
+from deskhand.core.tree import NodePath, descend
 from deskhand.core.views.outline import Shape, outline
 from tests.core.trees import n, text, window
 
@@ -25,7 +25,9 @@ shapes = st.builds(Shape, st.integers(0, 6), st.booleans(), st.booleans(), st.bo
 
 
 def located(tree, locator, within=None):
-    found = locate(parse_locator(locator), [Place(tree.root)], within and parse_locator(within))
+    found = locate(
+        parse_selector(locator), [NodePath(tree.root)], within and parse_selector(within)
+    )
     return [place.node.address for place in found]
 
 
@@ -57,7 +59,7 @@ def test_within_a_flat_list_there_is_no_row_to_narrow_to():
 
 def test_text_also_finds_the_ancestors_of_the_text():
     tree = window(n("row", "", text("Bob  Smith"), at="/it"), n("row", "", text("Ann")))
-    found = Query(role="row", text="bob smith").search(Place(tree.root))
+    found = Query(role="row", text="bob smith").search(NodePath(tree.root))
     assert [place.node.address for place in found] == ["/it"]
 
 
@@ -65,7 +67,7 @@ def test_text_also_finds_the_ancestors_of_the_text():
 def test_every_control_is_shown_or_lies_below_a_ref_to_drill_into(content, shape):
     root = window(content).root
     reachable = set()
-    for shown in outline(Place(root), shape).walk():
+    for shown in outline(NodePath(root), shape).walk():
         node = shown.place.node
         if shown.folded and (shown.has_ref or node is root):
             reachable.update(descend(node))
@@ -78,7 +80,7 @@ def test_anonymous_wrappers_cost_no_depth():
     content = n("button", "Deep")
     for _ in range(30):
         content = n("group", "", content)
-    shown = outline(Place(window(content).root), Shape(max_depth=1, compact=True))
+    shown = outline(NodePath(window(content).root), Shape(max_depth=1, compact=True))
     assert [each.place.node.name for each in shown.walk()] == ["App", "Deep"]
 
 

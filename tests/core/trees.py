@@ -2,7 +2,7 @@
 
 import itertools
 
-from deskhand.core.tree import Node, Place, Tree
+from deskhand.core.tree import Node, NodePath, Tree
 
 _serial = itertools.count()
 
@@ -21,4 +21,4 @@ def window(*children, role="window", complete=True):
 
 
 def place(tree, address):
-    return Place(tree.root).find(address)
+    return NodePath(tree.root).find(address)

@@ -190,7 +190,7 @@ def test_an_engine_that_monitors_does_not_idle_out(foreign, monkeypatch):
         async with job_of(foreign, env) as job:
             await job.backend.services.notifications.current(job.deadline)
             engine = server.Engine(job.backend, str(foreign.folder / "lease"))
-            serving = asyncio.create_task(server._Server(engine, listener, desk=None).run())
+            serving = asyncio.create_task(server._Server(engine, listener, relay=None).run())
             ended, _ = await asyncio.wait([serving], timeout=0.2)
             job.backend.services.close()
             await asyncio.wait_for(serving, 30)

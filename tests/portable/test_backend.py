@@ -19,7 +19,7 @@ from deskhand.backends.protocol import Element, Hold, Reply
 from deskhand.conformance import oracle
 from deskhand.conformance.checks import CHECKS
 from deskhand.core.deadline import Deadline
-from deskhand.core.tree import Place
+from deskhand.core.tree import NodePath
 from deskhand.dispatch.caller import Caller
 from deskhand.engine.service import Engine
 from deskhand.host import processes
@@ -159,7 +159,7 @@ def test_workers_are_replaced_and_what_they_read_stays_usable(desk, app, monkeyp
             [window] = await backend.directory.windows(apps, soon())
             trees = [await backend.reader.read(window, soon()) for _ in range(4)]
             assert len({tree.root.worker for tree in trees}) == 4
-            [count] = (each for each in Place(trees[2].root).walk() if each.node.name == "Count")
+            [count] = (each for each in NodePath(trees[2].root).walk() if each.node.name == "Count")
             route = await backend.actor.invoke(Element(window, count), "Click", soon())
             assert await route.send() is Reply.ACCEPTED
             await asyncio.to_thread(eventually, lambda: len(workers_of(os.getpid())) == 2)

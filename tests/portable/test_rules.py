@@ -13,9 +13,9 @@ from deskhand.backends.portable.translation import TreeBuilder
 from deskhand.backends.portable.window_pairs import paired
 from deskhand.core.errors import DeskhandError
 from deskhand.core.geometry import Rect
-from deskhand.core.identity import Witness, identify
+from deskhand.core.identity import Fingerprinter, identify
 from deskhand.core.keys import parse_combo
-from deskhand.core.tree import Place
+from deskhand.core.tree import NodePath
 
 HERE, THERE = Rect(0, 0, 400, 300), Rect(50, 50, 400, 300)
 _handles = itertools.count()
@@ -32,7 +32,7 @@ def tree(*children, platform="win32"):
 
 
 def places(read, name):
-    return [place for place in Place(read.root).walk() if place.node.name == name]
+    return [place for place in NodePath(read.root).walk() if place.node.name == name]
 
 
 def rows(*names):
@@ -46,7 +46,7 @@ def rows(*names):
 )
 def test_a_place_is_never_evidence(names):
     before, after = rows("Ann", "Bob", "Cy"), rows(*names)
-    seen = Witness(before).evidence(places(before, "Delete")[1])
+    seen = Fingerprinter(before).fingerprint(places(before, "Delete")[1])
     if names.count("Bob") == 1:
         assert identify(seen, after).node is places(after, "Delete")[names.index("Bob")].node
     else:
@@ -57,7 +57,7 @@ def test_a_place_is_never_evidence(names):
 
 def test_a_twin_stays_ambiguous_when_the_other_has_gone():
     before = rows("Bob", "Bob")
-    seen = Witness(before).evidence(places(before, "Delete")[0])
+    seen = Fingerprinter(before).fingerprint(places(before, "Delete")[0])
     with pytest.raises(DeskhandError) as raised:
         identify(seen, rows("Bob"))
     assert raised.value.code == "AMBIGUOUS_TARGET"
@@ -65,7 +65,7 @@ def test_a_twin_stays_ambiguous_when_the_other_has_gone():
 
 def test_a_read_that_was_cut_proves_nothing():
     whole = tree(info("button", "OK"))
-    seen = Witness(whole).evidence(places(whole, "OK")[0])
+    seen = Fingerprinter(whole).fingerprint(places(whole, "OK")[0])
     with pytest.raises(DeskhandError) as raised:
         identify(seen, tree(info("button", "OK"), info("group", cut=True)))
     assert raised.value.code == "TIMEOUT"

@@ -18,7 +18,7 @@ from deskhand.core.happenings import (
     View,
 )
 from deskhand.core.process import Process
-from deskhand.core.tree import Place, descend
+from deskhand.core.tree import NodePath, descend
 from deskhand.core.windows import Window
 from deskhand.tasks.drafting.drafter import draft
 from deskhand.tasks.loader import plan_from
@@ -96,7 +96,7 @@ class Script:
         return self
 
     def _find(self, address):
-        return next((v, p) for v in self._views() if (p := Place(v.root).find(address)))
+        return next((v, p) for v in self._views() if (p := NodePath(v.root).find(address)))
 
     def _views(self):
         return tuple(

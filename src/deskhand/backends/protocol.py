@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from deskhand.core.deadline import Deadline
 from deskhand.core.geometry import Point, Rect
 from deskhand.core.keys import Combo
-from deskhand.core.tree import Grid, Node, Place, Tree
+from deskhand.core.tree import Grid, Node, NodePath, Tree
 from deskhand.core.windows import App, Window
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class Layer(NamedTuple):
 
 class Element(NamedTuple):
     window: Window
-    place: Place
+    place: NodePath
 
     @property
     def node(self) -> Node:
@@ -87,7 +87,7 @@ class Route(NamedTuple):
 class Scroller(NamedTuple):
     """A scroll bar, and the pane that it moves."""
 
-    pane: Place
+    pane: NodePath
     position: float
     lowest: float
     highest: float
@@ -162,7 +162,7 @@ class Reader(Protocol):
         """
 
     async def bounds(
-        self, window: Window, places: Sequence[Place], deadline: Deadline
+        self, window: Window, places: Sequence[NodePath], deadline: Deadline
     ) -> dict[str, Rect]:
         """By address. Leaves out those that are not on any screen."""
 

@@ -1,13 +1,13 @@
 """Whether an element is ready to be acted on."""
 
 from deskhand.core.replies import ActionabilityJson
-from deskhand.core.tree import Place
+from deskhand.core.tree import NodePath
 from deskhand.core.windows import Window
 
 _NEEDS = {"click": "Click", "type": "TypeText", "set-value": "SetValue", "clear": "SetValue"}
 
 
-def obstacles(window: Window, place: Place) -> dict[str, str | None]:
+def obstacles(window: Window, place: NodePath) -> dict[str, str | None]:
     """Each check that waiting may mend, with the reason it fails, if it does."""
     states = place.node.states
     blocker = window.blocked_by
@@ -18,7 +18,7 @@ def obstacles(window: Window, place: Place) -> dict[str, str | None]:
     }
 
 
-def support(place: Place, action: str) -> dict[str, str | None]:
+def support(place: NodePath, action: str) -> dict[str, str | None]:
     offered = _NEEDS[action] in place.node.actions
     return {"supported_action": None if offered else f"it offers no {_NEEDS[action]}"}
 

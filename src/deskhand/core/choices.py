@@ -6,7 +6,7 @@ from typing import NamedTuple
 from deskhand.core.context import row_texts
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.matching import fold
-from deskhand.core.tree import Node, Place
+from deskhand.core.tree import Node, NodePath
 from deskhand.core.vocabulary import ROWS
 from deskhand.core.windows import MAX_CANDIDATES
 
@@ -21,10 +21,10 @@ class Choice(NamedTuple):
     row: int | None = None
 
 
-def choices_in(container: Place) -> list[Place]:
+def choices_in(container: NodePath) -> list[NodePath]:
     """What a tab shows, or a row holds, is no choice of the container's. Nested rows are."""
     found = []
-    for child in (Place(node, container) for node in container.node.children):
+    for child in (NodePath(node, container) for node in container.node.children):
         if child.node.role not in _CHOICES:
             found += choices_in(child)
         elif "hidden" not in child.node.states:
@@ -38,7 +38,7 @@ def labels(choice: Node) -> list[str]:
     return row_texts(choice) if choice.role in ROWS else [choice.name]
 
 
-def reading(choices: Sequence[Place], text: str) -> list[Place]:
+def reading(choices: Sequence[NodePath], text: str) -> list[NodePath]:
     """Whole texts only: with "Row 1" missing, "Row 10" is not the next best thing."""
     return [each for each in choices if fold(text) in map(fold, labels(each.node))]
 
@@ -67,7 +67,7 @@ class Tally:
         return first if page.count(self._last) == 1 else None
 
 
-def absent(text: str, choices: Sequence[Place]) -> DeskhandError:
+def absent(text: str, choices: Sequence[NodePath]) -> DeskhandError:
     near = [each for each in choices if resembles(each.node, text)] or choices
     known = list(dict.fromkeys(label for each in near for label in labels(each.node)[:1]))
     return DeskhandError(
@@ -87,7 +87,7 @@ def ambiguous(text: str, rows: Sequence[int]) -> DeskhandError:
     )
 
 
-def pick(choices: Sequence[Place], text: str | None, row: int | None) -> int:
+def pick(choices: Sequence[NodePath], text: str | None, row: int | None) -> int:
     """The position of the one choice that was asked for. `row` counts from 1."""
     if text is None:
         if row is None or row > len(choices):

@@ -1,7 +1,7 @@
 """The text that says what an element acts on: its row, its label, its tab, its dialog.
 
-`Context.clues` chooses the evidence when a ref is made. `Context.holds` reads one clue again,
-by the rule chosen then, and needs only the clue's anchor to have been read.
+`AnchorFinder.anchors` chooses the fingerprint when a ref is made. `AnchorFinder.holds` reads one anchor again,
+by the rule chosen then, and needs only the anchor's container to have been read.
 """
 
 import hashlib
@@ -13,13 +13,13 @@ from itertools import accumulate, islice, takewhile
 
 from msgspec import Struct
 
-from deskhand.core.tree import Node, Place, descend
+from deskhand.core.tree import Node, NodePath, descend
 from deskhand.core.vocabulary import BUTTONS, CONTROLS, DIALOGS, FIELDS, ROWS
 
 # Anything with more nodes is a region of the window, not one record or one message.
 ROW_NODES = 200
 GROUP_NODES = 64
-CLUE_CHARS = 120
+ANCHOR_CHARS = 120
 
 _SELF_UPDATING = frozenset({"marquee", "progressbar", "scrollbar", "status", "timer", "log"})
 _NOT_PROSE = ROWS | _SELF_UPDATING | {"menu", "menubar"}
@@ -37,12 +37,12 @@ _UNSAVED_MARKS = "*•● "
 
 
 class Rule(StrEnum):
-    ROW = "row"  # all of the anchor's text
+    ROW = "row"  # all of the container's text
     BEFORE = "before"  # the text since the previous twin
     AROUND = "around"  # that, and the text up to the next twin
-    LIST = "list"  # all of the anchor's text, and where in it the element stands
+    LIST = "list"  # all of the container's text, and where in it the element stands
     DIALOG = "dialog"  # its title and message
-    TITLE = "title"  # the anchor's name
+    TITLE = "title"  # the container's name
     PAGE = "page"  # the document or open tab; an element that lives has not left it
 
     @property
@@ -50,16 +50,16 @@ class Rule(StrEnum):
         return self not in (Rule.TITLE, Rule.PAGE)
 
 
-class Clue(Struct, frozen=True, array_like=True, gc=False):
+class Anchor(Struct, frozen=True, array_like=True, gc=False):
     rule: Rule
-    anchor: str
+    container: str
     text: str
     # Clocks, counters and other fields' values count too, since nothing else tells rows apart.
     exact: bool = False
 
 
 class _Gaps(Struct):
-    """An anchor's text, cut at each twin of an element. `texts[i]` comes before twin `i`."""
+    """A container's text, cut at each twin of an element. `texts[i]` comes before twin `i`."""
 
     texts: list[str]
     index: dict[Node, int]
@@ -70,8 +70,8 @@ class _Gaps(Struct):
     distinct: bool
 
 
-class Context:
-    """Clues for the elements of one tree. It remembers what they share."""
+class AnchorFinder:
+    """Anchors for the elements of one tree. It remembers what they share."""
 
     def __init__(self, root: Node) -> None:
         self._root = root
@@ -80,59 +80,59 @@ class Context:
         self._row_keys: dict[Node, str] = {}
         self._keys: dict[Node, Counter[str]] = {}
         self._gaps: dict[tuple[Node, str, str, bool], _Gaps] = {}
-        self._enclosing: dict[Node, tuple[Clue, ...]] = {}
-        self._around: dict[Node, tuple[Place, ...]] = {}
+        self._enclosing: dict[Node, tuple[Anchor, ...]] = {}
+        self._around: dict[Node, tuple[NodePath, ...]] = {}
         self._prose: dict[Node, list[Node]] = {}
         self._varying: dict[tuple[Node, str, str], bool] = {}
-        self._labelled: dict[Node, tuple[Place, ...]] = {}
-        self._row_clues: dict[Node, Clue] = {}
+        self._labelled: dict[Node, tuple[NodePath, ...]] = {}
+        self._row_anchors: dict[Node, Anchor] = {}
         self._twins: dict[tuple[str, str], Counter[Node]] = {}
-        self._places: dict[tuple[str, str], list[Place]] = {}
-        for place in Place(root).walk():
+        self._places: dict[tuple[str, str], list[NodePath]] = {}
+        for place in NodePath(root).walk():
             self._places.setdefault((place.node.role, place.node.name), []).append(place)
 
-    def twins(self, role: str, name: str) -> list[Place]:
+    def twins(self, role: str, name: str) -> list[NodePath]:
         """Every element with this role and name."""
         return self._places.get((role, name), [])
 
-    def clues(self, place: Place) -> tuple[Clue, ...]:
+    def anchors(self, place: NodePath) -> tuple[Anchor, ...]:
         target = place.node
         if place.parent is None:
             return ()
-        own = [self._row_clue(row, target) for row in self._rows_around(place)]
+        own = [self._row_anchor(row, target) for row in self._rows_around(place)]
         # A menu item's neighbours are other commands. The items above it say what it is for.
         if not own and target.role != "menuitem":
             own = list(filter(None, [self._repeated(place) or self._lone(place)]))
-        return (*own, *self._enclosing_clues(place.parent))
+        return (*own, *self._enclosing_anchors(place.parent))
 
-    def holds(self, clue: Clue, place: Place) -> bool:
-        if clue.rule is Rule.PAGE:
+    def holds(self, anchor: Anchor, place: NodePath) -> bool:
+        if anchor.rule is Rule.PAGE:
             return True
         return any(
-            self._clue(clue.rule, each.node, place.node, clue.exact) == clue
+            self._anchor(anchor.rule, each.node, place.node, anchor.exact) == anchor
             for each in (place, *place.ancestors())
-            if each.node.address == clue.anchor
+            if each.node.address == anchor.container
         )
 
-    def _clue(self, rule: Rule, anchor: Node, target: Node, exact: bool = False) -> Clue:
+    def _anchor(self, rule: Rule, container: Node, target: Node, exact: bool = False) -> Anchor:
         match rule:
             case Rule.ROW if exact:
-                values = (each.value for each in _fields(anchor) if each is not target)
-                text = _join([*self._row_texts(anchor), *filter(None, values)])
+                values = (each.value for each in _fields(container) if each is not target)
+                text = _join([*self._row_texts(container), *filter(None, values)])
             case Rule.ROW:
-                text = _steady(_join(self._row_texts(anchor)))
-            case Rule.DIALOG if self._size(anchor) <= ROW_NODES:
-                message = takewhile(lambda each: each.role not in FIELDS, _prose(anchor))
+                text = _steady(_join(self._row_texts(container)))
+            case Rule.DIALOG if self._size(container) <= ROW_NODES:
+                message = takewhile(lambda each: each.role not in FIELDS, _prose(container))
                 texts = (each.name for each in message if each.role not in CONTROLS)
-                text = _steady(_join([anchor.name, *texts]))
+                text = _steady(_join([container.name, *texts]))
             case Rule.DIALOG | Rule.TITLE:
-                text = _steady(anchor.name.strip(_UNSAVED_MARKS))
+                text = _steady(container.name.strip(_UNSAVED_MARKS))
             case _:
-                text = self._between_twins(rule, anchor, target, exact)
-        return Clue(rule, anchor.address, _shorten(text), exact)
+                text = self._between_twins(rule, container, target, exact)
+        return Anchor(rule, container.address, _shorten(text), exact)
 
-    def _between_twins(self, rule: Rule, anchor: Node, target: Node, exact: bool) -> str:
-        gaps = self._gaps_of(anchor, target, exact)
+    def _between_twins(self, rule: Rule, container: Node, target: Node, exact: bool) -> str:
+        gaps = self._gaps_of(container, target, exact)
         index = gaps.index.get(target)
         if index is None:
             return ""
@@ -142,8 +142,8 @@ class Context:
             return f"{gaps.texts[index]} ^ {gaps.texts[index + 1]}"
         return f"{gaps.whole} ^ {gaps.offsets[index]}"
 
-    def _row_clue(self, row: Place, target: Node) -> Clue:
-        if shared := self._row_clues.get(row.node):
+    def _row_anchor(self, row: NodePath, target: Node) -> Anchor:
+        if shared := self._row_anchors.get(row.node):
             return shared
         siblings = row.parent.node if row.parent else row.node
         if siblings not in self._keys:
@@ -152,10 +152,10 @@ class Context:
         # With no other row to compare, "Name:" passes for a key; the field beside it may be one.
         unproven = keys.total() - keys[""] < 2 and any(_fields(row.node))
         if not key or keys[key] > 1 or unproven:
-            return self._clue(Rule.ROW, row.node, target, exact=True)
-        return self._row_clues.setdefault(row.node, self._clue(Rule.ROW, row.node, target))
+            return self._anchor(Rule.ROW, row.node, target, exact=True)
+        return self._row_anchors.setdefault(row.node, self._anchor(Rule.ROW, row.node, target))
 
-    def _repeated(self, place: Place) -> Clue | None:
+    def _repeated(self, place: NodePath) -> Anchor | None:
         """Rows that the toolkit does not mark: the part that repeats, once for each twin."""
         target = place.node
         if len(self.twins(target.role, target.name)) < 2:
@@ -167,7 +167,7 @@ class Context:
                 break
             if counts[whole.node] > counts[part.node]:
                 if part is not place and self._reads_as_row(part.node, whole.node, target):
-                    return self._row_clue(part, target)
+                    return self._row_anchor(part, target)
                 if any(self._gaps_of(whole.node, target, True).texts):
                     return self._flat(whole.node, target)
             part = whole
@@ -185,16 +185,16 @@ class Context:
             self._varying[key] = len(wordings) > 1
         return self._varying[key]
 
-    def _flat(self, anchor: Node, target: Node) -> Clue:
+    def _flat(self, container: Node, target: Node) -> Anchor:
         """Twins and their labels share one parent, and nothing says which label is whose."""
-        gaps = self._gaps_of(anchor, target, False)
+        gaps = self._gaps_of(container, target, False)
         if not gaps.interleaved:
-            return self._clue(Rule.LIST, anchor, target, exact=True)
+            return self._anchor(Rule.LIST, container, target, exact=True)
         labelled = target.role == "textfield" and gaps.texts[0]
         rule = Rule.BEFORE if labelled else Rule.AROUND
-        return self._clue(rule, anchor, target, exact=not gaps.distinct)
+        return self._anchor(rule, container, target, exact=not gaps.distinct)
 
-    def _lone(self, place: Place) -> Clue | None:
+    def _lone(self, place: NodePath) -> Anchor | None:
         """An element with no twin may still be the last row of a list."""
         target = place.node
         for group in self._labelled_groups(place.parent) if place.parent else ():
@@ -203,30 +203,30 @@ class Context:
                 continue
             if not _is_page(group):
                 rule = Rule.BEFORE if gaps.texts[gaps.index[target]] else Rule.AROUND
-                return self._clue(rule, group.node, target)
+                return self._anchor(rule, group.node, target)
             # Across a whole page, later text is a status line, and a named field explains itself.
             if target.role in BUTTONS or not target.name:
-                return self._clue(Rule.BEFORE, group.node, target)
+                return self._anchor(Rule.BEFORE, group.node, target)
             break
         return None
 
-    def _enclosing_clues(self, place: Place) -> tuple[Clue, ...]:
+    def _enclosing_anchors(self, place: NodePath) -> tuple[Anchor, ...]:
         node = place.node
         if node not in self._enclosing:
             own = []
             if node.role in DIALOGS or (node.role == "alert" and place.parent is None):
-                own.append(self._clue(Rule.DIALOG, node, node))
+                own.append(self._anchor(Rule.DIALOG, node, node))
             elif node.role in _TITLED and node.name not in ("", self._root.name):
-                own.append(self._clue(Rule.TITLE, node, node))
+                own.append(self._anchor(Rule.TITLE, node, node))
             elif node.role == "webarea":
-                own.append(Clue(Rule.PAGE, node.address, node.address))
+                own.append(Anchor(Rule.PAGE, node.address, node.address))
             if tab := _open_tab(node):
-                own.append(Clue(Rule.PAGE, node.address, _shorten(tab.strip(_UNSAVED_MARKS))))
-            outer = self._enclosing_clues(place.parent) if place.parent else ()
+                own.append(Anchor(Rule.PAGE, node.address, _shorten(tab.strip(_UNSAVED_MARKS))))
+            outer = self._enclosing_anchors(place.parent) if place.parent else ()
             self._enclosing[node] = (*own, *outer)
         return self._enclosing[node]
 
-    def _rows_around(self, place: Place) -> tuple[Place, ...]:
+    def _rows_around(self, place: NodePath) -> tuple[NodePath, ...]:
         node = place.node
         if (rows := self._around.get(node)) is None:
             rows = self._rows_around(place.parent) if place.parent else ()
@@ -235,16 +235,16 @@ class Context:
             self._around[node] = rows
         return rows
 
-    def _prose_of(self, anchor: Node) -> list[Node]:
-        if anchor not in self._prose:
-            self._prose[anchor] = _prose(anchor)
-        return self._prose[anchor]
+    def _prose_of(self, container: Node) -> list[Node]:
+        if container not in self._prose:
+            self._prose[container] = _prose(container)
+        return self._prose[container]
 
-    def _labelled_groups(self, group: Place) -> tuple[Place, ...]:
+    def _labelled_groups(self, group: NodePath) -> tuple[NodePath, ...]:
         """This group and the small ones around it, as far as they have any label."""
         node = group.node
         if node not in self._labelled:
-            found: tuple[Place, ...] = ()
+            found: tuple[NodePath, ...] = ()
             if self._size(node) <= GROUP_NODES:
                 outer = self._labelled_groups(group.parent) if group.parent else ()
                 found = (group, *outer) if any(map(self._is_label, self._prose_of(node))) else outer
@@ -265,12 +265,12 @@ class Context:
             self._row_keys[row] = _steady(_join(filter(_LETTER.search, names)))
         return self._row_keys[row]
 
-    def _gaps_of(self, anchor: Node, target: Node, exact: bool) -> _Gaps:
-        key = (anchor, target.role, target.name, exact)
+    def _gaps_of(self, container: Node, target: Node, exact: bool) -> _Gaps:
+        key = (container, target.role, target.name, exact)
         if key not in self._gaps:
             runs: list[list[str]] = [[]]
             index: dict[Node, int] = {}
-            for node in self._prose_of(anchor):
+            for node in self._prose_of(container):
                 if (node.role, node.name) == (target.role, target.name):
                     index[node] = len(index)
                     runs.append([])
@@ -320,10 +320,10 @@ def row_texts(row: Node) -> list[str]:
     return [node.name for node in nodes if node.name and node not in echoes]
 
 
-def _prose(anchor: Node) -> list[Node]:
-    """What is below the anchor, leaving out nested rows and the insides of controls."""
+def _prose(container: Node) -> list[Node]:
+    """What is below the container, leaving out nested rows and the insides of controls."""
     found = []
-    for node in anchor.children:
+    for node in container.children:
         if node.role not in _NOT_PROSE:
             found.append(node)
             if node.children and (node.role not in CONTROLS or node.role == "tab"):
@@ -335,7 +335,7 @@ def _fields(row: Node) -> Iterator[Node]:
     return (node for node in _prose(row) if node.role in ("textfield", "combobox"))
 
 
-def _is_page(group: Place) -> bool:
+def _is_page(group: NodePath) -> bool:
     """Whether the group is all that its window or document holds."""
     while group.parent and group.node.role != "webarea":
         if len(group.parent.node.children) > 1 and group.parent.parent:
@@ -366,7 +366,7 @@ def _steady(text: str) -> str:
 
 
 def _shorten(text: str) -> str:
-    if len(text) <= CLUE_CHARS:
+    if len(text) <= ANCHOR_CHARS:
         return text
     digest = hashlib.blake2b(text.encode(), digest_size=12).hexdigest()
-    return f"{text[: CLUE_CHARS - len(digest)]}…{digest}"
+    return f"{text[: ANCHOR_CHARS - len(digest)]}…{digest}"

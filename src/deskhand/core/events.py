@@ -8,17 +8,17 @@ from deskhand.core.replies import EventJson
 from deskhand.core.windows import App, Window
 
 
-class Surface(Struct, frozen=True):
+class OpenSurface(Struct, frozen=True):
     app: App
     id: str
     type: str
     title: str | None = None
 
 
-class Scene(Struct, frozen=True):
+class DesktopState(Struct, frozen=True):
     apps: list[App] = []
     windows: list[Window] = []
-    surfaces: list[Surface] = []
+    surfaces: list[OpenSurface] = []
 
     def counts(self) -> dict[str, int]:
         return {
@@ -34,7 +34,7 @@ class Scene(Struct, frozen=True):
         )
 
 
-def changes(kind: str, before: Scene, after: Scene) -> list[EventJson]:
+def changes(kind: str, before: DesktopState, after: DesktopState) -> list[EventJson]:
     """The events of one kind, as `wait --event` names and reports them."""
     only_in = _COMPARISONS[kind]
     found = only_in(before, after) if kind in DISAPPEARANCES else only_in(after, before)
@@ -45,30 +45,30 @@ def reported_as(kind: str) -> str:
     return "focus_changed_window" if kind == "focus-changed" else kind.replace("-", "_")
 
 
-def _apps_only_in(scene: Scene, other: Scene) -> Iterator[EventJson]:
+def _apps_only_in(state: DesktopState, other: DesktopState) -> Iterator[EventJson]:
     known = {app.process for app in other.apps}
-    return (_app_fields(app) for app in scene.apps if app.process not in known)
+    return (_app_fields(app) for app in state.apps if app.process not in known)
 
 
-def _windows_only_in(scene: Scene, other: Scene) -> Iterator[EventJson]:
-    for window in scene.windows:
+def _windows_only_in(state: DesktopState, other: DesktopState) -> Iterator[EventJson]:
+    for window in state.windows:
         # The window system still lists the windows of a silent app, if it ever knew them.
         provable = window.handle is not None or not other.is_silent(window.process.pid)
         if provable and not any(_same(window, each) for each in other.windows):
             yield _window_fields(window)
 
 
-def _focus_only_in(scene: Scene, other: Scene) -> Iterator[EventJson]:
-    for window in scene.windows:
+def _focus_only_in(state: DesktopState, other: DesktopState) -> Iterator[EventJson]:
+    for window in state.windows:
         if window.focused and not any(
             each.focused and _same(window, each) for each in other.windows
         ):
             yield _window_fields(window)
 
 
-def _surfaces_only_in(scene: Scene, other: Scene) -> Iterator[EventJson]:
+def _surfaces_only_in(state: DesktopState, other: DesktopState) -> Iterator[EventJson]:
     known = {(each.app.process, each.id) for each in other.surfaces}
-    for surface in scene.surfaces:
+    for surface in state.surfaces:
         process = surface.app.process
         if (process, surface.id) not in known and not other.is_silent(process.pid):
             title: EventJson = {"title": surface.title} if surface.title else {}
@@ -95,7 +95,7 @@ def _window_fields(window: Window) -> EventJson:
 
 
 DISAPPEARANCES = frozenset({"window-closed", "app-terminated", "surface-dismissed"})
-_COMPARISONS: dict[str, Callable[[Scene, Scene], Iterator[EventJson]]] = {
+_COMPARISONS: dict[str, Callable[[DesktopState, DesktopState], Iterator[EventJson]]] = {
     "window-opened": _windows_only_in,
     "window-closed": _windows_only_in,
     "app-launched": _apps_only_in,

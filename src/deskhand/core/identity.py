@@ -5,9 +5,9 @@ from collections import Counter
 
 from msgspec import Struct
 
-from deskhand.core.context import Clue, Context, Rule
+from deskhand.core.context import Anchor, AnchorFinder, Rule
 from deskhand.core.errors import Code, DeskhandError, Kind
-from deskhand.core.tree import Node, Place, Tree, descend
+from deskhand.core.tree import Node, NodePath, Tree, descend
 from deskhand.core.vocabulary import CONTROLS
 from deskhand.core.windows import MAX_CANDIDATES
 
@@ -17,47 +17,47 @@ POSITIONAL = "~"
 _Likeness = tuple[str, tuple[tuple[Rule, str], ...]]
 
 
-class Evidence(Struct, frozen=True, array_like=True, gc=False):
+class Fingerprint(Struct, frozen=True, array_like=True, gc=False):
     address: str
     role: str
     name: str
     native_id: str
-    clues: tuple[Clue, ...]
-    # No other element of the window had the same evidence when this one was seen.
+    anchors: tuple[Anchor, ...]
+    # No other element of the window had the same fingerprint when this one was seen.
     unique: bool
 
 
-class Witness:
-    """Takes evidence from one read of a window."""
+class Fingerprinter:
+    """Takes fingerprints from one read of a window."""
 
     def __init__(self, tree: Tree) -> None:
         self._complete = tree.complete
-        self.context = Context(tree.root)
-        self._clues: dict[str, tuple[Clue, ...]] = {}
-        self._evidence: dict[Node, Evidence] = {}
+        self.finder = AnchorFinder(tree.root)
+        self._anchors: dict[str, tuple[Anchor, ...]] = {}
+        self._fingerprints: dict[Node, Fingerprint] = {}
         self._singular: dict[tuple[str, str], set[Node]] = {}
         tables = (node for node in descend(tree.root) if node.partial)
         self._in_partial_tables = {
             node for table in tables for child in table.children for node in descend(child)
         }
 
-    def evidence(self, place: Place) -> Evidence:
+    def fingerprint(self, place: NodePath) -> Fingerprint:
         node = place.node
-        if (found := self._evidence.get(node)) is None:
+        if (found := self._fingerprints.get(node)) is None:
             unique = self._is_singular(place) and self.saw_all_beside(place)
-            facts = (node.address, node.role, node.name, _native_id(place), self._clues_of(place))
-            found = self._evidence[node] = Evidence(*facts, unique)
+            facts = (node.address, node.role, node.name, _native_id(place), self._anchors_of(place))
+            found = self._fingerprints[node] = Fingerprint(*facts, unique)
         return found
 
-    def likeness(self, place: Place) -> _Likeness:
-        return _likeness(_native_id(place), self._clues_of(place))
+    def likeness(self, place: NodePath) -> _Likeness:
+        return _likeness(_native_id(place), self._anchors_of(place))
 
-    def saw_all_beside(self, place: Place) -> bool:
+    def saw_all_beside(self, place: NodePath) -> bool:
         return self._complete and place.node not in self._in_partial_tables
 
-    def _is_singular(self, place: Place) -> bool:
+    def _is_singular(self, place: NodePath) -> bool:
         kind = (place.node.role, place.node.name)
-        twins = self.context.twins(*kind)
+        twins = self.finder.twins(*kind)
         if len(twins) == 1:
             return True
         if kind not in self._singular:
@@ -66,22 +66,22 @@ class Witness:
             self._singular[kind] = {node for node, each in alike.items() if counts[each] == 1}
         return place.node in self._singular[kind]
 
-    def _clues_of(self, place: Place) -> tuple[Clue, ...]:
+    def _anchors_of(self, place: NodePath) -> tuple[Anchor, ...]:
         address = place.node.address
-        if address not in self._clues:
-            clues = self.context.clues(place)
+        if address not in self._anchors:
+            anchors = self.finder.anchors(place)
             if place.node.role == "tab" and place.parent and not is_stable(address):
                 # Which of its neighbours is open says nothing of a tab, and choosing changes it.
                 row = {tab.name for tab in place.parent.node.children}
-                clues = tuple(c for c in clues if not (c.rule is Rule.PAGE and c.text in row))
-            self._clues[address] = clues
-        return self._clues[address]
+                anchors = tuple(c for c in anchors if not (c.rule is Rule.PAGE and c.text in row))
+            self._anchors[address] = anchors
+        return self._anchors[address]
 
 
 @functools.lru_cache(maxsize=1)
-def witness_of(tree: Tree) -> Witness:
+def fingerprinter_of(tree: Tree) -> Fingerprinter:
     """A reader gives the very same tree for a window that has not changed."""
-    return Witness(tree)
+    return Fingerprinter(tree)
 
 
 def is_stable(address: str) -> bool:
@@ -89,24 +89,24 @@ def is_stable(address: str) -> bool:
     return not address.startswith(POSITIONAL)
 
 
-def confirms(seen: Evidence, place: Place, context: Context) -> bool:
-    """Whether this is the very element that was seen, with its evidence unchanged."""
+def confirms(seen: Fingerprint, place: NodePath, finder: AnchorFinder) -> bool:
+    """Whether this is the very element that was seen, with its fingerprint unchanged."""
     node = place.node
     now = (node.address, node.role, node.name, _native_id(place))
     return (
         is_stable(seen.address)
         and now == (seen.address, seen.role, seen.name, seen.native_id)
-        and all(context.holds(clue, place) for clue in seen.clues)
+        and all(finder.holds(anchor, place) for anchor in seen.anchors)
     )
 
 
-def identify(seen: Evidence, tree: Tree) -> Place:
+def identify(seen: Fingerprint, tree: Tree) -> NodePath:
     """The element to act on, or the reason why there is none."""
-    witness = Witness(tree)
-    wanted = _likeness(seen.native_id, seen.clues)
-    twins = witness.context.twins(seen.role, seen.name)
-    alive = Place(tree.root).find(seen.address) if is_stable(seen.address) else None
-    if alive and tree.complete and confirms(seen, alive, witness.context):
+    fingerprinter = Fingerprinter(tree)
+    wanted = _likeness(seen.native_id, seen.anchors)
+    twins = fingerprinter.finder.twins(seen.role, seen.name)
+    alive = NodePath(tree.root).find(seen.address) if is_stable(seen.address) else None
+    if alive and tree.complete and confirms(seen, alive, fingerprinter.finder):
         return alive
     if not tree.complete:
         raise DeskhandError(
@@ -115,16 +115,16 @@ def identify(seen: Evidence, tree: Tree) -> Place:
             "Try again with a longer --timeout-ms.",
             kind=Kind.RESOLUTION_IDENTITY_UNKNOWN,
         )
-    alike = [place for place in twins if witness.likeness(place) == wanted]
+    alike = [place for place in twins if fingerprinter.likeness(place) == wanted]
     if alive:
         # Moved to another parent, but with the same text around it.
         if any(place.node is alive.node for place in alike):
             return alive
-        now = witness.evidence(alive)
+        now = fingerprinter.fingerprint(alive)
         raise _stale(f"{describe(seen)} is now {describe(now)}", Kind.RETAINED_OBJECT_STALE)
     if not alike:
         raise _stale(f"{describe(seen)} is gone", Kind.RESOLVE_NO_CANDIDATE)
-    if len(alike) == 1 and seen.unique and witness.saw_all_beside(alike[0]):
+    if len(alike) == 1 and seen.unique and fingerprinter.saw_all_beside(alike[0]):
         return alike[0]
     if is_stable(seen.address):
         doubt = "is gone, and nothing proves that a look-alike replaces it"
@@ -138,23 +138,27 @@ def identify(seen: Evidence, tree: Tree) -> Place:
         advice,
         kind=Kind.SAVED_REF_AMBIGUOUS if seen.unique else Kind.IDENTITY_NOT_UNIQUE,
         retryable=False,
-        candidates=[describe(witness.evidence(place)) for place in alike[:MAX_CANDIDATES]],
+        candidates=[describe(fingerprinter.fingerprint(place)) for place in alike[:MAX_CANDIDATES]],
     )
 
 
-def describe(evidence: Evidence) -> str:
-    beside = (clue.text for clue in evidence.clues if clue.text and clue.rule is not Rule.PAGE)
-    name = f" {evidence.name!r}" if evidence.name else ""
-    return f"{evidence.role}{name}" + "".join(f" in {text!r}" for text in beside)
+def describe(fingerprint: Fingerprint) -> str:
+    beside = (
+        anchor.text
+        for anchor in fingerprint.anchors
+        if anchor.text and anchor.rule is not Rule.PAGE
+    )
+    name = f" {fingerprint.name!r}" if fingerprint.name else ""
+    return f"{fingerprint.role}{name}" + "".join(f" in {text!r}" for text in beside)
 
 
-def _native_id(place: Place) -> str:
+def _native_id(place: NodePath) -> str:
     # Only controls have theirs read every time.
     return place.node.native_id if place.node.role in CONTROLS else ""
 
 
-def _likeness(native_id: str, clues: tuple[Clue, ...]) -> _Likeness:
-    return native_id, tuple([(clue.rule, clue.text) for clue in clues])
+def _likeness(native_id: str, anchors: tuple[Anchor, ...]) -> _Likeness:
+    return native_id, tuple([(anchor.rule, anchor.text) for anchor in anchors])
 
 
 def _stale(change: str, kind: Kind) -> DeskhandError:

@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from deskhand.core.context import row_texts
 from deskhand.core.errors import invalid
-from deskhand.core.targets import Locator
-from deskhand.core.tree import Node, Place, descend
+from deskhand.core.targets import Selector
+from deskhand.core.tree import Node, NodePath, descend
 from deskhand.core.vocabulary import CONTROLS, DIALOGS, ROWS, STATES
 
 _KNOWN_BY_CONTENT = ROWS | DIALOGS | {"list", "listbox", "table", "outline", "tablist"}
@@ -28,7 +28,7 @@ class Query(Struct, frozen=True):
     exact: bool = False
     states: tuple[tuple[str, bool], ...] = ()
 
-    def search(self, root: Place) -> list[Place]:
+    def search(self, root: NodePath) -> list[NodePath]:
         places = list(root.walk())
         found = [place for place in places if self._fits(place.node)]
         if self.text is None:
@@ -69,47 +69,49 @@ def own_texts(node: Node) -> list[str]:
     return [text for text in (node.name, node.value, node.description) if text]
 
 
-def matches(locator: Locator, root: Place) -> list[Place]:
+def matches(selector: Selector, root: NodePath) -> list[NodePath]:
     """Everything at or below the root that the locator could mean."""
-    wanted = fold(locator.text or "")
+    wanted = fold(selector.text or "")
     # Whether a table's rows can nest is its toolkit's business, and changes between versions.
-    roles = ("table", "outline") if locator.role == "table" else (locator.role,)
+    roles = ("table", "outline") if selector.role == "table" else (selector.role,)
     found = [
         place
         for place in root.walk()
-        if (locator.role is None or place.node.role in roles)
-        and (not wanted or any(wanted in fold(text) for text in _texts(locator, place.node)))
+        if (selector.role is None or place.node.role in roles)
+        and (not wanted or any(wanted in fold(text) for text in _texts(selector, place.node)))
     ]
-    if not found and locator.role == "row" and wanted:
+    if not found and selector.role == "row" and wanted:
         return _unmarked_rows(wanted, root)
     return found
 
 
-def locate(locator: Locator, roots: Sequence[Place], within: Locator | None) -> list[Place]:
+def locate(
+    selector: Selector, roots: Sequence[NodePath], within: Selector | None
+) -> list[NodePath]:
     """The best matches. More than one means that the locator does not say which."""
     scopes = [_innermost_modal(root) for root in roots]
     if within:
         scopes = _best(within, [place for scope in scopes for place in matches(within, scope)])
-    return _best(locator, [place for scope in scopes for place in matches(locator, scope)])
+    return _best(selector, [place for scope in scopes for place in matches(selector, scope)])
 
 
-def _best(locator: Locator, found: Iterable[Place]) -> list[Place]:
+def _best(selector: Selector, found: Iterable[NodePath]) -> list[NodePath]:
     left = list({place.node: place for place in found}.values())
-    wanted = fold(locator.text or "")
+    wanted = fold(selector.text or "")
     # A hidden "Delete" is waited for: a visible "Delete all" is not the next best thing.
     left = [place for place in left if wanted and wanted in _names(place.node)] or left
     left = [place for place in left if "hidden" not in place.node.states] or left
     return distinct(left)
 
 
-def distinct(found: Sequence[Place]) -> list[Place]:
+def distinct(found: Sequence[NodePath]) -> list[NodePath]:
     """Without the labels that only repeat a matched element's name."""
     nodes = {place.node for place in found}
     return [place for place in found if not _echoes(place, nodes)]
 
 
-def _texts(locator: Locator, node: Node) -> list[str]:
-    if locator.role and _is_known_by_content(node):
+def _texts(selector: Selector, node: Node) -> list[str]:
+    if selector.role and _is_known_by_content(node):
         return [text for each in descend(node) for text in own_texts(each)]
     return own_texts(node)
 
@@ -124,14 +126,14 @@ def _is_known_by_content(node: Node) -> bool:
     return node.role in _KNOWN_BY_CONTENT
 
 
-def _echoes(place: Place, matched: set[Node]) -> bool:
+def _echoes(place: NodePath, matched: set[Node]) -> bool:
     return place.node.role == "statictext" and any(
         each.node in matched and each.parent and each.node.name == place.node.name
         for each in place.ancestors()
     )
 
 
-def _innermost_modal(root: Place) -> Place:
+def _innermost_modal(root: NodePath) -> NodePath:
     modals = [
         place
         for place in root.walk()
@@ -142,7 +144,7 @@ def _innermost_modal(root: Place) -> Place:
     return modals[-1] if modals else root
 
 
-def _unmarked_rows(wanted: str, root: Place) -> list[Place]:
+def _unmarked_rows(wanted: str, root: NodePath) -> list[NodePath]:
     """Many lists are plain boxes. There a row is the least group with the text and a control."""
     rows = []
     for place in root.walk():

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from deskhand.core.matching import fold
-from deskhand.core.tree import Node, Place, descend
+from deskhand.core.tree import Node, NodePath, descend
 from deskhand.core.vocabulary import OUT_OF_SIGHT
 
 _ITEMS = ("menuitem", "option", "row")
 _OPENERS = ("menuitem", "menubutton")
 
 
-def open_in(root: Place) -> Iterator[tuple[str, Place]]:
+def open_in(root: NodePath) -> Iterator[tuple[str, NodePath]]:
     """Each surface below the root, with its kind."""
     for place in root.walk():
         node = place.node
@@ -35,19 +35,19 @@ def menu_label(text: str) -> str:
     return fold(text.partition("\t")[0]).rstrip(".… ")
 
 
-def entries_below(place: Place) -> list[Place]:
+def entries_below(place: NodePath) -> list[NodePath]:
     """The menu items and menu buttons one level down."""
     found = []
-    for child in (Place(node, place) for node in place.node.children):
+    for child in (NodePath(node, place) for node in place.node.children):
         if "hidden" not in child.node.states:
             found += [child] if child.node.role in _OPENERS else entries_below(child)
     return found
 
 
-def submenu_of(entry: Place) -> list[Place]:
+def submenu_of(entry: NodePath) -> list[NodePath]:
     # A button's popover may be its sibling.
     if entry.node.role == "menubutton" and entry.parent and not entries_below(entry):
-        siblings = (Place(node, entry.parent) for node in entry.parent.node.children)
+        siblings = (NodePath(node, entry.parent) for node in entry.parent.node.children)
         popups = (each for each in siblings if each.node.role in ("menu", "popover"))
         return [item for popup in popups for item in entries_below(popup)]
     return entries_below(entry)
@@ -57,4 +57,4 @@ def _shows_items(node: Node) -> bool:
     # Where an item holds its submenu as a node of its own, that node is the surface.
     if node.role == "menuitem" and any(child.role == "menu" for child in node.children):
         return False
-    return any(not each.node.states & OUT_OF_SIGHT for each in entries_below(Place(node)))
+    return any(not each.node.states & OUT_OF_SIGHT for each in entries_below(NodePath(node)))

@@ -15,7 +15,7 @@ class Process(NamedTuple):
         return {"pid": self.pid, "instance": self.instance}
 
 
-class Status(NamedTuple):
+class ProcessStatus(NamedTuple):
     process: Process
     # The program's name, which Linux cuts short.
     comm: str

@@ -17,7 +17,7 @@ class Ref(NamedTuple):
         return f"@{self.snapshot_id}:e{self.number}"
 
 
-class Locator(NamedTuple):
+class Selector(NamedTuple):
     """`role`, `:text` or `role:text`."""
 
     role: str | None
@@ -37,13 +37,13 @@ def parse_ref(text: str) -> Ref:
     return Ref(found[1], int(found[2]))
 
 
-def parse_locator(text: str) -> Locator:
+def parse_selector(text: str) -> Selector:
     role, _, words = (part.strip() for part in text.partition(":"))
     if not role and not words:
         raise invalid("The locator is empty", "Write role, :text or role:text, as in button:Save.")
-    return Locator(role_named(role) if role else None, words or None)
+    return Selector(role_named(role) if role else None, words or None)
 
 
-def parse_target(text: str) -> Ref | Locator:
+def parse_target(text: str) -> Ref | Selector:
     meant_as_ref = text.startswith("@") or re.fullmatch(r"e[0-9]+", text)
-    return parse_ref(text) if meant_as_ref else parse_locator(text)
+    return parse_ref(text) if meant_as_ref else parse_selector(text)

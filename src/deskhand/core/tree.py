@@ -61,36 +61,36 @@ class Tree(Struct, frozen=True):
     complete: bool = True
 
 
-class Place(Struct, frozen=True, eq=False):
+class NodePath(Struct, frozen=True, eq=False):
     """A node with the way back to its root."""
 
     node: Node
-    parent: "Place | None" = None
+    parent: "NodePath | None" = None
 
-    def ancestors(self) -> Iterator["Place"]:
+    def ancestors(self) -> Iterator["NodePath"]:
         """Nearest first."""
         place = self.parent
         while place:
             yield place
             place = place.parent
 
-    def lineage(self) -> list["Place"]:
+    def lineage(self) -> list["NodePath"]:
         """From the root down to this place."""
         return [self, *self.ancestors()][::-1]
 
     def path(self) -> list[str]:
         return [place.node.address for place in self.lineage()]
 
-    def walk(self) -> Iterator["Place"]:
+    def walk(self) -> Iterator["NodePath"]:
         """This place and all below it, in reading order."""
         pending = [self]
         while pending:
             place = pending.pop()
             yield place
             if children := place.node.children:
-                pending += [Place(child, place) for child in reversed(children)]
+                pending += [NodePath(child, place) for child in reversed(children)]
 
-    def find(self, address: str) -> "Place | None":
+    def find(self, address: str) -> "NodePath | None":
         return next((place for place in self.walk() if place.node.address == address), None)
 
 

@@ -20,7 +20,7 @@ def author(caller: Caller) -> Who:
     return who(caller.agent_id, caller.session, lock_path, caller.app_limit)
 
 
-class JournalEntry:
+class LocalJournalWriter:
     """Of a command with no inverse. That goes on if the journal fails, and `fault` says why."""
 
     def __init__(self, caller: Caller, command: Command[object]) -> None:

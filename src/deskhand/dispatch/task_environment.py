@@ -6,7 +6,7 @@ import re
 from deskhand.core.errors import invalid
 from deskhand.core.keys import parse_combo
 from deskhand.core.limits import denied
-from deskhand.core.targets import parse_locator
+from deskhand.core.targets import parse_selector
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.executor import admit
 from deskhand.dispatch.journal_entry import author
@@ -49,7 +49,7 @@ class EnginePort:
                     raise invalid(
                         "A plan names elements by locator, since refs expire", "Write role:text."
                     )
-                parse_locator(locator)
+                parse_selector(locator)
         if isinstance(command, Keystroke):
             parse_combo(command.combo)
         if not self._caller.limits_apps:

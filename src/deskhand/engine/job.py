@@ -11,9 +11,9 @@ from msgspec import Meta, Struct
 from deskhand.backends.protocol import Backend
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Delivery, Json
-from deskhand.core.events import Scene
+from deskhand.core.events import DesktopState
 from deskhand.core.times import now_ms
-from deskhand.core.tree import Place, Tree
+from deskhand.core.tree import NodePath, Tree
 from deskhand.core.windows import Window
 from deskhand.engine.lease import Lease
 from deskhand.engine.observe.refmaps import IssuedRefs, RefMapCache, RefStore
@@ -40,7 +40,7 @@ class Request(Struct, frozen=True, forbid_unknown_fields=True):
     deny_app: tuple[str, ...] = ()
     # See `spec.requests.Extras`.
     baseline_only: bool = False
-    baseline: Scene | None = None
+    baseline: DesktopState | None = None
     secret: bool = False
     task: TaskPart | None = None
 
@@ -86,7 +86,7 @@ class Job:
         self.at_rest.set()
         self.events: list[Json] = []
 
-    def save(self, window: Window, tree: Tree, places: Sequence[Place]) -> IssuedRefs:
+    def save(self, window: Window, tree: Tree, places: Sequence[NodePath]) -> IssuedRefs:
         """Give these places refs, in a new snapshot."""
         issued = self.refs.save(window, tree, places)
         self.note_issued("snapshot.saved", issued, window)

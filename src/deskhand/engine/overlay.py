@@ -23,7 +23,7 @@ _SHOWN_SECONDS = 1.0
 _DRAWING_MS = 500
 
 
-class Settings(msgspec.Struct, frozen=True):
+class OverlaySettings(msgspec.Struct, frozen=True):
     """Colours are #RRGGBB."""
 
     accent: str
@@ -34,7 +34,7 @@ class Settings(msgspec.Struct, frozen=True):
     version: Literal[1] = 1
 
 
-def enable(job: Job, settings: Settings) -> None:
+def enable(job: Job, settings: OverlaySettings) -> None:
     private_folder(os.path.dirname(_path(job)))
     replace_file(_path(job), msgspec.json.encode(settings))
 
@@ -62,18 +62,18 @@ def _path(job: Job) -> str:
     return os.path.join(paths.namespace(job.request.home, job.request.session), _FILE)
 
 
-def settings_of(job: Job) -> Settings | None:
+def settings_of(job: Job) -> OverlaySettings | None:
     """Settings that are damaged, or of another version, count as none."""
     if job.request.session is None:
         return None
     try:
         with open(_path(job), "rb") as file:
-            return msgspec.json.decode(file.read(), type=Settings)
+            return msgspec.json.decode(file.read(), type=OverlaySettings)
     except (OSError, ValueError, msgspec.DecodeError):
         return None
 
 
-def _rings(settings: Settings, agent: str | None) -> list[Ring]:
+def _rings(settings: OverlaySettings, agent: str | None) -> list[Ring]:
     def ring(inner: int, outer: int, colour: str) -> Ring:
         return Ring(round(inner * settings.size), round(outer * settings.size), int(colour[1:], 16))
 

@@ -23,7 +23,7 @@ from deskhand.core.happenings import (
     Spot,
     View,
 )
-from deskhand.core.tree import Node, Place, descend
+from deskhand.core.tree import Node, NodePath, descend
 from deskhand.core.vocabulary import OUT_OF_SIGHT
 from deskhand.core.windows import App, Window, no_window, only_app
 from deskhand.engine.observe.scope import apps_named
@@ -109,7 +109,7 @@ class Recorder:
         began, address = time.monotonic(), field.node.address
         path, deadline = field.place.path(), Deadline(_LOOK_MS)
         tree = await self._backend.reader.read_branch(field.window, path, len(path) - 1, deadline)
-        if tree and tree.complete and (place := Place(tree.root).find(address)):
+        if tree and tree.complete and (place := NodePath(tree.root).find(address)):
             self._happenings.append(Glimpse(began, time.monotonic(), place.node))
 
     def _report(self, signal: Signal | None) -> None:
@@ -164,7 +164,7 @@ class Recorder:
         self._fields = {
             place.node.address: Element(view.window, place)
             for view in views
-            for place in Place(view.root).walk()
+            for place in NodePath(view.root).walk()
             if place.node.role == "textfield"
         }
         look = Look(began, time.monotonic(), tuple(views))
@@ -178,14 +178,14 @@ class Recorder:
         known = {node.address: node for node in descend(last.root)} if last else {}
         root = _shared(tree.root, known)
         # A button may be gone a moment after its click, so its place must be known beforehand.
-        shown = [each for each in Place(root).walk() if not each.node.states & OUT_OF_SIGHT]
+        shown = [each for each in NodePath(root).walk() if not each.node.states & OUT_OF_SIGHT]
         spots = await self._spots(window, shown, deadline)
         return View(
             window, root, last.spots if last and last.spots == spots else spots, tree.complete
         )
 
     async def _spots(
-        self, window: Window, places: Sequence[Place], deadline: Deadline
+        self, window: Window, places: Sequence[NodePath], deadline: Deadline
     ) -> dict[str, Spot]:
         reader = self._backend.reader
         bounds = await reader.bounds(window, places, deadline)

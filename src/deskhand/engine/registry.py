@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from deskhand.engine.actions.attempt import Attempt
 from deskhand.engine.actions.outcome import Verify
-from deskhand.engine.actions.pipeline import ActionResult, OnElement, perform
+from deskhand.engine.actions.pipeline import ActionResult, ElementSubject, perform
 from deskhand.engine.job import Job
 from deskhand.engine.observe.resolve import Target
 from deskhand.spec.actions import ElementAction
@@ -28,7 +28,7 @@ def action(send: S) -> S:
     """As `handler`, for the pipeline's step that sends an action to an element."""
 
     async def through_pipeline(job: Job, args: ElementAction) -> ActionResult:
-        subject = OnElement(job, Target.of(job, args))
+        subject = ElementSubject(job, Target.of(job, args))
         return await perform(job, subject, lambda attempt: send(attempt, args))
 
     HANDLERS.update(dict.fromkeys(commands_taken_by(send), through_pipeline))

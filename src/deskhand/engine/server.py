@@ -27,7 +27,7 @@ MAX_REQUEST_BYTES = 64 * 1024 * 1024
 _PARTING_SECONDS = 1.5
 
 
-class Errand(Protocol):
+class RelayedCommand(Protocol):
     """A request that came as a command line. See `deskhand.express`."""
 
     @property
@@ -39,10 +39,10 @@ class Errand(Protocol):
 
 
 # Given a line that is not JSON, and the engine's own path.
-Desk = Callable[[bytes, str], Errand | None]
+Relay = Callable[[bytes, str], RelayedCommand | None]
 
 
-async def serve(address: str, lock_path: str, env: Mapping[str, str], desk: Desk) -> None:
+async def serve(address: str, lock_path: str, env: Mapping[str, str], relay: Relay) -> None:
     engine: Engine | DeskhandError
     try:
         engine = Engine(backends.connect(env), lock_path)
@@ -52,15 +52,15 @@ async def serve(address: str, lock_path: str, env: Mapping[str, str], desk: Desk
     # A read makes several objects for each node, none in a cycle. Collect them less eagerly.
     gc.freeze()
     gc.set_threshold(50_000, 100)
-    await _Server(engine, Listener(address), desk).run()
+    await _Server(engine, Listener(address), relay).run()
 
 
 class _Server:
-    def __init__(self, engine: Engine | DeskhandError, listener: Listener, desk: Desk) -> None:
+    def __init__(self, engine: Engine | DeskhandError, listener: Listener, relay: Relay) -> None:
         """Given the reason why there is no back end, it answers every request with that."""
         self._engine = engine
         self._listener = listener
-        self._desk = desk
+        self._relay = relay
         self._backend = engine.backend if isinstance(engine, Engine) else None
         self._finished = self._backend.gone if self._backend else asyncio.Event()
         self._clients: set[asyncio.Task[None]] = set()
@@ -111,27 +111,27 @@ class _Server:
             writer.write(b'{"ready":true}\n')
             try:
                 line = await reader.readline()
-                is_errand = line.startswith(COMMAND_LINE)
-                request = None if is_errand else msgspec.json.decode(line)
+                is_relayed = line.startswith(COMMAND_LINE)
+                request = None if is_relayed else msgspec.json.decode(line)
             except (ValueError, RecursionError) as failure:
                 reply: ResponseJson = {
                     "error": invalid(f"The request is not one JSON line: {failure}").to_json()
                 }
             else:
-                if is_errand:
-                    await self._run_errand(line, reader, writer)
+                if is_relayed:
+                    await self._run_relayed(line, reader, writer)
                     return
                 reply = await self._answer(request, reader)
             writer.write(msgspec.json.encode(reply) + b"\n")
             await writer.drain()
 
-    async def _run_errand(
+    async def _run_relayed(
         self, line: bytes, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
     ) -> None:
-        if errand := self._desk(line.removeprefix(COMMAND_LINE), self._listener.path):
-            writer.write(errand.terms() + b"\n")
+        if relayed := self._relay(line.removeprefix(COMMAND_LINE), self._listener.path):
+            writer.write(relayed.terms() + b"\n")
             if await reader.read(1):
-                writer.write(errand.answer(await self._answer(errand.request, reader)) + b"\n")
+                writer.write(relayed.answer(await self._answer(relayed.request, reader)) + b"\n")
                 await writer.drain()
 
     async def _answer(self, request: object, reader: asyncio.StreamReader) -> ResponseJson:

@@ -16,7 +16,7 @@ from deskhand.spec.requests import RequestJson, ResponseJson
 from deskhand.spec.validation import validate
 
 
-class Errand(NamedTuple):
+class AdmittedCommand(NamedTuple):
     command: Command[object]
     request: RequestJson
 
@@ -38,7 +38,7 @@ class Errand(NamedTuple):
         return text.encode(errors="backslashreplace")
 
 
-def admit(line: bytes, own_path: str) -> Errand | None:
+def admit(line: bytes, own_path: str) -> AdmittedCommand | None:
     """None for what needs the caller's process, and for any mistake: the long way names it."""
     try:
         fields = os.fsdecode(bytes.fromhex(line.decode())).split("\0")
@@ -57,6 +57,6 @@ def admit(line: bytes, own_path: str) -> Errand | None:
             record.require(caller.desktop_name, env)
         if caller.client.path != own_path:
             return None
-        return Errand(command, remote.request_for(caller, command))
+        return AdmittedCommand(command, remote.request_for(caller, command))
     except (DeskhandError, OSError, ValueError):
         return None

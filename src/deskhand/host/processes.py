@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.process import Process
-from deskhand.core.process import Status as Status
+from deskhand.core.process import ProcessStatus as ProcessStatus
 
 # Every CLI call loads this module, and few start a program.
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ else:
 _COMM_LIMIT = 15
 
 
-def status(pid: int) -> Status | None:
+def status(pid: int) -> ProcessStatus | None:
     """None for a process that has exited, whether or not it has been reaped."""
     return _status(pid)
 
@@ -56,7 +56,7 @@ def environment(pid: int) -> list[str]:
     return _table.environment(pid)
 
 
-def program_name(found: Status) -> str:
+def program_name(found: ProcessStatus) -> str:
     """The process name, with what the kernel cut off restored from the command line."""
     if sys.platform == "linux" and len(found.comm) == _COMM_LIMIT:
         for word in command_line(found.process.pid)[:3]:
@@ -66,11 +66,11 @@ def program_name(found: Status) -> str:
     return found.comm
 
 
-def everyone() -> list[Status]:
+def everyone() -> list[ProcessStatus]:
     return [found for pid in _table.pids() if (found := status(pid))]
 
 
-def ancestry(pid: int) -> Iterator[Status]:
+def ancestry(pid: int) -> Iterator[ProcessStatus]:
     """The process, then its parent, and so on."""
     # Windows keeps the pid of a parent that has gone, and a descendant may come to have it.
     seen = set()

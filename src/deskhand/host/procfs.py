@@ -5,20 +5,20 @@ import functools
 import os
 from collections.abc import Iterable
 
-from deskhand.core.process import Process, Status
+from deskhand.core.process import Process, ProcessStatus
 
 
 def pids() -> list[int]:
     return [int(name) for name in os.listdir("/proc") if name.isdigit()]
 
 
-def status(pid: int) -> Status | None:
+def status(pid: int) -> ProcessStatus | None:
     line = _read(pid, "stat")
     head, _, tail = line.rpartition(")")
     fields = tail.split()
     if not fields or fields[0] in "ZX":
         return None
-    return Status(
+    return ProcessStatus(
         Process(pid, f"{_boot()}:{fields[19]}"),
         comm=head.partition("(")[2],
         # Not "t": under a tracer, a process that is running is in that state at each call.

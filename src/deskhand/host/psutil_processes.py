@@ -6,7 +6,7 @@ It has never run on macOS. Another user's process shows neither command line nor
 import os
 import sys
 
-from deskhand.core.process import Process, Status
+from deskhand.core.process import Process, ProcessStatus
 
 # psutil is imported when needed: every CLI call loads this module, and few ask anything of it.
 
@@ -38,7 +38,7 @@ def environment(pid: int) -> list[str]:
 # Windows has a faster way, in `windows/processes.py`.
 if sys.platform != "win32":
 
-    def status(pid: int) -> Status | None:
+    def status(pid: int) -> ProcessStatus | None:
         import psutil
 
         if pid <= 0:
@@ -51,7 +51,7 @@ if sys.platform != "win32":
                     return None
                 # The public `create_time` moves when the clock is set.
                 _, started = found._ident  # type: ignore[attr-defined]
-                return Status(
+                return ProcessStatus(
                     Process(pid, f"{started:.6f}"),
                     comm=found.name(),
                     stopped=state == psutil.STATUS_STOPPED,

@@ -16,7 +16,7 @@ from deskhand.core.limits import AppLimit
 from deskhand.fs.moves import Move
 from deskhand.fs.tree import Stamp, join
 from deskhand.fs.vault import home_vault
-from deskhand.journal.shapes import Detail, Leftover, PackedMove, Who
+from deskhand.journal.shapes import EventDetail, Leftover, PackedMove, Who
 from deskhand.journal.store import DAY_MS, Event, Held, Journal
 
 # How long the values of controls, and compensating steps, are held.
@@ -59,7 +59,7 @@ class Ledger:
         self._events: list[Event] = []
         self._held: dict[str, Held] = {}
 
-    def note(self, name: str, subject: str = "", /, **detail: Unpack[Detail]) -> None:
+    def note(self, name: str, subject: str = "", /, **detail: Unpack[EventDetail]) -> None:
         """Nothing is written until `flush`."""
         self._events.append(Event(name, detail, subject))
 

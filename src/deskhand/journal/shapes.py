@@ -50,7 +50,7 @@ class Leftover(TypedDict):
     reason: str
 
 
-class Detail(TypedDict, total=False):
+class EventDetail(TypedDict, total=False):
     """What is stored with an event. Each event has only a few of these."""
 
     # Of `began`. In `step` and `failed`, `kind` is the step's.
@@ -85,7 +85,7 @@ class Detail(TypedDict, total=False):
     anchor: str
 
 
-class _Derived(Detail, total=False):
+class _Derived(EventDetail, total=False):
     task: str
     # In place of `moves`.
     reverse: list[Rename]

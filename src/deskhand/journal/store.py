@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.times import now_ms
 from deskhand.host.folders import remove_file
-from deskhand.journal.shapes import Detail, State, TaskKind, Who
+from deskhand.journal.shapes import EventDetail, State, TaskKind, Who
 
 FORMAT_VERSION = 1
 FILE = "journal.sqlite3"
@@ -68,7 +68,7 @@ encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 class Event(NamedTuple):
     name: str
-    detail: Detail
+    detail: EventDetail
     object: str = ""
 
 
@@ -152,11 +152,11 @@ class Journal:
         for name, detail, blob in self.rows(query, task):
             yield Event(name, json.loads(detail), blob.decode(errors="surrogatepass"))
 
-    def beginning(self, task: str) -> Detail:
+    def beginning(self, task: str) -> EventDetail:
         [(detail,)] = self.rows(
             "SELECT detail FROM events WHERE task = ? ORDER BY seq LIMIT 1", task
         )
-        fields: Detail = json.loads(detail)
+        fields: EventDetail = json.loads(detail)
         return fields
 
     def task(self, task_id: str) -> Task | None:

@@ -92,21 +92,21 @@ class CloseApp(Timed[ActionReply], Action[ActionReply], name="close-app"):
         return self.app
 
 
-class Listing(Reading[R], via=Via.USUAL | Via.RECIPE): ...
+class _Listing(Reading[R], via=Via.USUAL | Via.RECIPE): ...
 
 
 class AppsReply(TypedDict):
     apps: list[AppJson]
 
 
-class ListApps(Timed[AppsReply], Listing[AppsReply], name="list-apps"):
+class ListApps(Timed[AppsReply], _Listing[AppsReply], name="list-apps"):
     """List the running apps."""
 
     app: Annotated[str | None, Arg("Part of the name.")] = None
 
 
 class ListWindows(
-    Timed[list[WindowJson]], Listing[list[WindowJson]], name="list-windows", tool="list_windows"
+    Timed[list[WindowJson]], _Listing[list[WindowJson]], name="list-windows", tool="list_windows"
 ):
     """List the open windows, the focused first."""
 
@@ -121,7 +121,7 @@ class DisplayJson(TypedDict):
     work_area: NotRequired[RectJson]
 
 
-class ListDisplays(Listing[list[DisplayJson]], name="list-displays"):
+class ListDisplays(_Listing[list[DisplayJson]], name="list-displays"):
     """List the displays, the primary first. A `work_area` leaves out the panels."""
 
 
@@ -130,7 +130,7 @@ class SurfacesReply(TypedDict):
     surfaces: list[SurfaceJson]
 
 
-class ListSurfaces(Listing[SurfacesReply], name="list-surfaces"):
+class ListSurfaces(_Listing[SurfacesReply], name="list-surfaces"):
     """List an app's windows, dialogs and open menus."""
 
     app: Annotated[str | None, APP] = None

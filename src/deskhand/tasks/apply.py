@@ -15,7 +15,7 @@ from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, kind_of
 from deskhand.fs.disk import Disk
 from deskhand.fs.simulated_tree import SimulatedTree
 from deskhand.journal.ledger import Ledger, new_task_id
-from deskhand.journal.shapes import Detail
+from deskhand.journal.shapes import EventDetail
 from deskhand.journal.store import Journal
 from deskhand.spec.requests import TaskPart
 from deskhand.tasks import assertions, plan, recovery, staging, ui_steps
@@ -219,7 +219,7 @@ class _Transaction:
         for self._current in steps:
             yield self._current
 
-    def _note(self, planned: PlannedStep, **detail: Unpack[Detail]) -> None:
+    def _note(self, planned: PlannedStep, **detail: Unpack[EventDetail]) -> None:
         step = planned.step
         detail = {"step": step.id, "position": planned.position, "kind": step.kind, **detail}
         self._ledger.note("step", planned.subject, **detail)

@@ -13,7 +13,7 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Point, Rect
 from deskhand.core.process import Process
-from deskhand.core.tree import Grid, Node, Place, Tree, descend
+from deskhand.core.tree import Grid, Node, NodePath, Tree, descend
 from deskhand.core.vocabulary import CONTROLS, DIALOGS, OUT_OF_SIGHT
 from deskhand.core.windows import Window, window_gone
 
@@ -70,7 +70,7 @@ class PortableReader:
         return None
 
     async def bounds(
-        self, window: Window, places: Sequence[Place], deadline: Deadline
+        self, window: Window, places: Sequence[NodePath], deadline: Deadline
     ) -> dict[str, Rect]:
         nodes = [live(place.node) for place in places]
         if any(node.epoch != self._epoch for node in nodes):

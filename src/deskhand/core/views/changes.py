@@ -11,7 +11,7 @@ from deskhand.core.views.view import describe
 _WHOLE = 1_000_000
 
 
-class Changes(NamedTuple):
+class NodeChanges(NamedTuple):
     # Each with whatever appeared inside it.
     appeared: list[Shown]
     # What each was, and what it is.
@@ -20,7 +20,7 @@ class Changes(NamedTuple):
     vanished: list[Shown]
 
 
-def compare(before: Shown, after: Shown) -> Changes:
+def compare(before: Shown, after: Shown) -> NodeChanges:
     old, new = ({each.place.node.address: each for each in root.walk()} for root in (before, after))
     gone = [each for address, each in old.items() if address not in new]
     come = [each for address, each in new.items() if address not in old]
@@ -31,7 +31,7 @@ def compare(before: Shown, after: Shown) -> Changes:
         for address, each in new.items()
         if address in old and wording(old[address]) != wording(each)
     ]
-    return Changes(
+    return NodeChanges(
         _among(after.children, _except(come, rebuilt)),
         changed,
         _among(before.children, _except(gone, rebuilt)),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from deskhand.core.tree import Node, Place
+from deskhand.core.tree import Node, NodePath
 
 SKELETON_DEPTH = 3
 
@@ -18,13 +18,13 @@ class Shape(Struct, frozen=True):
 
 
 class Shown(Struct, eq=False):
-    place: Place
+    place: NodePath
     children: list["Shown"]
     has_ref: bool
     # Children that exist but are not shown, because of the depth limit or a budget.
     folded: int = 0
     # It stands for a folded run of neighbours, from `place` to this one.
-    span: Place | None = None
+    span: NodePath | None = None
 
     def walk(self) -> Iterator["Shown"]:
         pending = [self]
@@ -34,7 +34,7 @@ class Shown(Struct, eq=False):
             pending += shown.children[::-1]
 
 
-def outline(root: Place, shape: Shape) -> Shown:
+def outline(root: NodePath, shape: Shape) -> Shown:
     limit = min(shape.max_depth, SKELETON_DEPTH) if shape.skeleton else shape.max_depth
     children, folded = _below(root, limit, shape)
     return Shown(root, children, root.parent is not None and root.node.interactive, folded)
@@ -43,7 +43,7 @@ def outline(root: Place, shape: Shape) -> Shown:
 @functools.lru_cache(maxsize=1)
 def window_outline(root: Node, shape: Shape) -> Shown:
     """A reader gives the very same nodes for a window that has not changed."""
-    return outline(Place(root), shape)
+    return outline(NodePath(root), shape)
 
 
 def run_of(root: Shown, first: str, last: str) -> list[Shown] | None:
@@ -62,14 +62,14 @@ def is_wrapper(node: Node) -> bool:
     )
 
 
-def _below(place: Place, depth_left: int, shape: Shape) -> tuple[list[Shown], int]:
+def _below(place: NodePath, depth_left: int, shape: Shape) -> tuple[list[Shown], int]:
     if depth_left <= 0:
         return [], len(place.node.children)
-    shown = [_show(Place(child, place), depth_left, shape) for child in place.node.children]
+    shown = [_show(NodePath(child, place), depth_left, shape) for child in place.node.children]
     return [each for each in shown if each], 0
 
 
-def _show(place: Place, depth_left: int, shape: Shape) -> Shown | None:
+def _show(place: NodePath, depth_left: int, shape: Shape) -> Shown | None:
     node = place.node
     wrapper = is_wrapper(node)
     children, folded = (

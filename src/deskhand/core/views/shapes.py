@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from deskhand.core.geometry import Rect
 from deskhand.core.replies import GridJson, MatchJson, NodeJson, StateJson
-from deskhand.core.tree import Grid, Node, Place
+from deskhand.core.tree import Grid, Node, NodePath
 from deskhand.core.views.outline import Shown
 
 
@@ -55,7 +55,7 @@ def grid_json(grid: Grid) -> GridJson:
     return fields
 
 
-def match_json(place: Place, ref: str | None, bounds: Rect | None) -> MatchJson:
+def match_json(place: NodePath, ref: str | None, bounds: Rect | None) -> MatchJson:
     node = place.node
     fields: MatchJson = {
         "ref_id": ref,

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from deskhand.core.cells import cell_text, cells_of
 from deskhand.core.escaping import inert
 from deskhand.core.popups import item_count
-from deskhand.core.tree import Node, Place
+from deskhand.core.tree import Node, NodePath
 from deskhand.core.views.outline import Shown
 from deskhand.core.vocabulary import CONTROLS, DIALOGS, OUT_OF_SIGHT, ROWS
 
@@ -18,7 +18,7 @@ _KEPT_UNNAMED = DIALOGS | {"menu", "popover", "table", "outline"}
 _TEXTS = frozenset({"statictext", "heading", "paragraph", "cell"})
 
 
-def view(root: Place) -> Shown:
+def view(root: NodePath) -> Shown:
     """What is closed or scrolled away is folded, unless it is the root that was asked for."""
     children = _below(root, opened=root.parent is not None)
     return Shown(root, children, root.parent is not None and root.node.interactive)
@@ -60,16 +60,16 @@ def quote(text: str, limit: int = TEXT_CHARS) -> str:
     return quoted if len(text) <= limit else f"{quoted}…"
 
 
-def _below(parent: Place, *, opened: bool = False, said: str = "") -> list[Shown]:
+def _below(parent: NodePath, *, opened: bool = False, said: str = "") -> list[Shown]:
     said = parent.node.name or said
     found: list[Shown] = []
     for node in parent.node.children:
         if node.role not in _NOISE and "hidden" not in node.states:
-            found += _show(Place(node, parent), opened, said)
+            found += _show(NodePath(node, parent), opened, said)
     return _without_field_labels(found)
 
 
-def _show(place: Place, opened: bool, said: str) -> list[Shown]:
+def _show(place: NodePath, opened: bool, said: str) -> list[Shown]:
     node = place.node
     if _is_plain_row(node):
         blank = not _cells(node) and "selected" not in node.states
@@ -106,7 +106,9 @@ def _is_notable(row: Shown) -> bool:
 
 def _is_closed(node: Node) -> bool:
     """A submenu or list of choices that is not open."""
-    items = [each for each in Place(node).walk() if each.node.role in ("menuitem", "option", "row")]
+    items = [
+        each for each in NodePath(node).walk() if each.node.role in ("menuitem", "option", "row")
+    ]
     below = [each.node for each in items if each.node is not node]
     if node.role == "combobox":
         popups = (child for child in node.children if child.role in ("menu", "listbox", "popover"))

@@ -12,7 +12,7 @@ from deskhand.core.replies import WindowJson
 from deskhand.dispatch import devtools
 from deskhand.dispatch.caller import ALIAS, Caller
 from deskhand.dispatch.executor import execute, handler
-from deskhand.dispatch.journal_entry import JournalEntry
+from deskhand.dispatch.journal_entry import LocalJournalWriter
 from deskhand.dispatch.launch_policy import permitted_program
 from deskhand.dispatch.remote import ask_engine
 from deskhand.host import processes
@@ -28,7 +28,7 @@ _PLACED = {"bounds", "bounds_withheld"}
 
 @handler
 def launch(caller: Caller, args: Launch) -> LaunchReply:
-    entry = JournalEntry(caller, args)
+    entry = LocalJournalWriter(caller, args)
     try:
         reply = _launch(caller, args)
     except DeskhandError as error:

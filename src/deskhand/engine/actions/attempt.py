@@ -43,7 +43,7 @@ class Attempt(Outcome):
 
     @property
     def subject(self) -> str:
-        return identity.describe(self.saved.evidence)
+        return identity.describe(self.saved.fingerprint)
 
     def on(self, element: Element) -> "Attempt":
         """The same action, going on with another element: an option of this list, say."""

@@ -8,7 +8,7 @@ from functools import partial
 from deskhand.backends.protocol import Route
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid, kind_of
 from deskhand.core.keys import Combo, parse_combo
-from deskhand.core.tree import Place, descend
+from deskhand.core.tree import NodePath, descend
 from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt, Planner
 from deskhand.engine.actions.focus import bring_forward, has_focus
 from deskhand.engine.actions.outcome import physical_route
@@ -57,7 +57,7 @@ async def tab_to(attempt: Attempt) -> bool:
     for _ in range(_MAX_TABS):
         tree = await job.backend.reader.read(window, job.deadline.at_least(LAST_LOOK_MS))
         focused = [node for node in descend(tree.root) if "focused" in node.states]
-        own = Place(tree.root).find(attempt.node.address)
+        own = NodePath(tree.root).find(attempt.node.address)
         if own and any(node in focused for node in descend(own.node)):
             await attempt.reconfirm()
             attempt.step(input_label(job, "tab_to"), physical=True)

@@ -101,7 +101,7 @@ async def perform(
     return ActionResult(outcome, waited, diff)
 
 
-class OnDesktop:
+class DesktopSubject:
     """The keyboard, the pointer, a window or a service: nothing that must be waited for."""
 
     def __init__(
@@ -130,7 +130,7 @@ class OnDesktop:
         pass
 
 
-class OnElement:
+class ElementSubject:
     """The element that a ref or a locator means, once it is actionable."""
 
     def __init__(self, job: Job, target: Target) -> None:
@@ -184,7 +184,7 @@ class OnElement:
 
 
 async def confirm(job: Job, saved: SavedRef) -> tuple[Element, SavedRef]:
-    if any(clue.rule is not Rule.PAGE for clue in saved.evidence.clues):
+    if any(anchor.rule is not Rule.PAGE for anchor in saved.fingerprint.anchors):
         # Let the tree catch up with all that happened before this command had its turn.
         lag = (await job.backend.reader.quirks(saved.window, job.deadline)).lag_ms / 1000
         await asyncio.sleep(max(job.started, job.lease.last_released) + lag - time.monotonic())

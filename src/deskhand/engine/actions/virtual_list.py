@@ -5,7 +5,7 @@ from deskhand.core import choices
 from deskhand.core.choices import choices_in
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.keys import parse_combo
-from deskhand.core.tree import Place
+from deskhand.core.tree import NodePath
 from deskhand.engine.actions.attempt import Attempt
 from deskhand.engine.actions.focus import has_focus
 from deskhand.engine.actions.keyboard import tab_to
@@ -16,7 +16,7 @@ from deskhand.engine.polling import settled
 _PAGE_MS = 600
 
 
-async def scroll_to_row(attempt: Attempt, bar: Scroller, wanted: choices.Choice) -> Place:
+async def scroll_to_row(attempt: Attempt, bar: Scroller, wanted: choices.Choice) -> NodePath:
     """The first row with the text, or the row at a position. Rows are counted as they pass."""
     text, row = wanted
 
@@ -28,7 +28,7 @@ async def scroll_to_row(attempt: Attempt, bar: Scroller, wanted: choices.Choice)
         return page()
 
     tally = choices.Tally()
-    near: list[Place] = []
+    near: list[NodePath] = []
     async for position in sweep(attempt, bar, await _stride(attempt, 0.85 if text else 0.45)):
         if not position == bar.position == bar.lowest:
             await settled(reread, page(), _PAGE_MS)
@@ -52,7 +52,7 @@ async def scroll_to_row(attempt: Attempt, bar: Scroller, wanted: choices.Choice)
     )
 
 
-async def focus_row(attempt: Attempt, wanted: list[str]) -> Place | None:
+async def focus_row(attempt: Attempt, wanted: list[str]) -> NodePath | None:
     """Walk the focus to the first row with these labels. With Ctrl held, no row gets selected."""
     job = attempt.job
 

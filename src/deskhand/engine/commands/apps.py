@@ -7,7 +7,7 @@ from deskhand.core.errors import Code, DeskhandError, Kind, invalid
 from deskhand.core.replies import WindowJson
 from deskhand.core.windows import App, Window, only_app, unresponsive
 from deskhand.engine.actions.outcome import Outcome
-from deskhand.engine.actions.pipeline import ActionResult, OnDesktop, perform
+from deskhand.engine.actions.pipeline import ActionResult, DesktopSubject, perform
 from deskhand.engine.job import Job
 from deskhand.engine.observe.scope import apps_named
 from deskhand.engine.polling import polling
@@ -90,7 +90,7 @@ async def _ask_to_close(job: Job, app: App, outcome: Outcome) -> None:
             for window in sorted(windows, key=lambda window: window.blocked_by is not None):
                 await job.backend.screen.close(window, job.deadline)
 
-    await perform(job, OnDesktop(outcome), send)
+    await perform(job, DesktopSubject(outcome), send)
 
 
 async def _windows(job: Job, apps: list[App]) -> list[Window]:

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 from deskhand.backends.services import Clip, ClipKind, Secret
 from deskhand.core.errors import Code, DeskhandError, invalid
 from deskhand.engine.actions.outcome import Outcome, Verify
-from deskhand.engine.actions.pipeline import ActionResult, OnDesktop, perform
+from deskhand.engine.actions.pipeline import ActionResult, DesktopSubject, perform
 from deskhand.engine.job import Job
 from deskhand.engine.registry import handler
 from deskhand.engine.undo import capture
@@ -79,7 +79,7 @@ async def _change(job: Job, clip: Clip | None) -> ActionResult:
     outcome.more["target"] = {"kind": "clipboard"}
     if clip:
         outcome.more["type"] = clip.kind
-    subject = OnDesktop(outcome, capture=capture.clipboard(job))
+    subject = DesktopSubject(outcome, capture=capture.clipboard(job))
     return await perform(job, subject, lambda _: write(outcome, clip))
 
 

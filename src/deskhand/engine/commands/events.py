@@ -6,7 +6,7 @@ import msgspec
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import invalid
-from deskhand.core.events import DISAPPEARANCES, Scene, Surface, changes, reported_as
+from deskhand.core.events import DISAPPEARANCES, DesktopState, OpenSurface, changes, reported_as
 from deskhand.core.replies import EventJson, SurfaceJson
 from deskhand.core.windows import App
 from deskhand.engine.job import Job
@@ -37,14 +37,14 @@ async def wait_for_event(job: Job, args: Wait) -> WaitReply:
 
     async def look() -> WaitReply:
         nonlocal previous
-        scene = await _scene(job, kind, app, job.deadline.at_least(LAST_LOOK_MS), previous.apps)
+        state = await _state(job, kind, app, job.deadline.at_least(LAST_LOOK_MS), previous.apps)
         # The baseline finds a window that got its title late; the previous look finds the end
         # of one that opened during the wait.
-        for event in changes(kind, baseline, scene) + changes(kind, previous, scene):
+        for event in changes(kind, baseline, state) + changes(kind, previous, state):
             if _passes_filters(event, args):
                 return {"found": True, "event": event}
-        previous = scene
-        raise NotYet(scene.counts())
+        previous = state
+        raise NotYet(state.counts())
 
     details = {"predicate": "event", "event": kind, "baseline_counts": baseline.counts()}
     return await until(look, job.deadline, f"the event {kind}", **details)
@@ -70,19 +70,19 @@ def _passes_filters(event: EventJson, args: Wait) -> bool:
     return title in (None, event.get("title")) and window_id in (None, event.get("window_id"))
 
 
-async def _baseline(job: Job, kind: str, app: str | None) -> Scene:
+async def _baseline(job: Job, kind: str, app: str | None) -> DesktopState:
     if job.request.baseline is not None:
         return job.request.baseline
     deadline = job.deadline.at_least(_BASELINE_MS)
     # In a batch, the entry before the wait may be the one that starts the app.
     if kind == "focus-changed" and app and not job.request.baseline_only:
         await apps_named(job.backend.directory, app, deadline)
-    return await _scene(job, kind, app, deadline)
+    return await _state(job, kind, app, deadline)
 
 
-async def _scene(
+async def _state(
     job: Job, kind: str, name: str | None, deadline: Deadline, known: Sequence[App] = ()
-) -> Scene:
+) -> DesktopState:
     """As much of the desktop as the awaited kind of event is about."""
     directory = job.backend.directory
     apps = await directory.apps(deadline, name)
@@ -90,12 +90,14 @@ async def _scene(
         # An app may drop off the list with its last window, and go on running.
         listed = {app.process for app in apps}
         unlisted = (app for app in known if app.process not in listed)
-        return Scene([*apps, *(app for app in unlisted if processes.is_running(app.process))])
+        return DesktopState(
+            [*apps, *(app for app in unlisted if processes.is_running(app.process))]
+        )
     surfaces = [
-        Surface(app, each["id"], each["type"], each.get("title"))
+        OpenSurface(app, each["id"], each["type"], each.get("title"))
         for app in (apps if kind.startswith("surface-") else ())
         for each in await open_surfaces(job, [app], deadline)
     ]
     # Read last, so that an app that fell silent while its surfaces were read is marked so.
     windows = await directory.windows(apps, deadline.at_least(LAST_LOOK_MS))
-    return Scene(apps, [window for window in windows if window.kind != "menu"], surfaces)
+    return DesktopState(apps, [window for window in windows if window.kind != "menu"], surfaces)

@@ -5,7 +5,7 @@ from deskhand.core.errors import Code, DeskhandError, invalid
 from deskhand.core.keys import Combo, parse_combo, refuse_session_keys
 from deskhand.engine.actions.focus import bring_forward, has_focus, not_active
 from deskhand.engine.actions.outcome import Outcome, physical_route
-from deskhand.engine.actions.pipeline import ActionResult, OnDesktop, perform
+from deskhand.engine.actions.pipeline import ActionResult, DesktopSubject, perform
 from deskhand.engine.job import Job
 from deskhand.engine.observe.scope import window_in_scope
 from deskhand.engine.policy.real_input import allows_real_input, input_label, require_real_input
@@ -30,7 +30,7 @@ async def press(job: Job, args: Press) -> ActionResult:
         label = input_label(job, "press_key")
         await outcome.send(physical_route(label, lambda: keyboard.press(combo, job.deadline)))
 
-    return await perform(job, OnDesktop(Outcome(job), job.window), send)
+    return await perform(job, DesktopSubject(Outcome(job), job.window), send)
 
 
 @handler
@@ -42,7 +42,7 @@ async def key_down(job: Job, args: KeyDown) -> ActionResult:
         label = input_label(job, "key_down")
         await start_hold(outcome, str(combo), combo, None, label, args.hold_ms)
 
-    return await perform(job, OnDesktop(Outcome(job)), send)
+    return await perform(job, DesktopSubject(Outcome(job)), send)
 
 
 @handler
@@ -52,7 +52,7 @@ async def key_up(job: Job, args: KeyUp) -> ActionResult:
     async def send(outcome: Outcome) -> None:
         await end_holds(outcome, await held_as(job, name), input_label(job, "key_up"))
 
-    return await perform(job, OnDesktop(Outcome(job)), send)
+    return await perform(job, DesktopSubject(Outcome(job)), send)
 
 
 @handler

@@ -7,12 +7,12 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, invalid
 from deskhand.core.keys import parse_combo
 from deskhand.core.popups import entries_below, menu_label, submenu_of
-from deskhand.core.tree import Place
+from deskhand.core.tree import NodePath
 from deskhand.core.windows import Window, require_unblocked
 from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt
 from deskhand.engine.actions.focus import has_focus
 from deskhand.engine.actions.outcome import Outcome
-from deskhand.engine.actions.pipeline import ActionResult, OnDesktop, perform
+from deskhand.engine.actions.pipeline import ActionResult, DesktopSubject, perform
 from deskhand.engine.actions.pointer import clicking
 from deskhand.engine.job import Job
 from deskhand.engine.observe.scope import window_in_scope, windows_in_scope
@@ -38,7 +38,9 @@ async def menu(job: Job, args: Menu) -> ActionResult:
     require_unblocked(window)
     # Read once without the lease, so that an app that hangs holds up nobody else.
     await job.backend.reader.read(window, job.deadline)
-    return await perform(job, OnDesktop(Outcome(job), window), _MenuPath(job, window, labels).send)
+    return await perform(
+        job, DesktopSubject(Outcome(job), window), _MenuPath(job, window, labels).send
+    )
 
 
 class _MenuPath:
@@ -137,7 +139,7 @@ def _is_enabled(element: Element) -> bool:
     return "disabled" not in element.node.states
 
 
-def _is_top_level(place: Place) -> bool:
+def _is_top_level(place: NodePath) -> bool:
     return all(each.node.role not in ("combobox", "menu") for each in place.ancestors())
 
 

@@ -13,7 +13,13 @@ from deskhand.engine import overlay
 from deskhand.engine.actions.attempt import Attempt
 from deskhand.engine.actions.focus import bring_forward, covered, require_on_top, require_placed
 from deskhand.engine.actions.outcome import Outcome, physical_route
-from deskhand.engine.actions.pipeline import ActionResult, OnDesktop, OnElement, confirm, perform
+from deskhand.engine.actions.pipeline import (
+    ActionResult,
+    DesktopSubject,
+    ElementSubject,
+    confirm,
+    perform,
+)
 from deskhand.engine.actions.pointer import aim
 from deskhand.engine.commands.keyboard import BUTTON_PREFIX, end_holds, held_as, start_hold
 from deskhand.engine.job import Job
@@ -40,7 +46,7 @@ async def hover(job: Job, args: Hover) -> ActionResult:
 
     await require_real_input(job)
     target = Target(job, args.ref_id, args.scope, args.within)
-    return await perform(job, OnElement(job, target), send)
+    return await perform(job, ElementSubject(job, target), send)
 
 
 @handler
@@ -140,7 +146,7 @@ async def drag(job: Job, args: Drag) -> ActionResult:
         }
 
     window = next((saved.window for saved in saved_refs.values()), None)
-    return await perform(job, OnDesktop(Outcome(job), window), send)
+    return await perform(job, DesktopSubject(Outcome(job), window), send)
 
 
 async def _drag(job: Job, args: Drag, start: Point, end: Point, steps: int) -> None:
@@ -165,7 +171,7 @@ async def _at(
         await send(outcome, await _on_screen(outcome, scope, point))
 
     await require_real_input(job)
-    return await perform(job, OnDesktop(Outcome(job)), send_there)
+    return await perform(job, DesktopSubject(Outcome(job)), send_there)
 
 
 async def _on_screen(outcome: Outcome, scope: Scope, point: Point) -> Point:

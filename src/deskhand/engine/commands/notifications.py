@@ -6,7 +6,7 @@ from functools import partial
 from deskhand.backends.services import Listing
 from deskhand.core.notifications import Notification, expected_at, not_found
 from deskhand.engine.actions.outcome import Outcome, Verify
-from deskhand.engine.actions.pipeline import ActionResult, OnDesktop, perform
+from deskhand.engine.actions.pipeline import ActionResult, DesktopSubject, perform
 from deskhand.engine.job import Job
 from deskhand.engine.policy.real_input import require_headed
 from deskhand.engine.polling import NotYet, polling, until
@@ -79,7 +79,7 @@ async def dismiss_notification(job: Job, args: DismissNotification) -> Dismissed
             )
         outcome.verified("notification_closed")
 
-    await perform(job, OnDesktop(Outcome(job)), send)
+    await perform(job, DesktopSubject(Outcome(job)), send)
     return {"dismissed": dismissed[0].to_json(args.index), "disposition": job.delivery.to_json()}
 
 
@@ -106,7 +106,7 @@ async def dismiss_all(job: Job, args: DismissAllNotifications) -> AllDismissedRe
         elif chosen:
             outcome.verified("notification_closed")
 
-    await perform(job, OnDesktop(Outcome(job)), send)
+    await perform(job, DesktopSubject(Outcome(job)), send)
     return reply | {"disposition": job.delivery.to_json()}
 
 
@@ -121,7 +121,7 @@ async def notification_action(job: Job, args: NotificationAction) -> ActionResul
         if not await outcome.send(route):
             raise not_found(f"Notification {args.index} was closed or replaced just now")
 
-    return await perform(job, OnDesktop(Outcome(job)), send)
+    return await perform(job, DesktopSubject(Outcome(job)), send)
 
 
 async def _current(job: Job) -> Listing:

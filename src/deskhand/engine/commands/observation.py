@@ -10,8 +10,8 @@ from deskhand.core.errors import Code, DeskhandError, Kind, invalid
 from deskhand.core.geometry import Rect
 from deskhand.core.matching import Query, parse_state
 from deskhand.core.surfaces import surface_named
-from deskhand.core.targets import Locator, Ref, parse_target
-from deskhand.core.tree import Node, Place, Tree, descend, has_unread_cells
+from deskhand.core.targets import Ref, Selector, parse_target
+from deskhand.core.tree import Node, NodePath, Tree, descend, has_unread_cells
 from deskhand.core.views.folding import estimate_tokens
 from deskhand.core.views.outline import Shown, run_of
 from deskhand.core.views.shapes import match_json
@@ -52,12 +52,12 @@ _DEFAULT_LIMIT = 50
 class _Root(NamedTuple):
     window: Window
     tree: Tree
-    root: Place
+    root: NodePath
     drilled: Ref | None = None
 
 
 class Match(NamedTuple):
-    place: Place
+    place: NodePath
     ref: str | None
     bounds: Rect | None
 
@@ -80,7 +80,7 @@ async def snapshot(job: Job, args: Snapshot) -> SnapshotResult | Waited:
         return await awaited.until_seen()
     style, name = Style.of(args), args.root and parse_target(args.root)
     if isinstance(name, Ref) and (saved := job.refs.load(name)).run_end:
-        return await _unfold(job, style, saved.window, saved.evidence.address, saved.run_end)
+        return await _unfold(job, style, saved.window, saved.fingerprint.address, saved.run_end)
     window, tree, root, drilled = await _read(job, args, Detail())
     result = await take_snapshot(job, style, window, tree, shown_from(style, root), drilled)
     if style.is_text and root.parent is None:
@@ -105,7 +105,7 @@ async def _popups_beside(
 async def _unfold(job: Job, style: Style, window: Window, first: str, last: str) -> SnapshotResult:
     window = await job.backend.directory.refresh(window, job.deadline)
     tree = await job.backend.reader.read(window, job.deadline)
-    root = Place(tree.root)
+    root = NodePath(tree.root)
     start = root.find(first)
     # The run may have been folded in a view of the window, or of any part around it.
     for place in start.lineage()[:-1] if start else ():
@@ -130,7 +130,7 @@ async def find(job: Job, args: Find) -> FindResult:
         exact=args.exact,
         states=tuple(map(parse_state, args.states)),
     )
-    detail = detail_for(Locator(query.role, None))._replace(every_id=bool(query.native_id))
+    detail = detail_for(Selector(query.role, None))._replace(every_id=bool(query.native_id))
     window, tree, root, _ = await _read(job, args, detail)
     found = query.search(root)
     if not tree.complete:
@@ -241,12 +241,12 @@ async def _read(job: Job, args: TreeReading[object], detail: Detail) -> _Root:
         return await _surface(job, args.scope, kind)
     if not args.root:
         window, tree = await read_in_scope(job, args.scope, detail)
-        return _Root(window, tree, Place(tree.root))
+        return _Root(window, tree, NodePath(tree.root))
     target = Target(job, args.root, args.scope, args.within)
     element = await target.awaited(job.deadline)
     # The whole window is read even so: a ref is known to be unique only against all of it.
     tree = await job.backend.reader.read(element.window, job.deadline, detail)
-    root = Place(tree.root).find(element.node.address)
+    root = NodePath(tree.root).find(element.node.address)
     if root is None or not tree.complete:
         raise DeskhandError(
             Code.TIMEOUT,

@@ -56,13 +56,15 @@ def _reply(session: str, described: OverlayJson, *, rendered: bool) -> OverlayRe
     }
 
 
-def _settings(args: EnableOverlay) -> overlay.Settings:
+def _settings(args: EnableOverlay) -> overlay.OverlaySettings:
     for flag, colour in (("--accent", args.accent), ("--rim", args.rim), ("--fill", args.fill)):
         if colour and not re.fullmatch("#[0-9A-Fa-f]{6}", colour):
             raise invalid(f"{flag} is not a colour: {colour!r}", "Write it as '#RRGGBB'.")
     if not _SMALLEST <= args.size <= _LARGEST:
         raise invalid(f"--size must be from {_SMALLEST} to {_LARGEST}")
-    return overlay.Settings(args.accent, args.rim, args.fill, float(args.size), args.multi_agent)
+    return overlay.OverlaySettings(
+        args.accent, args.rim, args.fill, float(args.size), args.multi_agent
+    )
 
 
 async def _can_render(job: Job) -> bool:

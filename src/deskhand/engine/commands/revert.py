@@ -15,7 +15,7 @@ from deskhand.core.windows import Window
 from deskhand.engine.actions.attempt import Attempt
 from deskhand.engine.actions.focus import MANAGER_MS
 from deskhand.engine.actions.outcome import Outcome, Verify, plain_route
-from deskhand.engine.actions.pipeline import OnDesktop, confirm, perform
+from deskhand.engine.actions.pipeline import DesktopSubject, confirm, perform
 from deskhand.engine.commands import click, clipboard, select, text
 from deskhand.engine.job import Job
 from deskhand.engine.observe.refmaps import SavedRef
@@ -47,7 +47,7 @@ async def revert(job: Job, args: Revert) -> RevertReply:
         found = await _judge(job, change, args)
 
     try:
-        await perform(job, OnDesktop(Outcome(job)), send)
+        await perform(job, DesktopSubject(Outcome(job)), send)
     except DeskhandError as error:
         if error.code not in _GONE:
             raise
@@ -91,12 +91,12 @@ async def _judge(job: Job, change: Change, args: Revert) -> RevertReply:
 
 
 async def _attempt(job: Job, saved: SavedRef) -> Attempt:
-    if saved.evidence.role in NAMED_BY_VALUE:
+    if saved.fingerprint.role in NAMED_BY_VALUE:
         now = await reread(job, saved, job.deadline)
         if now.node.role == "cell":
             # Its value is part of its row's text too.
             return Attempt(job, now)
-        saved = replace(saved, evidence=replace(saved.evidence, name=now.node.name))
+        saved = replace(saved, fingerprint=replace(saved.fingerprint, name=now.node.name))
     return Attempt(job, *await confirm(job, saved))
 
 

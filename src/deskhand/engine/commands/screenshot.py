@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from deskhand.backends.protocol import Picture
 from deskhand.core.errors import invalid
 from deskhand.core.geometry import Rect
-from deskhand.core.tree import Place
+from deskhand.core.tree import NodePath
 from deskhand.core.vocabulary import OUT_OF_SIGHT
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job
@@ -67,7 +67,7 @@ async def _annotate(job: Job, window: Window, picture: Picture) -> ScreenshotRep
     # A row is drawn as its cells, and a table as its rows.
     places = [
         each
-        for each in Place(tree.root).walk()
+        for each in NodePath(tree.root).walk()
         if each.node.interactive
         and not each.node.states & OUT_OF_SIGHT
         and not (each.node.role == "row" and any(c.role == "cell" for c in each.node.children))
@@ -82,7 +82,7 @@ async def _annotate(job: Job, window: Window, picture: Picture) -> ScreenshotRep
         for node in (each.node for each in places)
     ]
     reply: ScreenshotReply = {"snapshot_id": issued.snapshot_id, "refs": refs}
-    return {**reply, **caveats(tree, Place(tree.root))}
+    return {**reply, **caveats(tree, NodePath(tree.root))}
 
 
 async def _subject(job: Job, args: Screenshot) -> Window | Rect:

@@ -9,7 +9,7 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError, Kind, kind_of
 from deskhand.core.keys import parse_combo
 from deskhand.core.matching import fold
-from deskhand.core.tree import Grid, Node, Place
+from deskhand.core.tree import Grid, Node, NodePath
 from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt
 from deskhand.engine.actions.focus import bring_forward, has_focus
 from deskhand.engine.actions.keyboard import keys_route, permit_popups, picking
@@ -39,12 +39,12 @@ async def choose(attempt: Attempt, choice: Choice) -> Verify | None:
     return await _select_item(attempt, await _find(attempt, choice))
 
 
-async def _find(attempt: Attempt, choice: Choice) -> Place:
+async def _find(attempt: Attempt, choice: Choice) -> NodePath:
     grid = attempt.node.grid
     return await (_in_grid(attempt, grid, choice) if grid else _among_rows(attempt, choice))
 
 
-async def _select_item(attempt: Attempt, place: Place) -> Verify | None:
+async def _select_item(attempt: Attempt, place: NodePath) -> Verify | None:
     job, item = attempt.job, attempt.on(Element(attempt.element.window, place))
     if "disabled" in place.node.states:
         raise item.unsupported("it is disabled")
@@ -77,7 +77,7 @@ async def _select_item(attempt: Attempt, place: Place) -> Verify | None:
     return item.expect_state(state)
 
 
-async def _in_grid(attempt: Attempt, grid: Grid, choice: Choice) -> Place:
+async def _in_grid(attempt: Attempt, grid: Grid, choice: Choice) -> NodePath:
     job, text = attempt.job, choice.text
     if text is None:
         row = (choice.row or 1) - 1
@@ -96,7 +96,7 @@ async def _in_grid(attempt: Attempt, grid: Grid, choice: Choice) -> Place:
     return place
 
 
-async def _among_rows(attempt: Attempt, choice: Choice) -> Place:
+async def _among_rows(attempt: Attempt, choice: Choice) -> NodePath:
     job, (text, row) = attempt.job, choice
     found = choices_in(attempt.element.place)
     if not found and "Select" not in attempt.node.actions:
@@ -141,7 +141,7 @@ async def _in_combobox(attempt: Attempt, choice: Choice) -> Verify | None:
     return attempt.expect(holds, "element_value")
 
 
-async def _through_popup(attempt: Attempt, choice: Choice) -> Place:
+async def _through_popup(attempt: Attempt, choice: Choice) -> NodePath:
     job, window = attempt.job, attempt.element.window
     if allows_real_input(job):
         await bring_forward(attempt, window)
@@ -169,7 +169,7 @@ async def _through_popup(attempt: Attempt, choice: Choice) -> Place:
         raise
 
 
-async def _commit(options: Attempt, choice: Choice) -> Place:
+async def _commit(options: Attempt, choice: Choice) -> NodePath:
     job, window = options.job, options.element.window
     option = await _find(options, choice)
     item = options.on(Element(window, option))
@@ -188,7 +188,7 @@ async def _commit(options: Attempt, choice: Choice) -> Place:
     return option
 
 
-async def _commit_in_browser(combo: Attempt, choice: Choice) -> Place:
+async def _commit_in_browser(combo: Attempt, choice: Choice) -> NodePath:
     """A browser shows a page's choices in a menu of its own, outside the page."""
     job, window = combo.job, combo.element.window
     wanted = [each.node.name for each in choices_in(combo.element.place)]
@@ -204,5 +204,5 @@ async def _commit_in_browser(combo: Attempt, choice: Choice) -> Place:
     raise combo.unsupported("its list did not open", kind=Kind.POPUP_NOT_OBSERVED)
 
 
-def _is_partial(options: list[Place]) -> bool:
+def _is_partial(options: list[NodePath]) -> bool:
     return options[0].parent is not None and options[0].parent.node.partial

@@ -3,7 +3,7 @@
 from deskhand.core.errors import Code, DeskhandError, invalid
 from deskhand.core.tray import MenuEntry, TrayItem, only_one
 from deskhand.engine.actions.outcome import Outcome
-from deskhand.engine.actions.pipeline import ActionResult, OnDesktop, perform
+from deskhand.engine.actions.pipeline import ActionResult, DesktopSubject, perform
 from deskhand.engine.job import Job
 from deskhand.engine.policy.real_input import require_headed
 from deskhand.engine.registry import handler
@@ -58,7 +58,7 @@ async def tray_action(job: Job, args: TrayAction) -> ActionResult:
             )
         outcome.more["target"] = {"kind": "tray_item", "id": item.id}
 
-    return await perform(job, OnDesktop(Outcome(job)), send)
+    return await perform(job, DesktopSubject(Outcome(job)), send)
 
 
 def _entry(item: TrayItem, path: str) -> MenuEntry:

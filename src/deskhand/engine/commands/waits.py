@@ -7,8 +7,8 @@ from deskhand.backends.protocol import Detail, Element
 from deskhand.core import actionability
 from deskhand.core.errors import invalid
 from deskhand.core.matching import distinct, fold, matches
-from deskhand.core.targets import Locator
-from deskhand.core.tree import Place
+from deskhand.core.targets import Selector
+from deskhand.core.tree import NodePath
 from deskhand.engine.commands import events, menus, notifications
 from deskhand.engine.job import Job
 from deskhand.engine.observe.resolve import LAST_LOOK_MS, Target, whole_value
@@ -106,7 +106,7 @@ async def _text(job: Job, args: Wait) -> WaitReply:
         window = await window_in_scope(job, args.scope, job.deadline)
         deadline = job.deadline.at_least(LAST_LOOK_MS)
         tree = await job.backend.reader.read(window, deadline, Detail(undrawn_cells=True))
-        found = distinct(matches(Locator(None, text), Place(tree.root)))
+        found = distinct(matches(Selector(None, text), NodePath(tree.root)))
         found = [place for place in found if "hidden" not in place.node.states]
         if not found if count is None else len(found) != count or not tree.complete:
             raise NotYet({"count": len(found)})

@@ -10,7 +10,7 @@ from deskhand.core.matching import fold
 from deskhand.core.windows import Window
 from deskhand.engine.actions.focus import MANAGER_MS, bring_forward
 from deskhand.engine.actions.outcome import Outcome, Verify, plain_route
-from deskhand.engine.actions.pipeline import ActionResult, OnDesktop, perform
+from deskhand.engine.actions.pipeline import ActionResult, DesktopSubject, perform
 from deskhand.engine.job import Job
 from deskhand.engine.observe.scope import window_in_scope, windows_in_scope
 from deskhand.engine.observe.surfaces import sibling_windows
@@ -63,7 +63,7 @@ async def focus_window(job: Job, args: FocusWindow) -> FocusReply:
         if outcome.steps:
             outcome.verified("window_focus")
 
-    await perform(job, OnDesktop(Outcome(job)), send)
+    await perform(job, DesktopSubject(Outcome(job)), send)
     return {"focused": window.to_json(), "disposition": job.delivery.to_json()}
 
 
@@ -131,7 +131,7 @@ async def close_window(job: Job, args: CloseWindow) -> ActionResult:
         await outcome.send(plain_route("window_close", ask))
 
     # The wait that follows may be long, and so holds no lease.
-    result = await perform(job, OnDesktop(outcome), send)
+    result = await perform(job, DesktopSubject(outcome), send)
     left: list[Window] = []
 
     async def closed() -> bool:
@@ -192,4 +192,4 @@ async def _change(
             )
         outcome.verified(scope)
 
-    return await perform(job, OnDesktop(outcome, capture=capture.window(job, window)), send)
+    return await perform(job, DesktopSubject(outcome, capture=capture.window(job, window)), send)

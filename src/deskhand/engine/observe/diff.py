@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.core.tree import Place, Tree
+from deskhand.core.tree import NodePath, Tree
 from deskhand.core.views import view
-from deskhand.core.views.changes import Changes, compare, wording
+from deskhand.core.views.changes import NodeChanges, compare, wording
 from deskhand.core.views.outline import Shown
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job
@@ -25,7 +25,7 @@ _REACTION_MS, _SETTLE_MS = 600, 3000
 MAX_LISTED = 20
 
 
-class WindowRead(NamedTuple):
+class ShownWindow(NamedTuple):
     window: Window
     tree: Tree
     shown: Shown
@@ -33,7 +33,7 @@ class WindowRead(NamedTuple):
 
 class WindowDiff(NamedTuple):
     window: Window
-    changes: Changes
+    changes: NodeChanges
     # For what appeared, and for the first MAX_LISTED that changed.
     refs: Mapping[Shown, str]
 
@@ -41,7 +41,7 @@ class WindowDiff(NamedTuple):
 class Diff(NamedTuple):
     settled: bool
     open: Sequence[WindowDiff] = ()
-    closed: Sequence[WindowRead] = ()
+    closed: Sequence[ShownWindow] = ()
     # Why the app could not be read afterwards, if it could not.
     failure: Code | None = None
 
@@ -65,7 +65,7 @@ class Baseline:
         self._style = style
         # Any window of the app.
         self._window = window
-        self._before: dict[str, WindowRead] = {}
+        self._before: dict[str, ShownWindow] = {}
 
     async def diff(self, *, waited: bool) -> Diff:
         self._window = self._job.window or self._window
@@ -80,7 +80,7 @@ class Baseline:
             [read for key, read in self._before.items() if key not in after],
         )
 
-    async def _settle(self, reaction_ms: int) -> tuple[dict[str, WindowRead], bool]:
+    async def _settle(self, reaction_ms: int) -> tuple[dict[str, ShownWindow], bool]:
         deadline, reaction = Deadline(_SETTLE_MS), Deadline(reaction_ms)
         first = last = _wordings(self._before)
         quiet = Deadline(_QUIET_MS)
@@ -92,21 +92,21 @@ class Baseline:
                 return reads, all(read.tree.complete for read in reads.values())
         return reads, False
 
-    async def _look(self, deadline: Deadline) -> dict[str, WindowRead]:
+    async def _look(self, deadline: Deadline) -> dict[str, ShownWindow]:
         job, reads = self._job, {}
         windows = await sibling_windows(job, self._window, deadline) if self._window else []
         seen: set[str] = set()
         async for window, tree in read_each(job, windows, deadline):
-            shown = view.view(Place(tree.root))
+            shown = view.view(NodePath(tree.root))
             addresses = {each.place.node.address for each in shown.walk()}
             if window.kind != "menu" or (shown.children and not addresses & seen):
-                reads[window.id] = WindowRead(window, tree, shown)
+                reads[window.id] = ShownWindow(window, tree, shown)
             seen |= addresses
         return reads
 
-    def _of_window(self, old: WindowRead | None, new: WindowRead, windows: int) -> WindowDiff:
+    def _of_window(self, old: ShownWindow | None, new: ShownWindow, windows: int) -> WindowDiff:
         window, tree, root = new
-        changes = compare(old.shown, root) if old else Changes([root], [], [])
+        changes = compare(old.shown, root) if old else NodeChanges([root], [], [])
         share = (0.5 if changes.changed or changes.vanished else 1) / (windows if old else 1.5)
         appeared = within_budget(self._style, changes.appeared, share)
         items = [*appeared, *(now for _, now in changes.changed[:MAX_LISTED])]
@@ -115,5 +115,5 @@ class Baseline:
         return WindowDiff(window, changes._replace(appeared=appeared), refs)
 
 
-def _wordings(reads: dict[str, WindowRead]) -> dict[str, list[str]]:
+def _wordings(reads: dict[str, ShownWindow]) -> dict[str, list[str]]:
     return {key: list(map(wording, read.shown.walk())) for key, read in reads.items()}

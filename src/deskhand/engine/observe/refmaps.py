@@ -8,13 +8,13 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
-from deskhand.core.identity import Evidence, Witness, witness_of
+from deskhand.core.identity import Fingerprint, Fingerprinter, fingerprinter_of
 from deskhand.core.targets import Ref
-from deskhand.core.tree import Place, Tree
+from deskhand.core.tree import NodePath, Tree
 from deskhand.core.windows import Window
 from deskhand.host import paths
 from deskhand.host.folders import overwrite, private_folder, remove_tree, replace_file
@@ -32,7 +32,7 @@ class SavedRef(Struct, frozen=True):
     """An element as it was seen, and where."""
 
     window: Window
-    evidence: Evidence
+    fingerprint: Fingerprint = field(name="evidence")
     path: list[str]
     # The ref stands for a folded run of neighbours, which ends at this address.
     run_end: str | None = None
@@ -42,17 +42,19 @@ class RefMap(Struct):
     version: int
     window: Window
     issued: int = 0
-    refs: dict[int, Evidence] = {}
+    refs: dict[int, Fingerprint] = {}
     # From each address that a ref needs, to its parent's.
     parents: dict[str, str] = {}
     run_ends: dict[int, str] = {}
 
-    def add(self, places: Sequence[Place], witness: Witness, runs: Runs) -> dict[str, int]:
+    def add(
+        self, places: Sequence[NodePath], fingerprinter: Fingerprinter, runs: Runs
+    ) -> dict[str, int]:
         numbers = {}
         linked = set()
         for place in places:
             self.issued += 1
-            self.refs[self.issued] = witness.evidence(place)
+            self.refs[self.issued] = fingerprinter.fingerprint(place)
             numbers[place.node.address] = self.issued
             if runs and place.node.address in runs:
                 self.run_ends[self.issued] = runs[place.node.address]
@@ -101,10 +103,10 @@ class RefStore:
         self._cache = cache
 
     def save(
-        self, window: Window, tree: Tree, places: Sequence[Place], runs: Runs = None
+        self, window: Window, tree: Tree, places: Sequence[NodePath], runs: Runs = None
     ) -> IssuedRefs:
         refmap = RefMap(FORMAT_VERSION, window)
-        numbers = refmap.add(places, witness_of(tree), runs) if places else {}
+        numbers = refmap.add(places, fingerprinter_of(tree), runs) if places else {}
         with self._locked():
             snapshot_id = self._next_id()
             self._write(snapshot_id, refmap)
@@ -112,7 +114,7 @@ class RefStore:
         return _issued(snapshot_id, refmap, numbers)
 
     def drill(
-        self, root: Ref, tree: Tree, at: Place, places: Sequence[Place], runs: Runs
+        self, root: Ref, tree: Tree, at: NodePath, places: Sequence[NodePath], runs: Runs
     ) -> IssuedRefs:
         """Replace the refs below a root. Their numbers are not used again."""
         with self._locked():
@@ -120,12 +122,12 @@ class RefStore:
             refmap = _decode(paths.refmap_path(self._folder, root.snapshot_id))
             old_root = refmap.refs[root.number].address
             refmap.refs = {
-                number: evidence
-                for number, evidence in refmap.refs.items()
-                if old_root not in refmap.path_to(evidence.address)[:-1]
+                number: fingerprint
+                for number, fingerprint in refmap.refs.items()
+                if old_root not in refmap.path_to(fingerprint.address)[:-1]
             }
             below = [place for place in places if place.node is not at.node]
-            numbers = refmap.add(below, Witness(tree), runs) | {at.node.address: root.number}
+            numbers = refmap.add(below, Fingerprinter(tree), runs) | {at.node.address: root.number}
             self._write(root.snapshot_id, refmap)
         return _issued(root.snapshot_id, refmap, numbers)
 
@@ -138,16 +140,16 @@ class RefStore:
                 f"There is no readable snapshot {ref.snapshot_id}",
                 f"Only the newest {KEPT} are kept, each in its own session. Take a new one.",
             ) from None
-        evidence = refmap.refs.get(ref.number)
-        if evidence is None:
+        fingerprint = refmap.refs.get(ref.number)
+        if fingerprint is None:
             raise DeskhandError(
                 Code.STALE_REF,
                 f"Snapshot {ref.snapshot_id} has no ref e{ref.number}",
                 "A drill may have replaced it. Take a new snapshot.",
                 kind=Kind.SAVED_REF_ABSENT,
             )
-        path = refmap.path_to(evidence.address)
-        return SavedRef(refmap.window, evidence, path, refmap.run_ends.get(ref.number))
+        path = refmap.path_to(fingerprint.address)
+        return SavedRef(refmap.window, fingerprint, path, refmap.run_ends.get(ref.number))
 
     def _locked(self) -> AbstractContextManager[None]:
         path = os.path.join(private_folder(self._home), "snapshots.lock")

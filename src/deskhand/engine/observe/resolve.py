@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from deskhand.backends.protocol import Detail, Element
 from deskhand.core import identity
 from deskhand.core.cells import parse_cell
-from deskhand.core.context import Context, Rule
+from deskhand.core.context import AnchorFinder, Rule
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid
-from deskhand.core.identity import witness_of
+from deskhand.core.identity import fingerprinter_of
 from deskhand.core.matching import locate
-from deskhand.core.targets import Locator, Ref, parse_locator, parse_target
-from deskhand.core.tree import Place, Tree, descend, has_unread_cells
+from deskhand.core.targets import Ref, Selector, parse_selector, parse_target
+from deskhand.core.tree import NodePath, Tree, descend, has_unread_cells
 from deskhand.core.windows import MAX_CANDIDATES, Window, narrow
 from deskhand.engine.job import Job
 from deskhand.engine.observe.refmaps import SavedRef
@@ -45,7 +45,7 @@ class Target:
         self.name = parse_target(text)
         if within and isinstance(self.name, Ref):
             raise invalid("--within narrows a locator; a ref needs none")
-        self._within = parse_locator(within) if within else None
+        self._within = parse_selector(within) if within else None
         self._saved = job.refs.load(self.name) if isinstance(self.name, Ref) else None
         if self._saved and self._saved.run_end:
             raise invalid(
@@ -76,7 +76,7 @@ class Target:
         return element, save_part(element)
 
     async def _named(self, deadline: Deadline) -> tuple[Element, SavedRef]:
-        if isinstance(self.name, Locator):
+        if isinstance(self.name, Selector):
             found = await self._search(self.name, deadline)
             self._job.note("locator.resolve", selector=str(self.name))
             return found
@@ -105,21 +105,21 @@ class Target:
                 absence = error
         raise absence
 
-    async def _search(self, locator: Locator, deadline: Deadline) -> tuple[Element, SavedRef]:
+    async def _search(self, selector: Selector, deadline: Deadline) -> tuple[Element, SavedRef]:
         windows = await windows_in_scope(self._job, self._scope, deadline)
         windows = narrow(windows, lambda w: w.blocked_by is None, lambda w: w.address)
-        detail = detail_for(locator, self._within)
+        detail = detail_for(selector, self._within)
         reader = self._job.backend.reader
         deadline = deadline.at_least(LAST_LOOK_MS)
         read = [(window, await reader.read(window, deadline, detail)) for window in windows]
         if not all(tree.complete for _, tree in read):
             raise DeskhandError(
                 Code.TIMEOUT,
-                f"The window could not be read in time to prove what {str(locator)!r} means",
+                f"The window could not be read in time to prove what {str(selector)!r} means",
                 "Try again with a longer timeout.",
                 kind=Kind.LOCATOR_INCOMPLETE,
             )
-        found = locate(locator, [Place(tree.root) for _, tree in read], self._within)
+        found = locate(selector, [NodePath(tree.root) for _, tree in read], self._within)
         # A popup may be listed both in its window and as a window of its own.
         owners = {tree.root: window.process for window, tree in read}
         found = list(
@@ -143,17 +143,17 @@ class Target:
         )
 
     def _ambiguous(
-        self, found: Sequence[Place], read: Sequence[tuple[Window, Tree]]
+        self, found: Sequence[NodePath], read: Sequence[tuple[Window, Tree]]
     ) -> DeskhandError:
         candidates: list[dict[str, str]] = []
         for window, tree in read:
             own = [each for each in found[:MAX_CANDIDATES] if each.lineage()[0].node is tree.root]
             if own:
-                refs, witness = self._job.save(window, tree, own).refs, witness_of(tree)
+                refs, fingerprinter = self._job.save(window, tree, own).refs, fingerprinter_of(tree)
                 candidates += [
                     {
                         "ref_id": refs[place.node.address],
-                        "element": identity.describe(witness.evidence(place)),
+                        "element": identity.describe(fingerprinter.fingerprint(place)),
                         "window": window.title,
                     }
                     for place in own
@@ -167,17 +167,19 @@ class Target:
 
 
 async def recheck(job: Job, saved: SavedRef, deadline: Deadline) -> tuple[Element, SavedRef]:
-    """The element, if its evidence still holds. Usually only its own row is read."""
+    """The element, if its fingerprint still holds. Usually only its own row is read."""
     window = await job.backend.directory.refresh(saved.window, deadline)
-    anchors = {clue.anchor for clue in saved.evidence.clues if clue.rule.reads_subtree}
-    top = next((i for i, each in enumerate(saved.path) if each in anchors), len(saved.path) - 1)
+    containers = {
+        anchor.container for anchor in saved.fingerprint.anchors if anchor.rule.reads_subtree
+    }
+    top = next((i for i, each in enumerate(saved.path) if each in containers), len(saved.path) - 1)
     branch = await job.backend.reader.read_branch(window, saved.path, top, deadline)
     if branch and branch.complete:
-        place = Place(branch.root).find(saved.evidence.address)
-        if place and identity.confirms(saved.evidence, place, Context(branch.root)):
+        place = NodePath(branch.root).find(saved.fingerprint.address)
+        if place and identity.confirms(saved.fingerprint, place, AnchorFinder(branch.root)):
             return Element(window, place), saved
     tree = await job.backend.reader.read(window, deadline.at_least(LAST_LOOK_MS))
-    place = identity.identify(saved.evidence, tree)
+    place = identity.identify(saved.fingerprint, tree)
     return Element(window, place), _save(window, tree, place)
 
 
@@ -192,11 +194,11 @@ async def reread(job: Job, saved: SavedRef, deadline: Deadline) -> Element:
     ):
         return Element(window, place)
     tree = await job.backend.reader.read(window, deadline.at_least(LAST_LOOK_MS))
-    return Element(window, _same_object(saved, tree) or identity.identify(saved.evidence, tree))
+    return Element(window, _same_object(saved, tree) or identity.identify(saved.fingerprint, tree))
 
 
-def detail_for(*locators: Locator | None) -> Detail:
-    return Detail(undrawn_cells=any(each and each.role in _IN_TABLES for each in locators))
+def detail_for(*selectors: Selector | None) -> Detail:
+    return Detail(undrawn_cells=any(each and each.role in _IN_TABLES for each in selectors))
 
 
 async def whole_value(job: Job, element: Element, deadline: Deadline) -> tuple[str | None, bool]:
@@ -207,17 +209,17 @@ async def whole_value(job: Job, element: Element, deadline: Deadline) -> tuple[s
     return text, length <= MAX_CHARS
 
 
-def _same_object(saved: SavedRef, tree: Tree) -> Place | None:
-    address = saved.evidence.address
-    place = Place(tree.root).find(address) if identity.is_stable(address) else None
-    return place if place and place.node.role == saved.evidence.role else None
+def _same_object(saved: SavedRef, tree: Tree) -> NodePath | None:
+    address = saved.fingerprint.address
+    place = NodePath(tree.root).find(address) if identity.is_stable(address) else None
+    return place if place and place.node.role == saved.fingerprint.role else None
 
 
 def save_part(element: Element) -> SavedRef:
     """For a part of what a command named, such as a row, of which only a branch was read.
 
     Its twins were not read, so none may stand in for it; nor was any context but its own row.
-    Where addresses are not stable there are no branches, and only all the evidence will do.
+    Where addresses are not stable there are no branches, and only all the fingerprint will do.
     """
     root = element.place.lineage()[0].node
     if not identity.is_stable(element.node.address):
@@ -225,9 +227,13 @@ def save_part(element: Element) -> SavedRef:
         return _save(element.window, Tree(root, complete), element.place)
     branch = Tree(root, complete=False)
     saved = _save(element.window, branch, element.place)
-    own = (c for c in saved.evidence.clues if c.rule is Rule.ROW and c.anchor in saved.path[-2:])
-    return replace(saved, evidence=replace(saved.evidence, clues=tuple(own)))
+    own = (
+        c
+        for c in saved.fingerprint.anchors
+        if c.rule is Rule.ROW and c.container in saved.path[-2:]
+    )
+    return replace(saved, fingerprint=replace(saved.fingerprint, anchors=tuple(own)))
 
 
-def _save(window: Window, tree: Tree, place: Place) -> SavedRef:
-    return SavedRef(window, witness_of(tree).evidence(place), place.path())
+def _save(window: Window, tree: Tree, place: NodePath) -> SavedRef:
+    return SavedRef(window, fingerprinter_of(tree).fingerprint(place), place.path())

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from deskhand.core.geometry import Rect
 from deskhand.core.targets import Ref
-from deskhand.core.tree import Node, Place, Tree, descend, has_unread_cells
+from deskhand.core.tree import Node, NodePath, Tree, descend, has_unread_cells
 from deskhand.core.views import view
 from deskhand.core.views.folding import estimate_tokens, fit
 from deskhand.core.views.outline import Shape, Shown, outline, window_outline
@@ -53,7 +53,7 @@ class SnapshotResult(NamedTuple):
     popups: Sequence["SnapshotResult"] = ()
 
 
-def shown_from(style: Style, root: Place) -> Shown:
+def shown_from(style: Style, root: NodePath) -> Shown:
     if style.is_text:
         return view.view(root)
     return outline(root, style.shape) if root.parent else window_outline(root.node, style.shape)
@@ -97,7 +97,7 @@ async def take_snapshot(
     shown: Shown | None = None,
     drilled: Ref | None = None,
 ) -> SnapshotResult:
-    whole = shown or shown_from(style, Place(tree.root))
+    whole = shown or shown_from(style, NodePath(tree.root))
     children = within_budget(style, whole.children)
     shown = Shown(whole.place, children, whole.has_ref or drilled is not None, whole.folded)
     issued, refs = give_refs(job, window, tree, [shown], drilled)
@@ -112,11 +112,11 @@ async def take_snapshot(
     return SnapshotResult(window, shown, issued, refs, bounds, notes)
 
 
-def _content(root: Place) -> Iterator[Node]:
+def _content(root: NodePath) -> Iterator[Node]:
     return (node for child in root.node.children for node in descend(child))
 
 
-def caveats(tree: Tree, root: Place) -> Caveats:
+def caveats(tree: Tree, root: NodePath) -> Caveats:
     """What a reply must add when its read did not see everything."""
     if not tree.complete:
         return {

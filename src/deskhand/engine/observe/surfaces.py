@@ -7,7 +7,7 @@ from deskhand.core import popups
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.replies import SurfaceJson
-from deskhand.core.tree import Place, Tree
+from deskhand.core.tree import NodePath, Tree
 from deskhand.core.windows import App, Window
 from deskhand.engine.job import Job
 from deskhand.engine.observe.resolve import LAST_LOOK_MS
@@ -19,7 +19,7 @@ class Surface(NamedTuple):
     kind: str
     window: Window
     tree: Tree
-    place: Place
+    place: NodePath
 
     def to_json(self) -> SurfaceJson:
         node = self.place.node
@@ -69,7 +69,7 @@ async def surfaces_of(job: Job, windows: Sequence[Window], deadline: Deadline) -
     found: list[Surface] = []
     seen: set[str] = set()
     async for window, tree in read_each(job, windows, deadline):
-        root = Place(tree.root)
+        root = NodePath(tree.root)
         inner = [Surface(kind, window, tree, place) for kind, place in popups.open_in(root)]
         entries = {each.node.address for each in popups.entries_below(root)}
         if window.kind != "menu":

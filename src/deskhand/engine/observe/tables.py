@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from deskhand.backends.protocol import Element
 from deskhand.core.cells import cell_name, cells_of, rows_of
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid
-from deskhand.core.tree import Node, Place
+from deskhand.core.tree import Node, NodePath
 from deskhand.engine.job import Job
 
 _TABULAR = ("table", "outline", "listbox", "list")
@@ -15,7 +15,7 @@ def body_of(table: Element) -> Element:
     """The list of rows, in a table made of a header and such a list. Else the table itself."""
     lists = [child for child in table.node.children if child.role == "listbox"]
     if table.node.role in ("table", "outline") and len(lists) == 1:
-        return Element(table.window, Place(lists[0], table.place))
+        return Element(table.window, NodePath(lists[0], table.place))
     return table
 
 
@@ -33,7 +33,7 @@ def size_of(table: Element) -> tuple[int, int]:
     return len(rows), max((len(cells_of(row)) for row in rows), default=0)
 
 
-async def rows_at(job: Job, table: Element, rows: range, columns: range) -> list[Place]:
+async def rows_at(job: Job, table: Element, rows: range, columns: range) -> list[NodePath]:
     """Each row, holding just those columns if the table has a grid."""
     row_count, column_count = size_of(table)
     if rows.stop > row_count or columns.stop > column_count:
@@ -44,11 +44,11 @@ async def rows_at(job: Job, table: Element, rows: range, columns: range) -> list
             if table.node.virtual
             else None,
         )
-    place: Place | None = table.place
+    place: NodePath | None = table.place
     if grid := table.node.grid:
         part = replace(grid, rows_read=rows, columns_read=columns)
         tree = await job.backend.reader.read_part(table, part, job.deadline)
-        place = Place(tree.root).find(table.node.address) if tree and tree.complete else None
+        place = NodePath(tree.root).find(table.node.address) if tree and tree.complete else None
     found = rows_of(place.node) if place else []
     wanted = set(found if grid else found[rows.start : rows.stop])
     if place is None or len(wanted) != len(rows):
@@ -72,4 +72,4 @@ async def cell_at(job: Job, table: Element, row: int, column: int) -> Element:
     cells = columns_in(table, place.node, columns)
     if not cells:
         raise invalid(f"Row {row + 1} has no cell {cell_name(row, column)}")
-    return Element(table.window, place if cells[0] is place.node else Place(cells[0], place))
+    return Element(table.window, place if cells[0] is place.node else NodePath(cells[0], place))

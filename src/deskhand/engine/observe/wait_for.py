@@ -6,8 +6,8 @@ from typing import NamedTuple
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.matching import matches
-from deskhand.core.targets import parse_locator
-from deskhand.core.tree import Place, Tree
+from deskhand.core.targets import parse_selector
+from deskhand.core.tree import NodePath, Tree
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job
 from deskhand.engine.observe.resolve import LAST_LOOK_MS, detail_for
@@ -34,11 +34,11 @@ class Awaited:
         args = job.command
         return cls(job, args, args.awaited) if isinstance(args, Awaiting) and args.awaited else None
 
-    def __init__(self, job: Job, args: Awaiting[object], selector: str) -> None:
+    def __init__(self, job: Job, args: Awaiting[object], text: str) -> None:
         self._job = job
         self._args = args
-        self._selector = selector
-        self._locator = parse_locator(selector)
+        self._text = text
+        self._selector = parse_selector(text)
 
     async def until_seen(self, after_action: ActionReply | None = None) -> Waited:
         deadline, gone = Deadline(self._args.wait_ms), bool(self._args.wait_for_gone)
@@ -46,12 +46,12 @@ class Awaited:
         snapshot = await until(
             lambda: look(deadline),
             deadline,
-            f"{self._selector!r} to {'go' if gone else 'appear'}",
+            f"{self._text!r} to {'go' if gone else 'appear'}",
             predicate="selector",
-            selector=self._selector,
+            selector=self._text,
             after_action=after_action,
         )
-        return Waited(self._selector, gone, deadline.elapsed_ms, snapshot)
+        return Waited(self._text, gone, deadline.elapsed_ms, snapshot)
 
     async def _appeared(self, deadline: Deadline) -> SnapshotResult | None:
         async for window, tree in self._reads(deadline):
@@ -85,8 +85,11 @@ class Awaited:
             windows = sorted(filter(lambda w: w.address, windows), key=lambda w: w.id != own.id)
         for window in windows:
             patience = deadline.at_least(LAST_LOOK_MS)
-            yield window, await job.backend.reader.read(window, patience, detail_for(self._locator))
+            yield (
+                window,
+                await job.backend.reader.read(window, patience, detail_for(self._selector)),
+            )
 
     def _is_in(self, tree: Tree) -> bool:
-        found = matches(self._locator, Place(tree.root))
+        found = matches(self._selector, NodePath(tree.root))
         return any("hidden" not in each.node.states for each in found)

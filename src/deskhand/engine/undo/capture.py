@@ -13,8 +13,8 @@ from deskhand.backends.protocol import Element
 from deskhand.core import identity
 from deskhand.core.cells import cell_text
 from deskhand.core.errors import Code, Delivery, DeskhandError, Kind
-from deskhand.core.identity import Witness
-from deskhand.core.tree import Place
+from deskhand.core.identity import Fingerprinter
+from deskhand.core.tree import NodePath
 from deskhand.core.windows import Window
 from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt
 from deskhand.engine.job import Job
@@ -88,7 +88,9 @@ def control_of(job: Job, change: Change) -> str:
     """The same for all changes to one aspect of a control, to one window, or to a clipboard."""
     if change.saved:
         pid, instance = change.saved.window.process
-        return f"{change.aspect}/{pid}/{instance}/{change.group or change.saved.evidence.address}"
+        return (
+            f"{change.aspect}/{pid}/{instance}/{change.group or change.saved.fingerprint.address}"
+        )
     return (
         f"window/{change.window.id}" if change.window else f"clipboard/{job.journal.who['screen']}"
     )
@@ -176,20 +178,20 @@ def _has_secret(job: Job, change: Change, state: object) -> bool:
 
 
 def _tells(job: Job, saved: SavedRef, marks: Marks) -> bool:
-    """Whether the evidence of an element may hold such text."""
-    texts = (saved.evidence.name, *(clue.text for clue in saved.evidence.clues))
+    """Whether the fingerprint of an element may hold such text."""
+    texts = (saved.fingerprint.name, *(anchor.text for anchor in saved.fingerprint.anchors))
     return marks.are_beside(saved) or job.journal.secrets.occur_in(*texts)
 
 
 def _subject(job: Job, saved: SavedRef, marks: Marks) -> str:
     """It is kept for good, so it has no control's value."""
-    evidence = saved.evidence
-    clues = tuple(clue for clue in evidence.clues if not clue.exact)
-    saved = replace(saved, evidence=replace(evidence, clues=clues))
+    fingerprint = saved.fingerprint
+    anchors = tuple(anchor for anchor in fingerprint.anchors if not anchor.exact)
+    saved = replace(saved, fingerprint=replace(fingerprint, anchors=anchors))
     in_marked = any(address in saved.path[:-1] for address in marks.paths)
-    if evidence.role in NAMED_BY_VALUE or in_marked or _tells(job, saved, marks):
-        return evidence.role
-    return identity.describe(saved.evidence)
+    if fingerprint.role in NAMED_BY_VALUE or in_marked or _tells(job, saved, marks):
+        return fingerprint.role
+    return identity.describe(saved.fingerprint)
 
 
 def _untitled(saved: SavedRef) -> SavedRef:
@@ -206,21 +208,21 @@ def _may_be_rounded(content: str, cell: Element) -> bool:
     return cell.node.value is not None and not is_formula and any(map(str.isdigit, content))
 
 
-def _is_checked(place: Place) -> bool:
+def _is_checked(place: NodePath) -> bool:
     return "checked" in place.node.states
 
 
 async def _checked_beside(job: Job, radio: Element) -> tuple[SavedRef, str]:
     """The radio button that is checked, and the address of what holds them both."""
     tree = await job.backend.reader.read(radio.window, job.deadline)
-    own = Place(tree.root).find(radio.node.address)
+    own = NodePath(tree.root).find(radio.node.address)
     for group in own.ancestors() if own and tree.complete else ():
         radios = [each for each in group.walk() if each.node.role == "radiobutton"]
         if len(radios) > 1:
             checked = [each for each in radios if _is_checked(each)]
             if len(checked) == 1:
                 rival = SavedRef(
-                    radio.window, Witness(tree).evidence(checked[0]), checked[0].path()
+                    radio.window, Fingerprinter(tree).fingerprint(checked[0]), checked[0].path()
                 )
                 return _untitled(rival), group.node.address
             break

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from deskhand.engine.observe.refmaps import SavedRef
 
-# A shorter text is part of too many others. Of a longer one, a clue may have only the head.
+# A shorter text is part of too many others. Of a longer one, an anchor may have only the head.
 _SHORTEST, _HEAD = 4, 24
 _REMEMBERED = 256
 
@@ -38,11 +38,11 @@ class Marks(NamedTuple):
     def cover(self, saved: SavedRef | None) -> bool:
         """Whether this element's value or name may have the text. None is the clipboard."""
         return any(
-            saved is None or address in saved.path or saved.evidence.address in path
+            saved is None or address in saved.path or saved.fingerprint.address in path
             for address, path in self.paths.items()
         )
 
     def are_beside(self, saved: SavedRef) -> bool:
         """Whether the element is told from its twins by a marked field's value."""
-        anchors = {clue.anchor for clue in saved.evidence.clues if clue.exact}
-        return any(not anchors.isdisjoint(path) for path in self.paths.values())
+        containers = {anchor.container for anchor in saved.fingerprint.anchors if anchor.exact}
+        return any(not containers.isdisjoint(path) for path in self.paths.values())

@@ -6,7 +6,7 @@ import os
 import sys
 from ctypes.wintypes import DWORD
 
-from deskhand.core.process import Process, Status
+from deskhand.core.process import Process, ProcessStatus
 from deskhand.host.windows import api
 
 assert sys.platform == "win32"
@@ -14,7 +14,7 @@ assert sys.platform == "win32"
 _LONGEST_PATH = 32_768
 
 
-def status(pid: int) -> Status | None:
+def status(pid: int) -> ProcessStatus | None:
     if not 0 < pid < 2**32:
         return None
     access = api.QUERY_PROCESS | _winapi.SYNCHRONIZE
@@ -24,7 +24,9 @@ def status(pid: int) -> Status | None:
             if _winapi.WaitForSingleObject(held, 0) != _winapi.WAIT_TIMEOUT:
                 return None
             process = Process(pid, str(_started(held)))
-            return Status(process, _name(held), stopped=False, parent=_parent(held), session=0)
+            return ProcessStatus(
+                process, _name(held), stopped=False, parent=_parent(held), session=0
+            )
     except OSError:
         return None
 

@@ -7,8 +7,8 @@ from deskhand.core.context import row_texts
 from deskhand.core.happenings import View
 from deskhand.core.matching import fold, locate
 from deskhand.core.popups import entries_below, menu_label, submenu_of
-from deskhand.core.targets import Locator, parse_locator
-from deskhand.core.tree import Node, Place, descend
+from deskhand.core.targets import Selector, parse_selector
+from deskhand.core.tree import Node, NodePath, descend
 from deskhand.core.vocabulary import CONTROLS, ROWS
 from deskhand.core.windows import narrow
 from deskhand.tasks.drafting.scene import Scene, SeenElement
@@ -44,8 +44,10 @@ def meanings(fields: StepFields, scene: Scene) -> set[str] | None:
     views = [view for view in scene.views if view.window in searched]
     if not all(view.complete for view in views):
         return None
-    within = parse_locator(fields["within"]) if "within" in fields else None
-    found = locate(parse_locator(fields["target"]), [Place(view.root) for view in views], within)
+    within = parse_selector(fields["within"]) if "within" in fields else None
+    found = locate(
+        parse_selector(fields["target"]), [NodePath(view.root) for view in views], within
+    )
     return {place.node.address for place in found}
 
 
@@ -61,7 +63,7 @@ def titled(title: str, scene: Scene) -> int:
     return sum(fold(title) in fold(each) for each in scene.windows.values())
 
 
-def menu_path(item: Place) -> str | None:
+def menu_path(item: NodePath) -> str | None:
     """The way to an item from its menu bar, if each label on it is the only such."""
     lineage = item.lineage()
     roles = [each.node.role for each in lineage]
@@ -97,7 +99,7 @@ def describe(element: SeenElement) -> str:
 def _candidates(element: SeenElement) -> Iterator[StepFields]:
     """The plainest first. A title comes last, since it often changes with the document."""
     node, title = element.node, element.view.window.title
-    targets = [str(Locator(node.role, text)) for text in _texts(node)]
+    targets = [str(Selector(node.role, text)) for text in _texts(node)]
     # A role alone would go on matching when another row or button has taken this one's place.
     if node.role in _CONTAINERS:
         targets.insert(1 if node.name else 0, node.role)
@@ -120,7 +122,7 @@ def _texts(node: Node) -> list[str]:
     return [text[:_LONGEST_TEXT].strip() for text in dict.fromkeys(texts) if text.strip()]
 
 
-def _scopes(place: Place) -> Iterator[str]:
+def _scopes(place: NodePath) -> Iterator[str]:
     around = [each.node for each in place.ancestors() if each.parent]
     for node in around:
         if node.role in ROWS or node.role == "group":

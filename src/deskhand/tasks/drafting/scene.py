@@ -8,7 +8,7 @@ from typing import NamedTuple
 from deskhand.core.geometry import Point, Rect
 from deskhand.core.happenings import Look, Spot, View
 from deskhand.core.popups import open_in
-from deskhand.core.tree import Node, Place
+from deskhand.core.tree import Node, NodePath
 from deskhand.core.vocabulary import FLOATING, OUT_OF_SIGHT
 
 _PANES = ("scrollarea", "webarea", "table", "outline", "listbox")
@@ -18,13 +18,13 @@ _PADDING = Point(18, 10)
 
 class SeenElement(NamedTuple):
     view: View
-    place: Place
+    place: NodePath
 
     @property
     def node(self) -> Node:
         return self.place.node
 
-    def on(self, place: Place) -> "SeenElement":
+    def on(self, place: NodePath) -> "SeenElement":
         return SeenElement(self.view, place)
 
 
@@ -45,7 +45,7 @@ class Scene:
         """By address, in reading order."""
         found: dict[str, SeenElement] = {}
         for view in self.views:
-            for place in Place(view.root).walk():
+            for place in NodePath(view.root).walk():
                 found.setdefault(place.node.address, SeenElement(view, place))
         return found
 
@@ -56,7 +56,7 @@ class Scene:
 
     @cached_property
     def has_popup(self) -> bool:
-        inside = (kind for view in self.views for kind, _ in open_in(Place(view.root)))
+        inside = (kind for view in self.views for kind, _ in open_in(NodePath(view.root)))
         return (
             any(view.window.kind == "menu" for view in self.views)
             or any(kind in ("menu", "popover") for kind in inside)
@@ -112,7 +112,7 @@ def is_floating(element: SeenElement) -> bool:
     return bool(around) or element.view.window.kind == "menu"
 
 
-def _in_sight(place: Place) -> bool:
+def _in_sight(place: NodePath) -> bool:
     # The rows of a closed Qt list do not say that they are out of sight; the list does.
     lists = (each for each in place.ancestors() if each.node.role in ("listbox", "menu"))
     return not any(each.node.states & OUT_OF_SIGHT for each in (place, *lists))
@@ -131,7 +131,7 @@ def _is_near(element: SeenElement, point: Point) -> bool:
     )
 
 
-def _panes_around(place: Place) -> Iterator[Node]:
+def _panes_around(place: NodePath) -> Iterator[Node]:
     """What hides all of the element that lies outside it."""
     around = [each.node for each in place.ancestors()]
     # Qt's scroll areas are plain groups. A page's groups let their content overflow.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from deskhand.core.tree import Node, Place
+from deskhand.core.tree import Node, NodePath
 from deskhand.tasks.drafting.acts import PAUSE, Act, TypingAct
 from deskhand.tasks.drafting.controls import Setting, control_of, setting_of
 from deskhand.tasks.drafting.draft import Addition, Draft
@@ -127,7 +127,7 @@ class SettingDrafter:
         for glimpse in between(history.glimpses, act.start, min(act.until, act.end + PAUSE)):
             if glimpse.node.address == address and glimpse.began > began:
                 node = replace(control.node, value=glimpse.node.value, clipped=glimpse.node.clipped)
-                control, began = control.on(Place(node, control.place.parent)), glimpse.began
+                control, began = control.on(NodePath(node, control.place.parent)), glimpse.began
         if began >= done and (looks or began > act.start):
             return control, scene, True
         later = history.since(done)

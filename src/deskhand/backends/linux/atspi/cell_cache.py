@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from deskhand.backends.linux.atspi.constants import NULL, TEXT
 from deskhand.backends.linux.atspi.objects import path_of
-from deskhand.backends.linux.atspi.peer import Caller, Peer
+from deskhand.backends.linux.atspi.peer import Peer, Responder
 from deskhand.backends.linux.dbus.connection import Call, ErrorReply
 from deskhand.core.deadline import Deadline
 
@@ -37,7 +37,7 @@ class _Cell(Struct):
 
 
 class CellCache:
-    def __init__(self, app: Caller) -> None:
+    def __init__(self, app: Responder) -> None:
         self._app = app
         self._sheets: set[str] = set()
         self._by_lookup: dict[Call, _Cell] = {}

@@ -7,7 +7,7 @@ from deskhand.backends.linux.atspi.peer import expect
 from deskhand.backends.linux.atspi.scheduler import Routine
 from deskhand.backends.linux.dbus.connection import Call, get
 from deskhand.core.geometry import Point
-from deskhand.core.tree import Place
+from deskhand.core.tree import NodePath
 from deskhand.core.vocabulary import FLOATING
 
 _LEVELS = 64
@@ -15,7 +15,7 @@ _LEVELS = 64
 _WIDEST_PADDING = 100
 
 
-def cover(target: Place, point: Point, space: int) -> Routine[str | None]:
+def cover(target: NodePath, point: Point, space: int) -> Routine[str | None]:
     """What is at the point, if it is provably neither the target, nor in it, nor around it."""
     real = [each for each in target.lineage() if is_real(each.node.address)]
     # The window's own layout would answer with what is beneath a popup.
@@ -38,7 +38,7 @@ def cover(target: Place, point: Point, space: int) -> Routine[str | None]:
     return f"{ROLE_NAMES.get(expect(role, 0), 'unknown')} {expect(name, '')!r}"
 
 
-def drift(target: Place) -> Routine[Point]:
+def drift(target: NodePath) -> Routine[Point]:
     """How far right and down of its extents the target may be, where those omit padding.
 
     Padding cannot be read. Its sign is room that a container's children leave unused.

@@ -26,7 +26,7 @@ _DEPARTURES = frozenset(
 )
 
 
-class Caller(Protocol):
+class Responder(Protocol):
     """An app, or something that stands before it and answers in its place."""
 
     async def gather(self, calls: Sequence[Call], deadline: Deadline) -> list[Any]: ...

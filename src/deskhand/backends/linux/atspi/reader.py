@@ -24,7 +24,7 @@ from deskhand.backends.silence import no_answer_from
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point, Rect, enclosing
-from deskhand.core.tree import Grid, Node, Place, Tree
+from deskhand.core.tree import Grid, Node, NodePath, Tree
 from deskhand.core.windows import Window, window_gone
 
 _READS_OF_A_CHANGING_TREE = 3
@@ -113,7 +113,7 @@ class AtspiReader:
         return await run_routine(peer, routine, deadline)
 
     async def bounds(
-        self, window: Window, places: Sequence[Place], deadline: Deadline
+        self, window: Window, places: Sequence[NodePath], deadline: Deadline
     ) -> dict[str, Rect]:
         peer = await self._registry.owner(window, deadline)
         origin = await self._origin(peer, window, deadline)
@@ -212,7 +212,7 @@ def _drawn_part(window: str, space: int, area: Rect) -> Routine[Rect | None]:
     return enclosing(parts) if parts else whole
 
 
-def _popups_around(places: Sequence[Place]) -> dict[str, str]:
+def _popups_around(places: Sequence[NodePath]) -> dict[str, str]:
     """From the address of each place that is in a popup to that popup's."""
     popups = {}
     for place in places:

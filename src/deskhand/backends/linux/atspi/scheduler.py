@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Generator
 from typing import Any, TypeVar
 
-from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Caller, Peer
+from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Peer, Responder
 from deskhand.backends.linux.dbus.connection import WINDOW, Call, ReplyTimeout
 from deskhand.core.deadline import Deadline
 
@@ -20,7 +20,7 @@ _Waiting = list[tuple[Routine[None], int, int]]
 
 
 class Scheduler:
-    def __init__(self, peer: Caller) -> None:
+    def __init__(self, peer: Responder) -> None:
         self._peer = peer
         self._ready: deque[tuple[Routine[None], Any]] = deque()
 

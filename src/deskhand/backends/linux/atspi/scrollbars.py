@@ -8,7 +8,7 @@ from deskhand.backends.linux.atspi.objects import is_real, path_of
 from deskhand.backends.linux.atspi.peer import expect
 from deskhand.backends.linux.atspi.scheduler import Routine
 from deskhand.backends.linux.dbus.connection import Call, get
-from deskhand.core.tree import Place
+from deskhand.core.tree import NodePath
 
 # A pane holds its content and a few bars. Anything with more children is no pane.
 _PANE_CHILDREN = 12
@@ -16,7 +16,7 @@ _FIGURES = ("CurrentValue", "MinimumValue", "MaximumValue", "MinimumIncrement")
 
 
 class Bar(NamedTuple):
-    pane: Place
+    pane: NodePath
     path: str
     position: float
     lowest: float
@@ -24,7 +24,7 @@ class Bar(NamedTuple):
     step: float
 
 
-def nearest(start: Place, vertical: bool) -> Routine[Bar | None]:
+def nearest(start: NodePath, vertical: bool) -> Routine[Bar | None]:
     for pane in (start, *start.ancestors()):
         if not is_real(pane.node.address) or pane.parent is None:
             continue
@@ -57,7 +57,7 @@ def _children(path: str) -> Routine[list[tuple[str, int]]]:
     return list(zip(paths, roles, strict=True))
 
 
-def _measure(pane: Place, path: str, vertical: bool) -> Routine[Bar | None]:
+def _measure(pane: NodePath, path: str, vertical: bool) -> Routine[Bar | None]:
     states, extents, interfaces = yield [
         Call(path, at.ACCESSIBLE, "GetState"),
         Call(path, at.COMPONENT, "GetExtents", "u", (at.WINDOW_COORDINATES,)),

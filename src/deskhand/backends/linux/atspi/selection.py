@@ -8,14 +8,14 @@ from deskhand.backends.linux.atspi.quirks import Toolkit
 from deskhand.backends.linux.atspi.scheduler import Routine
 from deskhand.backends.linux.atspi.tables import SHEET_COLUMNS, size_of
 from deskhand.backends.linux.dbus.connection import Call
-from deskhand.core.tree import Place
+from deskhand.core.tree import NodePath
 from deskhand.core.vocabulary import ROWS
 
 _MAX_CLEARED = 1000
 _SELECTABLE = ROWS | {"cell", "menuitem", "tab"}
 
 
-def plan(item: Place, toolkit: Toolkit) -> Routine[list[Call]]:
+def plan(item: NodePath, toolkit: Toolkit) -> Routine[list[Call]]:
     """Any calls that clear the old choice, then the one that makes the new. None if unsure."""
     if item.node.role not in _SELECTABLE:
         # Its parent may well have a selection, but this is not one of the things selected.

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from deskhand.backends.linux.atspi.peer import Caller
+from deskhand.backends.linux.atspi.peer import Responder
 from deskhand.backends.linux.dbus.connection import Call
 from deskhand.core.deadline import Deadline
 
@@ -21,7 +21,7 @@ class _Exchange(NamedTuple):
 
 
 class Transcript:
-    def __init__(self, peer: Caller) -> None:
+    def __init__(self, peer: Responder) -> None:
         self._peer = peer
         self._exchanges: list[_Exchange] = []
         # Answers that are fresh, and that the walk has yet to ask for.
