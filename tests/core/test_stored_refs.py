@@ -5,7 +5,7 @@ import pytest
 from deskhand.core.errors import DeskhandError
 from deskhand.core.identity import identify
 from deskhand.core.process import Process
-from deskhand.core.targets import Ref, parse_ref
+from deskhand.core.selector import Ref, parse_ref
 from deskhand.core.windows import Window
 from deskhand.engine.observe.refmaps import KEPT, RefMapCache, RefStore
 from tests.core.trees import n, place, text, window

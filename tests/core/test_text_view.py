@@ -7,23 +7,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deskhand.core.tree import NodePath
-from deskhand.core.views import view
-from deskhand.core.views.changes import compare
-from deskhand.core.views.folding import estimate_tokens, fit
+from deskhand.core.views import text_view
+from deskhand.core.views.budget import estimate_tokens, fit
+from deskhand.core.views.diff import compare
 from deskhand.core.views.outline import run_of
 from tests.core.trees import n, text, window
 
 
 def viewed(*children):
-    return view.view(NodePath(window(*children).root))
+    return text_view.view(NodePath(window(*children).root))
 
 
 def lines(shown):
-    return list(view.render(shown, {each: "@ref" for each in shown.walk() if each.has_ref}))
+    return list(text_view.render(shown, {each: "@ref" for each in shown.walk() if each.has_ref}))
 
 
 def cost(shown):
-    return estimate_tokens(view.line(shown, "@s00000:e0000" if shown.has_ref else None)) + 1
+    return estimate_tokens(text_view.line(shown, "@s00000:e0000" if shown.has_ref else None)) + 1
 
 
 def test_wrappers_and_repeated_labels_go_and_what_a_person_reads_stays():

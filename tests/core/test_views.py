@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from deskhand.core.edits import is_insertion
 from deskhand.core.errors import DeskhandError
 from deskhand.core.matching import Query, locate
-from deskhand.core.targets import parse_selector, parse_target
+from deskhand.core.selector import parse_selector, parse_target
 from deskhand.core.tree import NodePath, descend
 from deskhand.core.views.outline import Shape, outline
 from tests.core.trees import n, text, window

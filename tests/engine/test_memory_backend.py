@@ -8,7 +8,7 @@ import typing
 
 import pytest
 
-from deskhand.backends import protocol, services
+from deskhand.backends import protocol
 from tests.engine.memory.backend import MemoryBackend
 
 PROTOCOLS = {

@@ -3,7 +3,8 @@
 from msgspec.structs import replace
 
 from deskhand.core.geometry import Point, Rect
-from deskhand.core.happenings import (
+from deskhand.core.process import Process
+from deskhand.core.recording import (
     Changed,
     Dismissed,
     Focused,
@@ -17,7 +18,6 @@ from deskhand.core.happenings import (
     Spot,
     View,
 )
-from deskhand.core.process import Process
 from deskhand.core.tree import NodePath, descend
 from deskhand.core.windows import Window
 from deskhand.tasks.drafting.drafter import draft

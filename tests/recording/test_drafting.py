@@ -2,7 +2,7 @@
 
 import pytest
 
-from deskhand.core.happenings import Key
+from deskhand.core.recording import Key
 from tests.core.trees import n, text
 from tests.recording.script import Script
 

@@ -3,7 +3,7 @@
 import struct
 
 from deskhand.backends.linux.x11.xrecord import Decoder
-from deskhand.core.happenings import Key
+from deskhand.core.recording import Key
 
 KEYSYMS = {10: ord("s"), 11: ord("v"), 12: 0xFF0D, 13: 0xFFE3, 14: 0xFFE9}
 S, V, RETURN, CONTROL, ALT = KEYSYMS

@@ -16,7 +16,7 @@ from deskhand.backends.portable.messages import ElementInfo
 from deskhand.backends.portable.systems import windows_clipboard
 from deskhand.backends.portable.systems.win32 import kernel, user
 from deskhand.backends.portable.systems.windows import Windows
-from deskhand.backends.services import Clip
+from deskhand.backends.protocol import Clip
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
 from deskhand.core.geometry import Point, Rect

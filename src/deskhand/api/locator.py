@@ -4,7 +4,7 @@ from typing import Literal
 
 from deskhand.api.runner import Runner
 from deskhand.core.errors import Json, invalid
-from deskhand.core.targets import Ref, parse_target
+from deskhand.core.selector import Ref, parse_target
 
 State = Literal["visible", "enabled", "checked", "focused", "expanded", "selected"]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.core.happenings import Signal
+from deskhand.core.recording import Signal
 from deskhand.core.windows import Window
 
 # Called on the event loop. None says only that the app may look different now.

@@ -1,4 +1,4 @@
-"""Whether an element is ready to be acted on."""
+"""Actionability: whether an element is visible, enabled and not behind a modal dialog."""
 
 from deskhand.core.replies import ActionabilityJson
 from deskhand.core.tree import NodePath

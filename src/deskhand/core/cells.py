@@ -1,8 +1,8 @@
-"""Places in a table, in the notation of spreadsheets."""
+"""Table cells and ranges, in the A1 notation of spreadsheets."""
 
 import re
 
-from deskhand.core.context import row_texts
+from deskhand.core.anchors import row_texts
 from deskhand.core.errors import invalid
 from deskhand.core.tree import Node
 from deskhand.core.vocabulary import ROWS

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from deskhand.core.context import row_texts
+from deskhand.core.anchors import row_texts
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.matching import fold
 from deskhand.core.tree import Node, NodePath

@@ -1,4 +1,4 @@
-"""The time budget that all steps of one command share."""
+"""The deadline: the timeout that all steps of one command share."""
 
 import time
 

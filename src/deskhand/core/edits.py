@@ -1,4 +1,4 @@
-"""Whether a field's text shows that an edit took effect."""
+"""Verifying an edit: whether a field's text or number shows that it took effect."""
 
 import math
 

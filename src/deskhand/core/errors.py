@@ -1,4 +1,4 @@
-"""The one error type, and the rules that say whether a failed call may be repeated."""
+"""Errors: the one exception, its codes and kinds, and whether a retry is safe."""
 
 from enum import StrEnum, auto
 from typing import Any, NotRequired, TypedDict

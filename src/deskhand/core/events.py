@@ -1,4 +1,4 @@
-"""What happened between two looks at a desktop."""
+"""Events for `wait --event`: the windows, apps and surfaces that came or went between two looks."""
 
 from collections.abc import Callable, Iterator
 

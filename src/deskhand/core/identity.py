@@ -1,11 +1,11 @@
-"""Whether an element seen earlier is one that is there now. Position is never evidence."""
+"""Element identity: fingerprints, and whether a ref is stale. Position is never evidence."""
 
 import functools
 from collections import Counter
 
 from msgspec import Struct
 
-from deskhand.core.context import Anchor, AnchorFinder, Rule
+from deskhand.core.anchors import Anchor, AnchorFinder, Rule
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.tree import Node, NodePath, Tree, descend
 from deskhand.core.vocabulary import CONTROLS

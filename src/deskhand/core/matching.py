@@ -1,12 +1,12 @@
-"""Finding elements: by the filters of `find`, and by locator."""
+"""Matching elements in a tree: by the filters of `find`, and by a locator's selector."""
 
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from deskhand.core.context import row_texts
+from deskhand.core.anchors import row_texts
 from deskhand.core.errors import invalid
-from deskhand.core.targets import Selector
+from deskhand.core.selector import Selector
 from deskhand.core.tree import Node, NodePath, descend
 from deskhand.core.vocabulary import CONTROLS, DIALOGS, ROWS, STATES
 

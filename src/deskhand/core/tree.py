@@ -1,4 +1,4 @@
-"""Elements as one read saw them."""
+"""The accessibility tree as one read saw it: nodes, and paths from the root."""
 
 from collections.abc import Iterator
 

@@ -2,6 +2,20 @@
 
 from deskhand.core.errors import invalid
 
+SURFACES = ("window", "focused", "sheet", "alert", "menu", "menubar", "popover")
+
+
+def surface_named(text: str) -> str:
+    kind = text.replace("_", "-")
+    if kind not in SURFACES:
+        raise invalid(
+            f"This desktop has no surface {text!r}",
+            f"Surfaces: {', '.join(SURFACES)}.",
+            supported_surfaces=list(SURFACES),
+            requested_surface=kind,
+        )
+    return kind
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())

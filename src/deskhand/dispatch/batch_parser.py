@@ -7,8 +7,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from deskhand.core.errors import DeskhandError, invalid
-from deskhand.core.targets import parse_target
-from deskhand.core.unique_keys import without_repeats
+from deskhand.core.json_text import without_repeats
+from deskhand.core.selector import parse_target
 from deskhand.dispatch.caller import Caller
 from deskhand.spec import COMMANDS, commands_under
 from deskhand.spec.model import Command, Spec, Via

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from deskhand import __version__
 from deskhand.client import Client
 from deskhand.core.errors import Code, DeskhandError, Json, invalid
-from deskhand.core.limits import AppLimit
+from deskhand.core.policy import AppLimit
 from deskhand.desktops import record
 from deskhand.desktops.record import DesktopRecord
 from deskhand.host.folders import private_folder, runtime_folder, user_home

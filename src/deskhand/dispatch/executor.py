@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NotRequired, TypedDict, TypeVar
 
 from deskhand.core.errors import Delivery, DeskhandError, ErrorJson, explain, invalid
-from deskhand.core.escaping import inert
+from deskhand.core.json_text import inert
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.remote import ask_engine
 from deskhand.spec.model import Command, R, Spec, commands_taken_by

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Mapping
 
 from deskhand.backends.programs import Program
-from deskhand.core.limits import denied, off_limits
+from deskhand.core.policy import denied, off_limits
 from deskhand.dispatch.caller import Caller
 
 if sys.platform == "linux":

@@ -5,8 +5,8 @@ import re
 
 from deskhand.core.errors import invalid
 from deskhand.core.keys import parse_combo
-from deskhand.core.limits import denied
-from deskhand.core.targets import parse_selector
+from deskhand.core.policy import denied
+from deskhand.core.selector import parse_selector
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.executor import admit
 from deskhand.dispatch.journal_entry import author

@@ -12,7 +12,7 @@ from itertools import islice
 from typing import NamedTuple, Self, TypeVar
 
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid
-from deskhand.core.limits import ASK_THE_PERSON, denied
+from deskhand.core.policy import ASK_THE_PERSON, denied
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.executor import supervised
 from deskhand.dispatch.journal_entry import author

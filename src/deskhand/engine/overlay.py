@@ -8,8 +8,7 @@ from typing import Literal
 
 import msgspec
 
-from deskhand.backends.protocol import Element
-from deskhand.backends.services import Ring
+from deskhand.backends.protocol import Element, Ring
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
 from deskhand.core.geometry import Point

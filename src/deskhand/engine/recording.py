@@ -12,7 +12,7 @@ from deskhand.backends.watching import Watch
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Point
-from deskhand.core.happenings import (
+from deskhand.core.recording import (
     Changed,
     Gesture,
     Glimpse,

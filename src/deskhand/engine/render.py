@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping
 
 from deskhand.core.replies import NodeJson
 from deskhand.core.tree import Node
-from deskhand.core.views import view
-from deskhand.core.views.folding import estimate_tokens
+from deskhand.core.views import text_view
+from deskhand.core.views.budget import estimate_tokens
+from deskhand.core.views.json_view import match_json, node_json
 from deskhand.core.views.outline import Shown
-from deskhand.core.views.shapes import match_json, node_json
 from deskhand.core.vocabulary import OUT_OF_SIGHT
 from deskhand.core.windows import Window
 from deskhand.engine.actions.pipeline import ActionResult
@@ -64,7 +64,7 @@ def _lines(result: object, max_tokens: int | None) -> Iterator[str]:
         case Waited(snapshot=SnapshotResult() as snapshot):
             yield from _lines(snapshot, max_tokens)
         case Waited():
-            yield f"{'gone' if result.gone else 'found'} {view.quote(result.selector)}"
+            yield f"{'gone' if result.gone else 'found'} {text_view.quote(result.selector)}"
         case FindResult():
             yield from _find_lines(result, max_tokens)
             yield from _caveat_lines(result.caveats)
@@ -87,7 +87,7 @@ def _action_line(action: ActionReply) -> str:
     route = f" by {steps[-1]['label']}" if steps and steps[-1]["outcome"] != "skipped" else ""
     line = f"{action['action']}: {delivery}{route or ', as it already was'}"
     value = action["post_state"].get("value") if "post_state" in action else None
-    return line if value is None else f"{line}, now {view.quote(value, 100)}"
+    return line if value is None else f"{line}, now {text_view.quote(value, 100)}"
 
 
 def _snapshot_json(snapshot: SnapshotResult) -> SnapshotReply:
@@ -111,14 +111,14 @@ def _waited_json(waited: Waited) -> SnapshotReply:
 
 
 def _tree_lines(window: Window, shown: Shown, refs: Mapping[Shown, str]) -> list[str]:
-    lines = list(view.render(shown, refs))
+    lines = list(text_view.render(shown, refs))
     if shown.place.parent is None:
         lines[0] = _heading(window, shown.place.node)
     return lines
 
 
 def _heading(window: Window, root: Node) -> str:
-    return f"{root.role} {view.quote(window.title, 80)} app={view.quote(window.app)}"
+    return f"{root.role} {text_view.quote(window.title, 80)} app={text_view.quote(window.app)}"
 
 
 def _caveat_lines(caveats: Caveats) -> list[str]:
@@ -149,7 +149,7 @@ def _find_lines(found: FindResult, max_tokens: int | None) -> list[str]:
     for place, ref, _ in found.matches:
         node = place.node
         brief = Node("", node.role, node.name, node.value, states=node.states)
-        words = [view.describe(brief), *sorted(node.states & OUT_OF_SIGHT), ref]
+        words = [text_view.describe(brief), *sorted(node.states & OUT_OF_SIGHT), ref]
         line = " ".join(filter(None, words))
         if (room := room - estimate_tokens(line)) < 0 and lines:
             break
@@ -185,9 +185,9 @@ def _diff_lines(diff: Diff) -> list[str]:
         for item in changes.appeared:
             lines += [f"+ {line}" for line in _tree_lines(window, item, refs)]
         for _, now in changes.changed[:MAX_LISTED]:
-            lines.append(f"~ {view.line(now, refs.get(now))}")
+            lines.append(f"~ {text_view.line(now, refs.get(now))}")
         for item in changes.vanished[:MAX_LISTED]:
-            lines.append(f"- {view.describe(item.place.node, 60)}")
+            lines.append(f"- {text_view.describe(item.place.node, 60)}")
         for sign, count in (("~", len(changes.changed)), ("-", len(changes.vanished))):
             if count > MAX_LISTED:
                 lines.append(f"{sign} … {count - MAX_LISTED} more; take a snapshot")

@@ -11,7 +11,7 @@ from deskhand import backends
 from deskhand.backends.protocol import Backend
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Delivery, DeskhandError, explain, invalid
-from deskhand.core.limits import AppLimit
+from deskhand.core.policy import AppLimit
 from deskhand.engine.commands import HANDLERS
 from deskhand.engine.job import Caches, Job, Request
 from deskhand.engine.lease import Lease

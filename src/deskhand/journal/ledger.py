@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import Literal, Unpack
 
 from deskhand.core.errors import Delivery
-from deskhand.core.limits import AppLimit
+from deskhand.core.policy import AppLimit
 from deskhand.fs.moves import Move
 from deskhand.fs.tree import Stamp, join
 from deskhand.fs.vault import home_vault

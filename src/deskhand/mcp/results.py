@@ -6,7 +6,7 @@ from typing import Any
 from mcp.types import CallToolResult, ContentBlock, ImageContent, TextContent
 
 from deskhand.core.errors import DeskhandError
-from deskhand.core.escaping import inert
+from deskhand.core.json_text import inert
 from deskhand.dispatch.executor import failure, success
 from deskhand.spec.model import Spec
 from deskhand.spec.observation import Screenshot

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from deskhand.core.errors import DeskhandError, Json, Kind, invalid, kind_of
-from deskhand.core.limits import ASK_THE_PERSON
+from deskhand.core.policy import ASK_THE_PERSON
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.task_service import PlanSource, TaskService
 from deskhand.mcp import summaries

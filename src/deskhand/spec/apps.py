@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import Annotated, NotRequired, TypedDict
 
-from deskhand.core.limits import denied
+from deskhand.core.policy import denied
 from deskhand.core.replies import AppJson, Disposition, RectJson, SurfaceJson, WindowJson
 from deskhand.spec.actions import ActionReply
 from deskhand.spec.model import Arg, Limit, R, Via

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from deskhand.core.limits import denied
+from deskhand.core.policy import denied
 from deskhand.spec.actions import ActionReply, DiffingReply
 from deskhand.spec.model import Arg, Limit, R
 from deskhand.spec.shared import REF, WITHIN, Action, Diffing, Scoped, Timed

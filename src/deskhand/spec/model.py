@@ -29,7 +29,7 @@ from typing import (
 )
 
 from deskhand.core.errors import Json
-from deskhand.core.limits import denied
+from deskhand.core.policy import denied
 
 R = TypeVar("R", covariant=True)
 ArgKind = Literal["flag", "text", "path", "int", "number"]

@@ -14,7 +14,7 @@ from functools import partial
 from typing import Any
 
 from deskhand.core.errors import DeskhandError, Json, invalid
-from deskhand.core.unique_keys import without_repeats
+from deskhand.core.json_text import without_repeats
 from deskhand.spec.tasks import PLAN_BYTES
 
 MAX_DEPTH = 16

@@ -1,7 +1,6 @@
 """The in-memory clipboard, notifications, tray and marker. Tests set and read their attributes."""
 
-from deskhand.backends.protocol import Reply, Route
-from deskhand.backends.services import Clip, Listing, Secret
+from deskhand.backends.protocol import Clip, Listing, Reply, Route, Secret
 
 
 class MemoryServices:

@@ -12,8 +12,7 @@ from deskhand.backends.linux.atspi.registry import Registry
 from deskhand.backends.linux.atspi.scheduler import run_routine
 from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.backends.linux.window_system import Owner, ToplevelList, WindowSystem
-from deskhand.backends.protocol import Layer
-from deskhand.backends.silence import no_answer_from
+from deskhand.backends.protocol import Layer, no_answer_from
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.windows import App, Window, window_gone

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.backends.linux.x11.server import XServer
-from deskhand.backends.services import Clipboard, Marker, NoMarker, Notifications, Tray
+from deskhand.backends.protocol import Clipboard, Marker, NoMarker, Notifications, Tray
 
 if TYPE_CHECKING:
     from deskhand.backends.linux.notifications.client import BusNotifications

@@ -7,8 +7,7 @@ from deskhand.backends.portable.directory import LEAST_MS, key_of
 from deskhand.backends.portable.messages import ElementInfo
 from deskhand.backends.portable.translation import LiveNode, TreeBuilder
 from deskhand.backends.portable.worker_pool import Unanswered, WorkerPool
-from deskhand.backends.protocol import Detail, Element, Quirks
-from deskhand.backends.silence import no_answer_from
+from deskhand.backends.protocol import Detail, Element, Quirks, no_answer_from
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Point, Rect

@@ -6,13 +6,14 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Protocol, TypeVar
 
-from deskhand.backends.protocol import Reply, Route
-from deskhand.backends.services import (
+from deskhand.backends.protocol import (
     Clip,
     Clipboard,
     ClipKind,
     NoMarker,
     Notifications,
+    Reply,
+    Route,
     Tray,
 )
 from deskhand.core.deadline import Deadline

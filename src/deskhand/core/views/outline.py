@@ -1,4 +1,4 @@
-"""Which nodes a snapshot shows, and which of them get refs."""
+"""The outline of a JSON snapshot: which nodes it shows, and which of them get refs."""
 
 import functools
 from collections.abc import Iterator

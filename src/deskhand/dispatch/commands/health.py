@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal, NotRequired, TypedDict
 from deskhand import __version__
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.core.surfaces import SURFACES
+from deskhand.core.vocabulary import SURFACES
 from deskhand.dispatch import session_manifest
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.executor import handler

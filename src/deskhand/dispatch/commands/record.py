@@ -15,8 +15,8 @@ from deskhand import backends
 from deskhand.backends.protocol import Backend
 from deskhand.backends.watching import watcher
 from deskhand.core.errors import Code, DeskhandError, invalid
-from deskhand.core.escaping import inert
-from deskhand.core.happenings import Look, Recording
+from deskhand.core.json_text import inert
+from deskhand.core.recording import Look, Recording
 from deskhand.core.windows import App
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.executor import handler

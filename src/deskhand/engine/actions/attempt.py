@@ -8,7 +8,7 @@ from deskhand.core import identity
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind, kind_of
 from deskhand.core.tree import Node
-from deskhand.core.views.shapes import state_json
+from deskhand.core.views.json_view import state_json
 from deskhand.engine.actions.outcome import Outcome, Verify
 from deskhand.engine.job import Job
 from deskhand.engine.observe.refmaps import SavedRef

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from deskhand.backends.protocol import Element
 from deskhand.core import actionability
-from deskhand.core.context import Rule
+from deskhand.core.anchors import Rule
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.windows import Window, blocked, require_unblocked

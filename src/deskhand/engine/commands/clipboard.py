@@ -5,7 +5,7 @@ import struct
 import sys
 from urllib.parse import unquote, urlsplit
 
-from deskhand.backends.services import Clip, ClipKind, Secret
+from deskhand.backends.protocol import Clip, ClipKind, Secret
 from deskhand.core.errors import Code, DeskhandError, invalid
 from deskhand.engine.actions.outcome import Outcome, Verify
 from deskhand.engine.actions.pipeline import ActionResult, DesktopSubject, perform

@@ -3,7 +3,7 @@
 from deskhand.core.cells import cell_name, cell_text, parse_range
 from deskhand.core.errors import invalid
 from deskhand.core.tree import descend
-from deskhand.core.views.prose import document_text
+from deskhand.core.views.text_view import document_text
 from deskhand.engine.job import Job
 from deskhand.engine.observe.resolve import Target
 from deskhand.engine.observe.tables import body_of, columns_in, rows_at, size_of

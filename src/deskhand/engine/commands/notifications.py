@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from deskhand.backends.services import Listing
+from deskhand.backends.protocol import Listing
 from deskhand.core.notifications import Notification, expected_at, not_found
 from deskhand.engine.actions.outcome import Outcome, Verify
 from deskhand.engine.actions.pipeline import ActionResult, DesktopSubject, perform

@@ -9,13 +9,12 @@ from deskhand.backends.protocol import Detail
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid
 from deskhand.core.geometry import Rect
 from deskhand.core.matching import Query, parse_state
-from deskhand.core.surfaces import surface_named
-from deskhand.core.targets import Ref, Selector, parse_target
+from deskhand.core.selector import Ref, Selector, parse_target
 from deskhand.core.tree import Node, NodePath, Tree, descend, has_unread_cells
-from deskhand.core.views.folding import estimate_tokens
+from deskhand.core.views.budget import estimate_tokens
+from deskhand.core.views.json_view import match_json
 from deskhand.core.views.outline import Shown, run_of
-from deskhand.core.views.shapes import match_json
-from deskhand.core.vocabulary import CHECKABLE, ROWS, role_named
+from deskhand.core.vocabulary import CHECKABLE, ROWS, role_named, surface_named
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job
 from deskhand.engine.observe.resolve import Target, detail_for, whole_value

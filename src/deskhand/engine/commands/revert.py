@@ -6,7 +6,7 @@ from functools import partial
 import msgspec
 from msgspec.structs import replace
 
-from deskhand.backends.services import Clip
+from deskhand.backends.protocol import Clip
 from deskhand.core import actionability
 from deskhand.core.choices import Choice
 from deskhand.core.errors import Code, DeskhandError

@@ -7,7 +7,7 @@ from deskhand.backends.protocol import Detail, Element
 from deskhand.core import actionability
 from deskhand.core.errors import invalid
 from deskhand.core.matching import distinct, fold, matches
-from deskhand.core.targets import Selector
+from deskhand.core.selector import Selector
 from deskhand.core.tree import NodePath
 from deskhand.engine.commands import events, menus, notifications
 from deskhand.engine.job import Job

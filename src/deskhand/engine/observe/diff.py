@@ -7,8 +7,8 @@ from typing import NamedTuple
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.tree import NodePath, Tree
-from deskhand.core.views import view
-from deskhand.core.views.changes import NodeChanges, compare, wording
+from deskhand.core.views import text_view
+from deskhand.core.views.diff import NodeChanges, compare, wording
 from deskhand.core.views.outline import Shown
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job
@@ -97,7 +97,7 @@ class Baseline:
         windows = await sibling_windows(job, self._window, deadline) if self._window else []
         seen: set[str] = set()
         async for window, tree in read_each(job, windows, deadline):
-            shown = view.view(NodePath(tree.root))
+            shown = text_view.view(NodePath(tree.root))
             addresses = {each.place.node.address for each in shown.walk()}
             if window.kind != "menu" or (shown.children and not addresses & seen):
                 reads[window.id] = ShownWindow(window, tree, shown)

@@ -13,7 +13,7 @@ from msgspec import Struct, field
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.identity import Fingerprint, Fingerprinter, fingerprinter_of
-from deskhand.core.targets import Ref
+from deskhand.core.selector import Ref
 from deskhand.core.tree import NodePath, Tree
 from deskhand.core.windows import Window
 from deskhand.host import paths

@@ -8,13 +8,13 @@ from msgspec.structs import replace
 
 from deskhand.backends.protocol import Detail, Element
 from deskhand.core import identity
+from deskhand.core.anchors import AnchorFinder, Rule
 from deskhand.core.cells import parse_cell
-from deskhand.core.context import AnchorFinder, Rule
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid
 from deskhand.core.identity import fingerprinter_of
 from deskhand.core.matching import locate
-from deskhand.core.targets import Ref, Selector, parse_selector, parse_target
+from deskhand.core.selector import Ref, Selector, parse_selector, parse_target
 from deskhand.core.tree import NodePath, Tree, descend, has_unread_cells
 from deskhand.core.windows import MAX_CANDIDATES, Window, narrow
 from deskhand.engine.job import Job

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from deskhand.core.geometry import Rect
-from deskhand.core.targets import Ref
+from deskhand.core.selector import Ref
 from deskhand.core.tree import Node, NodePath, Tree, descend, has_unread_cells
-from deskhand.core.views import view
-from deskhand.core.views.folding import estimate_tokens, fit
+from deskhand.core.views import text_view
+from deskhand.core.views.budget import estimate_tokens, fit
+from deskhand.core.views.json_view import node_json
 from deskhand.core.views.outline import Shape, Shown, outline, window_outline
-from deskhand.core.views.shapes import node_json
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job
 from deskhand.engine.observe.refmaps import IssuedRefs
@@ -55,7 +55,7 @@ class SnapshotResult(NamedTuple):
 
 def shown_from(style: Style, root: NodePath) -> Shown:
     if style.is_text:
-        return view.view(root)
+        return text_view.view(root)
     return outline(root, style.shape) if root.parent else window_outline(root.node, style.shape)
 
 
@@ -66,7 +66,7 @@ def within_budget(style: Style, items: Sequence[Shown], share: float = 1) -> lis
     def cost(shown: Shown) -> int:
         ref = ANY_REF if shown.has_ref else None
         if style.is_text:
-            return estimate_tokens(view.line(shown, ref)) + 1
+            return estimate_tokens(text_view.line(shown, ref)) + 1
         alone = Shown(shown.place, [], shown.has_ref, shown.folded, shown.span)
         bounds = {shown.place.node.address: ANY_BOUNDS} if style.include_bounds else {}
         return estimate_tokens(json.dumps(node_json(alone, {alone: ANY_REF}, bounds)))

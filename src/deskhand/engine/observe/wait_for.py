@@ -6,7 +6,7 @@ from typing import NamedTuple
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.matching import matches
-from deskhand.core.targets import parse_selector
+from deskhand.core.selector import parse_selector
 from deskhand.core.tree import NodePath, Tree
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job

@@ -8,13 +8,25 @@ import asyncio
 import os
 from collections.abc import Sequence
 
-from deskhand.backends.protocol import Backend, Directory, Display, Layer, Picture, Route, Screen
-from deskhand.backends.services import Clipboard, Listing, Notifications, Services, Tray
+from deskhand.backends.protocol import (
+    Backend,
+    Clipboard,
+    Directory,
+    Display,
+    Layer,
+    Listing,
+    Notifications,
+    Picture,
+    Route,
+    Screen,
+    Services,
+    Tray,
+)
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Rect
-from deskhand.core.limits import AppLimit, denied, off_limits
 from deskhand.core.notifications import Button, Notification
+from deskhand.core.policy import AppLimit, denied, off_limits
 from deskhand.core.process import Process
 from deskhand.core.tray import MenuEntry, TrayItem
 from deskhand.core.windows import App, Window

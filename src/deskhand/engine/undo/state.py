@@ -5,8 +5,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from deskhand.backends.protocol import Element
-from deskhand.backends.services import Secret
+from deskhand.backends.protocol import Element, Secret
 from deskhand.core import choices
 from deskhand.core.cells import cell_text
 from deskhand.core.deadline import Deadline

@@ -7,7 +7,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from deskhand.core.geometry import Point
-from deskhand.core.happenings import Dismissed, Gesture, Key, Keyed, Pressed, Released
+from deskhand.core.recording import Dismissed, Gesture, Key, Keyed, Pressed, Released
 from deskhand.core.vocabulary import BUTTONS, ROWS
 from deskhand.tasks.drafting.history import History
 

@@ -4,8 +4,8 @@ A change is a step only if a gesture was aimed at that very control. All else is
 and serves at most as the assertion of a click.
 """
 
-from deskhand.core.happenings import Key, Keyed, Recording
 from deskhand.core.popups import submenu_of
+from deskhand.core.recording import Key, Keyed, Recording
 from deskhand.core.vocabulary import BUTTONS, FIELDS, ROWS
 from deskhand.tasks.drafting.acts import PAUSE, Act, ClickAct, CloseAct, KeyAct, TypingAct, acts_of
 from deskhand.tasks.drafting.assertions import effect, window_effect

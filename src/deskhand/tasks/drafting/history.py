@@ -8,7 +8,7 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import TypeVar
 
-from deskhand.core.happenings import (
+from deskhand.core.recording import (
     Changed,
     Focused,
     Gesture,

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from deskhand.core.context import row_texts
-from deskhand.core.happenings import View
+from deskhand.core.anchors import row_texts
 from deskhand.core.matching import fold, locate
 from deskhand.core.popups import entries_below, menu_label, submenu_of
-from deskhand.core.targets import Selector, parse_selector
+from deskhand.core.recording import View
+from deskhand.core.selector import Selector, parse_selector
 from deskhand.core.tree import Node, NodePath, descend
 from deskhand.core.vocabulary import CONTROLS, ROWS
 from deskhand.core.windows import narrow

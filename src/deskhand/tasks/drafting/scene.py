@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from deskhand.core.geometry import Point, Rect
-from deskhand.core.happenings import Look, Spot, View
 from deskhand.core.popups import open_in
+from deskhand.core.recording import Look, Spot, View
 from deskhand.core.tree import Node, NodePath
 from deskhand.core.vocabulary import FLOATING, OUT_OF_SIGHT
 

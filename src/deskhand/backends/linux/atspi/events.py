@@ -9,7 +9,7 @@ from deskhand.backends.linux.dbus.connection import BUS, Call, ErrorReply, Reply
 from deskhand.backends.watching import Report
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.core.happenings import Changed, Focused
+from deskhand.core.recording import Changed, Focused
 from deskhand.core.windows import Window, window_gone
 
 _REGISTRY = "org.a11y.atspi.Registry"

@@ -19,8 +19,7 @@ from deskhand.backends.linux.atspi.translation import NodeBuilder
 from deskhand.backends.linux.atspi.walk import Walk
 from deskhand.backends.linux.dbus.connection import Call, ReplyTimeout
 from deskhand.backends.linux.window_system import WindowSystem
-from deskhand.backends.protocol import Detail, Element, Quirks
-from deskhand.backends.silence import no_answer_from
+from deskhand.backends.protocol import Detail, Element, Quirks, no_answer_from
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point, Rect, enclosing

@@ -14,8 +14,7 @@ from deskhand.backends.linux.clipboard.handover import hand_over
 from deskhand.backends.linux.clipboard.window import SelectionWindow, clipboard_owner
 from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.backends.linux.x11.server import XServer
-from deskhand.backends.protocol import Reply, Route
-from deskhand.backends.services import Clip, ClipKind, Secret
+from deskhand.backends.protocol import Clip, ClipKind, Reply, Route, Secret
 from deskhand.core.deadline import Deadline
 
 # So that a silent owner is blamed before the X server is.

@@ -1,6 +1,6 @@
 """Clipboard formats: the targets, MIME types and encodings of each kind of content."""
 
-from deskhand.backends.services import Clip, ClipKind
+from deskhand.backends.protocol import Clip, ClipKind
 from deskhand.core.errors import Code, DeskhandError, Kind
 
 MAX_BYTES = 32 * 1024 * 1024

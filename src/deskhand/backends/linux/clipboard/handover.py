@@ -9,8 +9,7 @@ from collections.abc import Callable, Mapping
 import msgspec
 
 from deskhand.backends.linux.clipboard import formats
-from deskhand.backends.protocol import Reply
-from deskhand.backends.services import Clip
+from deskhand.backends.protocol import Clip, Reply
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.host.processes import spawn

@@ -10,8 +10,7 @@ from deskhand.backends.linux.dbus.connection import Call
 from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.backends.linux.notifications.monitor import Monitor
 from deskhand.backends.linux.notifications.store import NAME, OWN_SERVER, PATH
-from deskhand.backends.protocol import Route
-from deskhand.backends.services import Listing
+from deskhand.backends.protocol import Listing, Route
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.notifications import Button, Notification

@@ -6,8 +6,7 @@ from deskhand.backends.linux.clipboard import formats
 from deskhand.backends.linux.clipboard.handover import hand_over
 from deskhand.backends.linux.wayland.compositor import Compositor
 from deskhand.backends.linux.wayland.data_control import MANAGERS, DataControl
-from deskhand.backends.protocol import Reply, Route
-from deskhand.backends.services import Clip, Clipboard, ClipKind, Secret
+from deskhand.backends.protocol import Clip, Clipboard, ClipKind, Reply, Route, Secret
 from deskhand.core.deadline import Deadline
 
 

@@ -10,7 +10,7 @@ import xcffib.xproto as xproto
 
 from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.backends.linux.x11.server import XServer
-from deskhand.backends.services import Ring
+from deskhand.backends.protocol import Ring
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
 from deskhand.core.geometry import Point, Rect

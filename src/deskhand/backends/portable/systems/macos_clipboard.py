@@ -8,7 +8,7 @@ from typing import Any
 
 from PIL import Image
 
-from deskhand.backends.services import Clip, ClipKind, Secret
+from deskhand.backends.protocol import Clip, ClipKind, Secret
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 

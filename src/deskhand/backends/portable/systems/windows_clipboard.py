@@ -13,7 +13,7 @@ from urllib.request import url2pathname
 from PIL import BmpImagePlugin, Image
 
 from deskhand.backends.portable.systems import win32
-from deskhand.backends.services import Clip, ClipKind, Secret
+from deskhand.backends.protocol import Clip, ClipKind, Secret
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 

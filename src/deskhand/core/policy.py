@@ -1,4 +1,4 @@
-"""Which apps a person lets a caller use, and the error for going beyond a limit."""
+"""Policy: which apps a person lets a caller use, and the error for going beyond a limit."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple

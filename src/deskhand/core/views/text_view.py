@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 
 from deskhand.core.cells import cell_text, cells_of
-from deskhand.core.escaping import inert
+from deskhand.core.json_text import inert
 from deskhand.core.popups import item_count
 from deskhand.core.tree import Node, NodePath
 from deskhand.core.views.outline import Shown
@@ -16,6 +16,7 @@ _NOTABLE = "checked indeterminate selected expanded disabled invalid busy secure
 _NOISE = frozenset({"scrollbar", "tooltip", "ruler"})
 _KEPT_UNNAMED = DIALOGS | {"menu", "popover", "table", "outline"}
 _TEXTS = frozenset({"statictext", "heading", "paragraph", "cell"})
+_INLINE = frozenset({"statictext", "link"})
 
 
 def view(root: NodePath) -> Shown:
@@ -58,6 +59,24 @@ def quote(text: str, limit: int = TEXT_CHARS) -> str:
     quoted = json.dumps(text[:limit], ensure_ascii=False)
     quoted = inert(quoted)
     return quoted if len(text) <= limit else f"{quoted}…"
+
+
+def document_text(node: Node) -> str:
+    """A line for each block, with tabs between a row's cells."""
+    if node.value is not None or not node.children:
+        return node.name if node.value is None else node.value
+    if node.role == "row" and any(child.role == "cell" for child in node.children):
+        return "\t".join(map(cell_text, node.children))
+    lines: list[str] = []
+    joins = False
+    for child in node.children:
+        text = "" if "hidden" in child.states else document_text(child)
+        if text and joins and child.role in _INLINE:
+            lines[-1] += f" {text}"
+        elif text or (child.role == "paragraph" and child.value is not None):
+            lines.append(text)
+            joins = child.role in _INLINE
+    return "\n".join(lines) or node.name
 
 
 def _below(parent: NodePath, *, opened: bool = False, said: str = "") -> list[Shown]:

@@ -1,4 +1,4 @@
-"""Elements as the JSON that commands return."""
+"""The JSON view: nodes, matches and states as commands return them."""
 
 from collections.abc import Mapping
 

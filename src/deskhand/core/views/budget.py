@@ -1,4 +1,4 @@
-"""Fitting a view into a budget of tokens. Whatever is left out leaves a count and a ref."""
+"""Token budgets (--max-tokens): folding what does not fit into a count and a ref."""
 
 import math
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""What differs between two views of one window."""
+"""The diff of two views of one window: what appeared, changed and vanished."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from deskhand.core.views.outline import Shown
-from deskhand.core.views.view import describe
+from deskhand.core.views.text_view import describe
 
 _WHOLE = 1_000_000
 

@@ -1,4 +1,4 @@
-"""What a recording is made of: a person's gestures, and how the app looked between them."""
+"""A recording, as data: a person's clicks and keys, and the reads of the app between them."""
 
 from collections.abc import Mapping
 from enum import Enum, auto

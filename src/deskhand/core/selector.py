@@ -1,4 +1,4 @@
-"""The two ways to name an element: a ref from a snapshot, or a locator."""
+"""Refs (@SNAPSHOT:eN) and selectors, which users write as locators (role:text)."""
 
 import re
 from typing import NamedTuple
