@@ -5,22 +5,22 @@ from msgspec.structs import replace
 from deskhand.core.geometry import Point, Rect
 from deskhand.core.process import Process
 from deskhand.core.recording import (
+    AppRead,
     Changed,
     Dismissed,
+    FieldRead,
     Focused,
-    Glimpse,
     Key,
     Keyed,
-    Look,
     Pressed,
     Recording,
     Released,
     Spot,
-    View,
+    WindowRead,
 )
 from deskhand.core.tree import NodePath, descend
 from deskhand.core.windows import Window
-from deskhand.tasks.drafting.drafter import draft
+from deskhand.recorder.drafter import draft
 from deskhand.tasks.loader import plan_from
 from tests.core.trees import n
 
@@ -30,7 +30,7 @@ _LINE = 100
 class Script:
     def __init__(self, *children):
         self._now = 0.0
-        self._happenings = []
+        self._events = []
         self._windows = {}
         self.opens("App", *children)
 
@@ -53,10 +53,10 @@ class Script:
         return self.look() if seen else self
 
     def look(self):
-        return self._add(lambda at: Look(at - 0.005, at, self._views()))
+        return self._add(lambda at: AppRead(at - 0.005, at, self._views()))
 
     def glimpse(self, address):
-        return self._add(lambda at: Glimpse(at - 0.005, at, self._find(address)[1].node))
+        return self._add(lambda at: FieldRead(at - 0.005, at, self._find(address)[1].node))
 
     def waits(self, seconds):
         self._now += seconds
@@ -86,13 +86,13 @@ class Script:
 
     def drafted(self, blind=None):
         """Its steps and its gaps, without what all of them have. The plan must load."""
-        result = draft(Recording(tuple(self._happenings), blind), "app")
+        result = draft(Recording(tuple(self._events), blind), "app")
         plan_from(result.plan("draft"), "the draft")
         return _bare(result.steps), _bare(result.to_complete())
 
     def _add(self, kind, *fields):
         self._now += 0.01
-        self._happenings.append(kind(self._now, *fields))
+        self._events.append(kind(self._now, *fields))
         return self
 
     def _find(self, address):
@@ -100,7 +100,7 @@ class Script:
 
     def _views(self):
         return tuple(
-            View(
+            WindowRead(
                 Window(title, title, "app", Process(1, "1"), root.address, hash(title)),
                 root,
                 _spots(root),

@@ -8,6 +8,7 @@ from deskhand.core.errors import Code, DeskhandError, invalid
 
 if TYPE_CHECKING:
     from deskhand.backends.protocol import Backend
+    from deskhand.core.recording import Watch
 
 _NATIVE = {"linux": "linux", "win32": "portable", "darwin": "portable"}
 
@@ -35,3 +36,16 @@ def connect(env: Mapping[str, str]) -> "Backend":
     from deskhand.backends.portable.backend import PortableBackend
 
     return PortableBackend(env)
+
+
+def watcher(env: Mapping[str, str]) -> "Watch":
+    """Only `record` needs to be told what a person does, so this is no part of Backend."""
+    if sys.platform != "linux":
+        raise DeskhandError(
+            Code.PLATFORM_NOT_SUPPORTED,
+            f"deskhand cannot see a person's clicks and typing on {sys.platform}",
+            "Record on Linux, or write the plan with locators from `snapshot`.",
+        )
+    from deskhand.backends.linux.watcher import watching
+
+    return lambda window, report: watching(env, window, report)

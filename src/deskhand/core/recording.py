@@ -1,6 +1,7 @@
 """A recording, as data: a person's clicks and keys, and the reads of the app between them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import AbstractAsyncContextManager
 from enum import Enum, auto
 from typing import Literal, NamedTuple
 
@@ -31,7 +32,7 @@ class Spot(NamedTuple):
     drift: Point = Point(0, 0)
 
 
-class View(Struct, frozen=True):
+class WindowRead(Struct, frozen=True):
     window: Window
     root: Node
     # By address, for what can be seen.
@@ -39,15 +40,15 @@ class View(Struct, frozen=True):
     complete: bool = True
 
 
-class Look(Struct, frozen=True):
+class AppRead(Struct, frozen=True):
     """One read of all the app's windows. Times are seconds on one clock."""
 
     began: float
     at: float
-    views: tuple[View, ...]
+    views: tuple[WindowRead, ...]
 
 
-class Glimpse(Struct, frozen=True):
+class FieldRead(Struct, frozen=True):
     """A read of one field alone. It keeps up with typing where a look would not."""
 
     began: float
@@ -96,11 +97,17 @@ class Changed(Struct, frozen=True):
 
 Gesture = Keyed | Pressed | Released | Dismissed
 Signal = Gesture | Focused | Changed
-Happening = Look | Glimpse | Signal
+RecordedEvent = AppRead | FieldRead | Signal
 
 
 class Recording(Struct, frozen=True):
     # In the order of `at`, starting with a look.
-    happenings: tuple[Happening, ...]
+    events: tuple[RecordedEvent, ...]
     # Why no clicks and keys are among them, if none can be.
     blind: str | None = None
+
+
+# Called on the event loop. None says only that the app may look different now.
+Report = Callable[[Signal | None], None]
+# It watches the window's app while it is entered, and yields why input cannot be seen, if so.
+Watch = Callable[[Window, Report], AbstractAsyncContextManager[str | None]]

@@ -12,21 +12,21 @@ from datetime import datetime, timedelta
 from typing import NotRequired, TypedDict
 
 from deskhand import backends
+from deskhand.backends import watcher
 from deskhand.backends.protocol import Backend
-from deskhand.backends.watching import watcher
 from deskhand.core.errors import Code, DeskhandError, invalid
 from deskhand.core.json_text import inert
-from deskhand.core.recording import Look, Recording
+from deskhand.core.recording import AppRead, Recording
 from deskhand.core.windows import App
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.executor import handler
 from deskhand.dispatch.files import output_path
 from deskhand.engine.policy.apps import ConfinedBackend
-from deskhand.engine.recording import Recorder, app_to_record
 from deskhand.host.event_loop import run_to_end
 from deskhand.host.folders import new_file
+from deskhand.recorder.capture import Recorder, app_to_record
+from deskhand.recorder.drafter import draft
 from deskhand.spec.tasks import Record
-from deskhand.tasks.drafting.drafter import draft
 from deskhand.tasks.shapes import Gap, PlanFields
 
 _FORMATS = (".json", ".yaml", ".yml")
@@ -93,7 +93,7 @@ async def _follow(caller: Caller, args: Record) -> tuple[App, Recording, str | N
         if blind:
             _tell(f"clicks cannot be seen, since {blind}. Only changes to fields are recorded.")
 
-    def looked(look: Look) -> None:
+    def looked(look: AppRead) -> None:
         if caller.options.verbose:
             took = timedelta(seconds=look.at - look.began)
             began = (datetime.now() - took).isoformat(timespec="milliseconds")

@@ -6,10 +6,9 @@ from dbus_fast import Message
 
 from deskhand.backends.linux.atspi.registry import Registry
 from deskhand.backends.linux.dbus.connection import BUS, Call, ErrorReply, ReplyTimeout, bus_call
-from deskhand.backends.watching import Report
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.core.recording import Changed, Focused
+from deskhand.core.recording import Changed, Focused, Report
 from deskhand.core.windows import Window, window_gone
 
 _REGISTRY = "org.a11y.atspi.Registry"

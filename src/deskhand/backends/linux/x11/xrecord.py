@@ -16,10 +16,9 @@ from xcffib.record import ExtRange, Range, Range8, Range16
 
 from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.backends.linux.x11.server import XServer
-from deskhand.backends.watching import Report
 from deskhand.core.deadline import Deadline
 from deskhand.core.geometry import Point
-from deskhand.core.recording import Button, Dismissed, Key, Keyed, Pressed, Released, Signal
+from deskhand.core.recording import Button, Dismissed, Key, Keyed, Pressed, Released, Report, Signal
 
 # XInput2 gives its events the numbers of the core ones, inside a generic event.
 _KEY_DOWN, _KEY_UP, _BUTTON_DOWN, _BUTTON_UP, _FOCUS_OUT, _GENERIC = 2, 3, 4, 5, 10, 35

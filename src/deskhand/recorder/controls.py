@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from deskhand.core.choices import choices_in, labels, reading
 from deskhand.core.vocabulary import CHECKABLE, ROWS
-from deskhand.tasks.drafting.scene import SeenElement, is_floating
+from deskhand.recorder.scene import SeenElement, is_floating
 from deskhand.tasks.shapes import StepFields
 
 WITH_PARTS = ("combobox", "incrementor", "slider")

@@ -5,12 +5,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from deskhand.core.tree import Node, NodePath
-from deskhand.tasks.drafting.acts import PAUSE, Act, TypingAct
-from deskhand.tasks.drafting.controls import Setting, control_of, setting_of
-from deskhand.tasks.drafting.draft import Addition, Draft
-from deskhand.tasks.drafting.history import History, between
-from deskhand.tasks.drafting.locators import describe, locator_for
-from deskhand.tasks.drafting.scene import Scene, SeenElement
+from deskhand.recorder.acts import PAUSE, Act, TypingAct
+from deskhand.recorder.controls import Setting, control_of, setting_of
+from deskhand.recorder.draft import Addition, Draft
+from deskhand.recorder.history import History, between
+from deskhand.recorder.locators import describe, locator_for
+from deskhand.recorder.scene import Scene, SeenElement
 from deskhand.tasks.shapes import StepFields
 
 

@@ -1,4 +1,4 @@
-"""Following one app while a person uses it. An event says when to look, and a read says what is."""
+"""Capturing a recording: following one app, where an event says when to look and a read what is."""
 
 import asyncio
 import contextlib
@@ -8,20 +8,20 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import astuple, replace
 
 from deskhand.backends.protocol import Backend, Element
-from deskhand.backends.watching import Watch
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Point
 from deskhand.core.recording import (
+    AppRead,
     Changed,
+    FieldRead,
     Gesture,
-    Glimpse,
-    Happening,
-    Look,
+    RecordedEvent,
     Recording,
     Signal,
     Spot,
-    View,
+    Watch,
+    WindowRead,
 )
 from deskhand.core.tree import Node, NodePath, descend
 from deskhand.core.vocabulary import OUT_OF_SIGHT
@@ -49,16 +49,16 @@ async def app_to_record(backend: Backend, name: str) -> App:
 
 class Recorder:
     def __init__(
-        self, backend: Backend, watch: Watch, app: App, looked: Callable[[Look], None]
+        self, backend: Backend, watch: Watch, app: App, looked: Callable[[AppRead], None]
     ) -> None:
         self._looked = looked
         self._backend = backend
         self._watch = watch
         self._app = app
-        self._happenings: list[Happening] = []
-        self._views: dict[str, View] = {}
+        self._events: list[RecordedEvent] = []
+        self._views: dict[str, WindowRead] = {}
         self._drifts: dict[str, Point] = {}
-        self._stirred = asyncio.Event()
+        self._due = asyncio.Event()
         self._fields: dict[str, Element] = {}
         self._edited: set[str] = set()
         self._typing = asyncio.Event()
@@ -68,26 +68,26 @@ class Recorder:
 
     def stop(self, reason: str) -> None:
         self.ended = self.ended or reason
-        self._stirred.set()
+        self._due.set()
 
     async def record(self, begun: Callable[[str | None], None]) -> Recording:
         """Until `stop`, or the app's end. `begun` is told why input cannot be seen, if so."""
         async with self._watch(await self._first_window(), self._report) as blind:
             await self._look()
             # Nothing can be said of what was done before the app was first seen.
-            del self._happenings[:-1]
+            del self._events[:-1]
             begun(blind)
-            glimpsing = asyncio.create_task(self._follow_typing())
+            following = asyncio.create_task(self._follow_typing())
             try:
                 await self._follow_app()
             finally:
-                glimpsing.cancel()
-        return Recording(tuple(sorted(self._happenings, key=lambda each: each.at)), blind)
+                following.cancel()
+        return Recording(tuple(sorted(self._events, key=lambda each: each.at)), blind)
 
     async def _follow_app(self) -> None:
         while not self.ended:
-            await self._stirred.wait()
-            self._stirred.clear()
+            await self._due.wait()
+            self._due.clear()
             began = time.monotonic()
             await self._look_or_end()
             # A slow look earns a pause, so that recording never takes over the app.
@@ -103,20 +103,20 @@ class Recorder:
             while self._edited:
                 if field := self._fields.get(self._edited.pop()):
                     with contextlib.suppress(DeskhandError):
-                        await self._glimpse(field)
+                        await self._read_field(field)
 
-    async def _glimpse(self, field: Element) -> None:
+    async def _read_field(self, field: Element) -> None:
         began, address = time.monotonic(), field.node.address
         path, deadline = field.place.path(), Deadline(_LOOK_MS)
         tree = await self._backend.reader.read_branch(field.window, path, len(path) - 1, deadline)
         if tree and tree.complete and (place := NodePath(tree.root).find(address)):
-            self._happenings.append(Glimpse(began, time.monotonic(), place.node))
+            self._events.append(FieldRead(began, time.monotonic(), place.node))
 
     def _report(self, signal: Signal | None) -> None:
-        self._stirred.set()
+        self._due.set()
         if signal is None or self.ended:
             return
-        self._happenings.append(signal)
+        self._events.append(signal)
         if isinstance(signal, Changed):
             self._edited.add(signal.address)
             self._typing.set()
@@ -125,7 +125,7 @@ class Recorder:
             for timer in self._follow_ups:
                 timer.cancel()
             later = asyncio.get_running_loop().call_later
-            self._follow_ups = [later(delay, self._stirred.set) for delay in _FOLLOW_UPS]
+            self._follow_ups = [later(delay, self._due.set) for delay in _FOLLOW_UPS]
 
     async def _first_window(self) -> Window:
         deadline = Deadline(_LOOK_MS)
@@ -145,15 +145,15 @@ class Recorder:
             await self._look()
         except DeskhandError as error:
             if error.code in (Code.APP_UNRESPONSIVE, Code.TIMEOUT, Code.WINDOW_NOT_FOUND):
-                asyncio.get_running_loop().call_later(_FOLLOW_UPS[0], self._stirred.set)
+                asyncio.get_running_loop().call_later(_FOLLOW_UPS[0], self._due.set)
             else:
                 self.stop("desktop_lost")
         if not processes.is_running(self._app.process):
-            self._happenings.append(Look(began, time.monotonic(), ()))
+            self._events.append(AppRead(began, time.monotonic(), ()))
             self.stop("app_ended")
         elif not self._views:
             # An app leaves the bus a moment before it ends, and then has no way to say so.
-            asyncio.get_running_loop().call_later(_FOLLOW_UPS[0], self._stirred.set)
+            asyncio.get_running_loop().call_later(_FOLLOW_UPS[0], self._due.set)
 
     async def _look(self) -> None:
         began, deadline = time.monotonic(), Deadline(_LOOK_MS)
@@ -167,11 +167,11 @@ class Recorder:
             for place in NodePath(view.root).walk()
             if place.node.role == "textfield"
         }
-        look = Look(began, time.monotonic(), tuple(views))
-        self._happenings.append(look)
+        look = AppRead(began, time.monotonic(), tuple(views))
+        self._events.append(look)
         self._looked(look)
 
-    async def _view(self, window: Window, deadline: Deadline) -> View:
+    async def _view(self, window: Window, deadline: Deadline) -> WindowRead:
         """It shares all that it can with the last one, so that a long recording stays small."""
         tree = await self._backend.reader.read(window, deadline)
         last = self._views.get(window.id)
@@ -180,7 +180,7 @@ class Recorder:
         # A button may be gone a moment after its click, so its place must be known beforehand.
         shown = [each for each in NodePath(root).walk() if not each.node.states & OUT_OF_SIGHT]
         spots = await self._spots(window, shown, deadline)
-        return View(
+        return WindowRead(
             window, root, last.spots if last and last.spots == spots else spots, tree.complete
         )
 

@@ -7,14 +7,14 @@ and serves at most as the assertion of a click.
 from deskhand.core.popups import submenu_of
 from deskhand.core.recording import Key, Keyed, Recording
 from deskhand.core.vocabulary import BUTTONS, FIELDS, ROWS
-from deskhand.tasks.drafting.acts import PAUSE, Act, ClickAct, CloseAct, KeyAct, TypingAct, acts_of
-from deskhand.tasks.drafting.assertions import effect, window_effect
-from deskhand.tasks.drafting.controls import WITH_PARTS, control_of
-from deskhand.tasks.drafting.draft import Addition, Draft
-from deskhand.tasks.drafting.history import SLOWEST_EFFECT, History, between
-from deskhand.tasks.drafting.locators import describe, locator_for, menu_path, titled, window_named
-from deskhand.tasks.drafting.scene import Hit, Scene, SeenElement, is_floating
-from deskhand.tasks.drafting.settings import SettingDrafter
+from deskhand.recorder.acts import PAUSE, Act, ClickAct, CloseAct, KeyAct, TypingAct, acts_of
+from deskhand.recorder.assertions import effect, window_effect
+from deskhand.recorder.controls import WITH_PARTS, control_of
+from deskhand.recorder.draft import Addition, Draft
+from deskhand.recorder.history import SLOWEST_EFFECT, History, between
+from deskhand.recorder.locators import describe, locator_for, menu_path, titled, window_named
+from deskhand.recorder.scene import Hit, Scene, SeenElement, is_floating
+from deskhand.recorder.settings import SettingDrafter
 from deskhand.tasks.shapes import StepFields
 
 # An app that ends later than this after a click was ended by something else.

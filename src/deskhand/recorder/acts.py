@@ -9,7 +9,7 @@ from msgspec import Struct
 from deskhand.core.geometry import Point
 from deskhand.core.recording import Dismissed, Gesture, Key, Keyed, Pressed, Released
 from deskhand.core.vocabulary import BUTTONS, ROWS
-from deskhand.tasks.drafting.history import History
+from deskhand.recorder.history import History
 
 # A control that changes later than this after the last gesture was changed by its app.
 PAUSE = 1.0

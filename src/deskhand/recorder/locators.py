@@ -6,12 +6,12 @@ from itertools import chain, islice
 from deskhand.core.anchors import row_texts
 from deskhand.core.matching import fold, locate
 from deskhand.core.popups import entries_below, menu_label, submenu_of
-from deskhand.core.recording import View
+from deskhand.core.recording import WindowRead
 from deskhand.core.selector import Selector, parse_selector
 from deskhand.core.tree import Node, NodePath, descend
 from deskhand.core.vocabulary import CONTROLS, ROWS
 from deskhand.core.windows import narrow
-from deskhand.tasks.drafting.scene import Scene, SeenElement
+from deskhand.recorder.scene import Scene, SeenElement
 from deskhand.tasks.shapes import StepFields
 
 _LONGEST_TEXT = 120
@@ -51,7 +51,7 @@ def meanings(fields: StepFields, scene: Scene) -> set[str] | None:
     return {place.node.address for place in found}
 
 
-def window_named(view: View, scene: Scene) -> StepFields | None:
+def window_named(view: WindowRead, scene: Scene) -> StepFields | None:
     """What a step on a whole window needs in order to mean this one."""
     windows = [each.window for each in scene.views if each.window.kind != "menu"]
     if narrow(windows, lambda window: window.blocked_by is None) == [view.window]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from deskhand.core.geometry import Point, Rect
 from deskhand.core.popups import open_in
-from deskhand.core.recording import Look, Spot, View
+from deskhand.core.recording import AppRead, Spot, WindowRead
 from deskhand.core.tree import Node, NodePath
 from deskhand.core.vocabulary import FLOATING, OUT_OF_SIGHT
 
@@ -17,7 +17,7 @@ _PADDING = Point(18, 10)
 
 
 class SeenElement(NamedTuple):
-    view: View
+    view: WindowRead
     place: NodePath
 
     @property
@@ -35,7 +35,7 @@ class Hit(NamedTuple):
 
 
 class Scene:
-    def __init__(self, look: Look) -> None:
+    def __init__(self, look: AppRead) -> None:
         self.at = look.at
         # An open menu may be a window too. In its own window's tree it has its context.
         self.views = sorted(look.views, key=lambda view: view.window.kind == "menu")
@@ -66,7 +66,7 @@ class Scene:
             )
         )
 
-    def view_of(self, handle: int) -> View | None:
+    def view_of(self, handle: int) -> WindowRead | None:
         return next((view for view in self.views if view.window.handle == handle), None)
 
     def focus(self) -> SeenElement | None:

@@ -8,8 +8,8 @@ from deskhand.backends.linux.atspi.events import EventListener
 from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.backends.linux.x11.server import XServer
 from deskhand.backends.linux.x11.xrecord import InputRecorder
-from deskhand.backends.watching import Report
 from deskhand.core.deadline import Deadline
+from deskhand.core.recording import Report
 from deskhand.core.windows import Window
 
 _START_MS = 10_000

@@ -9,18 +9,18 @@ from operator import attrgetter
 from typing import TypeVar
 
 from deskhand.core.recording import (
+    AppRead,
     Changed,
+    FieldRead,
     Focused,
     Gesture,
-    Glimpse,
-    Happening,
-    Look,
+    RecordedEvent,
     Recording,
 )
 from deskhand.core.tree import Node, descend
-from deskhand.tasks.drafting.scene import Scene, SeenElement
+from deskhand.recorder.scene import Scene, SeenElement
 
-H = TypeVar("H", bound=Happening)
+H = TypeVar("H", bound=RecordedEvent)
 # An effect that takes longer would also outlast an assertion's wait.
 SLOWEST_EFFECT = 5.0
 # What a gesture changes may pass through a state or two, as "Saving" does on the way to "Saved".
@@ -30,12 +30,12 @@ _AT = attrgetter("at")
 
 class History:
     def __init__(self, recording: Recording) -> None:
-        happenings = recording.happenings
-        self.looks = [each for each in happenings if isinstance(each, Look)]
-        self.glimpses = [each for each in happenings if isinstance(each, Glimpse)]
-        self.gestures = [each for each in happenings if isinstance(each, Gesture)]
-        self.focuses = [each for each in happenings if isinstance(each, Focused)]
-        self.changes = [each for each in happenings if isinstance(each, Changed)]
+        events = recording.events
+        self.looks = [each for each in events if isinstance(each, AppRead)]
+        self.glimpses = [each for each in events if isinstance(each, FieldRead)]
+        self.gestures = [each for each in events if isinstance(each, Gesture)]
+        self.focuses = [each for each in events if isinstance(each, Focused)]
+        self.changes = [each for each in events if isinstance(each, Changed)]
         self._scene = lru_cache(maxsize=16)(lambda index: Scene(self.looks[index]))
         # A password stays one when the person has it shown, or before it has any text to mask.
         self.secrets = {
@@ -58,7 +58,7 @@ class History:
         index = bisect_left(self.looks, moment, key=attrgetter("began"))
         return self._scene(min(index, len(self.looks) - 1))
 
-    def looks_within(self, start: float, end: float) -> list[Look]:
+    def looks_within(self, start: float, end: float) -> list[AppRead]:
         return [each for each in between(self.looks, start, end) if each.began >= start]
 
     def is_current(self, moment: float) -> bool:
@@ -80,12 +80,12 @@ class History:
         for root in roots | {glimpse.node for glimpse in self.glimpses}:
             yield from descend(root)
 
-    def _text_changes(self) -> Iterator[tuple[Look, str]]:
+    def _text_changes(self) -> Iterator[tuple[AppRead, str]]:
         texts = ((look, _texts(look)) for look in self.looks)
         for (_, old), (look, new) in pairwise(texts):
             yield from ((look, each) for each in new if old.get(each, new[each]) != new[each])
 
-    def _restless(self, text_changes: Sequence[tuple[Look, str]]) -> set[str]:
+    def _restless(self, text_changes: Sequence[tuple[AppRead, str]]) -> set[str]:
         """The addresses of what was seen to change with nobody's help."""
         found: set[str] = set()
         counts: Counter[tuple[int, str]] = Counter()
@@ -98,11 +98,9 @@ class History:
         return found
 
 
-def between(happenings: Sequence[H], start: float, end: float) -> Sequence[H]:
-    return happenings[
-        bisect_left(happenings, start, key=_AT) : bisect_right(happenings, end, key=_AT)
-    ]
+def between(events: Sequence[H], start: float, end: float) -> Sequence[H]:
+    return events[bisect_left(events, start, key=_AT) : bisect_right(events, end, key=_AT)]
 
 
-def _texts(look: Look) -> dict[str, tuple[str, str | None]]:
+def _texts(look: AppRead) -> dict[str, tuple[str, str | None]]:
     return {n.address: (n.name, n.value) for view in look.views for n in descend(view.root)}

@@ -7,8 +7,8 @@ from itertools import islice
 
 from deskhand.core.tree import Node
 from deskhand.core.vocabulary import CONTROLS, OUT_OF_SIGHT
-from deskhand.tasks.drafting.locators import locator_for, meanings, titled
-from deskhand.tasks.drafting.scene import Scene, SeenElement, is_floating
+from deskhand.recorder.locators import locator_for, meanings, titled
+from deskhand.recorder.scene import Scene, SeenElement, is_floating
 from deskhand.tasks.shapes import StepFields
 
 _TRIES = 20

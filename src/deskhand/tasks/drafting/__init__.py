@@ -1,1 +1,0 @@
-"""Drafts: from a recording to a plan. All of it is pure."""
