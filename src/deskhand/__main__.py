@@ -1,3 +1,5 @@
-from deskhand.express.entry import main
+"""`python -m deskhand`, which is the same as the command."""
+
+from deskhand.fastpath.entry import main
 
 raise SystemExit(main())

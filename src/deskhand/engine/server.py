@@ -28,7 +28,7 @@ _PARTING_SECONDS = 1.5
 
 
 class RelayedCommand(Protocol):
-    """A request that came as a command line. See `deskhand.express`."""
+    """A request that came as a command line. See `deskhand.fastpath`."""
 
     @property
     def request(self) -> RequestJson: ...

@@ -1,4 +1,4 @@
-"""The engine's end: the same parser, caller and envelope as on the long way."""
+"""The fast path's server, in the engine: the same parser, caller and envelope as the slow path."""
 
 import os
 from typing import NamedTuple
@@ -39,7 +39,7 @@ class AdmittedCommand(NamedTuple):
 
 
 def admit(line: bytes, own_path: str) -> AdmittedCommand | None:
-    """None for what needs the caller's process, and for any mistake: the long way names it."""
+    """None for what needs the caller's process, and for any mistake: the slow path names it."""
     try:
         fields = os.fsdecode(bytes.fromhex(line.decode())).split("\0")
         end = fields.index("")

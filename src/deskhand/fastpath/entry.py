@@ -1,4 +1,4 @@
-"""Where the `deskhand` command starts. Each import here is paid for by every call."""
+"""The entry point of the `deskhand` command. Each import here is paid for by every call."""
 
 import gc
 import os
@@ -10,16 +10,16 @@ from deskhand.cli.output import INTERRUPTED, print_line
 def main() -> int:
     try:
         if sys.platform != "win32":
-            from deskhand.express.courier import relay
+            from deskhand.fastpath.client import relay
 
             if reply := relay(sys.argv[1:]):
                 # There is nothing to close, and Python's own ending takes a tenth of the time.
                 os._exit(print_line(reply[1:], int(reply[:1])))
         # Loading modules and planning make many objects that live to the end.
         gc.set_threshold(50_000)
-        from deskhand.cli.main import main as long_way
+        from deskhand.cli.main import main as slow_path
 
-        return long_way()
+        return slow_path()
     except KeyboardInterrupt:
         return INTERRUPTED
     finally:

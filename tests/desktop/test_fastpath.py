@@ -1,4 +1,4 @@
-"""The command's short way gives what the long way gives, and nothing is done by both."""
+"""The command's fast path gives what the slow path gives, and nothing is done by both."""
 
 import json
 import os
@@ -70,7 +70,7 @@ def test_a_command_that_a_frozen_engine_has_only_read_is_not_done(desk, app):
     os.kill(engine, signal.SIGSTOP)
     try:
         clicking = desk.background("click", "button:Count", "--app", app.name)
-        # The second connection to wait is that of the long way.
+        # The second connection to wait is that of the slow path.
         waiting = re.compile(rf" 02 +0 {desk.folder}/.*/engine-")
         eventually(lambda: len(waiting.findall(unix_sockets())) == 2)
     finally:

@@ -1,4 +1,4 @@
-"""The command's end. It uses `_socket`, since `socket` takes six times as long to load."""
+"""The fast path's client. It uses `_socket`, since `socket` takes six times as long to load."""
 
 import _socket
 import os
@@ -9,7 +9,7 @@ from deskhand.host.paths import COMMAND_LINE, DESKTOP_VARIABLES, runtime_path
 
 assert sys.platform != "win32"
 
-# An engine that is busy for longer is waited for on the long way, which can say what is wrong.
+# An engine that is busy for longer is waited for on the slow path, which can say what is wrong.
 _ADMISSION_SECONDS = 0.5
 _SENT = ("DESKHAND_", "AGENT_DESKTOP_", "HOME", "XAUTHORITY", *DESKTOP_VARIABLES)
 
