@@ -6,7 +6,7 @@ import runpy
 import subprocess
 import sys
 from importlib import import_module
-from typing import get_args
+from typing import TypeVar, get_args
 from unittest import mock
 
 import pytest
@@ -17,10 +17,16 @@ from deskhand.dispatch import executor
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.executor import execute
 from deskhand.engine import registry
+from deskhand.engine.actions.pipeline import ActionResult
+from deskhand.engine.commands.observation import FindResult
+from deskhand.engine.observe.snapshot import SnapshotResult
+from deskhand.engine.observe.wait_for import Waited
 from deskhand.mcp import catalog
 from deskhand.mcp.call import ToolCall
 from deskhand.spec import COMMANDS, GROUPS, actions, commands_under, declared_in
+from deskhand.spec.actions import ActionReply, DiffingReply
 from deskhand.spec.model import Command, Limit, Spec, _Traits
+from deskhand.spec.observation import FindReply, SnapshotReply
 from deskhand.spec.sessions import Batch
 from deskhand.tasks import plan
 from tests.recipes.folders import Root
@@ -192,3 +198,21 @@ def test_each_desktop_command_refuses_on_other_systems(spec, env, monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
     error = refusal(execute, caller, spec.type(name="a", command=["no-such-program"]))
     assert (error.code, error.message) == ("PLATFORM_NOT_SUPPORTED", "Private desktops need Linux")
+
+
+# What `engine.render` makes of the results that are not replies as they stand.
+RENDERED = {
+    ActionResult: {ActionReply, DiffingReply},
+    SnapshotResult | Waited: {SnapshotReply | str},
+    FindResult: {FindReply | str},
+}
+
+
+def test_each_engine_handler_returns_what_its_command_declares():
+    import_module("deskhand.engine.commands")
+    assert len(registry.HANDLERS) > 50
+    for command, handler in registry.HANDLERS.items():
+        bases = (base for each in command.__mro__ for base in vars(each).get("__orig_bases__", ()))
+        [declared] = {r for base in bases for r in get_args(base) if not isinstance(r, TypeVar)}
+        returned = handler.__annotations__["return"]
+        assert declared in RENDERED.get(returned, {returned}), command

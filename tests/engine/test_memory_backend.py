@@ -13,8 +13,7 @@ from tests.engine.memory.backend import MemoryBackend
 
 PROTOCOLS = {
     name: each
-    for module in (protocol, services)
-    for name, each in vars(module).items()
+    for name, each in vars(protocol).items()
     if inspect.isclass(each) and typing.Protocol in each.__bases__
 }
 

@@ -1,4 +1,4 @@
-"""The back end protocol: what the engine needs from a platform. Every failure is a DeskhandError."""
+"""The back end protocol: what the engine needs of a platform. Every failure is a DeskhandError."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence

@@ -1,7 +1,7 @@
 """Anchors: the text that says what an element acts on, such as its row, label, tab or dialog.
 
-`AnchorFinder.anchors` chooses the fingerprint when a ref is made. `AnchorFinder.holds` reads one anchor again,
-by the rule chosen then, and needs only the anchor's container to have been read.
+`AnchorFinder.anchors` chooses them when a ref is made. `AnchorFinder.holds` reads one again, by
+the rule chosen then, and needs only the anchor's container to have been read.
 """
 
 import hashlib

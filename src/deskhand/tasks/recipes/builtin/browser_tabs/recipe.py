@@ -1,3 +1,5 @@
+"""The recipe browser-tabs, which lists the titles of open browser tabs in a file."""
+
 import re
 from datetime import date
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""The recipe dedupe-folders, which moves duplicate files to .trash."""
+
 from deskhand.tasks.recipes.builtin.duplicates import duplicates
 from deskhand.tasks.recipes.builtin.files import files_below
 from deskhand.tasks.recipes.builtin.moves import MovePlanner

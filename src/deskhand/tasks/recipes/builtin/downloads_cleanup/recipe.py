@@ -1,3 +1,5 @@
+"""The recipe downloads-cleanup, which sorts a folder's files by type."""
+
 import contextlib
 
 from deskhand.core.errors import DeskhandError

@@ -1,3 +1,5 @@
+"""The recipe log-archive, which moves old log files into folders by month."""
+
 from datetime import date
 
 from deskhand.core.errors import invalid

@@ -1,3 +1,5 @@
+"""The recipe photo-sort, which moves pictures into folders by month."""
+
 from deskhand.tasks.recipes.builtin.files import IMAGES, files_in
 from deskhand.tasks.recipes.builtin.moves import MovePlanner
 from deskhand.tasks.recipes.context import Context

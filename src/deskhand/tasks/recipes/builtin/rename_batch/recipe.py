@@ -1,3 +1,5 @@
+"""The recipe rename-batch, which numbers files in the order of their names."""
+
 import re
 from fnmatch import fnmatchcase
 

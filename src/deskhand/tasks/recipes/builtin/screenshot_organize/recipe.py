@@ -1,3 +1,5 @@
+"""The recipe screenshot-organize, which files screenshots by their date."""
+
 from deskhand.tasks.recipes.builtin.files import files_in
 from deskhand.tasks.recipes.builtin.moves import MovePlanner
 from deskhand.tasks.recipes.context import Context

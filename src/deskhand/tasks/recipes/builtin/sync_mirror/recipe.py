@@ -1,3 +1,5 @@
+"""The recipe sync-mirror, which makes one folder a copy of another."""
+
 import os
 from pathlib import PurePosixPath
 

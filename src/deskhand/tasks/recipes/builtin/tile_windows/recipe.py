@@ -1,3 +1,5 @@
+"""The recipe tile-windows, which lays windows side by side."""
+
 import math
 import re
 
