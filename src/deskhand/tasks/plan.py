@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 from msgspec import Meta, Struct, defstruct, field
 
 from deskhand.journal.shapes import DeclaredCapability
-from deskhand.spec import COMMANDS
+from deskhand.spec import GROUPS, declared_in
 from deskhand.spec.actions import ElementAction
 from deskhand.spec.model import Arg, Command, Spec
 from deskhand.spec.services import ClipboardAction
@@ -254,7 +254,8 @@ FileStep = MkdirStep | WriteStep | DeleteStep | CopyStep | MoveStep
 if TYPE_CHECKING:
     AnyUiStep = UiStep
 else:
-    AnyUiStep = reduce(operator.or_, [step_class(spec) for spec in COMMANDS.values() if spec.step])
+    _SPECS = [spec for module in GROUPS.values() for spec in declared_in(module) if spec.step]
+    AnyUiStep = reduce(operator.or_, map(step_class, _SPECS))
 Step = FileStep | AnyUiStep
 
 

@@ -67,8 +67,8 @@ def look(
     def in_scope(app: str) -> bool:
         return any(fnmatchcase(app.casefold(), scope.casefold()) for scope in scopes)
 
-    allowed = [spec.name for spec in COMMANDS.values() if Via.RECIPE in spec.via]
-    if name not in allowed:
+    if name not in COMMANDS or Via.RECIPE not in COMMANDS[name].via:
+        allowed = [spec.name for spec in COMMANDS.values() if Via.RECIPE in spec.via]
         raise denied(
             f"A recipe cannot run {name!r:.80} while it plans",
             f"Return it as a step. A recipe can look with: {', '.join(allowed)}.",
