@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 import sys
 
 import pytest
@@ -129,6 +130,14 @@ def test_the_client_loads_none_of_the_heavy_libraries(user):
     loaded = {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
     assert "deskhand.client" in loaded
     assert not loaded & {"asyncio", "dbus_fast", "msgspec", "xcffib", "PIL", "mcp"}
+
+
+def test_a_command_line_loads_only_the_declarations_that_it_needs():
+    script = "import sys; from deskhand.cli.parser import CommandLine as C; "
+    script += "C().parse(['--read-only', 'find']); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "deskhand.spec.observation" in loaded
+    assert "deskhand.spec.system" not in loaded
 
 
 def test_the_command_reference_is_current():

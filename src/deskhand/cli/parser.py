@@ -53,7 +53,7 @@ class CommandLine:
     def _flag(self, word: str) -> Arg | None:
         spelling = word.partition("=")[0] if word.startswith("--") else word
         # A group's word may be a command too, as `mcp` is.
-        command = self.command or COMMANDS.get(self.word or "")
+        command = self.command or (COMMANDS.get(self.word) if self.word else None)
         own = command.args if command else ()
         flags = (arg for arg in (*own, *_EVERYWHERE) if not arg.positional)
         return next((arg for arg in flags if spelling in (arg.flag, arg.short)), None)

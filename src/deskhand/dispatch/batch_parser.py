@@ -86,7 +86,7 @@ def _spec(name: str, given: Mapping[str, object]) -> tuple[Spec, Mapping[str, ob
     if given.get("action") in actions:
         name = f"{name} {given['action']}"
         given = {key: value for key, value in given.items() if key != "action"}
-    meant = [COMMANDS[name]] if name in COMMANDS else members
+    meant = (COMMANDS[name],) if name in COMMANDS else members
     if not meant:
         raise invalid(f"Unknown command {name!r}", "`deskhand --help` lists the commands.")
     if not any(Via.BATCH in each.via for each in meant):

@@ -1,7 +1,7 @@
 """Command declarations. Flags, help, batches, plan steps and MCP tools follow from them."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 
 from deskhand.spec.model import Command, Spec
@@ -28,12 +28,13 @@ def declared_in(module: str) -> tuple[Spec, ...]:
     return tuple(each.spec for each in own if issubclass(each, Command) and each.spec.name)
 
 
-def commands_under(word: str) -> list[Spec]:
+@lru_cache
+def commands_under(word: str) -> tuple[Spec, ...]:
     """Those with this first word. It loads modules only until it has found them."""
     for module in GROUPS.values():
-        if found := [spec for spec in declared_in(module) if spec.word == word]:
+        if found := tuple(spec for spec in declared_in(module) if spec.word == word):
             return found
-    return []
+    return ()
 
 
 class _Commands(Mapping[str, Spec]):

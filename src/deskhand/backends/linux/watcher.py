@@ -1,4 +1,4 @@
-"""Watching one app: its events on the accessibility bus, and on X11 the input that it gets."""
+"""The recorder's watcher: an app's events on the bus, and on X11 the input that it gets."""
 
 import asyncio
 import contextlib
