@@ -6,7 +6,14 @@ from typing import Any, Protocol
 
 from deskhand.backends.linux.atspi import quirks
 from deskhand.backends.linux.atspi.constants import ACCESSIBLE, APPLICATION, ROOT
-from deskhand.backends.linux.dbus.connection import Call, Connection, ErrorReply, ReplyTimeout, get
+from deskhand.backends.linux.dbus.connection import (
+    ActionConnection,
+    Call,
+    Connection,
+    ErrorReply,
+    ReplyTimeout,
+    get,
+)
 from deskhand.backends.protocol import Reply
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
@@ -18,6 +25,8 @@ from deskhand.host import processes
 PATIENCE_MS = 400
 # A handler that runs longer, or opens a modal loop, is reported as sent and not waited for.
 ACKNOWLEDGE_MS = 1000
+# A handler that has not returned by then keeps its connection, and the next call gets a new one.
+_RETURN_MS = 20
 
 _MEMO_ENTRIES = 200_000
 PING = Call(ROOT, ACCESSIBLE, "GetRole")
@@ -45,7 +54,7 @@ class Peer:
         self.frames: list[str] = []
         self._bus = self._reading = bus
         self._own_address: str | None = None
-        self._sending: Connection | None = None
+        self._sending: ActionConnection | None = None
 
     @property
     def closed(self) -> bool:
@@ -73,10 +82,15 @@ class Peer:
         self.title = expect(title, "")
         self.toolkit = quirks.recognise(expect(name, ""), expect(version, ""), self.program)
         # The app's own socket is twice as fast, where it has one that we can reach.
-        with contextlib.suppress(OSError):
+        try:
             patience = deadline.at_least(PATIENCE_MS)
             self._reading = await Connection.to_peer(expect(address, ""), patience)
-            self._own_address = address
+        except TimeoutError:
+            # An app that is only busy must not be left on the bus, where actions are less safe.
+            raise self.unresponsive() from None
+        except OSError:
+            return
+        self._own_address = address
 
     async def gather(self, calls: Sequence[Call], deadline: Deadline) -> list[Any]:
         """Raises ReplyTimeout at the deadline, for callers that can use part of the replies."""
@@ -92,25 +106,24 @@ class Peer:
         return (await self.ask([call], deadline))[0]
 
     async def prepare_to_send(self, deadline: Deadline) -> None:
-        """Changes go over a connection of their own.
+        """Changes go over a connection of their own, on which no handler is still running.
 
-        A GTK3 handler that runs a modal dialog blocks the connection that it was called on
-        until the dialog closes. Such a connection is dropped, and reads are none the worse.
+        A handler that runs a modal dialog holds its connection until the dialog closes.
         """
         if self._own_address is None:
             return
         if self._sending:
-            with contextlib.suppress(ReplyTimeout, ConnectionError):
-                await self._sending.gather(None, [PING], Deadline(50))
+            if await self._sending.is_idle(Deadline(_RETURN_MS)):
                 return
             self._sending.close()
         try:
             patience = deadline.at_least(PATIENCE_MS)
-            self._sending = await Connection.to_peer(self._own_address, patience)
+            self._sending = await ActionConnection.to_peer(self._own_address, patience)
         except OSError:
             raise self.unresponsive() from None
 
     async def send(self, call: Call) -> Reply:
+        await self.prepare_to_send(Deadline(ACKNOWLEDGE_MS))
         try:
             [reply] = await self._gather(
                 self._sending or self._bus, [call], Deadline(ACKNOWLEDGE_MS)

@@ -8,9 +8,10 @@ import asyncio
 import contextlib
 import functools
 import os
+import select
 import socket
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 from urllib.parse import unquote
 
 from dbus_fast import Message, MessageType, Variant
@@ -63,6 +64,8 @@ class _Batch:
 class Connection:
     """Raises ConnectionError once the other end has gone."""
 
+    _PASSES_FDS: ClassVar[bool] = False
+
     def __init__(self, link: socket.socket) -> None:
         self._link = link
         self._loop = asyncio.get_running_loop()
@@ -76,19 +79,19 @@ class Connection:
         self._loop.add_reader(link, self._receive)
 
     @classmethod
-    async def to_peer(cls, address: str, deadline: Deadline) -> "Connection":
+    async def to_peer(cls, address: str, deadline: Deadline) -> Self:
         link = socket.socket(socket.AF_UNIX)
         link.setblocking(False)
         try:
             async with asyncio.timeout(deadline.remaining):
-                await _authenticate(link, _socket_path(address))
+                await _authenticate(link, _socket_path(address), fds=cls._PASSES_FDS)
         except BaseException:
             link.close()
             raise
         return cls(link)
 
     @classmethod
-    async def to_bus(cls, address: str, deadline: Deadline) -> "Connection":
+    async def to_bus(cls, address: str, deadline: Deadline) -> Self:
         connection = await cls.to_peer(address, deadline)
         try:
             await connection.ask_bus("Hello", deadline)
@@ -145,9 +148,12 @@ class Connection:
     def _top_up(self, batch: _Batch) -> None:
         for index in range(len(batch.serials), min(len(batch.calls), batch.answered + WINDOW)):
             serial = self._next_serial()
-            self._unsent += _encode(batch.destination, batch.calls[index], serial)
             self._awaited[serial] = (batch, index)
             batch.serials.append(serial)
+            self._queue(batch.destination, batch.calls[index], serial)
+
+    def _queue(self, destination: str | None, call: Call, serial: int) -> None:
+        self._unsent += _encode(destination, call, serial)
 
     def _next_serial(self) -> int:
         self._serial = self._serial % 0xFFFFFFFF + 1
@@ -211,6 +217,57 @@ class Connection:
             self._flush()
 
 
+class ActionConnection(Connection):
+    """A direct connection for calls, one at a time, whose handlers may run a nested main loop.
+
+    libdbus deadlocks if it dispatches a connection from inside that connection's handler, and
+    atk-bridge makes it do so at the next key press, if anything is queued: another call, or just
+    the news that we have hung up. A reply does not tell that the handler has returned, since
+    DoAction replies first.
+
+    So each call carries two descriptors, which the app closes as it frees the call. One is our
+    end of this socket, so the app sees no hang-up until then, even if we are killed. The other is
+    the end of a pipe, whose closing tells us that the next call may follow.
+    """
+
+    _PASSES_FDS = True
+    _receipt: int | None = None
+
+    async def is_idle(self, deadline: Deadline) -> bool:
+        """Whether the last call's handler has returned by the deadline."""
+        while not self.closed and self._receipt is not None:
+            pipe = select.poll()
+            pipe.register(self._receipt)
+            if pipe.poll(0):
+                self._drop_receipt()
+            elif deadline.expired:
+                return False
+            else:
+                await asyncio.sleep(0.001)
+        return not self.closed
+
+    def close(self) -> None:
+        self._drop_receipt()
+        super().close()
+
+    def _queue(self, destination: str | None, call: Call, serial: int) -> None:
+        assert self._receipt is None, "the last call's handler may still be running"
+        self._receipt, lent = os.pipe()
+        fds = [self._link.fileno(), lent]
+        data = _marshall(destination, call, serial, fds)
+        try:
+            self._unsent += data[socket.send_fds(self._link, [data], fds) :]
+        except OSError:
+            self.close()
+        finally:
+            os.close(lent)
+
+    def _drop_receipt(self) -> None:
+        if self._receipt is not None:
+            os.close(self._receipt)
+            self._receipt = None
+
+
 BUS = "org.freedesktop.DBus"
 
 
@@ -245,7 +302,7 @@ def _template(destination: str | None, path_length: int, *question: Any) -> tupl
     return encoded[:8], encoded[12:start], encoded[start + path_length :]
 
 
-def _marshall(destination: str | None, call: Call, serial: int) -> bytes:
+def _marshall(destination: str | None, call: Call, serial: int, fds: Sequence[int] = ()) -> bytes:
     message = Message(
         destination,
         call.path,
@@ -253,10 +310,11 @@ def _marshall(destination: str | None, call: Call, serial: int) -> bytes:
         call.member,
         signature=call.signature,
         body=list(call.body),
+        unix_fds=list(fds),
         serial=serial,
         validate=False,
     )
-    return bytes(message._marshall(False))
+    return bytes(message._marshall(bool(fds)))
 
 
 def _socket_path(address: str) -> str:
@@ -270,14 +328,20 @@ def _socket_path(address: str) -> str:
     raise ConnectionError(f"not a local D-Bus address: {address!r}")
 
 
-async def _authenticate(link: socket.socket, path: str) -> None:
+async def _authenticate(link: socket.socket, path: str, *, fds: bool) -> None:
     loop = asyncio.get_running_loop()
+
+    async def exchange(line: str) -> bytes:
+        await loop.sock_sendall(link, f"{line}\r\n".encode())
+        answer = b""
+        while not answer.endswith(b"\n") and (more := await loop.sock_recv(link, 256)):
+            answer += more
+        return answer
+
     await loop.sock_connect(link, path)
     uid = str(os.geteuid()).encode().hex()
-    await loop.sock_sendall(link, f"\0AUTH EXTERNAL {uid}\r\n".encode())
-    answer = b""
-    while not answer.endswith(b"\n") and (more := await loop.sock_recv(link, 256)):
-        answer += more
-    if not answer.startswith(b"OK"):
+    if not (await exchange(f"\0AUTH EXTERNAL {uid}")).startswith(b"OK"):
         raise ConnectionRefusedError("the bus did not accept this user")
+    if fds and not (await exchange("NEGOTIATE_UNIX_FD")).startswith(b"AGREE_UNIX_FD"):
+        raise ConnectionRefusedError("the peer takes no file descriptors")
     await loop.sock_sendall(link, b"BEGIN\r\n")
