@@ -59,6 +59,14 @@ def test_an_action_that_the_app_refuses_is_safe_to_retry(desktop):
     assert (app.received, app.log) == (["set_number"], [])
 
 
+def test_without_real_input_the_apps_refusal_is_still_named(desktop):
+    desktop.launch(Button("Pay", faults={"Click": Fault.REFUSES}))
+    error = desktop.fail("click", "button:Pay")
+    assert (error.code, error.retry) == ("POLICY_DENIED", "safe")
+    assert "shop refused to click" in error.message
+    assert steps(error.details) == [("memory.Click", "attempted")]
+
+
 def test_a_silent_app_gets_the_click_once(desktop):
     app = desktop.launch(Button("Pay", faults={"Click": Fault.SILENT}))
     reply = desktop.run("click", "button:Pay", real_input="allowed")

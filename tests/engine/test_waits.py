@@ -79,6 +79,16 @@ def test_a_dialog_that_is_closing_is_waited_out(desktop):
     assert app.log == [("click", "Save")]
 
 
+def test_a_brief_dialog_late_in_a_wait_is_waited_out(desktop):
+    app = desktop.launch(Button("Save", states="disabled"))
+    ref = desktop.ref("button")
+    app.after(2, lambda: app.after(0.3, app.open("Busy", modal=True).close))
+    app.after(3, lambda: app.after(0.3, app.open("Busy", modal=True).close))
+    app.after(4, app["Save"].enable)
+    desktop.run("click", ref)
+    assert app.log == [("click", "Save")]
+
+
 def test_a_dialog_that_stays_fails_the_action_early(desktop, clock):
     app = desktop.launch(Button("Save"))
     ref = desktop.ref("button")

@@ -13,7 +13,7 @@ from deskhand.engine.actions.outcome import Outcome, Verify
 from deskhand.engine.job import Job
 from deskhand.engine.observe.refmaps import SavedRef
 from deskhand.engine.observe.resolve import recheck, reread, save_part
-from deskhand.engine.policy.real_input import require_real_input
+from deskhand.engine.policy.real_input import allows_real_input, require_real_input
 from deskhand.engine.polling import polling
 
 # Long enough for the slowest toolkit's delay on a busy machine.
@@ -90,15 +90,20 @@ class Attempt(Outcome):
         for plan in semantic:
             if await self._try(plan):
                 return
+        refusal = f"{self.element.window.app} refused to {self.job.spec.name} {self.subject}"
+        if physical and len(self.steps) > tried and not allows_real_input(self.job):
+            raise DeskhandError(
+                Code.POLICY_DENIED,
+                f"{refusal}, and the only other way needs the real pointer or keyboard",
+                "Take a snapshot to see its state, or add --headed.",
+                kind=Kind.POINTER_REQUIRED,
+                steps=self.steps,
+            )
         if physical and await self._try(physical, is_physical=True):
             return
         if len(self.steps) > tried:
-            raise DeskhandError(
-                Code.ACTION_FAILED,
-                f"{self.element.window.app} refused to {self.job.spec.name} {self.subject}",
-                "Take a snapshot to see its state.",
-                steps=self.steps,
-            )
+            advice = "Take a snapshot to see its state."
+            raise DeskhandError(Code.ACTION_FAILED, refusal, advice, steps=self.steps)
         raise obstacle or self.unsupported()
 
     def unsupported(self, reason: str | None = None, kind: Kind | None = None) -> DeskhandError:

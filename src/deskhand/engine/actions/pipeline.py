@@ -138,6 +138,8 @@ class ElementSubject:
         self._job = job
         self._target = target
         self._looks = 0
+        # Runs from when a modal dialog was first seen, for as long as one is.
+        self._grace: Deadline | None = None
 
     async def wait(self) -> None:
         self._looks += 1
@@ -175,11 +177,14 @@ class ElementSubject:
             # A locator is a standing description. A ref that has lost its element stays lost.
             if self._target.is_ref or error.code not in (Code.ELEMENT_NOT_FOUND, Code.STALE_REF):
                 raise
+            self._grace = None
             raise NotReady(error) from None
+        is_blocked = element.window.blocked_by is not None
+        self._grace = (self._grace or Deadline(_MODAL_GRACE_MS)) if is_blocked else None
         obstacle = _obstacle(self._job, element)
         self._job.note("actionability.check.error" if obstacle else "actionability.check.ok")
         if obstacle:
-            raise NotReady(obstacle)
+            raise obstacle if self._grace and self._grace.expired else NotReady(obstacle)
         return element, saved
 
 
@@ -192,7 +197,7 @@ async def confirm(job: Job, saved: SavedRef) -> tuple[Element, SavedRef]:
 
 
 def _obstacle(job: Job, element: Element) -> DeskhandError | None:
-    """Why to wait, if there is a reason. It is raised at once where waiting is pointless."""
+    """Why to wait, if there is a reason."""
     checks = actionability.obstacles(element.window, element.place)
     if not job.spec.needs_enabled:
         checks["enabled"] = None
@@ -202,10 +207,7 @@ def _obstacle(job: Job, element: Element) -> DeskhandError | None:
     message = f"Cannot {job.spec.name} {element.node.role} {element.node.name!r}: {reasons}"
     report = actionability.report(checks)
     if checks["unblocked"]:
-        error = blocked(message, report)
-        if job.deadline.elapsed_ms > _MODAL_GRACE_MS:
-            raise error
-        return error
+        return blocked(message, report)
     advice = "Do what makes it available first, or wait longer with --timeout-ms."
     if job.deadline.budget_ms == 0:
         return DeskhandError(Code.ACTION_FAILED, message, advice, last_report=report)
