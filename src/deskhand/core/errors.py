@@ -44,6 +44,7 @@ class Kind(StrEnum):
     CONSENT_REFUSED = auto()
     CONSENT_WITHDRAWN = auto()
     CRASHED = auto()
+    BUTTON_UNMAPPED = auto()
     DEADLINE = auto()
     DESKTOP_NOT_RUNNING = auto()
     DIGEST_MISMATCH = auto()

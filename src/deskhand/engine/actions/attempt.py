@@ -19,6 +19,7 @@ from deskhand.engine.polling import polling
 # Long enough for the slowest toolkit's delay on a busy machine.
 READ_BACK_MS = 2000
 _NO_WAY_TO_POINT = (
+    Kind.BUTTON_UNMAPPED,
     Kind.KEY_OUTSIDE_LAYOUT,
     Kind.NATIVE_WINDOW_UNPROVEN,
     Kind.POINTER_HIT_UNPROVEN,

@@ -9,7 +9,7 @@ from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, kind_of
 from deskhand.engine.job import Job
 from deskhand.spec.actions import ActionDetails, ActionReply, Mechanism, StepJson, StepOutcome
 
-_FOUND_BEFORE_SENDING = (Kind.KEY_OUTSIDE_LAYOUT, Kind.NATIVE_WINDOW_UNPROVEN)
+_FOUND_BEFORE_SENDING = (Kind.BUTTON_UNMAPPED, Kind.KEY_OUTSIDE_LAYOUT, Kind.NATIVE_WINDOW_UNPROVEN)
 
 # Reads back what an action sent, and marks its outcome or raises.
 Verify = Callable[[], Awaitable[None]]

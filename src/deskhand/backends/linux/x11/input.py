@@ -13,7 +13,7 @@ from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.backends.linux.x11.keymap import Keymap, keysym
 from deskhand.backends.linux.x11.screen import whole_screen
 from deskhand.backends.linux.x11.server import XServer
-from deskhand.backends.linux.x11.xtest import BUTTON, KEY, Switch
+from deskhand.backends.linux.x11.xtest import KEY, Switch
 from deskhand.backends.protocol import Channel, Hold
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
@@ -97,7 +97,7 @@ class X11Input:
                     "`press` can send it.",
                 )
             switches = _keys(keymap.codes(*combo))
-            switches += [Switch(BUTTON, _BUTTONS[button])] if button else []
+            switches += [xtest.button(x, _BUTTONS[button])] if button else []
             watchdog, lifeline = held_input.start_watchdog(self._server.env, limit_ms)
             if watchdog is None:
                 os.close(lifeline)
@@ -154,6 +154,7 @@ class X11Input:
         self, point: Point, buttons: Sequence[int], modifiers: Sequence[str], deadline: Deadline
     ) -> None:
         def send(x: XConnection, keymap: Keymap) -> None:
+            switches = {each: xtest.button(x, each) for each in set(buttons)}
             held = _keys(keymap.codes(modifiers))
             # An app that has not yet seen the pointer arrive gives the press to nothing. After a
             # popup has closed under the pointer, GTK 4.18 needs to see it move twice.
@@ -164,7 +165,7 @@ class X11Input:
             for index, button in enumerate(buttons):
                 if index and button < _WHEEL_UP:
                     xtest.pause(x, point, BETWEEN_CLICKS_MS)
-                xtest.tap(x, [Switch(BUTTON, button)])
+                xtest.tap(x, [switches[button]])
             xtest.up(x, held)
 
         await self._send(deadline, send)

@@ -13,7 +13,7 @@ import xcffib.xtest
 from deskhand.backends.linux.x11 import toplevels
 from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point
 
 KEY, BUTTON, _MOTION = 2, 4, 6
@@ -27,6 +27,19 @@ class Switch(NamedTuple):
 
     kind: int
     code: int
+
+
+def button(x: XConnection, meaning: int) -> Switch:
+    """The button that apps get as this one. A left hand or natural scrolling swaps them."""
+    mapping = list(x.core.GetPointerMapping().reply().map)
+    if meaning not in mapping:
+        raise DeskhandError(
+            Code.ACTION_NOT_SUPPORTED,
+            f"The pointer's mapping has no button {meaning}",
+            "Nothing was sent. `xmodmap -e 'pointer = default'` brings it back.",
+            kind=Kind.BUTTON_UNMAPPED,
+        )
+    return Switch(BUTTON, mapping.index(meaning) + 1)
 
 
 def down(x: XConnection, switches: Iterable[Switch]) -> None:

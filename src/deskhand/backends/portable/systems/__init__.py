@@ -28,6 +28,9 @@ class System(Protocol):
     def misplaces_characters(self) -> bool:
         """Whether the keys that xa11y would press for characters give others in this layout."""
 
+    def swaps_buttons(self) -> bool:
+        """Whether the left button that xa11y would press reaches apps as the right one."""
+
     def may_mask(self, pid: int, field: ElementInfo) -> bool:
         """Whether the field may hide what is typed, by some sign that xa11y does not pass on."""
 

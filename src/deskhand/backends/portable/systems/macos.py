@@ -86,6 +86,10 @@ class Mac:
                 return True
         return False
 
+    def swaps_buttons(self) -> bool:
+        """An event names its button by meaning."""
+        return False
+
     def may_mask(self, pid: int, field: ElementInfo) -> bool:
         """The subrole says it, and xa11y passes that on."""
         return False

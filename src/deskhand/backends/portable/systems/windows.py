@@ -26,6 +26,7 @@ _PASSWORD = 0x20
 _CLOAKED = 14
 _ROOT = 2
 _PRIMARY = 1
+_SWAP_BUTTON = 23
 _TEXT_CHARS = 1024
 _APP_PATHS = r"Software\Microsoft\Windows\CurrentVersion\App Paths"
 
@@ -82,6 +83,9 @@ class Windows:
 
     def misplaces_characters(self) -> bool:
         return False
+
+    def swaps_buttons(self) -> bool:
+        return bool(user.GetSystemMetrics(_SWAP_BUTTON))
 
     def may_mask(self, pid: int, field: ElementInfo) -> bool:
         """A classic edit control is a window, and says so in its style."""

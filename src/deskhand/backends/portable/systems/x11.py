@@ -59,6 +59,10 @@ class X11:
     def misplaces_characters(self) -> bool:
         return False
 
+    def swaps_buttons(self) -> bool:
+        with self._connected() as x:
+            return list(x.core.GetPointerMapping().reply().map)[:3] == [3, 2, 1]
+
     def may_mask(self, pid: int, field: ElementInfo) -> bool:
         """GTK4 gives a masked entry's text in clear, under the role of a plain entry."""
         try:

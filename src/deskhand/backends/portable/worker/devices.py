@@ -4,13 +4,16 @@ import contextlib
 import threading
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import xa11y
 
 from deskhand.backends.portable.systems import System
 from deskhand.backends.protocol import Hold
 from deskhand.core.errors import Code, DeskhandError, Kind
+
+_Button = Literal["left", "middle", "right"]
+_SWAPPED: dict[_Button, _Button] = {"left": "right", "middle": "middle", "right": "left"}
 
 
 class InputDevices:
@@ -38,6 +41,8 @@ class InputDevices:
 
     def send(self, method: str, arguments: Sequence[Any], options: dict[str, Any]) -> None:
         points = (tuple(each) if isinstance(each, list) else each for each in arguments)
+        if "button" in options:
+            options = options | {"button": self._as_pressed(options["button"])}
         with self._pressing():
             getattr(self._input, method)(*points, **options)
 
@@ -45,7 +50,7 @@ class InputDevices:
         self,
         name: Sequence[Any],
         keys: Sequence[str],
-        button: "xa11y._native.MouseButtonName | None",
+        button: _Button | None,
         limit_ms: int,
     ) -> None:
         with self._pressing(), contextlib.ExitStack() as undo:
@@ -53,6 +58,7 @@ class InputDevices:
                 self._input.key_down(key)
                 undo.callback(self._input.key_up, key)
             if button:
+                button = self._as_pressed(button)
                 self._input.mouse_down(button)
                 undo.callback(self._input.mouse_up, button)
             limit = threading.Timer(limit_ms / 1000, self.release, [[name]])
@@ -76,6 +82,9 @@ class InputDevices:
         with self._lock:
             self._closed = True
             self.release(self.holds())
+
+    def _as_pressed(self, button: _Button) -> _Button:
+        return _SWAPPED[button] if self._system.swaps_buttons() else button
 
     @contextlib.contextmanager
     def _pressing(self) -> Iterator[None]:
