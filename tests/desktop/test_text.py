@@ -26,7 +26,7 @@ def test_a_diff_shows_a_change_a_new_window_and_its_closing(desk, toolkit):
         view = text_of(desk, "snapshot", "--app", app.name, *TEXT)
         assert "hunter2" not in view
         played = text_of(desk, "click", ref_on(view, '"Play"'), "--diff", *TEXT).splitlines()
-        assert played[0] == "click: delivered_unverified by Action.DoAction"
+        assert played[0] == 'click: delivered_unverified by Action.DoAction on button "Play"'
         assert re.fullmatch(r'~ button "Pause"( focused)? @\S+', "\n".join(played[1:]))
         opened = text_of(desk, "click", ref_on(view, '"Ask"'), "--diff", *TEXT)
         assert 'text "Delete Bob?"' in opened

@@ -31,7 +31,7 @@ def app(desktop):
 
 def test_a_diff_as_text(desktop, app):
     text = desktop.run("click", "button:Go", diff=True, format="text")
-    assert text.splitlines()[0] == "click: delivered_unverified by memory.Click"
+    assert text.splitlines()[0] == 'click: delivered_unverified by memory.Click on button "Go"'
     assert lines(text) == ['+ button "Back" @', '~ checkbox "Sent" checked @', '- text "Draft"']
 
 
@@ -53,13 +53,19 @@ def test_the_refs_of_a_diff_work(desktop, app):
 
 def test_text_gives_the_value_that_was_read_back(desktop, app):
     text = desktop.run("set-value", "textfield", value="Ada", diff=True, format="text")
-    assert text.splitlines()[0] == 'set-value: delivered_verified by memory.set_text, now "Ada"'
+    assert (
+        text.splitlines()[0]
+        == 'set-value: delivered_verified by memory.set_text on textfield "Name", now "Ada"'
+    )
     assert lines(text) == ['~ textfield "Name" ="Ada" @']
 
 
 def test_an_action_that_was_not_needed_says_so(desktop, app):
     text = desktop.run("uncheck", "checkbox", diff=True, format="text")
-    assert text.splitlines() == ["uncheck: not_delivered, as it already was", "no change"]
+    assert text.splitlines() == [
+        'uncheck: not_delivered on checkbox "Sent", as it already was',
+        "no change",
+    ]
 
 
 def test_no_change_is_said_only_after_time_to_react(desktop, clock):

@@ -104,6 +104,12 @@ def _best(selector: Selector, found: Iterable[NodePath]) -> list[NodePath]:
     return distinct(left)
 
 
+def is_partial(selector: Selector, node: Node) -> bool:
+    """Whether the selector, which matches the node, gives only a part of a text."""
+    wanted = fold(selector.text or "")
+    return bool(wanted) and wanted not in (*_names(node), *map(fold, _texts(selector, node)))
+
+
 def distinct(found: Sequence[NodePath]) -> list[NodePath]:
     """Without the labels that only repeat a matched element's name."""
     nodes = {place.node for place in found}

@@ -98,6 +98,16 @@ class MatchJson(TypedDict):
     bounds: NotRequired[RectJson]
 
 
+class ElementJson(TypedDict):
+    """The element that a command acted on or read."""
+
+    role: str
+    name: NotRequired[str]
+    # The locator gave only a part of its text, or of its container's.
+    partial: NotRequired[bool]
+    hidden: NotRequired[bool]
+
+
 class StateJson(TypedDict):
     role: str
     enabled: bool

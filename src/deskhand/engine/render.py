@@ -6,7 +6,7 @@ A result that has only one form is a TypedDict, and is the reply as it stands.
 import math
 from collections.abc import Iterator, Mapping
 
-from deskhand.core.replies import NodeJson
+from deskhand.core.replies import ElementJson, NodeJson
 from deskhand.core.tree import Node
 from deskhand.core.views import text_view
 from deskhand.core.views.budget import estimate_tokens
@@ -62,7 +62,11 @@ def _lines(result: object, max_tokens: int | None) -> Iterator[str]:
             for popup in result.popups:
                 yield from _lines(popup, max_tokens)
         case Waited(snapshot=SnapshotResult() as snapshot):
+            if result.element and result.element.get("partial"):
+                yield f"found {_element_words(result.element)}"
             yield from _lines(snapshot, max_tokens)
+        case Waited(element=element) if element and element.get("partial"):
+            yield f"found {_element_words(element)}"
         case Waited():
             yield f"{'gone' if result.gone else 'found'} {text_view.quote(result.selector)}"
         case FindResult():
@@ -85,9 +89,19 @@ def _action_json(result: ActionResult) -> ActionReply | WaitedReply:
 def _action_line(action: ActionReply) -> str:
     steps, delivery = action.get("steps", []), action["disposition"]["delivery"]
     route = f" by {steps[-1]['label']}" if steps and steps[-1]["outcome"] != "skipped" else ""
-    line = f"{action['action']}: {delivery}{route or ', as it already was'}"
+    on = f" on {_element_words(action['element'])}" if "element" in action else ""
+    line = f"{action['action']}: {delivery}{route}{on}{'' if route else ', as it already was'}"
     value = action["post_state"].get("value") if "post_state" in action else None
     return line if value is None else f"{line}, now {text_view.quote(value, 100)}"
+
+
+def _element_words(element: ElementJson) -> str:
+    words = [element["role"]]
+    if "name" in element:
+        words.append(text_view.quote(element["name"]))
+    if element.get("partial"):
+        words.append("(partial match)")
+    return " ".join(words)
 
 
 def _snapshot_json(snapshot: SnapshotResult) -> SnapshotReply:
@@ -105,6 +119,8 @@ def _snapshot_json(snapshot: SnapshotResult) -> SnapshotReply:
 
 def _waited_json(waited: Waited) -> SnapshotReply:
     reply: SnapshotReply = _snapshot_json(waited.snapshot) if waited.snapshot else {}
+    if waited.element:
+        reply["element"] = waited.element
     if waited.gone:
         reply |= {"gone": True, "target_absent": True}
     return reply | {"elapsed_ms": waited.elapsed_ms, "matched_selector": waited.selector}

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, NotRequired, TypedDict
 
 from deskhand.core.replies import (
     Disposition,
+    ElementJson,
     NodeJson,
     PointJson,
     ProcessJson,
@@ -79,6 +80,9 @@ class ActionReply(_Way, total=False):
     details: ActionDetails
     diff: DiffJson
     # Of an element.
+    element: ElementJson
+    # Where a drag ended.
+    to_element: ElementJson
     post_state: StateJson
     surfaces: list[SurfaceJson]
     keystrokes: int

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal, NotRequired, TypedDict
 
-from deskhand.core.replies import MatchJson, NodeJson, RectJson
+from deskhand.core.replies import ElementJson, MatchJson, NodeJson, RectJson
 from deskhand.spec.model import Arg, R, Via
 from deskhand.spec.shared import (
     WITHIN,
@@ -39,6 +39,7 @@ class SnapshotReply(Caveats, total=False):
     tree: NodeJson
     # After --wait-for or --wait-for-gone.
     matched_selector: str
+    element: ElementJson
     elapsed_ms: int
     gone: bool
     target_absent: bool
@@ -113,9 +114,14 @@ class Find(
     ] = None
 
 
-class GetReply(TypedDict):
-    property: str
+class ReadingReply(TypedDict):
     ref: str
+    # What a locator turned out to mean.
+    element: NotRequired[ElementJson]
+
+
+class GetReply(ReadingReply):
+    property: str
     value: str | list[str] | RectJson | None
     truncated: NotRequired[bool]
     live: NotRequired[bool]
@@ -130,9 +136,8 @@ class Get(Targeted[GetReply], Reading[GetReply], name="get", via=Via.USUAL | Via
     ] = "text"
 
 
-class IsReply(TypedDict):
+class IsReply(ReadingReply):
     property: str
-    ref: str
     result: bool
     applicable: bool
 
@@ -185,8 +190,7 @@ class Screenshot(
     ] = False
 
 
-class TableReply(TypedDict):
-    ref: str
+class TableReply(ReadingReply):
     rows: int | None
     columns: int
     range: str | None
@@ -205,8 +209,7 @@ class Table(Targeted[TableReply], Reading[TableReply], name="table", tool="read"
     ] = None
 
 
-class ReadReply(TypedDict):
-    ref: str
+class ReadReply(ReadingReply):
     text: str
     start: int
     end: int

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, TypedDict
 
-from deskhand.core.replies import EventJson, NotificationJson, WindowJson
+from deskhand.core.replies import ElementJson, EventJson, NotificationJson, WindowJson
 from deskhand.spec.model import DAY_MS, Arg
 from deskhand.spec.shared import TIMEOUT, WITHIN, Reading, Scoped, Timed
 
@@ -23,6 +23,7 @@ class WaitReply(TypedDict, total=False):
     waited_ms: int
     # Of an element, or of a text.
     ref: str | None
+    element: ElementJson
     predicate: str
     observed: object
     text: str

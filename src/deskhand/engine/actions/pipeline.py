@@ -147,6 +147,7 @@ class ElementSubject:
 
     async def recheck(self) -> Attempt:
         attempt = Attempt(self._job, *await self._actionable(confirm(self._job, self._saved)))
+        attempt.more["element"] = self._target.describe(attempt.element)
         self.window = self._job.window = attempt.element.window
         return attempt
 

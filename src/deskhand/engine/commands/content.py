@@ -18,7 +18,8 @@ _WHOLE_ROW_COLUMNS = 64
 @handler
 async def table(job: Job, args: Table) -> TableReply:
     asked = args.range and parse_range(args.range)
-    element = body_of(await Target.of(job, args).awaited(job.deadline))
+    target = Target.of(job, args)
+    element = body_of(await target.awaited(job.deadline))
     node, (row_count, column_count) = element.node, size_of(element)
     rows, columns = asked or (range(min(row_count, _DEFAULT_ROWS)), None)
     if not asked and node.grid:
@@ -43,6 +44,7 @@ async def table(job: Job, args: Table) -> TableReply:
             if "selected" in row.node.states
         ],
     }
+    target.name_in(reply, element)
     if headers := [child.name for child in node.children if child.role == "cell"]:
         reply["headers"] = headers
     if node.virtual:
@@ -52,7 +54,8 @@ async def table(job: Job, args: Table) -> TableReply:
 
 @handler
 async def read(job: Job, args: Read) -> ReadReply:
-    element = await Target.of(job, args).awaited(job.deadline)
+    target = Target.of(job, args)
+    element = await target.awaited(job.deadline)
     node, start, length = element.node, args.start, args.length
     if "secure" in node.states:
         raise invalid("A secure field's text is never read")
@@ -71,6 +74,7 @@ async def read(job: Job, args: Read) -> ReadReply:
         "total_chars": total,
         "complete": True,
     }
+    target.name_in(reply, element)
     below = [each for child in node.children for each in descend(child)]
     if node.partial or any(each.cut or each.clipped or each.partial for each in below):
         advice = "Part of it was not read: a long field, a table's rows or pages out of view."

@@ -15,6 +15,7 @@ from deskhand.engine.actions.outcome import Outcome
 from deskhand.engine.actions.pipeline import ActionResult, DesktopSubject, perform
 from deskhand.engine.actions.pointer import clicking
 from deskhand.engine.job import Job
+from deskhand.engine.observe.resolve import element_json
 from deskhand.engine.observe.scope import window_in_scope, windows_in_scope
 from deskhand.engine.observe.surfaces import Surface, sibling_windows, surfaces_of, window_surface
 from deskhand.engine.polling import NotYet, polling, until
@@ -58,6 +59,7 @@ class _MenuPath:
                 attempt = Attempt(self._job, trail[-1] if final else trail[0])
                 attempt.continue_from(outcome)
                 if final:
+                    outcome.more["element"] = element_json(self._job, attempt.node)
                     await attempt.deliver(attempt.invoking("Click"), physical=clicking(attempt))
                     return
                 if not await attempt.prepare(await attempt.invoking("Click")()):

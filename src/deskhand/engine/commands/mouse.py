@@ -124,6 +124,8 @@ async def drag(job: Job, args: Drag) -> ActionResult:
         }
         for end, attempt in attempts.items():
             attempt.continue_from(outcome)
+            named = targets[end].describe(attempt.element)
+            outcome.more |= {"element": named} if end == "from" else {"to_element": named}
             points[end] = await aim(attempt)
         start, goal = points["from"], points["to"]
         if landing := attempts.get("to"):

@@ -171,9 +171,11 @@ async def find(job: Job, args: Find) -> FindResult:
 
 @handler
 async def get(job: Job, args: Get) -> GetReply:
-    element = await Target.of(job, args).awaited(job.deadline)
+    target = Target.of(job, args)
+    element = await target.awaited(job.deadline)
     node, wanted = element.node, args.property
     reply: GetReply = {"property": wanted, "ref": args.ref_id, "value": None}
+    target.name_in(reply, element)
     if wanted == "bounds":
         found = await job.backend.reader.bounds(element.window, [element.place], job.deadline)
         rect = found.get(node.address)
@@ -189,18 +191,21 @@ async def get(job: Job, args: Get) -> GetReply:
 
 @handler
 async def is_(job: Job, args: Is) -> IsReply:
-    element = await Target.of(job, args).awaited(job.deadline)
+    target = Target.of(job, args)
+    element = await target.awaited(job.deadline)
     node, wanted = element.node, args.property
     if wanted == "visible":
         result = await is_visible(job, element, job.deadline)
     else:
         result = "disabled" not in node.states if wanted == "enabled" else wanted in node.states
-    return {
+    reply: IsReply = {
         "property": wanted,
         "ref": args.ref_id,
         "result": result,
         "applicable": result or _applies(wanted, node),
     }
+    target.name_in(reply, element)
+    return reply
 
 
 def _applies(state: str, node: Node) -> bool:

@@ -6,12 +6,12 @@ from collections.abc import Awaitable, Callable
 from deskhand.backends.protocol import Detail, Element
 from deskhand.core import actionability
 from deskhand.core.errors import invalid
-from deskhand.core.matching import distinct, fold, matches
+from deskhand.core.matching import distinct, fold, is_partial, matches
 from deskhand.core.selector import Selector
 from deskhand.core.tree import NodePath
 from deskhand.engine.commands import events, menus, notifications
 from deskhand.engine.job import Job
-from deskhand.engine.observe.resolve import LAST_LOOK_MS, Target, whole_value
+from deskhand.engine.observe.resolve import LAST_LOOK_MS, Target, element_json, whole_value
 from deskhand.engine.observe.scope import window_in_scope
 from deskhand.engine.observe.visibility import is_visible
 from deskhand.engine.polling import NotYet, until
@@ -51,10 +51,13 @@ async def _element(job: Job, args: Wait) -> WaitReply:
     target = Target(job, name, args.scope, args.within)
 
     async def look() -> WaitReply:
-        holds, observed = await _observe(job, args, await target.for_reading(job.deadline))
+        element = await target.for_reading(job.deadline)
+        holds, observed = await _observe(job, args, element)
         if not holds:
             raise NotYet(observed)
-        return {"found": True, "ref": name, "predicate": predicate, "observed": observed}
+        reply: WaitReply = {"found": True, "ref": name, "predicate": predicate}
+        reply["element"] = target.describe(element)
+        return reply | {"observed": observed}
 
     return await until(look, job.deadline, f"{name!r} ({predicate})", predicate=predicate, ref=name)
 
@@ -101,12 +104,13 @@ async def _window(job: Job, args: Wait) -> WaitReply:
 
 async def _text(job: Job, args: Wait) -> WaitReply:
     text, count = args.text or "", args.count
+    selector = Selector(None, text)
 
     async def look() -> WaitReply:
         window = await window_in_scope(job, args.scope, job.deadline)
         deadline = job.deadline.at_least(LAST_LOOK_MS)
         tree = await job.backend.reader.read(window, deadline, Detail(undrawn_cells=True))
-        found = distinct(matches(Selector(None, text), NodePath(tree.root)))
+        found = distinct(matches(selector, NodePath(tree.root)))
         found = [place for place in found if "hidden" not in place.node.states]
         if not found if count is None else len(found) != count or not tree.complete:
             raise NotYet({"count": len(found)})
@@ -119,6 +123,8 @@ async def _text(job: Job, args: Wait) -> WaitReply:
             "role": first.role if first else None,
             "snapshot_id": issued.snapshot_id,
         }
+        if first:
+            reply["element"] = element_json(job, first, partial=is_partial(selector, first))
         return reply if count is None else reply | {"count": count}
 
     return await until(look, job.deadline, "the text", predicate="text", text_chars=len(text))

@@ -8,14 +8,16 @@ from msgspec.structs import replace
 
 from deskhand.backends.protocol import Detail, Element
 from deskhand.core import identity
-from deskhand.core.anchors import AnchorFinder, Rule
+from deskhand.core.anchors import AnchorFinder, Rule, row_texts
 from deskhand.core.cells import parse_cell
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid
 from deskhand.core.identity import fingerprinter_of
-from deskhand.core.matching import locate
+from deskhand.core.matching import is_partial, locate
+from deskhand.core.replies import ElementJson
 from deskhand.core.selector import Ref, Selector, parse_selector, parse_target
-from deskhand.core.tree import NodePath, Tree, descend, has_unread_cells
+from deskhand.core.tree import Node, NodePath, Tree, descend, has_unread_cells
+from deskhand.core.vocabulary import ROWS
 from deskhand.core.windows import MAX_CANDIDATES, Window, narrow
 from deskhand.engine.job import Job
 from deskhand.engine.observe.refmaps import SavedRef
@@ -23,12 +25,14 @@ from deskhand.engine.observe.scope import windows_in_scope
 from deskhand.engine.observe.tables import body_of, cell_at
 from deskhand.engine.polling import polling
 from deskhand.spec.actions import ElementAction
+from deskhand.spec.observation import ReadingReply
 from deskhand.spec.shared import Scope, Targeted
 
 # A look that begins at the deadline still gets long enough to be worth making.
 LAST_LOOK_MS = 400
 _IN_TABLES = (None, "row", "cell", "option", "statictext", "treeitem")
 MAX_CHARS = 1_000_000
+_NAME_CHARS = 100
 
 
 class Target:
@@ -39,6 +43,8 @@ class Target:
     ) -> None:
         self._job = job
         self._scope = scope
+        # Whether the last search found its element by a part of a text.
+        self.partial = False
         self._cell = cell and parse_cell(cell)
         if cell and not self._cell:
             raise invalid(f"Invalid cell {cell!r}", "Write a column's letter and a row, as in D7.")
@@ -61,6 +67,14 @@ class Target:
     @property
     def is_ref(self) -> bool:
         return isinstance(self.name, Ref)
+
+    def describe(self, element: Element) -> ElementJson:
+        return element_json(self._job, element.node, partial=self.partial)
+
+    def name_in(self, reply: ReadingReply, element: Element) -> None:
+        """Whoever read by ref knows the element already."""
+        if not self.is_ref:
+            reply["element"] = self.describe(element)
 
     async def for_reading(self, deadline: Deadline) -> Element:
         if self._saved and self.is_ref:
@@ -130,6 +144,9 @@ class Target:
         if not found:
             raise self._absent(any(has_unread_cells(tree.root) for _, tree in read))
         [place] = found
+        self.partial = is_partial(selector, place.node) or bool(
+            self._within and all(is_partial(self._within, each.node) for each in place.lineage())
+        )
         window, tree = next(each for each in read if each[1].root is place.lineage()[0].node)
         return Element(window, place), _save(window, tree, place)
 
@@ -195,6 +212,19 @@ async def reread(job: Job, saved: SavedRef, deadline: Deadline) -> Element:
         return Element(window, place)
     tree = await job.backend.reader.read(window, deadline.at_least(LAST_LOOK_MS))
     return Element(window, _same_object(saved, tree) or identity.identify(saved.fingerprint, tree))
+
+
+def element_json(job: Job, node: Node, *, partial: bool = False) -> ElementJson:
+    """Never with a value, nor with a name that repeats text which came by --stdin."""
+    fields: ElementJson = {"role": node.role}
+    name = node.name or (" | ".join(row_texts(node)) if node.role in ROWS else "")
+    if name and not job.journal.secrets.occur_in(name):
+        fields["name"] = name if len(name) <= _NAME_CHARS else f"{name[:_NAME_CHARS]}…"
+    if partial:
+        fields["partial"] = True
+    if "hidden" in node.states:
+        fields["hidden"] = True
+    return fields
 
 
 def detail_for(*selectors: Selector | None) -> Detail:

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.core.matching import matches
+from deskhand.core.matching import is_partial, matches
+from deskhand.core.replies import ElementJson
 from deskhand.core.selector import parse_selector
-from deskhand.core.tree import NodePath, Tree
+from deskhand.core.tree import Node, NodePath, Tree
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job
-from deskhand.engine.observe.resolve import LAST_LOOK_MS, detail_for
+from deskhand.engine.observe.resolve import LAST_LOOK_MS, detail_for, element_json
 from deskhand.engine.observe.scope import window_in_scope
 from deskhand.engine.observe.snapshot import SnapshotResult, Style, take_snapshot
 from deskhand.engine.observe.surfaces import sibling_windows
@@ -25,6 +26,7 @@ class Waited(NamedTuple):
     elapsed_ms: int
     # Of the window in which it appeared, unless a diff shows that.
     snapshot: SnapshotResult | None
+    element: ElementJson | None
 
 
 class Awaited:
@@ -39,6 +41,7 @@ class Awaited:
         self._args = args
         self._text = text
         self._selector = parse_selector(text)
+        self._seen: ElementJson | None = None
 
     async def until_seen(self, after_action: ActionReply | None = None) -> Waited:
         deadline, gone = Deadline(self._args.wait_ms), bool(self._args.wait_for_gone)
@@ -51,11 +54,12 @@ class Awaited:
             selector=self._text,
             after_action=after_action,
         )
-        return Waited(self._text, gone, deadline.elapsed_ms, snapshot)
+        return Waited(self._text, gone, deadline.elapsed_ms, snapshot, self._seen)
 
     async def _appeared(self, deadline: Deadline) -> SnapshotResult | None:
         async for window, tree in self._reads(deadline):
-            if self._is_in(tree):
+            if node := self._match_in(tree):
+                self._seen = element_json(self._job, node, partial=is_partial(self._selector, node))
                 if isinstance(self._args, Diffing) and self._args.diff:
                     return None
                 return await take_snapshot(self._job, Style.of(self._args), window, tree)
@@ -64,7 +68,7 @@ class Awaited:
     async def _vanished(self, deadline: Deadline) -> SnapshotResult | None:
         try:
             async for _, tree in self._reads(deadline, own_only=True):
-                if self._is_in(tree) or not tree.complete:
+                if self._match_in(tree) or not tree.complete:
                     raise NotYet
         except DeskhandError as error:
             if error.code not in (Code.APP_NOT_FOUND, Code.WINDOW_NOT_FOUND):
@@ -90,6 +94,7 @@ class Awaited:
                 await job.backend.reader.read(window, patience, detail_for(self._selector)),
             )
 
-    def _is_in(self, tree: Tree) -> bool:
+    def _match_in(self, tree: Tree) -> Node | None:
         found = matches(self._selector, NodePath(tree.root))
-        return any("hidden" not in each.node.states for each in found)
+        shown = (each.node for each in found if "hidden" not in each.node.states)
+        return min(shown, key=lambda node: is_partial(self._selector, node), default=None)
