@@ -1,10 +1,14 @@
 """No command freezes an app, hides its death, loses its window or leaves a key down."""
 
+import contextlib
 import os
 import signal
 
 import pytest
 
+from deskhand.backends.linux.x11.connection import XConnection
+from deskhand.dispatch.caller import Caller
+from deskhand.host import processes
 from tests.harness import APPS, SYSTEM_PYTHON, eventually
 
 
@@ -16,6 +20,7 @@ def app(desk):
 
 
 def engine_pid(desk):
+    desk.ok("list-apps")
     return desk.ok("status")["engine"]["pid"]
 
 
@@ -53,3 +58,39 @@ def test_actions_leave_no_descriptors_in_the_app(desk, app):
         app.stdout.readline()
         desk.ok("click", "button:Nothing", "--app", app.pid)
     eventually(lambda: descriptors() <= before)
+
+
+@pytest.fixture
+def down(desk):
+    """Asks the X server whether any key or button is down."""
+    with contextlib.closing(XConnection(Caller({}, desk.env).env)) as x:
+        yield (
+            lambda: (
+                any(x.core.QueryKeymap().reply().keys)
+                or x.core.QueryPointer(x.root).reply().mask >> 8
+            )
+        )
+
+
+def terminate_watchdogs(engine):
+    for each in processes.everyone():
+        if each.parent == engine:
+            processes.send(each.process, signal.SIGTERM)
+
+
+def test_an_engine_killed_mid_click_leaves_nothing_down(desk, down):
+    engine = engine_pid(desk)
+    click = desk.background("mouse-click", "--xy", "5,5", "--count", 100, "--modifiers", "shift")
+    eventually(down)
+    terminate_watchdogs(engine)
+    os.kill(engine, signal.SIGKILL)
+    assert click.wait() != 0
+    eventually(lambda: not down())
+
+
+@pytest.mark.parametrize("hold", [("key-down", "shift"), ("mouse-down", "--xy", "5,5")])
+def test_a_watchdog_that_is_asked_to_end_lets_go_first(desk, down, hold):
+    desk.ok(*hold, "--hold-ms", 600_000)
+    assert down()
+    terminate_watchdogs(engine_pid(desk))
+    eventually(lambda: not down())

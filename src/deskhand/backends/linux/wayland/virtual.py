@@ -1,13 +1,11 @@
 """A virtual keyboard and pointer, through the protocols of wlroots."""
 
-import contextlib
 import os
-import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from deskhand.backends.linux.input import Stroke
+from deskhand.backends.linux.input import Stroke, Watchdog
 from deskhand.backends.linux.wayland import keymap
 from deskhand.backends.linux.wayland.compositor import Compositor, span
 from deskhand.backends.linux.wayland.devices import (
@@ -21,7 +19,6 @@ from deskhand.backends.linux.wayland.devices import (
 from deskhand.backends.linux.wayland.wire import Descriptor, NewId, Wire, encode
 from deskhand.core.deadline import Deadline
 from deskhand.core.geometry import Point, Rect
-from deskhand.host.processes import spawn
 
 KEYBOARDS, POINTERS = "zwp_virtual_keyboard_manager_v1", "zwlr_virtual_pointer_manager_v1"
 _CREATE = 0
@@ -71,7 +68,7 @@ class VirtualDevices:
         self._codes_down: list[int] = []
         self._locked = 0
         self._clock = 0
-        self._lifeline: int | None = None
+        self._watchdog: Watchdog | None = None
 
     @cached_property
     def _layout(self) -> dict[int, Stroke]:
@@ -96,24 +93,25 @@ class VirtualDevices:
         return key.symbol in self._layout or not hold
 
     async def send(self, events: Sequence[Event], deadline: Deadline) -> None:
-        """They leave in one write, so that a crash cannot cut a press off from its release."""
         wire = await self._compositor.wire(deadline)
         moves = any(isinstance(event, Point) for event in events)
         screen = span(await self._compositor.displays(deadline) if moves else [])
         self._borrow_for(wire, events)
         self._clock = max(self._clock, time.monotonic_ns() // 1_000_000)
+        # Until the compositor has read them all, a button that they release may still be down.
+        switches = (event.switch for event in events if isinstance(event, SwitchEvent))
+        buttons = self._buttons | {each for each in switches if isinstance(each, ButtonCode)}
         for event in events:
             for request in self._requests(event, screen):
                 wire.request(*request)
-        self._insure(wire)
+        self._guard(wire, buttons)
         await wire.sync(deadline)
-        if not (self._keys or self._buttons):
-            self.close()
+        self._guard(wire, self._buttons)
 
     def close(self) -> None:
-        if self._lifeline is not None:
-            os.close(self._lifeline)
-            self._lifeline = None
+        if self._watchdog:
+            self._watchdog.close()
+            self._watchdog = None
 
     def _borrow_for(self, wire: Wire, events: Sequence[Event]) -> None:
         """Symbols that the layout lacks go on keys that these events do not need."""
@@ -178,22 +176,16 @@ class VirtualDevices:
         mask = sum({_MASKS.get(code, 0) for code in self._codes_down})
         return (self._keyboard, _MODIFIERS, mask, 0, self._locked, 0)
 
-    def _insure(self, wire: Wire) -> None:
+    def _guard(self, wire: Wire, buttons: Iterable[ButtonCode]) -> None:
         """Tell a watchdog how to let go. sway leaves a vanished pointer's buttons down."""
         releases: list[Request] = [
-            *(each for button in self._buttons for each in self._framed(_BUTTON, button.code, 0)),
+            *(each for button in buttons for each in self._framed(_BUTTON, button.code, 0)),
             *((self._keyboard, _KEY, self._clock, code, 0) for code in self._codes_down),
             *([(self._keyboard, _MODIFIERS, 0, 0, 0, 0)] if self._codes_down else []),
         ]
-        if releases and self._lifeline is None:
-            watched, self._lifeline = os.pipe()
-            shared = [watched, wire.link.fileno()]
-            command = [sys.executable, "-P", "-m", f"{__package__}.watchdog", *map(str, shared)]
-            try:
-                spawn(command, self._compositor.env, cwd=os.sep, keep=shared)
-            finally:
-                os.close(watched)
-        if self._lifeline is not None:
-            last_words = b"".join(encode(*request) for request in releases)
-            with contextlib.suppress(BrokenPipeError):
-                os.write(self._lifeline, f"{last_words.hex()}\n".encode())
+        if releases and not (self._watchdog and self._watchdog.running):
+            self.close()
+            link, env = wire.link.fileno(), self._compositor.env
+            self._watchdog = Watchdog(f"{__package__}.watchdog", env, link, keep=[link])
+        if self._watchdog:
+            self._watchdog.tell(b"".join(encode(*request) for request in releases).hex())

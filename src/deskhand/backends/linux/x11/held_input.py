@@ -6,9 +6,7 @@ any engine finds it, and has a watchdog: a process that lets go at the limit or 
 
 import contextlib
 import json
-import os
-import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import xcffib.xproto as xproto
@@ -18,8 +16,6 @@ from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.backends.linux.x11.xtest import Switch
 from deskhand.backends.protocol import Hold
 from deskhand.core.process import Process
-from deskhand.host import processes
-from deskhand.host.processes import spawn
 
 _PROPERTY = "_DESKHAND_HELD"
 
@@ -28,24 +24,6 @@ class HeldInput(NamedTuple):
     hold: Hold
     switches: list[Switch]
     watchdog: Process
-
-
-def start_watchdog(env: Mapping[str, str], limit_ms: int) -> tuple[Process | None, int]:
-    """The watchdog, and a lifeline whose closing tells it that we have died."""
-    watched, lifeline = os.pipe()
-    try:
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            f"{__package__}.watchdog",
-            str(watched),
-            str(limit_ms),
-        ]
-        child = spawn(command, env, cwd="/", keep=[watched])
-    finally:
-        os.close(watched)
-    return processes.identify(child.pid), lifeline
 
 
 def records(x: XConnection) -> list[HeldInput]:
@@ -72,6 +50,13 @@ def release(x: XConnection, chosen: Callable[[HeldInput], bool]) -> list[HeldInp
         for record in reversed(ended):
             xtest.up(x, [switch for switch in record.switches if switch not in needed])
     return ended
+
+
+def release_unless_held(x: XConnection, switches: list[Switch]) -> None:
+    """The server ignores the release of what is not down."""
+    with _editing(x) as held:
+        needed = {switch for record in held for switch in record.switches}
+        xtest.up(x, [switch for switch in switches if switch not in needed])
 
 
 @contextlib.contextmanager

@@ -1,13 +1,12 @@
 """Real pointer and keyboard input on X11."""
 
 import contextlib
-import os
 import signal
 from collections.abc import Callable, Iterable, Sequence
 
 import xcffib
 
-from deskhand.backends.linux.input import BETWEEN_CLICKS_MS, SENDING_MS, ClickTimer
+from deskhand.backends.linux.input import BETWEEN_CLICKS_MS, SENDING_MS, ClickTimer, Watchdog
 from deskhand.backends.linux.x11 import held_input, toplevels, xtest
 from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.backends.linux.x11.keymap import Keymap, keysym
@@ -25,6 +24,7 @@ from deskhand.host import processes
 
 _BUTTONS = {"left": 1, "middle": 2, "right": 3}
 _WHEEL_UP, _WHEEL_DOWN, _WHEEL_LEFT, _WHEEL_RIGHT = 4, 5, 6, 7
+_WATCHDOG = f"{__package__}.watchdog"
 
 
 class X11Input:
@@ -33,7 +33,8 @@ class X11Input:
     def __init__(self, server: XServer) -> None:
         self._server = server
         self._click_timer = ClickTimer()
-        self._lifelines: dict[Process, int] = {}
+        self._hold_watchdogs: dict[Process, Watchdog] = {}
+        self._watchdog: Watchdog | None = None
 
     async def check(self, combo: Combo, deadline: Deadline) -> None:
         if combo.key:
@@ -64,7 +65,12 @@ class X11Input:
         await self._buttons(point, notches, modifiers, deadline)
 
     async def press(self, combo: Combo, deadline: Deadline) -> None:
-        await self._send(deadline, lambda x, keymap: xtest.tap(x, _keys(keymap.codes(*combo))))
+        def send(x: XConnection, keymap: Keymap) -> None:
+            keys = _keys(keymap.codes(*combo))
+            self._guard(keys)
+            xtest.tap(x, keys)
+
+        await self._send(deadline, send)
 
     async def type(self, text: str, deadline: Deadline) -> None:
         def send(x: XConnection, keymap: Keymap) -> None:
@@ -78,6 +84,7 @@ class X11Input:
                 strokes.append(_keys(keymap.codes((), character)))
             if keymap.has_borrowed:
                 xtest.digested(x)
+            self._guard(key for stroke in (caps_lock, *strokes) for key in stroke)
             for stroke in (caps_lock, *strokes, caps_lock):
                 xtest.tap(x, stroke)
             text = text[len(strokes) :]
@@ -98,19 +105,17 @@ class X11Input:
                 )
             switches = _keys(keymap.codes(*combo))
             switches += [xtest.button(x, _BUTTONS[button])] if button else []
-            watchdog, lifeline = held_input.start_watchdog(self._server.env, limit_ms)
-            if watchdog is None:
-                os.close(lifeline)
+            started = Watchdog(_WATCHDOG, self._server.env, limit_ms)
+            if (watchdog := processes.identify(started.pid)) is None:
+                started.close()
                 raise DeskhandError(
                     Code.INTERNAL, "The process that would release it did not start"
                 )
-            self._lifelines[watchdog] = lifeline
+            self._hold_watchdogs[watchdog] = started
             held_input.hold(x, held_input.HeldInput(hold, switches, watchdog))
             xtest.digested(x)
 
-        self._part_with(
-            watchdog for watchdog in self._lifelines if not processes.is_running(watchdog)
-        )
+        self._part_with(each for each in self._hold_watchdogs if not processes.is_running(each))
         await self._server.run(deadline.at_least(SENDING_MS), send)
 
     async def holds(self, deadline: Deadline) -> list[Hold]:
@@ -141,14 +146,24 @@ class X11Input:
         return await self._server.run(deadline, probe)
 
     def close(self) -> None:
-        self._part_with(self._lifelines)
+        self._part_with(self._hold_watchdogs)
+        if watchdog := self._watchdog:
+            self._watchdog = None
+            watchdog.close()
 
     def _part_with(self, watchdogs: Iterable[Process]) -> None:
-        for watchdog in list(watchdogs):
-            if (lifeline := self._lifelines.pop(watchdog, None)) is not None:
-                with contextlib.suppress(BrokenPipeError):
-                    os.write(lifeline, b".")
-                os.close(lifeline)
+        for process in list(watchdogs):
+            if watchdog := self._hold_watchdogs.pop(process, None):
+                watchdog.tell("goodbye")
+                watchdog.close()
+
+    def _guard(self, switches: Iterable[Switch]) -> None:
+        """Have these released if we die before the server has handled all that is being sent."""
+        if not (self._watchdog and self._watchdog.running):
+            if self._watchdog:
+                self._watchdog.close()
+            self._watchdog = Watchdog(_WATCHDOG, self._server.env)
+        self._watchdog.tell(" ".join(f"{kind}:{code}" for kind, code in dict.fromkeys(switches)))
 
     async def _buttons(
         self, point: Point, buttons: Sequence[int], modifiers: Sequence[str], deadline: Deadline
@@ -161,6 +176,7 @@ class X11Input:
             for step in (point._replace(x=abs(point.x - 1)), point):
                 xtest.move(x, step)
                 xtest.digested(x)
+            self._guard([*held, *switches.values()])
             xtest.down(x, held)
             for index, button in enumerate(buttons):
                 if index and button < _WHEEL_UP:
@@ -179,6 +195,8 @@ class X11Input:
                 xtest.digested(x)
             finally:
                 keymap.restore()
+                if self._watchdog:
+                    self._watchdog.tell("")
 
         await self._server.run(deadline.at_least(SENDING_MS), job)
 

@@ -53,13 +53,12 @@ def up(x: XConnection, switches: list[Switch]) -> None:
 
 
 def tap(x: XConnection, switches: list[Switch]) -> None:
-    """Both halves leave in one write, so that a crash cannot leave a key down."""
     down(x, switches)
     up(x, switches)
 
 
 def pause(x: XConnection, point: Point, milliseconds: int) -> None:
-    """The server waits, so the pause still leaves in the same write."""
+    """The server waits, so that the pause is as long however busy we are."""
     _fake(x, _MOTION, 0, point, milliseconds)
 
 
