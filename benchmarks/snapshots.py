@@ -90,7 +90,7 @@ def ours(desktop):
     def read(app):
         whole = {"app": str(app.pid), "max_depth": 50, "timeout_ms": 60_000}
         ms, snapshot = timed(desktop.run, "snapshot", **whole)
-        assert snapshot["complete"]
+        assert "truncated" not in snapshot
         return ms, len(list(nodes(snapshot["tree"])))
 
     return read

@@ -211,7 +211,7 @@ def sheet_of(desk, pid):
     main = next(window for window in windows if "Calc" in window["title"])
     reply = desk.ok("snapshot", "--window-id", main["id"], "--max-depth", 50)
     tables = [node for node in nodes(reply["tree"]) if node["role"] == "table"]
-    return reply["complete"] and next(iter(tables), None)
+    return "truncated" not in reply and next(iter(tables), None)
 
 
 def test_an_empty_spreadsheet_is_read_by_its_drawn_cells_and_does_not_grow(desk, calc):

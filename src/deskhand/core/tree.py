@@ -1,10 +1,26 @@
 """The accessibility tree as one read saw it: nodes, and paths from the root."""
 
 from collections.abc import Iterator
+from enum import Enum, auto
 
 from msgspec import Struct
 
 from deskhand.core.vocabulary import INTERACTIVE, PASSIVE_ACTIONS, VALUE_FIRST
+
+
+class Gap(Enum):
+    """Why a read does not hold all of a node's content."""
+
+    TIME = auto()
+    # Its children went away while they were being read.
+    REBUILT = auto()
+    # The app gives only the rows, or the pages, that are near the view.
+    ROWS = auto()
+    PAGES = auto()
+    # Its content is only drawn; or is another program's or another page's.
+    DRAWN = auto()
+    EMBEDDED = auto()
+    TEXT = auto()
 
 
 class Grid(Struct, frozen=True):
@@ -39,6 +55,16 @@ class Node(Struct, frozen=True, eq=False):
     clipped: bool = False
     # The read ended before it was done with this node.
     cut: bool = False
+    # A gap that the fields above do not tell of.
+    missing: Gap | None = None
+
+    @property
+    def gap(self) -> Gap | None:
+        if self.cut:
+            return Gap.TIME
+        if self.virtual or (self.grid and self.grid.partial):
+            return self.missing or Gap.ROWS
+        return self.missing or (Gap.TEXT if self.clipped else None)
 
     @property
     def interactive(self) -> bool:
@@ -58,7 +84,12 @@ class Node(Struct, frozen=True, eq=False):
 
 class Tree(Struct, frozen=True):
     root: Node
+    # The read neither ran out of time nor was disturbed. Its nodes may have gaps even so.
     complete: bool = True
+
+    @property
+    def timed_out(self) -> bool:
+        return not self.complete and any(node.cut for node in descend(self.root))
 
 
 class NodePath(Struct, frozen=True, eq=False):
@@ -101,7 +132,3 @@ def descend(node: Node) -> Iterator[Node]:
         node = pending.pop()
         yield node
         pending += node.children[::-1]
-
-
-def has_unread_cells(node: Node) -> bool:
-    return any(each.partial for each in descend(node))

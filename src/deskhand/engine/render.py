@@ -17,7 +17,7 @@ from deskhand.core.windows import Window
 from deskhand.engine.actions.pipeline import ActionResult
 from deskhand.engine.commands.observation import FindResult
 from deskhand.engine.observe.diff import MAX_LISTED, Diff
-from deskhand.engine.observe.snapshot import FRAME_TOKENS, SnapshotResult
+from deskhand.engine.observe.snapshot import FRAME_TOKENS, SnapshotResult, caveats_for
 from deskhand.engine.observe.wait_for import Waited
 from deskhand.spec.actions import ActionReply, DiffJson, WaitedReply
 from deskhand.spec.model import Command
@@ -69,6 +69,7 @@ def _lines(result: object, max_tokens: int | None) -> Iterator[str]:
             yield f"found {_element_words(element)}"
         case Waited():
             yield f"{'gone' if result.gone else 'found'} {text_view.quote(result.selector)}"
+            yield from _caveat_lines(caveats_for(result.gaps))
         case FindResult():
             yield from _find_lines(result, max_tokens)
             yield from _caveat_lines(result.caveats)
@@ -122,7 +123,12 @@ def _waited_json(waited: Waited) -> SnapshotReply:
     if waited.element:
         reply["element"] = waited.element
     if waited.gone:
-        reply |= {"gone": True, "target_absent": True}
+        reply = {
+            **reply,
+            "gone": True,
+            "target_absent": not waited.gaps,
+            **caveats_for(waited.gaps),
+        }
     return reply | {"elapsed_ms": waited.elapsed_ms, "matched_selector": waited.selector}
 
 
@@ -172,7 +178,7 @@ def _find_lines(found: FindResult, max_tokens: int | None) -> list[str]:
         lines.append(line)
     if found.form == "list" and (more := found.total - len(lines)):
         lines.append(f"… {more} more; narrow the filters")
-    return lines or ["no match"]
+    return lines or ["nothing found in the part that was read" if found.caveats else "no match"]
 
 
 def _diff_json(diff: Diff) -> DiffJson:

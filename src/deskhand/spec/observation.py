@@ -197,6 +197,7 @@ class TableReply(ReadingReply):
     cells: list[list[str]]
     selected_rows: list[int]
     headers: NotRequired[list[str]]
+    complete: NotRequired[bool]
     suggestion: NotRequired[str]
 
 

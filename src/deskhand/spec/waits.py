@@ -29,6 +29,9 @@ class WaitReply(TypedDict, total=False):
     text: str
     role: str | None
     count: int
+    # False if the count is only of the part that was read.
+    complete: bool
+    suggestion: str
     snapshot_id: str
     # Of the other modes.
     window: WindowJson

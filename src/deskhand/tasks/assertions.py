@@ -143,7 +143,8 @@ def _check_desktop(check: plan.AnyUiAssertion, port: Port) -> Mismatch | None:
         if error.code not in _PASSING:
             raise
         gone = error.code in _ABSENCES and isinstance(check, plan.UiAbsent | plan.WindowAbsent)
-        return None if gone else Mismatch(error.message)
+        is_proven = error.details.get("complete", True)
+        return None if gone and is_proven else Mismatch(error.message)
 
 
 def _check_element(check: plan.ElementAssertion, port: Port) -> Mismatch | None:

@@ -39,7 +39,7 @@ def node_json(shown: Shown, refs: Mapping[Shown, str], bounds: Mapping[str, Rect
         fields["table"] = grid_json(node.grid)
         if node.grid.partial:
             fields["children_count"] = node.grid.rows
-    if node.cut or node.partial:
+    if node.cut or node.partial or node.missing:
         fields["subtree_truncated"] = True
     if shown.children:
         fields["children"] = [node_json(child, refs, bounds) for child in shown.children]

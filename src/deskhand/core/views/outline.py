@@ -76,7 +76,7 @@ def _show(place: NodePath, depth_left: int, shape: Shape) -> Shown | None:
         _below(place, depth_left - (not wrapper), shape) if node.children else ([], 0)
     )
     # Whatever is not shown whole gets a ref, so that there is always a way to read on.
-    has_ref = node.interactive or folded > 0 or node.cut or node.partial
+    has_ref = node.interactive or folded > 0 or node.cut or node.partial or bool(node.missing)
     if shape.interactive_only and not has_ref and not children:
         return None
     if shape.compact and wrapper and len(children) == 1 and not has_ref:

@@ -50,7 +50,7 @@ def describe(node: Node, limit: int = TEXT_CHARS) -> str:
         parts.append(f"={quote(node.value, limit)}")
     if node.grid:
         parts.append(f"{node.grid.rows}x{node.grid.columns}")
-    if node.partial or node.cut:
+    if node.partial or node.cut or node.missing:
         parts.append("partly-read")
     return " ".join([*parts, *(state for state in _NOTABLE if state in node.states)])
 
@@ -109,7 +109,7 @@ def _show(place: NodePath, opened: bool, said: str) -> list[Shown]:
         drawn = drawn[:LISTED_ROWS] + [each for each in drawn[LISTED_ROWS:] if _is_notable(each)]
         return [Shown(place, drawn, True, len(children) - len(drawn))]
     long_text = len(node.value or node.name) > TEXT_CHARS
-    needs_ref = bool(node.actions) or node.role in CONTROLS or node.cut or long_text
+    needs_ref = bool(node.actions) or node.role in CONTROLS or bool(node.gap) or long_text
     echo = node.name == said or (node.role == "cell" and bool(children))
     if needs_ref or node.value or (node.name and not echo):
         return [Shown(place, children, needs_ref)]

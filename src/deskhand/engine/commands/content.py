@@ -2,7 +2,8 @@
 
 from deskhand.core.cells import cell_name, cell_text, parse_range
 from deskhand.core.errors import invalid
-from deskhand.core.tree import descend
+from deskhand.core.gaps import advice_on, gaps_in
+from deskhand.core.tree import Gap
 from deskhand.core.views.text_view import document_text
 from deskhand.engine.job import Job
 from deskhand.engine.observe.resolve import Target
@@ -21,6 +22,7 @@ async def table(job: Job, args: Table) -> TableReply:
     target = Target.of(job, args)
     element = body_of(await target.awaited(job.deadline))
     node, (row_count, column_count) = element.node, size_of(element)
+    has_more_rows = node.gap not in (None, Gap.TEXT) and not node.grid
     rows, columns = asked or (range(min(row_count, _DEFAULT_ROWS)), None)
     if not asked and node.grid:
         rows, columns = node.grid.rows_read, node.grid.columns_read
@@ -32,7 +34,7 @@ async def table(job: Job, args: Table) -> TableReply:
     found = await rows_at(job, element, rows, columns) if rows and columns else []
     reply: TableReply = {
         "ref": args.ref_id,
-        "rows": None if node.virtual else row_count,
+        "rows": None if has_more_rows else row_count,
         "columns": column_count,
         "range": f"{cell_name(rows[0], columns[0])}:{cell_name(rows[-1], columns[-1])}"
         if found
@@ -47,8 +49,11 @@ async def table(job: Job, args: Table) -> TableReply:
     target.name_in(reply, element)
     if headers := [child.name for child in node.children if child.role == "cell"]:
         reply["headers"] = headers
-    if node.virtual:
+    if has_more_rows:
+        reply["complete"] = False
         reply["suggestion"] = "This list gives no total, and counts from its first loaded row."
+    elif gaps := {gap for row in found for gap in gaps_in(row.node)}:
+        reply["complete"], reply["suggestion"] = False, advice_on(gaps)
     return reply
 
 
@@ -75,8 +80,10 @@ async def read(job: Job, args: Read) -> ReadReply:
         "complete": True,
     }
     target.name_in(reply, element)
-    below = [each for child in node.children for each in descend(child)]
-    if node.partial or any(each.cut or each.clipped or each.partial for each in below):
-        advice = "Part of it was not read: a long field, a table's rows or pages out of view."
-        return reply | {"complete": False, "suggestion": advice}
-    return reply
+    gaps = {gap for child in node.children for gap in gaps_in(child)}
+    if node.gap and node.gap is not Gap.TEXT:
+        gaps.add(node.gap)
+    elif node.clipped and node.children:
+        # The text of a long container has only a mark in the place of each child.
+        return reply | {"complete": False, "suggestion": "Read the elements inside it too."}
+    return reply | {"complete": False, "suggestion": advice_on(gaps)} if gaps else reply

@@ -7,10 +7,11 @@ from typing import Literal, NamedTuple
 
 from deskhand.backends.protocol import Detail
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid
+from deskhand.core.gaps import gaps_hiding
 from deskhand.core.geometry import Rect
 from deskhand.core.matching import Query, parse_state
 from deskhand.core.selector import Ref, Selector, parse_target
-from deskhand.core.tree import Node, NodePath, Tree, descend, has_unread_cells
+from deskhand.core.tree import Node, NodePath, Tree, descend
 from deskhand.core.views.budget import estimate_tokens
 from deskhand.core.views.json_view import match_json
 from deskhand.core.views.outline import Shown, run_of
@@ -25,7 +26,7 @@ from deskhand.engine.observe.snapshot import (
     FRAME_TOKENS,
     SnapshotResult,
     Style,
-    caveats,
+    caveats_for,
     shown_from,
     take_snapshot,
 )
@@ -82,7 +83,8 @@ async def snapshot(job: Job, args: Snapshot) -> SnapshotResult | Waited:
         return await _unfold(job, style, saved.window, saved.fingerprint.address, saved.run_end)
     window, tree, root, drilled = await _read(job, args, Detail())
     result = await take_snapshot(job, style, window, tree, shown_from(style, root), drilled)
-    if style.is_text and root.parent is None:
+    # An app that had no time for its window has none for more questions.
+    if style.is_text and root.parent is None and not tree.timed_out:
         return result._replace(popups=await _popups_beside(job, style, window, tree))
     return result
 
@@ -132,7 +134,7 @@ async def find(job: Job, args: Find) -> FindResult:
     detail = detail_for(Selector(query.role, None))._replace(every_id=bool(query.native_id))
     window, tree, root, _ = await _read(job, args, detail)
     found = query.search(root)
-    if not tree.complete:
+    if tree.timed_out:
         # "None", "the first" and "how many" could all be wrong.
         raise DeskhandError(
             Code.TIMEOUT,
@@ -141,9 +143,8 @@ async def find(job: Job, args: Find) -> FindResult:
             kind=Kind.LOCATOR_INCOMPLETE,
             matches_so_far=len(found),
         )
-    notes: Caveats = {}
-    if detail.undrawn_cells and has_unread_cells(root.node):
-        notes = caveats(tree, root) | {"complete": False}
+    by_text = bool(query.text or query.value or (query.name and query.role in (None, "statictext")))
+    notes = caveats_for(gaps_hiding(root.node, query.role, by_text=by_text))
     roles = {place.node.role for place in root.walk()} if query.role and not found else ()
     result = FindResult("count", len(found), notes, sorted(roles))
     if args.count:
@@ -251,7 +252,7 @@ async def _read(job: Job, args: TreeReading[object], detail: Detail) -> _Root:
     # The whole window is read even so: a ref is known to be unique only against all of it.
     tree = await job.backend.reader.read(element.window, job.deadline, detail)
     root = NodePath(tree.root).find(element.node.address)
-    if root is None or not tree.complete:
+    if root is None or tree.timed_out:
         raise DeskhandError(
             Code.TIMEOUT,
             "The window changed, or was too large to read in time, so nothing was saved",

@@ -6,12 +6,19 @@ from collections.abc import Awaitable, Callable
 from deskhand.backends.protocol import Detail, Element
 from deskhand.core import actionability
 from deskhand.core.errors import invalid
+from deskhand.core.gaps import advice_on
 from deskhand.core.matching import distinct, fold, is_partial, matches
 from deskhand.core.selector import Selector
 from deskhand.core.tree import NodePath
 from deskhand.engine.commands import events, menus, notifications
 from deskhand.engine.job import Job
-from deskhand.engine.observe.resolve import LAST_LOOK_MS, Target, element_json, whole_value
+from deskhand.engine.observe.resolve import (
+    LAST_LOOK_MS,
+    Target,
+    element_json,
+    gaps_for,
+    whole_value,
+)
 from deskhand.engine.observe.scope import window_in_scope
 from deskhand.engine.observe.visibility import is_visible
 from deskhand.engine.polling import NotYet, until
@@ -125,7 +132,11 @@ async def _text(job: Job, args: Wait) -> WaitReply:
         }
         if first:
             reply["element"] = element_json(job, first, partial=is_partial(selector, first))
-        return reply if count is None else reply | {"count": count}
+        if count is None:
+            return reply
+        if gaps := gaps_for(selector, tree.root):
+            reply |= {"complete": False, "suggestion": advice_on(gaps)}
+        return reply | {"count": count}
 
     return await until(look, job.deadline, "the text", predicate="text", text_chars=len(text))
 

@@ -12,11 +12,12 @@ from deskhand.core.anchors import AnchorFinder, Rule, row_texts
 from deskhand.core.cells import parse_cell
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid
+from deskhand.core.gaps import advice_on, gaps_hiding
 from deskhand.core.identity import fingerprinter_of
-from deskhand.core.matching import is_partial, locate
+from deskhand.core.matching import is_partial, locate, matches
 from deskhand.core.replies import ElementJson
 from deskhand.core.selector import Ref, Selector, parse_selector, parse_target
-from deskhand.core.tree import Node, NodePath, Tree, descend, has_unread_cells
+from deskhand.core.tree import Gap, Node, NodePath, Tree, descend
 from deskhand.core.vocabulary import ROWS
 from deskhand.core.windows import MAX_CANDIDATES, Window, narrow
 from deskhand.engine.job import Job
@@ -126,13 +127,8 @@ class Target:
         reader = self._job.backend.reader
         deadline = deadline.at_least(LAST_LOOK_MS)
         read = [(window, await reader.read(window, deadline, detail)) for window in windows]
-        if not all(tree.complete for _, tree in read):
-            raise DeskhandError(
-                Code.TIMEOUT,
-                f"The window could not be read in time to prove what {str(selector)!r} means",
-                "Try again with a longer timeout.",
-                kind=Kind.LOCATOR_INCOMPLETE,
-            )
+        if any(tree.timed_out for _, tree in read):
+            raise _unproven(selector)
         found = locate(selector, [NodePath(tree.root) for _, tree in read], self._within)
         # A popup may be listed both in its window and as a window of its own.
         owners = {tree.root: window.process for window, tree in read}
@@ -142,22 +138,29 @@ class Target:
         if len(found) > 1:
             raise self._ambiguous(found, read)
         if not found:
-            raise self._absent(any(has_unread_cells(tree.root) for _, tree in read))
+            raise self._absent(selector, [NodePath(tree.root) for _, tree in read])
         [place] = found
         self.partial = is_partial(selector, place.node) or bool(
             self._within and all(is_partial(self._within, each.node) for each in place.lineage())
         )
+        # Among rows that were being rebuilt there may have been a better match, or a twin.
+        is_steady = all(each.node.missing is not Gap.REBUILT for each in place.ancestors())
+        if not (all(tree.complete for _, tree in read) or (is_steady and not self.partial)):
+            raise _unproven(selector)
         window, tree = next(each for each in read if each[1].root is place.lineage()[0].node)
         return Element(window, place), _save(window, tree, place)
 
-    def _absent(self, unread_cells: bool) -> DeskhandError:
-        where = f" within {str(self._within)!r}" if self._within else ""
-        caveat = ", among the table rows that are drawn" if unread_cells else ""
-        return DeskhandError(
-            Code.ELEMENT_NOT_FOUND,
-            f"Nothing matches {str(self.name)!r}{where}{caveat}",
-            "`snapshot -i` shows what is there.",
-        )
+    def _absent(self, selector: Selector, roots: Sequence[NodePath]) -> DeskhandError:
+        message, advice = f"Nothing matches {str(selector)!r}", "`snapshot -i` shows what is there."
+        if within := self._within:
+            message += f" within {str(within)!r}"
+            scopes = [place for root in roots for place in matches(within, root)]
+            selector, roots = (selector, scopes) if scopes else (within, roots)
+        gaps = {gap for root in roots for gap in gaps_for(selector, root.node)}
+        if not gaps:
+            return DeskhandError(Code.ELEMENT_NOT_FOUND, message, advice)
+        message += " in the part that was read"
+        return DeskhandError(Code.ELEMENT_NOT_FOUND, message, advice_on(gaps), complete=False)
 
     def _ambiguous(
         self, found: Sequence[NodePath], read: Sequence[tuple[Window, Tree]]
@@ -231,12 +234,25 @@ def detail_for(*selectors: Selector | None) -> Detail:
     return Detail(undrawn_cells=any(each and each.role in _IN_TABLES for each in selectors))
 
 
+def gaps_for(selector: Selector, root: Node) -> set[Gap]:
+    return gaps_hiding(root, selector.role, by_text=bool(selector.text))
+
+
 async def whole_value(job: Job, element: Element, deadline: Deadline) -> tuple[str | None, bool]:
     """The value, and whether that is all of it."""
     if not element.node.clipped:
         return element.node.value, True
     text, length = await job.backend.reader.text(element, slice(MAX_CHARS), deadline)
     return text, length <= MAX_CHARS
+
+
+def _unproven(selector: Selector) -> DeskhandError:
+    return DeskhandError(
+        Code.TIMEOUT,
+        f"The window could not be read in time to prove what {str(selector)!r} means",
+        "Try again with a longer timeout.",
+        kind=Kind.LOCATOR_INCOMPLETE,
+    )
 
 
 def _same_object(saved: SavedRef, tree: Tree) -> NodePath | None:

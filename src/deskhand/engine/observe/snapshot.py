@@ -1,12 +1,13 @@
 """Making a snapshot from a read: which nodes it shows, within a token budget, and their refs."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from deskhand.core.gaps import advice_on, gaps_in
 from deskhand.core.geometry import Rect
 from deskhand.core.selector import Ref
-from deskhand.core.tree import Node, NodePath, Tree, descend, has_unread_cells
+from deskhand.core.tree import Gap, Node, NodePath, Tree, descend
 from deskhand.core.views import text_view
 from deskhand.core.views.budget import estimate_tokens, fit
 from deskhand.core.views.json_view import node_json
@@ -116,6 +117,10 @@ def _content(root: NodePath) -> Iterator[Node]:
     return (node for child in root.node.children for node in descend(child))
 
 
+def caveats_for(gaps: Collection[Gap]) -> Caveats:
+    return {"complete": False, "suggestion": advice_on(gaps)} if gaps else {}
+
+
 def caveats(tree: Tree, root: NodePath) -> Caveats:
     """What a reply must add when its read did not see everything."""
     if not tree.complete:
@@ -124,18 +129,13 @@ def caveats(tree: Tree, root: NodePath) -> Caveats:
             "truncated": True,
             "identity_unproven": True,
             "nodes_observed": sum(1 for _ in descend(tree.root)),
-            "suggestion": "The window was too large for the timeout, or changed while it was "
-            "read. Read it again with a longer --timeout-ms.",
+            "suggestion": advice_on(gaps_in(tree.root) or {Gap.REBUILT}),
         }
-    if has_unread_cells(root.node):
-        advice = (
-            "Of a large table only rows near the view were read. `table` and `select` reach more."
-        )
-        return {"suggestion": advice}
+    notes = caveats_for(gaps_in(root.node))
     if root.parent is None and not any(each.name or each.interactive for each in _content(root)):
-        return {
+        return notes | {
             "suggestion": "The window shows nothing to the accessibility bus. It may still be "
             "loading; browsers and web apps need --force-renderer-accessibility, which `launch` "
             "adds. Otherwise use `screenshot --app` and the mouse commands."
         }
-    return {}
+    return notes

@@ -1,6 +1,6 @@
 """--wait-for and --wait-for-gone: waiting after a command for an element to come or go."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from typing import NamedTuple
 
 from deskhand.core.deadline import Deadline
@@ -8,10 +8,10 @@ from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.matching import is_partial, matches
 from deskhand.core.replies import ElementJson
 from deskhand.core.selector import parse_selector
-from deskhand.core.tree import Node, NodePath, Tree
+from deskhand.core.tree import Gap, Node, NodePath, Tree
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job
-from deskhand.engine.observe.resolve import LAST_LOOK_MS, detail_for, element_json
+from deskhand.engine.observe.resolve import LAST_LOOK_MS, detail_for, element_json, gaps_for
 from deskhand.engine.observe.scope import window_in_scope
 from deskhand.engine.observe.snapshot import SnapshotResult, Style, take_snapshot
 from deskhand.engine.observe.surfaces import sibling_windows
@@ -27,6 +27,8 @@ class Waited(NamedTuple):
     # Of the window in which it appeared, unless a diff shows that.
     snapshot: SnapshotResult | None
     element: ElementJson | None
+    # Where what is said to have gone may still be.
+    gaps: Collection[Gap]
 
 
 class Awaited:
@@ -42,6 +44,7 @@ class Awaited:
         self._text = text
         self._selector = parse_selector(text)
         self._seen: ElementJson | None = None
+        self._gaps: set[Gap] = set()
 
     async def until_seen(self, after_action: ActionReply | None = None) -> Waited:
         deadline, gone = Deadline(self._args.wait_ms), bool(self._args.wait_for_gone)
@@ -54,7 +57,7 @@ class Awaited:
             selector=self._text,
             after_action=after_action,
         )
-        return Waited(self._text, gone, deadline.elapsed_ms, snapshot, self._seen)
+        return Waited(self._text, gone, deadline.elapsed_ms, snapshot, self._seen, self._gaps)
 
     async def _appeared(self, deadline: Deadline) -> SnapshotResult | None:
         async for window, tree in self._reads(deadline):
@@ -70,6 +73,7 @@ class Awaited:
             async for _, tree in self._reads(deadline, own_only=True):
                 if self._match_in(tree) or not tree.complete:
                     raise NotYet
+                self._gaps = gaps_for(self._selector, tree.root)
         except DeskhandError as error:
             if error.code not in (Code.APP_NOT_FOUND, Code.WINDOW_NOT_FOUND):
                 raise

@@ -18,6 +18,7 @@ VALUE = "org.a11y.atspi.Value"
 SCREEN_COORDINATES = 0
 WINDOW_COORDINATES = 1
 LABELLED_BY = 2
+FLOWS_TO, FLOWS_FROM = 10, 11
 BY_LINE = 3
 SCROLL_ANYWHERE = 6
 # Stands in a parent's text for each child.
@@ -69,6 +70,7 @@ class Role:
     CHECK_MENU_ITEM = 8
     FILLER = 20
     FRAME = 23
+    INTERNAL_FRAME = 28
     LIST = 31
     LIST_ITEM = 32
     PANEL = 39
@@ -80,6 +82,11 @@ class Role:
     TERMINAL = 60
     TEXT = 61
     TOGGLE_BUTTON = 62
+    PARAGRAPH = 73
+    EMBEDDED = 78
+    HEADING = 83
+    PAGE = 84
+    DOCUMENT_PRESENTATION = 93
     DOCUMENT_WEB = 95
     LANDMARK = 110
     STATIC = 116

@@ -20,6 +20,7 @@ _PADDING = re.compile("(?<=[\U00010000-\U0010ffff])\ufeff")
 _TEXTUAL = frozenset({"textfield", "incrementor"})
 _NUMERIC = frozenset({"slider", "incrementor", "progressbar", "levelindicator", "scrollbar"})
 _LABELLED = FIELDS | {"menuitem"}
+_SETS = frozenset({"table", "list", "listbox"})
 _INERT = frozenset({"statictext", "separator", "window", "dialog", "scrollbar", "webarea"})
 
 
@@ -33,8 +34,14 @@ def fetch(item: Accessible, peer: Peer, *, every_id: bool) -> Routine[None]:
     elif at.TEXT in item.interfaces and _has_own_text(item, role, toolkit):
         yield from _text(item, toolkit)
     if at.VALUE in item.interfaces and role in _NUMERIC:
-        [number] = yield [get(item.path, at.VALUE, "CurrentValue")]
-        item.number = number if isinstance(number, float) else None
+        yield from _number(item)
+    if toolkit.lists_paragraphs_in_view and item.role in (Role.PARAGRAPH, Role.HEADING):
+        item.flows = tuple((yield from _related(item.path, at.FLOWS_FROM, at.FLOWS_TO)))
+    if toolkit.web and role in _SETS and item.children:
+        # They may say how many rows there are in all.
+        yield from _attributes(item)
+        if role != "table":
+            yield from _attributes(item.children[0])
     if role == "combobox" and toolkit.combo_box_has_selection:
         item.text = yield from _chosen(item.path)
     if role in _LABELLED and not toolkit.web and (role == "combobox" or not item.name):
@@ -71,6 +78,14 @@ def text_of(path: str, span: slice) -> Routine[tuple[str, int]]:
         return "", length
     [text] = yield [Call(path, at.TEXT, "GetText", "ii", (start, end))]
     return _PADDING.sub("", expect(text, "")), length
+
+
+def _number(item: Accessible) -> Routine[None]:
+    names = ["CurrentValue", "MaximumValue"] if item.role == Role.SCROLL_BAR else ["CurrentValue"]
+    number, *maximum = yield [get(item.path, at.VALUE, name) for name in names]
+    item.number = number if isinstance(number, float) else None
+    if maximum:
+        item.maximum = expect(maximum[0], 0.0)
 
 
 def _verbs(item: Accessible, role: str, peer: Peer) -> Routine[None]:
@@ -111,6 +126,9 @@ def _has_own_text(item: Accessible, role: str, toolkit: Toolkit) -> bool:
         return True
     if toolkit.web:
         return toolkit.inline_text and role not in CONTROLS and item.role != Role.STATIC
+    if item.role == Role.PAGE:
+        # Evince 43 has the text only of pages that it has drawn.
+        return bool(item.states & State.SHOWING)
     if role == "cell":
         # A spreadsheet's cells are named by position, and only they have a Value.
         return not item.name or at.VALUE in item.interfaces
@@ -149,16 +167,15 @@ def _is_parked(path: str) -> Routine[bool]:
     return panel.x + panel.width < outer.x and panel.y + panel.height < outer.y
 
 
-def _label(path: str) -> Routine[str]:
+def _related(path: str, *kinds: int) -> Routine[list[str]]:
     [relations] = yield [Call(path, at.ACCESSIBLE, "GetRelationSet")]
-    labels = [
-        target
-        for kind, targets in expect(relations, [])
-        if kind == at.LABELLED_BY
-        for _, target in targets
-    ]
+    chosen = (targets for kind, targets in expect(relations, []) if kind in kinds)
+    return [target for targets in chosen for _, target in targets]
+
+
+def _label(path: str) -> Routine[str]:
     names = []
-    for label in labels:
+    for label in (yield from _related(path, at.LABELLED_BY)):
         name, interfaces = yield [
             get(label, at.ACCESSIBLE, "Name"),
             Call(label, at.ACCESSIBLE, "GetInterfaces"),

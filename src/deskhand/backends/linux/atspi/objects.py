@@ -9,7 +9,7 @@ from deskhand.backends.linux.atspi.constants import ACCESSIBLE, NULL, TABLE, sta
 from deskhand.backends.linux.atspi.peer import expect
 from deskhand.backends.linux.atspi.scheduler import Routine
 from deskhand.backends.linux.dbus.connection import Call, ErrorReply, get
-from deskhand.core.tree import Grid
+from deskhand.core.tree import Gap, Grid
 
 
 class Accessible(Struct, eq=False):
@@ -34,6 +34,9 @@ class Accessible(Struct, eq=False):
     label: str = ""
     attributes: dict[str, str] = field(default_factory=dict)
     grid: Grid | None = None
+    missing: Gap | None = None
+    # The paths of the paragraphs before and after it.
+    flows: tuple[str, ...] = ()
     # It counts as shown, and has been moved out of sight.
     parked: bool = False
     finished: bool = False

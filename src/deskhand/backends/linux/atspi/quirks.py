@@ -81,6 +81,8 @@ class Toolkit(Struct, frozen=True):
     leaks_masked_text: bool = False
     # Text is held by its container, not by child nodes.
     inline_text: bool = False
+    # A document lists only the paragraphs in view, whose relations lead to the others.
+    lists_paragraphs_in_view: bool = False
 
     # Tables
 
@@ -242,6 +244,8 @@ TABLE = (
     ),
     # LibreOffice 7.4 and 25.2, through GTK 3.24. It does not report a version of its own.
     row(program=_LIBREOFFICE, flat_tables=True, names_cells_by_position=True),
+    # LibreOffice 7.4.
+    row(program=_LIBREOFFICE, lists_paragraphs_in_view=True),
     # LibreOffice 7.4.
     row("gtk", before=(4, 0), program=_LIBREOFFICE, leaks_cells=True),
 )

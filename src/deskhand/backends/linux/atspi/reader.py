@@ -59,16 +59,14 @@ class AtspiReader:
                 if await walk.transcript.repeats(last.transcript, deadline):
                     return last.tree
         remembered = len(peer.memo)
-        for tries_left in reversed(range(_READS_OF_A_CHANGING_TREE)):
-            root = await walk.window(window.address, deadline)
-            if root.vanished:
-                raise window_gone(window)
-            if not (walk.disturbed and tries_left) or deadline.expired:
+        tree = await _walked(walk, peer, window, deadline)
+        for _ in range(_READS_OF_A_CHANGING_TREE - 1):
+            if not walk.disturbed or deadline.expired:
                 break
             walk = Walk(peer, detail)
-        if root.role is None:
-            return Tree(Node(root.address, "window", window.title, cut=True), complete=False)
-        tree = _tree(root, walk, peer)
+            again = await _walked(walk, peer, window, deadline)
+            # What was steady in the last walk is worth more than the start of this one.
+            tree = tree if again.timed_out else again
         # A walk that learnt what cannot change asked more than the next one needs to.
         is_typical = tree.complete and not deadline.expired and len(peer.memo) == remembered
         worth_keeping = is_typical and walk.size <= _KEPT_NODES
@@ -236,6 +234,15 @@ def _moved_with_popups(
 
 def _space(peer: Peer) -> int:
     return at.WINDOW_COORDINATES if peer.toolkit.window_extents else at.SCREEN_COORDINATES
+
+
+async def _walked(walk: Walk, peer: Peer, window: Window, deadline: Deadline) -> Tree:
+    root = await walk.window(window.address or "", deadline)
+    if root.vanished:
+        raise window_gone(window)
+    if root.role is None:
+        return Tree(Node(root.address, "window", window.title, cut=True), complete=False)
+    return _tree(root, walk, peer)
 
 
 def _tree(root: Accessible, walk: Walk, peer: Peer) -> Tree:

@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from deskhand.backends.linux.atspi import composites
+from deskhand.backends.linux.atspi import composites, gaps
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, VERBS, Role, State
 from deskhand.backends.linux.atspi.objects import Accessible, is_real
@@ -99,6 +99,7 @@ class NodeBuilder:
             terminal=item.role == Role.TERMINAL,
             clipped=item.clipped,
             cut=cut,
+            missing=gaps.gap_of(item, role, children, self._toolkit),
         )
         return composites.mended(node, item) if self._toolkit.composite_controls else node
 

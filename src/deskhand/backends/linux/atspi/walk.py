@@ -16,7 +16,7 @@ from deskhand.backends.linux.atspi.transcript import Transcript
 from deskhand.backends.linux.dbus.connection import Call, ErrorReply, ReplyTimeout, get
 from deskhand.backends.protocol import Detail
 from deskhand.core.deadline import Deadline
-from deskhand.core.tree import Grid
+from deskhand.core.tree import Gap, Grid
 
 MAX_DEPTH = 150
 MAX_CHILDREN = 65_536
@@ -138,7 +138,7 @@ class Walk:
             return
         yield from self._hints.fill(item)
         if item.vanished:
-            self.disturbed = True
+            self.disturbed, item.missing = True, Gap.REBUILT
             return
         if depth is not None and self._is_dormant(item, depth):
             item.vanished = True
@@ -186,10 +186,25 @@ class Walk:
         paths = self._hints.children(item.path, count)
         if paths is None:
             [references] = yield [Call(item.path, at.ACCESSIBLE, "GetChildren")]
-            self.disturbed |= isinstance(references, ErrorReply)
-            paths = list(filter(None, map(path_of, expect(references, []))))
+            paths = self._own_children(item, references)
+            if count and not (paths or depth or item.missing):
+                # A window that withholds all its content, as Chromium's does until it is told.
+                item.missing = Gap.EMBEDDED
         self._adopt(item, paths, depth)
         return True
+
+    def _own_children(self, parent: Accessible, references: object) -> list[str]:
+        """A plug is in another process, where its path means another object than it does here."""
+        if isinstance(references, ErrorReply):
+            self.disturbed, parent.missing = True, Gap.REBUILT
+        paths = []
+        for reference in expect(references, []):
+            if path := path_of(reference):
+                if reference[0] in ("", self._peer.bus_name):
+                    paths.append(path)
+                else:
+                    parent.missing = Gap.EMBEDDED
+        return paths
 
     def _adopt(self, parent: Accessible, paths: Sequence[str], depth: int) -> None:
         for path in paths:

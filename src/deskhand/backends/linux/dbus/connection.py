@@ -10,6 +10,7 @@ import functools
 import os
 import select
 import socket
+from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 from urllib.parse import unquote
@@ -21,6 +22,9 @@ from deskhand.core.deadline import Deadline
 
 # Enough to keep the peer busy; few enough that an abandoned read leaves it little to do.
 WINDOW = 256
+# An app whose main loop is never idle answers one call in each turn of it. Once its replies come
+# this far apart, it is sent no more than it can answer in _BACKLOG_SECONDS.
+_SLOW_SECONDS, _BACKLOG_SECONDS = 0.005, 0.1
 _PLAIN_QUESTIONS = ("", "ss", "i")
 _FIXED_HEADER = 16
 
@@ -73,6 +77,10 @@ class Connection:
         self._serial = 0
         self._awaited: dict[int, tuple[_Batch, int]] = {}
         self._unsent = bytearray()
+        # How long the last few replies took each, and when the wait for the next began.
+        self._paces = deque([0.0], maxlen=3)
+        self._waiting_since = 0.0
+        self._window = WINDOW
         self.closed = False
         self.on_message: Callable[[Message], None] | None = None
         self.on_close: Callable[[], None] | None = None
@@ -113,6 +121,8 @@ class Connection:
         if not calls:
             return []
         batch = _Batch(destination, calls)
+        if not self._awaited:
+            self._waiting_since = self._loop.time()
         try:
             self._top_up(batch)
             self._flush()
@@ -146,7 +156,9 @@ class Connection:
             self.on_close()
 
     def _top_up(self, batch: _Batch) -> None:
-        for index in range(len(batch.serials), min(len(batch.calls), batch.answered + WINDOW)):
+        for index in range(
+            len(batch.serials), min(len(batch.calls), batch.answered + self._window)
+        ):
             serial = self._next_serial()
             self._awaited[serial] = (batch, index)
             batch.serials.append(serial)
@@ -180,10 +192,12 @@ class Connection:
             return
         try:
             # Bounded, so that one talkative peer cannot starve other requests or a deadline.
-            for _ in range(WINDOW // 2):
+            for count in range(WINDOW // 2):
                 message = self._decoder.unmarshall()
                 if message is None:
                     break
+                if count < len(self._paces) and message.reply_serial:
+                    self._note_pace()
                 self._deliver(message)
             else:
                 self._loop.call_soon(self._receive)
@@ -191,6 +205,12 @@ class Connection:
             # End of stream or bytes that are not D-Bus: nothing after them can be trusted.
             self.close()
         self._flush()
+
+    def _note_pace(self) -> None:
+        now = self._loop.time()
+        self._paces.append(now - self._waiting_since)
+        self._waiting_since, pace = now, min(self._paces)
+        self._window = WINDOW if pace < _SLOW_SECONDS else max(2, int(_BACKLOG_SECONDS / pace))
 
     def _deliver(self, message: Message) -> None:
         awaited = self._awaited.pop(message.reply_serial, None)
@@ -212,7 +232,7 @@ class Connection:
         if batch.answered == len(batch.calls):
             if not batch.done.done():
                 batch.done.set_result(None)
-        elif len(batch.serials) - batch.answered <= WINDOW // 2:
+        elif len(batch.serials) - batch.answered <= self._window // 2:
             self._top_up(batch)
             self._flush()
 

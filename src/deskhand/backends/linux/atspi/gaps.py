@@ -1,0 +1,74 @@
+"""Signs that an object has more content than its children show: unread pages, rows and plugs."""
+
+from collections.abc import Iterator
+
+from deskhand.backends.linux.atspi import constants as at
+from deskhand.backends.linux.atspi.constants import Role
+from deskhand.backends.linux.atspi.objects import Accessible
+from deskhand.backends.linux.atspi.quirks import Toolkit
+from deskhand.core.cells import rows_of
+from deskhand.core.tree import Gap, Node
+from deskhand.core.views.outline import is_wrapper
+
+
+def gap_of(item: Accessible, role: str, children: tuple[Node, ...], toolkit: Toolkit) -> Gap | None:
+    if item.missing:
+        return item.missing
+    if len(children) < len(item.children) and any(c.vanished and c.missing for c in item.children):
+        return Gap.REBUILT
+    if role == "document" and item.role not in (Role.TEXT, Role.TERMINAL) and not toolkit.web:
+        return _of_document(item)
+    if not children:
+        is_frame = item.role == Role.EMBEDDED or (toolkit.web and item.role == Role.INTERNAL_FRAME)
+        return Gap.EMBEDDED if is_frame else None
+    if toolkit.web:
+        is_set = role in ("table", "list", "listbox")
+        return Gap.ROWS if is_set and _declares_more_rows(item, children) else None
+    if role in ("group", "scrollarea") and len(children) > 1 and _scrolls_nothing(item, children):
+        return Gap.DRAWN
+    return None
+
+
+def _of_document(document: Accessible) -> Gap | None:
+    inside = list(_below(document))
+    if not inside:
+        return Gap.DRAWN
+    paths = {each.path for each in inside}
+    # A presentation lists one slide, and nothing tells whether it has another.
+    goes_on = document.role == Role.DOCUMENT_PRESENTATION or any(
+        not paths.issuperset(each.flows)
+        or (each.role == Role.PAGE and at.TEXT in each.interfaces and not each.text)
+        for each in inside
+    )
+    return Gap.PAGES if goes_on else None
+
+
+def _declares_more_rows(item: Accessible, children: tuple[Node, ...]) -> bool:
+    """By aria-rowcount or aria-setsize, for which -1 is a number that the page does not know."""
+    first = item.children[0].attributes if item.children else {}
+    declared = item.attributes.get("rowcount") or first.get("setsize", "")
+    if not declared.isdecimal():
+        return declared == "-1"
+    return int(declared) > max(len(children), len(rows_of(Node("", "table", children=children))))
+
+
+def _scrolls_nothing(pane: Accessible, children: tuple[Node, ...]) -> bool:
+    """A pane that has far to scroll and nothing in it draws its content, as Okular's pages do."""
+    parts = (each for child in pane.children for each in (child, *child.children))
+    return (
+        all(map(_is_blank, children))
+        and not all(child.role == "scrollbar" for child in children)
+        and any(each.maximum > 0 and each.states & at.State.VISIBLE for each in parts)
+    )
+
+
+def _is_blank(node: Node) -> bool:
+    return node.role == "scrollbar" or (
+        is_wrapper(node) and not node.gap and all(map(_is_blank, node.children))
+    )
+
+
+def _below(item: Accessible) -> Iterator[Accessible]:
+    for child in item.children:
+        yield child
+        yield from _below(child)

@@ -1,0 +1,47 @@
+"""Gaps in a read: what was not read, and whether a search could have missed something there."""
+
+from collections.abc import Collection
+
+from deskhand.core.tree import Gap, Node, descend
+from deskhand.core.vocabulary import ROWS
+
+_ADVICE = {
+    Gap.TIME: "The time ran out before all was read. Try again with a longer --timeout-ms.",
+    Gap.REBUILT: "Part of the window was being rebuilt, and was not read.",
+    Gap.ROWS: "Of a long table or list only rows near the view were read. "
+    "`table`, `select` and `scroll` reach more.",
+    Gap.PAGES: "Of a document only the pages in view were read. Scroll, or use its app's search.",
+    Gap.DRAWN: "What a pane draws is not in the tree. `screenshot` shows it.",
+    Gap.EMBEDDED: "An embedded page or program is not in the tree. `screenshot` shows it.",
+    Gap.TEXT: "Of a long text only the start was read. `read` gives the rest.",
+}
+_PROSE = frozenset({"cell", "heading", "image", "link", "paragraph", "row", "table"})
+# What may be in a gap, although the part that was read has nothing of the kind.
+_LIKELY = {Gap.ROWS: ROWS | {"cell"}, Gap.PAGES: _PROSE, Gap.DRAWN: _PROSE | {"statictext"}}
+
+
+def gaps_in(root: Node) -> set[Gap]:
+    return {gap for node in descend(root) if (gap := node.gap)}
+
+
+def gaps_hiding(root: Node, role: str | None, *, by_text: bool) -> set[Gap]:
+    """The gaps in which a search for this role could have missed a match."""
+    found = set()
+    for node in descend(root):
+        if node.gap is Gap.TEXT:
+            # A row is known by the text inside it, and a web page's text is in its container.
+            if by_text and (role in (None, node.role, "row") or node.value is None):
+                found.add(Gap.TEXT)
+        elif node.gap and _may_hold(node, node.gap, role):
+            found.add(node.gap)
+    return found
+
+
+def advice_on(gaps: Collection[Gap]) -> str:
+    return " ".join(advice for gap, advice in _ADVICE.items() if gap in gaps)
+
+
+def _may_hold(node: Node, gap: Gap, role: str | None) -> bool:
+    if role is None or gap not in _LIKELY or role in _LIKELY[gap]:
+        return True
+    return any(each.role == role for child in node.children for each in descend(child))
