@@ -47,7 +47,7 @@ class Locator:
         return self._send("right-click", timeout_ms)
 
     def type(self, text: str, *, timeout_ms: int | None = None) -> Json:
-        """Insert text at the caret."""
+        """Insert text at the caret, or in place of what `select_text` selected."""
         return self._send("type", timeout_ms, text=text)
 
     def set_value(self, value: str, *, timeout_ms: int | None = None) -> Json:
@@ -57,6 +57,17 @@ class Locator:
     def select(self, value: str, *, timeout_ms: int | None = None) -> Json:
         """Choose by its whole text in a combo box, list, table or row of tabs."""
         return self._send("select", timeout_ms, value=value)
+
+    def select_text(
+        self,
+        text: str,
+        *,
+        nth: int | None = None,
+        caret: Literal["before", "after"] | None = None,
+        timeout_ms: int | None = None,
+    ) -> Json:
+        """Select this part of its text, or put the caret beside it. `nth` counts from 0."""
+        return self._send("select-text", timeout_ms, text=text, nth=nth, caret=caret)
 
     def check(self, *, timeout_ms: int | None = None) -> Json:
         """Turn a check box, radio button or switch on, unless it is."""

@@ -58,6 +58,7 @@ class Operation(Enum):
     INVOKE = auto()
     INSERT_TEXT = auto()
     SELECT = auto()
+    SELECT_TEXT = auto()
     FOCUS = auto()
     REVEAL = auto()
     SCROLL = auto()
@@ -96,6 +97,25 @@ class Scroller(NamedTuple):
     # How far one notch of a wheel would move it.
     notch: float
     move: Callable[[float], Route]
+
+
+class Span(NamedTuple):
+    """Part of a text, counted as Python counts. An empty one is a caret."""
+
+    start: int
+    end: int
+
+
+class Passage(NamedTuple):
+    """Text within which a selection can be made: a field's, or a paragraph's up to a link."""
+
+    place: NodePath
+    text: str
+    # None if it is elsewhere, or not reported. It may reach beyond this passage.
+    selection: Span | None
+    select: Callable[[Span], Route | None]
+    delete: Callable[[Span], Route | None]
+    reports_selection: bool = True
 
 
 class Hold(NamedTuple):
@@ -221,6 +241,9 @@ class Actor(Protocol):
         self, element: Element, deadline: Deadline, *, vertical: bool
     ) -> Scroller | None:
         """The nearest scroll bar that moves the element, or what is in it."""
+
+    async def passages(self, element: Element, deadline: Deadline) -> list[Passage]:
+        """All the text at and below the element, in reading order, but for secure fields'."""
 
 
 class Input(Protocol):

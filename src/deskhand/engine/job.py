@@ -8,7 +8,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from deskhand.backends.protocol import Backend
+from deskhand.backends.protocol import Backend, Span
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Delivery, Json
 from deskhand.core.events import DesktopState
@@ -50,12 +50,14 @@ class Request(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Caches:
-    """What an engine keeps from one request to the next. It saves time, and decides nothing."""
+    """What an engine keeps from one request to the next. None of it is trusted unchecked."""
 
     def __init__(self) -> None:
         self.refmaps = RefMapCache()
         # The last window that was quick to read, by how it was asked for.
         self.quick_windows: dict[object, Window] = {}
+        # The passage (hashed) and span that `select-text` last chose, until it is typed over.
+        self.selected_text: tuple[int, Span] | None = None
 
 
 class Job:

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal, NotRequired, TypedDict
 
+from deskhand.core.errors import invalid
 from deskhand.core.replies import (
     Disposition,
     ElementJson,
@@ -177,6 +178,22 @@ class SetValue(
 
 class Clear(ElementAction, name="clear", undo="value", replaces=True, step="ui.clear"):
     """Empty a field or cell."""
+
+
+class SelectText(ElementAction, name="select-text", step="ui.select-text", tool="act"):
+    """Select a part of a text by its content, or put the caret there."""
+
+    text: Annotated[str, _CONTENT._replace(help="The text, exactly.", maximum=10_000)]
+    nth: Annotated[int | None, Arg("Which occurrence, counting from 0.", essential=True)] = None
+    caret: Annotated[
+        Literal["before", "after"] | None,
+        Arg("Put the caret there, and select nothing.", essential=True),
+    ] = None
+
+    def check(self) -> None:
+        super().check()
+        if not self.text:
+            raise invalid("The text to select is empty", "Give the text as `read` shows it.")
 
 
 class Select(

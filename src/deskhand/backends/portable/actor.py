@@ -4,7 +4,7 @@ import asyncio
 import sys
 
 from deskhand.backends.portable.reader import PortableReader, live
-from deskhand.backends.protocol import Element, Operation, Reply, Route, Scroller
+from deskhand.backends.protocol import Element, Operation, Passage, Reply, Route, Scroller, Span
 from deskhand.core.deadline import Deadline
 from deskhand.core.vocabulary import ROWS
 
@@ -19,6 +19,7 @@ _LABELS = {
     Operation.INVOKE: "xa11y.press",
     Operation.INSERT_TEXT: "xa11y.type_text",
     Operation.SELECT: "xa11y.select",
+    Operation.SELECT_TEXT: "xa11y.select_text",
     Operation.FOCUS: "xa11y.focus",
     Operation.REVEAL: "xa11y.scroll_into_view",
     Operation.SCROLL: "xa11y.set_numeric_value",
@@ -107,6 +108,20 @@ class PortableActor:
     ) -> Scroller | None:
         """xa11y does not say which way a bar runs, or which pane it moves."""
         return None
+
+    async def passages(self, element: Element, deadline: Deadline) -> list[Passage]:
+        """xa11y can set a selection, but neither read nor delete one."""
+        text = None if "secure" in element.node.states else live(element.node).info.value
+        if not text:
+            return []
+
+        def select(span: Span) -> Route | None:
+            # What an offset counts differs by system and toolkit, and no read-back would tell.
+            if any(each > "\uffff" or each == "\r" for each in text[: span.end]):
+                return None
+            return _route(element, deadline, "select_text", *span)
+
+        return [Passage(element.place, text, None, select, lambda _: None, reports_selection=False)]
 
 
 def _route(element: Element, deadline: Deadline, method: str, *arguments: object) -> Route:

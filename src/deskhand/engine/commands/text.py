@@ -1,13 +1,16 @@
-"""type, set-value and clear: writing text, numbers and cells."""
+"""type, set-value, clear and select-text: writing text, numbers and cells, and selecting text."""
 
 import asyncio
+import re
+import unicodedata
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
-from deskhand.backends.protocol import Element, Operation, Reply, Route
+from deskhand.backends.protocol import Element, Operation, Passage, Reply, Route, Span
 from deskhand.core.cells import cell_text
 from deskhand.core.edits import is_insertion, is_number, parse_number
-from deskhand.core.errors import invalid
+from deskhand.core.errors import Code, DeskhandError, invalid
 from deskhand.core.keys import SELECT_ALL, TO_THE_END, parse_combo
 from deskhand.core.tree import Node
 from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt
@@ -25,7 +28,44 @@ from deskhand.engine.observe.resolve import whole_value
 from deskhand.engine.policy.real_input import allows_real_input, input_label
 from deskhand.engine.polling import comes_true
 from deskhand.engine.registry import action
-from deskhand.spec.actions import Clear, SetValue, Type
+from deskhand.spec.actions import Clear, SelectText, SetValue, Type
+
+_HOLD_TEXT = ("textfield", "incrementor", "combobox", "document", "paragraph", "heading")
+_CONTEXT_CHARS = 20
+_MAX_CANDIDATES = 10
+_MAX_ARROWS = 500
+
+
+class TextRange(NamedTuple):
+    """A span in one of an element's passages."""
+
+    passages: list[Passage]
+    number: int
+    span: Span
+
+    @property
+    def passage(self) -> Passage:
+        return self.passages[self.number]
+
+    @property
+    def key(self) -> tuple[int, Span]:
+        return hash((self.passage.place.node.address, self.passage.text)), self.span
+
+    @property
+    def is_selected(self) -> bool:
+        others = set(_selected_in(self.passages)) - {self.number}
+        return self.passage.selection == self.span and not others
+
+    @property
+    def is_at_an_edge(self) -> bool:
+        return self.span.start == 0 or self.span.end == len(self.passage.text)
+
+    def replaced_by(self, text: str) -> str:
+        """All of the element's text, with this in place of the span."""
+        texts = [each.text for each in self.passages]
+        own = self.passage.text
+        texts[self.number] = own[: self.span.start] + text + own[self.span.end :]
+        return "".join(texts)
 
 
 @action
@@ -39,6 +79,7 @@ async def type_(attempt: Attempt, args: Type) -> Verify | None:
     before = (await whole_value(job, attempt.element, job.deadline))[0] or ""
     interval = args.interval_ms
     terminal = attempt.node.terminal
+    chosen = None if terminal else await _chosen_range(attempt)
 
     async def by_keys() -> Route:
         if not terminal:
@@ -47,19 +88,25 @@ async def type_(attempt: Attempt, args: Type) -> Verify | None:
         is_field = attempt.node.role != "paragraph" and not terminal
         had_focus = await is_focused(attempt)
         await take_focus(attempt)
+        if chosen and not had_focus:
+            await _select_again(attempt, chosen)
         # A field that gains the focus selects all or starts at its head; typing should add.
-        first = (TO_THE_END,) if is_field and not had_focus else ()
+        first = (TO_THE_END,) if is_field and not had_focus and not chosen else ()
         return keys_route(attempt, text, before=first, interval_ms=interval)
 
     async def by_insertion() -> Route | None:
         head = text[:1] if interval else text
         route = await job.backend.actor.insert_text(attempt.element, head, job.deadline)
+        if route and chosen and chosen.span.start < chosen.span.end:
+            deletion = chosen.passage.delete(chosen.span)
+            route = deletion and route._replace(send=partial(_replace, attempt, deletion, head))
         if interval and route:
             return route._replace(send=partial(_insert_slowly, attempt, route, text, interval))
         return route
 
     keys_first = job.request.real_input == "preferred" or bool(interval and allows_real_input(job))
     await attempt.deliver(by_insertion, physical=by_keys, physical_first=keys_first)
+    job.caches.selected_text = None
     if interval:
         attempt.more |= {"keystrokes": len(text), "interval_ms": interval}
     # A terminal shows its program's answer, which need not be an echo. A line break in a
@@ -67,6 +114,8 @@ async def type_(attempt: Attempt, args: Type) -> Verify | None:
     if terminal or (attempt.node.role == "paragraph" and "\n" in text):
         attempt.unverifiable("insufficient_evidence")
         return None
+    if chosen:
+        return _expect_replaced(attempt, chosen, text)
     by_hand = attempt.steps[-1]["mechanism"] == "physical_synthetic"
     return _expect_value(
         attempt, lambda after: is_insertion(before, text, after or "", may_replace=by_hand)
@@ -81,6 +130,37 @@ async def set_value(attempt: Attempt, args: SetValue) -> Verify:
 @action
 async def clear(attempt: Attempt, args: Clear) -> Verify:
     return await replace_text(attempt, "")
+
+
+@action
+async def select_text(attempt: Attempt, args: SelectText) -> Verify | None:
+    job = attempt.job
+    if "secure" in attempt.node.states:
+        raise invalid("A secure field's text is never read", "Replace it all with `set-value`.")
+    if attempt.node.role not in _HOLD_TEXT:
+        raise attempt.unsupported("it is not a field, a document or a paragraph")
+    # Before the focus moves, so that a refusal changes nothing.
+    wanted = _find_range(attempt, await _passages(attempt), args)
+    editor = _editor_of(attempt, wanted.passage)
+    # First, since a field that gains the focus may select all.
+    if editor and allows_real_input(job) and await take_focus(editor):
+        await attempt.reconfirm()
+        wanted = _find_range(attempt, await _passages(attempt), args)
+    job.caches.selected_text = wanted.key
+    # Writer's selection may go on into the next paragraph, which a read of this one does not show.
+    may_go_on = attempt.node.role == "paragraph" and not args.caret and wanted.is_at_an_edge
+    if wanted.is_selected and not attempt.steps and not may_go_on:
+        attempt.skip(Operation.SELECT_TEXT)
+        return None
+
+    async def by_api() -> Route | None:
+        return wanted.passage.select(wanted.span)
+
+    async def by_keys() -> Route:
+        return _arrows_route(editor or attempt, wanted)
+
+    await attempt.deliver(by_api, physical=by_keys if editor else None)
+    return _expect_selected(attempt, wanted)
 
 
 async def replace_text(attempt: Attempt, text: str) -> Verify:
@@ -202,6 +282,170 @@ def _expect_value(attempt: Attempt, is_right: Callable[[str | None], bool]) -> V
             attempt.details["application_commit"] = "not_verified"
 
     return verify
+
+
+async def _passages(attempt: Attempt) -> list[Passage]:
+    deadline = attempt.job.deadline.at_least(READ_BACK_MS)
+    return await attempt.job.backend.actor.passages(attempt.element, deadline)
+
+
+def _selected_in(passages: list[Passage]) -> list[int]:
+    """Those of which at least a character is selected."""
+    return [
+        number
+        for number, each in enumerate(passages)
+        if each.selection and max(each.selection.start, 0) < min(each.selection.end, len(each.text))
+    ]
+
+
+def _find_range(attempt: Attempt, passages: list[Passage], args: SelectText) -> TextRange:
+    found = [
+        TextRange(passages, number, Span(*match.span()))
+        for number, passage in enumerate(passages)
+        for match in re.finditer(re.escape(args.text), passage.text)
+    ]
+    if not found:
+        raise _not_found(attempt, passages, args.text)
+    if (args.nth is None and len(found) > 1) or (args.nth or 0) >= len(found):
+        times = "once" if len(found) == 1 else f"{len(found)} times"
+        raise DeskhandError(
+            Code.AMBIGUOUS_TARGET if args.nth is None else Code.ELEMENT_NOT_FOUND,
+            f"The text occurs {times} in {attempt.subject}",
+            f"Choose with --nth, from 0 to {len(found) - 1}, or give more of the text.",
+            occurrences=[
+                {"nth": nth, "context": _context(each)}
+                for nth, each in enumerate(found[:_MAX_CANDIDATES])
+            ],
+        )
+    one = found[args.nth or 0]
+    start, end = one.span
+    spans = {None: one.span, "before": Span(start, start), "after": Span(end, end)}
+    return one._replace(span=spans[args.caret])
+
+
+def _not_found(attempt: Attempt, passages: list[Passage], text: str) -> DeskhandError:
+    if any(text in gap.join(each.text for each in passages) for gap in ("\n", "")):
+        return DeskhandError(
+            Code.ACTION_NOT_SUPPORTED,
+            f"In {attempt.subject} the text runs across paragraphs, or the edge of a link",
+            "Select the part that is in one of them; `press shift+right` extends a selection.",
+        )
+    advice = "The match is exact and case-sensitive; `read` shows the text."
+    if attempt.node.role == "document" and attempt.node.value is None:
+        advice += " Only what is in view was searched, so `scroll` and try again."
+    return DeskhandError(Code.ELEMENT_NOT_FOUND, f"The text is not in {attempt.subject}", advice)
+
+
+def _context(found: TextRange) -> str:
+    start, end = found.span
+    return found.passage.text[max(0, start - _CONTEXT_CHARS) : end + _CONTEXT_CHARS]
+
+
+def _editor_of(attempt: Attempt, passage: Passage) -> Attempt | None:
+    """What must have the focus for keys to reach the passage: a field, or Writer's paragraph."""
+    for place in (passage.place, *passage.place.ancestors()):
+        is_own = place.node.address == attempt.node.address
+        if "TypeText" in place.node.actions or (is_own and "SetFocus" in place.node.actions):
+            return attempt if is_own else attempt.on(Element(attempt.element.window, place))
+    return None
+
+
+def _arrows_route(editor: Attempt, wanted: TextRange) -> Route:
+    start, end = wanted.span
+    # Selecting all in a document would take in every other paragraph too.
+    is_alone = len(wanted.passages) == 1 and editor.node.role != "paragraph"
+    passed = wanted.passage.text[: end + 1]
+    if not is_alone or end > _MAX_ARROWS or not all(map(_takes_one_arrow, passed)):
+        raise editor.unsupported("its toolkit cannot, and arrow keys would not surely get there")
+    arrows = ("right",) * start + ("shift+right",) * (end - start)
+    return keys_route(editor, "", before=(SELECT_ALL, "left", *arrows))
+
+
+def _takes_one_arrow(character: str) -> bool:
+    """False of what may join its neighbour, as accents and emoji do, or runs right to left."""
+    joins = unicodedata.category(character) in ("Mn", "Mc", "Me", "Cf") or character > "\uffff"
+    return not (joins or character == "\r" or unicodedata.bidirectional(character) in ("R", "AL"))
+
+
+def _expect_selected(attempt: Attempt, wanted: TextRange) -> Verify:
+    now = None
+
+    async def holds(_: Node) -> bool:
+        nonlocal now
+        now = await _range_now(attempt, wanted)
+        return now is not None and (now.is_selected or not now.passage.reports_selection)
+
+    async def verify() -> None:
+        await attempt.read_back(holds, "text_selection")
+        if now and not now.is_selected:
+            attempt.unverifiable("insufficient_evidence")
+
+    return verify
+
+
+async def _range_now(attempt: Attempt, old: TextRange) -> TextRange | None:
+    """The same range in a new read, in which other paragraphs may have come into view."""
+    passages = await _passages(attempt)
+    ranges = [TextRange(passages, number, old.span) for number in range(len(passages))]
+    same = [each for each in ranges if each.key == old.key]
+    return next((each for each in same if each.number == old.number), same[0] if same else None)
+
+
+async def _chosen_range(attempt: Attempt) -> TextRange | None:
+    """Where typing is meant to go, if that was chosen.
+
+    A field selects all of itself, or puts its caret somewhere, just by gaining the focus. So those
+    count only if `select-text` made them.
+    """
+    passages = await _passages(attempt)
+    selected, last = _selected_in(passages), attempt.job.caches.selected_text
+    for number, passage in enumerate(passages):
+        span = passage.selection if passage.reports_selection else last and last[1]
+        if span is None or selected not in ([], [number]):
+            continue
+        found, length = TextRange(passages, number, span), len(passage.text)
+        is_part = 0 <= span.start < span.end <= length and span != (0, length)
+        if found.key == last or (is_part and passage.reports_selection):
+            return found
+    return None
+
+
+async def _select_again(attempt: Attempt, chosen: TextRange) -> None:
+    """After the focus has come, and may have changed the selection."""
+
+    async def is_back() -> bool:
+        now = await _range_now(attempt, chosen)
+        return now is not None and (now.is_selected or not now.passage.reports_selection)
+
+    now = await _range_now(attempt, chosen)
+    if now and not now.is_selected and not await attempt.prepare(now.passage.select(now.span)):
+        await attempt.prepare(_arrows_route(attempt, now))
+    if not await comes_true(is_back, READ_BACK_MS):
+        raise DeskhandError(
+            Code.ACTION_FAILED,
+            f"{attempt.subject} lost its selection when it took the focus",
+            "Nothing was typed. Use `select-text` again.",
+        )
+
+
+async def _replace(attempt: Attempt, deletion: Route, text: str) -> Reply:
+    if (reply := await deletion.send()) is not Reply.ACCEPTED:
+        return reply
+    route = await attempt.job.backend.actor.insert_text(attempt.element, text, attempt.job.deadline)
+    # The deletion is a change, so a refusal no longer means that nothing happened.
+    return Reply.ACCEPTED if route and await route.send() is Reply.ACCEPTED else Reply.SILENT
+
+
+def _expect_replaced(attempt: Attempt, chosen: TextRange, text: str) -> Verify:
+    if len(chosen.passages) == 1 and chosen.passage.place.node.address == attempt.node.address:
+        return _expect_value(attempt, lambda after: after == chosen.replaced_by(text))
+
+    # A rich editor's value has none of its paragraphs' text, and it respells spaces and breaks.
+    async def holds(_: Node) -> bool:
+        after = "".join(each.text for each in await _passages(attempt))
+        return "".join(after.split()) == "".join(chosen.replaced_by(text).split())
+
+    return attempt.expect(holds, "element_value")
 
 
 def _compact(formula: str) -> str:

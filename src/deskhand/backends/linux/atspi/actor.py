@@ -2,24 +2,30 @@
 
 import asyncio
 import contextlib
+from bisect import bisect_left
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi import scrollbars, selection
-from deskhand.backends.linux.atspi.details import verbs_of
-from deskhand.backends.linux.atspi.objects import resolve
-from deskhand.backends.linux.atspi.peer import Peer, expect
+from deskhand.backends.linux.atspi.details import text_of, verbs_of
+from deskhand.backends.linux.atspi.objects import is_real, path_of, resolve
+from deskhand.backends.linux.atspi.peer import ACKNOWLEDGE_MS, Peer, expect
 from deskhand.backends.linux.atspi.quirks import Toolkit, length_in
 from deskhand.backends.linux.atspi.registry import Registry
-from deskhand.backends.linux.atspi.scheduler import run_routine
+from deskhand.backends.linux.atspi.scheduler import Routine, run_routine
 from deskhand.backends.linux.dbus.connection import Call, get, put
-from deskhand.backends.protocol import Element, Operation, Reply, Route, Scroller
+from deskhand.backends.protocol import Element, Operation, Passage, Reply, Route, Scroller, Span
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
+from deskhand.core.tree import NodePath
 
 _LABELS = {
     Operation.INVOKE: "Action.DoAction",
     Operation.INSERT_TEXT: "EditableText.InsertText",
     Operation.SELECT: "Selection.SelectChild",
+    Operation.SELECT_TEXT: "Text.AddSelection",
     Operation.FOCUS: "Component.GrabFocus",
     Operation.REVEAL: "Component.ScrollTo",
     Operation.SCROLL: "Value.CurrentValue",
@@ -73,14 +79,18 @@ class AtspiActor:
         start = caret if expect(caret, -1) >= 0 else expect(count, 0)
         end = start + length_in(peer.toolkit.offset_unit, text)
         length = length_in(peer.toolkit.length_unit, text)
+        astray = {start, expect(count, 0) + end - start} - {end}
 
         async def send() -> Reply:
             reply = await peer.send(
                 Call(path, at.EDITABLE_TEXT, "InsertText", "isi", (start, text, length))
             )
-            # Some fields leave the caret before what was inserted; typing on would reverse it.
+            # Some fields leave the caret before what was inserted, and some take it to their end.
             with contextlib.suppress(DeskhandError):
-                if reply is Reply.ACCEPTED and await peer.one(caret_now, deadline) == start:
+                if (
+                    reply is Reply.ACCEPTED
+                    and expect(await peer.one(caret_now, deadline), -1) in astray
+                ):
                     await peer.send(Call(path, at.TEXT, "SetCaretOffset", "i", (end,)))
             return reply
 
@@ -154,6 +164,14 @@ class AtspiActor:
         notch = min(notch, max(found.highest - found.lowest, 1))
         return Scroller(found.pane, found.position, found.lowest, found.highest, notch, move)
 
+    async def passages(self, element: Element, deadline: Deadline) -> list[Passage]:
+        peer = await self._registry.owner(element.window, deadline)
+        await peer.prepare_to_send(deadline)
+        found = await run_routine(peer, _passages(peer, element.place), deadline)
+        if element.window.focused or peer.toolkit.selects_in_background:
+            return found
+        return [each._replace(select=lambda _: None) for each in found]
+
     async def _reach(
         self, element: Element, interface: str, deadline: Deadline
     ) -> tuple[Peer, str | None]:
@@ -167,6 +185,131 @@ class AtspiActor:
             return peer, None
         await peer.prepare_to_send(deadline)
         return peer, path
+
+
+class _TextObject(NamedTuple):
+    """An object's Text interface, with the app's offsets turned into indices and back."""
+
+    peer: Peer
+    path: str
+    text: str
+    # What the app's offsets count.
+    unit: str
+    ranges: list[tuple[int, int]]
+    caret: int
+
+    def passage(self, place: NodePath, part: Span) -> Passage:
+        def planner(plan: Callable[[int, int], Route | None], span: Span) -> Route | None:
+            return plan(*(self._offset(part.start + index) for index in span))
+
+        selection = self._selection()
+        start, end = selection or (-1, -1)
+        is_here = start <= part.end and end >= part.start
+        return Passage(
+            place,
+            self.text[part.start : part.end],
+            Span(start - part.start, end - part.start) if is_here else None,
+            partial(planner, self._select),
+            partial(planner, self._delete),
+            reports_selection=selection is not None,
+        )
+
+    def _selection(self) -> Span | None:
+        """None if no one span can be made of what the app says."""
+        if len(self.ranges) > 1:
+            return None
+        start, end = self.ranges[0] if self.ranges else (self.caret, self.caret)
+        if self.ranges and self.peer.toolkit.converts_selection_twice:
+            if start == end:
+                return None
+            start, end = (length_in("utf-16-le", self.text[:each]) for each in (start, end))
+        return Span(self._index(start), self._index(end))
+
+    def _select(self, start: int, end: int) -> Route:
+        if start == end:
+            return Route("Text.SetCaretOffset", partial(self._put_caret, start))
+        call = Call(self.path, at.TEXT, "AddSelection", "ii", (start, end))
+
+        async def send() -> Reply:
+            # From a bare caret. SetSelection adds a range in one toolkit, and drops it in another.
+            await self._put_caret(start)
+            return await self.peer.send(call)
+
+        return Route("Text.AddSelection", send)
+
+    def _delete(self, start: int, end: int) -> Route | None:
+        call = Call(self.path, at.EDITABLE_TEXT, "DeleteText", "ii", (start, end))
+
+        async def send() -> Reply:
+            reply = await self.peer.send(call)
+            # Some fields take their caret to the end at any edit.
+            if reply is Reply.ACCEPTED:
+                await self._put_caret(start)
+            return reply
+
+        return Route("EditableText.DeleteText", send) if self.peer.toolkit.writes_text else None
+
+    async def _put_caret(self, offset: int) -> Reply:
+        peer, call = self.peer, partial(Call, self.path, at.TEXT)
+        moving = call("SetCaretOffset", "i", (offset,))
+        reply = await peer.send(moving)
+        if reply is not Reply.ACCEPTED:
+            return reply
+        # In some apps that extends the selection, even one that began in another paragraph.
+        count = expect(await peer.one(call("GetNSelections"), Deadline(ACKNOWLEDGE_MS)), 0)
+        for _ in range(count):
+            await peer.send(call("RemoveSelection", "i", (0,)))
+        return await peer.send(moving) if count else reply
+
+    def _offset(self, index: int) -> int:
+        return length_in(self.unit, self.text[:index])
+
+    def _index(self, offset: int) -> int:
+        return bisect_left(range(len(self.text)), offset, key=self._offset) if offset >= 0 else -1
+
+
+def _text_object(peer: Peer, path: str) -> Routine[_TextObject | None]:
+    [interfaces] = yield [Call(path, at.ACCESSIBLE, "GetInterfaces")]
+    if at.TEXT not in expect(interfaces, []):
+        return None
+    text, length = yield from text_of(path, slice(None))
+    count, caret = yield [Call(path, at.TEXT, "GetNSelections"), get(path, at.TEXT, "CaretOffset")]
+    replies = yield [
+        Call(path, at.TEXT, "GetSelection", "i", (n,)) for n in range(expect(count, 0))
+    ]
+    ranges = [(min(pair), max(pair)) for pair in (expect(each, [0, 0]) for each in replies)]
+    # The app's own count of its text shows what its offsets count.
+    unit = "utf-32-le" if length == len(text) else "utf-16-le"
+    return _TextObject(peer, path, text, unit, ranges, expect(caret, -1))
+
+
+def _passages(peer: Peer, place: NodePath) -> Routine[list[Passage]]:
+    node = place.node
+    if "secure" in node.states:
+        return []
+    path = (yield from resolve(node.address)) if is_real(node.address) else None
+    own = (yield from _text_object(peer, path)) if path else None
+    found: list[Passage] = []
+    if own is None or not own.text:
+        for child in node.children:
+            found += yield from _passages(peer, NodePath(child, place))
+        return found
+    # In a page, one character stands for each paragraph, link or field inside an element.
+    start = 0
+    for number, text in enumerate(own.text.split(at.EMBEDDED) if peer.toolkit.web else [own.text]):
+        if number and (inner := (yield from _embedded(own.path, number - 1, place))):
+            found += yield from _passages(peer, inner)
+        if text:
+            found.append(own.passage(place, Span(start, start + len(text))))
+        start += len(text) + 1
+    return found
+
+
+def _embedded(path: str, number: int, place: NodePath) -> Routine[NodePath | None]:
+    [link] = yield [Call(path, at.HYPERTEXT, "GetLink", "i", (number,))]
+    [inner] = yield [Call(path_of(link) or at.NULL, at.HYPERLINK, "GetObject", "i", (0,))]
+    child = next((each for each in place.node.children if each.address == path_of(inner)), None)
+    return NodePath(child, place) if child else None
 
 
 def _verbs_for(action: str, role: str, toolkit: Toolkit) -> tuple[str, ...]:

@@ -77,6 +77,11 @@ class Toolkit(Struct, frozen=True):
     length_unit: str = "utf-8"
     # EditableText writes take effect, rather than being acknowledged and ignored.
     writes_text: bool = True
+    # GetSelection takes its offsets for UTF-16 and converts them again, so each emoji before one
+    # makes it one less. Where that lands within an emoji, it gives an empty range.
+    converts_selection_twice: bool = False
+    # A selection that is made in a window without the focus reads back.
+    selects_in_background: bool = True
     # Masked entries give their text in clear, under the role of a plain entry.
     leaks_masked_text: bool = False
     # Text is held by its container, not by child nodes.
@@ -232,6 +237,7 @@ TABLE = (
     ),
     # Chromium 156. The renderer batches changes to the tree.
     row("chromium", lag_ms=250, web=True, lists_dormant_widgets=True, hides_closed_items=True),
+    row("chromium", converts_selection_twice=True),
     # Firefox 140.
     row(
         "gecko",
@@ -239,6 +245,7 @@ TABLE = (
         web=True,
         hides_closed_items=True,
         writes_text=False,
+        selects_in_background=False,
         inline_text=True,
         selects_closed_options=False,
     ),
