@@ -15,6 +15,7 @@ ACTIONS = {
     "right-click": ("controls", ("right-click", PAD), "pad", [3, 1]),
     "type": ("form", ("type", "textfield:Name", UNICODE), "name", UNICODE),
     "set a text": ("form", ("set-value", "textfield:Notes", "a\nB é"), "notes", "a\nB é"),
+    "select text": ("form", ("select-text", "textfield:Name", "世界"), "name", "Héllo k 🙂 <b>"),
     "set a slider": ("form", ("set-value", "slider:Volume", "37"), "volume", 37),
     "check": ("form", ("check", "checkbox:Agree"), "agree", True),
     "focus a field": ("form", ("focus", "textfield:Notes"), "notes", "k"),
@@ -79,6 +80,9 @@ def test_the_table_is_true(desk, apps, toolkit, action):
     app.tell(*(("table", scene) if isinstance(scene, int) else (scene,)))
     words = [ROWS.get(toolkit, "table") if word == "ROWS" else word for word in command]
     argv = (*words, "--app", app.name, "--timeout-ms", 30_000)
+    if command[0] == "select-text":
+        desk.ok("set-value", command[1], UNICODE, "--app", app.name)
+        app.saw(event, UNICODE)
     desk.ok("focus-window", "--title", "Bystander")
     before = (desk.x("getmouselocation").split()[:2], desk.x("getactivewindow"))
     app.forget()
@@ -102,4 +106,6 @@ def test_the_table_is_true(desk, apps, toolkit, action):
         desk.ok(*argv)
     if command[0] == "focus":
         desk.x("key", "k")
+    if command[0] == "select-text":
+        desk.ok("type", command[1], "k", "--app", app.name, "--headed")
     eventually(lambda: app.events(event) and value in (None, app.events(event)[-1]), seconds=10)

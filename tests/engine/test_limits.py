@@ -53,6 +53,7 @@ def refusal(api, command, **args):
     *((name, {"app": "shop"}) for name in ("minimize", "maximize", "close-window", "close-app")),
     ("type", {"ref_id": "textfield", "text": "m"}),
     ("set-value", {"ref_id": "textfield", "value": "Eve"}),
+    ("select-text", {"ref_id": "textfield", "text": "A"}),
     ("menu", {"path": "File > Quit"}),
     ("press", {"combo": "ctrl+s"}),
     ("key-down", {"combo": "shift"}),

@@ -23,8 +23,8 @@ RELEASED = {
     "screenshot": "screen annotate app window_id",
     "wait": "ms element predicate value window text app window_id timeout",
     "launch": "app timeout",
-    "act": "action ref_id text value row direction amount app window_id within timeout_ms "
-    "cell wait_for wait_for_gone wait_timeout diff",
+    "act": "action ref_id text value nth caret row direction amount app window_id within "
+    "timeout_ms cell wait_for wait_for_gone wait_timeout diff",
     "press": "combo app window_id wait_for wait_for_gone wait_timeout diff",
     "menu": "path app window_id timeout_ms wait_for wait_for_gone wait_timeout diff",
     "mouse": "action button count modifiers xy ref_id from from_xy to to_xy x y dy dx app "
@@ -33,8 +33,8 @@ RELEASED = {
 }
 ACTIONS = {
     "read": "read table",
-    "act": "click double-click right-click type set-value select check uncheck expand collapse "
-    "scroll scroll-to focus",
+    "act": "click double-click right-click type set-value select-text select check uncheck "
+    "expand collapse scroll scroll-to focus",
     "mouse": "mouse-click hover drag mouse-wheel",
     "window": "focus-window close-window maximize minimize restore",
 }

@@ -5,7 +5,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from deskhand.backends.protocol import Detail, Layer, Reply, Route
+from deskhand.backends.protocol import Detail, Layer, Passage, Reply, Route, Span
 from deskhand.core import windows
 from deskhand.core.geometry import Point
 from deskhand.core.tree import Tree, descend
@@ -161,9 +161,7 @@ class MemoryActor:
         return None
 
     async def focus(self, element, deadline):
-        return await self._plan(
-            element, deadline, Field, "focus", lambda w: setattr(w.window, "focus", w)
-        )
+        return await self._plan(element, deadline, Field, "focus", Field.take_focus)
 
     async def reveal(self, element, deadline):
         widget = await _widget(self._stack, element, deadline)
@@ -171,6 +169,12 @@ class MemoryActor:
 
     async def scroller(self, element, deadline, *, vertical):
         return None
+
+    async def passages(self, element, deadline):
+        widget = await _widget(self._stack, element, deadline)
+        fields = {each.address: each for each in widget.walk() if isinstance(each, Field)}
+        places = (each for each in element.place.walk() if "secure" not in each.node.states)
+        return [_passage(at, fields[at.node.address]) for at in places if at.node.address in fields]
 
     async def _plan(self, element, deadline, kind, name, effect):
         widget = await _widget(self._stack, element, deadline)
@@ -192,6 +196,18 @@ def _route(widget, name, effect):
         return {Fault.REFUSES: Reply.REFUSED, Fault.SILENT: Reply.SILENT}.get(fault, Reply.ACCEPTED)
 
     return None if fault is Fault.ABSENT else Route(f"memory.{name}", send)
+
+
+def _passage(place, field):
+    is_reported = field.faults.get("selection") is not Fault.ABSENT
+    return Passage(
+        place,
+        field.value,
+        Span(*field.selection) if is_reported else None,
+        lambda span: _route(field, "select_text", partial(field.select, *span)),
+        lambda span: _route(field, "delete_text", partial(field.delete, *span)),
+        is_reported,
+    )
 
 
 def _listed(app):

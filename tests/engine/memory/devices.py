@@ -4,7 +4,7 @@ import asyncio
 
 from deskhand.backends.protocol import Channel, Display, Picture
 from deskhand.core.geometry import Rect
-from deskhand.core.keys import SELECT_ALL, parse_combo
+from deskhand.core.keys import SELECT_ALL, TO_THE_END, parse_combo
 from deskhand.core.windows import window_gone
 from tests.engine.memory.widgets import Field, Label
 
@@ -57,10 +57,15 @@ class MemoryInput:
         frame.app.received.append("keys")
         field = frame.focus if isinstance(frame.focus, Field) else None
         if field and combo == parse_combo(SELECT_ALL):
-            field.all_selected = True
+            field.select_all()
+        elif field and combo in map(parse_combo, ("left", "right", "shift+right")):
+            field.arrow(-1 if combo == parse_combo("left") else 1, extend=bool(combo.modifiers))
         elif field and combo == parse_combo("backspace"):
-            field.enter("" if field.all_selected else field.value[:-1])
+            start, end = field.selection
+            field.delete(start if start < end else max(0, start - 1), end)
         else:
+            if field and combo == parse_combo(TO_THE_END):
+                field.select(len(field.value), len(field.value))
             frame.app.log.append(("press", str(combo)))
         await asyncio.sleep(_EVENT_SECONDS)
 

@@ -161,18 +161,51 @@ class Field(Widget):
     role = "textfield"
     actions = ("SetValue", "TypeText", "SetFocus")
 
-    def __init__(self, name, value="", *, accept=str, **options):
+    def __init__(self, name, value="", *, accept=str, selects_on_focus=False, **options):
         super().__init__(name, **options)
+        self.selects_on_focus = selects_on_focus
         self.value = value
         self.accept = accept
-        self.all_selected = False
+        # The selection's fixed end and the caret. None is a caret at the end of the text.
+        self._selection = None
+
+    @property
+    def selection(self):
+        return tuple(sorted(self._selection or [len(self.value)] * 2))
+
+    def select(self, anchor, caret):
+        self._selection = (anchor, caret)
+
+    def select_all(self):
+        self.select(0, len(self.value))
+
+    def take_focus(self):
+        self.window.focus = self
+        if self.selects_on_focus:
+            self.select_all()
+
+    def arrow(self, step, *, extend=False):
+        start, end = self.selection
+        if extend:
+            self.select(start, end + step)
+        else:
+            caret = start + step if start == end else (start if step < 0 else end)
+            self.select(caret, caret)
 
     def enter(self, value):
-        self.value, self.all_selected = self.accept(value), False
+        self.value, self._selection = self.accept(value), None
         self.used("edit", self.value)
 
     def insert(self, text):
-        self.enter(text if self.all_selected else self.value + text)
+        start, end = self.selection
+        rest = self.value[end:]
+        self.enter(self.value[:start] + text + rest)
+        if rest:
+            self.select(start + len(text), start + len(text))
+
+    def delete(self, start, end):
+        self.select(start, end)
+        self.insert("")
 
 
 class Slider(Field):
