@@ -2,6 +2,7 @@
 
 import pytest
 
+from deskhand import Tasks
 from tests.engine.memory.widgets import Button, Fault, Field, Widget
 
 TEXT = "a cat, 🙂 a Cat, a cat."
@@ -107,6 +108,23 @@ def test_typing_goes_there_whatever_the_focus_does(desktop, selecting, typing, a
     desktop.run("select-text", "textfield", real_input=selecting, **args)
     reply = desktop.run("type", "textfield", text="X", real_input=typing)
     assert (field.value, delivery(reply)) == (value, "delivered_verified")
+
+
+def test_it_is_a_step_of_a_plan(desktop, tmp_path):
+    desktop.launch(field := Field("Note", "cat, cat"))
+    where = {"app": "shop", "target": "textfield"}
+    unchanged = {"kind": "ui.value", "equals": "cat, cat", **where}
+    plan = {
+        "name": "edit",
+        "capabilities": [{"id": "ui.input", "reason": "Edit the note", "scope": "shop"}],
+        "steps": [
+            {"kind": "ui.select-text", "text": "cat", "nth": 1, "post": [unchanged], **where},
+            {"kind": "ui.type", "text": "dog", **where},
+        ],
+    }
+    (tmp_path / "root").mkdir()
+    Tasks(desktop.api()).apply(plan, root=tmp_path / "root", allow_irreversible=True)
+    assert field.value == "cat, dog"
 
 
 def test_typing_still_adds_to_a_field_that_selected_all_by_itself(desktop):

@@ -90,6 +90,18 @@ def test_a_password_that_the_toolkit_gives_in_clear_is_withheld(desk):
     assert "hunter2" not in json.dumps(fields)
 
 
+def test_a_text_is_selected_but_not_verified(desk):
+    with open_app(desk, "qt6") as qt:
+        qt.tell("form")
+        field, scope = "textfield:Name", ("--app", qt.name)
+        desk.ok("set-value", field, "a cat.", *scope)
+        selected = desk.ok("select-text", field, "cat", *scope)
+        assert selected["steps"][-1]["label"] == "xa11y.select_text"
+        assert selected["disposition"]["delivery"] == "delivered_unverified"
+        desk.ok("type", field, "dog", *scope)
+        qt.saw("name", "a dog.")
+
+
 def test_a_stopped_app_is_named_and_holds_up_no_listing(desk, app):
     ref = desk.ref(app.name, "button", "Count")
     os.kill(app.about["pid"], signal.SIGSTOP)
