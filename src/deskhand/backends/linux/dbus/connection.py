@@ -251,7 +251,21 @@ class ActionConnection(Connection):
     """
 
     _PASSES_FDS = True
+    _PING = Call("/", "org.freedesktop.DBus.Peer", "Ping")
     _receipt: int | None = None
+
+    @classmethod
+    async def to_peer(cls, address: str, deadline: Deadline) -> Self:
+        """libdbus drops descriptors that come in one read with the handshake, and then hangs up."""
+        connection = await super().to_peer(address, deadline)
+        try:
+            await connection.gather(None, [cls._PING], deadline)
+        except BaseException as fault:
+            connection.close()
+            if isinstance(fault, ReplyTimeout):
+                raise TimeoutError from None
+            raise
+        return connection
 
     async def is_idle(self, deadline: Deadline) -> bool:
         """Whether the last call's handler has returned by the deadline."""
@@ -271,6 +285,9 @@ class ActionConnection(Connection):
         super().close()
 
     def _queue(self, destination: str | None, call: Call, serial: int) -> None:
+        if call is self._PING:
+            super()._queue(destination, call, serial)
+            return
         assert self._receipt is None, "the last call's handler may still be running"
         self._receipt, lent = os.pipe()
         fds = [self._link.fileno(), lent]
