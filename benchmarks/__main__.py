@@ -14,6 +14,7 @@ PARTS = {
     "r0": [],
     "r0_desktop": [],
     "soak": [],
+    "truth": [],
     "fleet": [],
 }
 
