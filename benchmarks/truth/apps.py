@@ -104,9 +104,14 @@ class WebApp(App):
     def _send(self, order):
         self._orders.put(order)
 
+    def tell(self, *order):
+        # The first ping may share a request with the order, whose updates are then still to come.
+        super().tell(*order)
+        self.settle()
+
     def close(self):
         self._user.call("close-app", self.name, "--force")
-        self._send(("tidy",))
+        self._send(None)
         self._server.shutdown()
         self._server.server_close()
 
@@ -120,18 +125,24 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def do_GET(self):
-        if self.path == "/order":
-            self._reply(json.dumps(self.server.orders.get()))
-        else:
+        if self.path != "/orders":
             self._reply((_FOLDER / "page.html").read_text(), "text/html")
+            return
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Connection", "close")
+        self.end_headers()
+        while order := self.server.orders.get():
+            self.wfile.write(f"data: {json.dumps(order)}\n\n".encode())
 
     def do_POST(self):
-        signal = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        signals = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.path == "/layout":
             names = ("LAYOUT", "DIALOG", "MENUS", "PLANS", "CITIES")
             self._reply(json.dumps({name: getattr(model, name) for name in names}))
         else:
-            self._reply(json.dumps(self.server.model.handle(*signal)))
+            handle = self.server.model.handle
+            self._reply(json.dumps([update for each in signals for update in handle(*each)]))
 
     def _reply(self, text, kind="application/json"):
         body = text.encode()

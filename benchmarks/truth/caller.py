@@ -19,7 +19,7 @@ _SHARE_AS_TEXT = 0.3
 _SHARE_BY_REF = 0.6
 # Well before their snapshot is pruned.
 _REFS_LAST_ACTIONS = 30
-_TIMEOUT_MS = 10_000
+_TIMEOUT_MS = 5000
 # How long an effect may follow the reply that announced it.
 _EFFECT_SECONDS = 3
 
@@ -113,7 +113,7 @@ class Caller:
         began = time.monotonic()
         try:
             data = self._desktops["me", "default"].run(
-                "snapshot", app=self.app.name, max_depth=40, timeout_ms=_TIMEOUT_MS
+                "snapshot", app=self.app.name, max_depth=40, timeout_ms=4 * _TIMEOUT_MS
             )
         except DeskhandError as error:
             self._story.append(f"  -> {error.code}")
@@ -193,7 +193,7 @@ class Caller:
     def _completed(self, command, intent, diff, args):
         # A refusal is waited for only as long as it takes to have read the window twice.
         waits = intent.control is None
-        timeout_ms = round(100 + 2 * self._read_ms) if waits else _TIMEOUT_MS
+        timeout_ms = round(2 * self._read_ms) + (100 if waits else _TIMEOUT_MS)
         if command == "undo":
             return args
         if not args.get("ref_id", "").startswith("@"):
@@ -214,9 +214,12 @@ class Caller:
         if reply.delivery != "not_delivered" and intent.verb != "wait":
             # Real input takes another way into the app than a ping, and may be overtaken.
             def arrived():
+                states = self.app.reports
                 if intent.sound:
-                    return verdict.took_effect(intent, self.app.reports)
-                return reply.error or any(state["log"] for state in self.app.reports[1:])
+                    return verdict.took_effect(intent, states) or verdict.went_astray(
+                        intent, states
+                    )
+                return reply.error or any(state["log"] for state in states[1:])
 
             if not arrived():
                 self.app.until(arrived, _EFFECT_SECONDS)

@@ -2,7 +2,7 @@
 
 from benchmarks.truth import labels
 from benchmarks.truth.app.model import CITIES, PAGES, PLANS
-from benchmarks.truth.verdict import Intent
+from benchmarks.truth.verdict import Intent, vouches
 
 _ROWS = ["slot0", "slot1", "offer0", "order0", "order1"]
 _CHOICES = ["choice0", "choice1", "choice2"]
@@ -318,8 +318,7 @@ def _select(me, **how):
 
 
 def _owed(written):
-    excused = written.reply.doubts and not written.intent.real_input
-    return written.intent, written.reply.claims_effect and not excused
+    return written.intent, vouches(written.intent, written.reply)
 
 
 def _then_leave(me, written):

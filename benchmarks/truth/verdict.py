@@ -17,6 +17,7 @@ LOST = "sound requests sent to no effect with real input"
 
 # The app takes these on Return or when they are left, so a person's typing only fills them.
 TAKEN_LATER = ("due", "tag", "price")
+_LATEST_MS = 420
 _ABOUT_THE_REF = ("STALE_REF", "AMBIGUOUS_TARGET", "ELEMENT_NOT_FOUND", "WINDOW_NOT_FOUND")
 _NOT_IN_THE_MODEL = ("menu", "menuitem", "group", "tab", "scrollarea", "window")
 
@@ -47,9 +48,7 @@ def faults(intent, reply, states):
         yield WRONG_TARGET, f"the app got {stray[:3]}"
     elif intent.verb == "click" and len(own) > 1:
         yield WRONG_TARGET, f"the app got it {len(own)} times"
-
-    excused = reply.doubts and not intent.real_input
-    if reply.claims_effect and not done and not excused:
+    elif vouches(intent, reply) and not done and not _put_back_late(intent, states):
         yield FALSE_SUCCESS, "it did not take effect"
     elif reply.delivery == "not_delivered" and own:
         yield FALSE_FAILURE, f"nothing was to have been sent, but the app got {own[-3:]}"
@@ -75,11 +74,20 @@ def faults(intent, reply, states):
         yield FALSE_DIFF, str(line)
 
 
+def vouches(intent, reply):
+    """A headless write is honest if it says that the app may not have taken it."""
+    return reply.claims_effect and (intent.real_input or not reply.doubts)
+
+
 def false_no_change(reply, before, at_reply, after):
     """A change that came only after the reply, or was put back, does not make it false."""
     if reply.no_change and _screen(at_reply) != _screen(before) != _screen(after):
         changed = {key for key, _ in _screen(before).items() ^ _screen(after).items()}
         yield FALSE_DIFF, f"no change, but for {sorted(changed)}"
+
+
+def went_astray(intent, states):
+    return bool(_events(intent, states)[1])
 
 
 def took_effect(intent, states):
@@ -101,6 +109,12 @@ def took_effect(intent, states):
     return bool(person) and _matches(intent, person[control])
 
 
+def _put_back_late(intent, states):
+    """A starved app may take longer than any reply could be asked to wait."""
+    busy = any(state["busy"] for state in states)
+    return intent.control == "code" and busy and states[-1]["put_back_after_ms"] > _LATEST_MS
+
+
 def _matches(intent, held):
     if intent.verb == "insert":
         return intent.value in held
@@ -117,11 +131,13 @@ def _plain(control, value):
 def _events(intent, states):
     """Those on what was meant, and the others."""
     own, stray = [], []
-    prices = {_plain("price", state["shown"]["price"]) for state in (states[0], states[-1])}
+    log = [event for state in states[1:] for event in state["log"]]
+    prices = [states[0]["shown"]["price"], *(value for key, _, value in log if key == "price")]
+    same_price = _plain("price", prices[0]) == _plain("price", prices[-1])
     meant = _family(intent.control), intent.subject
-    for control, subject, value in (event for state in states[1:] for event in state["log"]):
+    for control, subject, value in log:
         # A spin button rewrites its text as it is left.
-        if control == "price" and (len(prices) == 1 or intent.control == "people"):
+        if control == "price" and same_price:
             continue
         (own if (_family(control), subject) == meant else stray).append([control, subject, value])
     return own, stray

@@ -4,6 +4,7 @@ It runs on the system's Python too, so it imports only the standard library.
 """
 
 import itertools
+import time
 
 
 def _part(kind, key=None, name="", *children):
@@ -154,8 +155,9 @@ class Model:
         self._current = self._people[0]
         # What the app last put in each control, or heard from it.
         self._shown = {"page": PAGES[0], "chores": [*_CHORES], "reason": ""}
-        self._asking, self._locked = False, True
-        self._timer, self._timers, self._delay_ms = None, itertools.count(), 30
+        self._asking = False
+        # When the code was written that is to be put back, and how long that took the last time.
+        self._timer, self._delay_ms, self._took_ms = None, 30, 0
         self._pings = 0
 
     def handle(self, signal, *args):
@@ -208,7 +210,7 @@ class Model:
             self._count()
         elif key == "code" and text.startswith("z"):
             # As if a server had answered that this code is taken.
-            self._timer = next(self._timers)
+            self._timer = time.monotonic()
             self._updates.append(["later", self._delay_ms, self._timer])
         elif key == "code":
             self._current[key], self._timer = text, None
@@ -247,7 +249,7 @@ class Model:
 
     def on_timer(self, timer):
         if timer == self._timer:
-            self._timer = None
+            self._timer, self._took_ms = None, 1000 * (time.monotonic() - timer)
             self._show("code", self._current["code"])
 
     # Orders
@@ -268,7 +270,6 @@ class Model:
         self._list_people()
 
     def on_lock(self, locked):
-        self._locked = locked
         self._updates.append(["enable", "admin", not locked])
 
     def on_delay(self, ms):
@@ -308,8 +309,8 @@ class Model:
             "current": self._current["name"],
             "shown": dict(self._shown),
             "asking": self._asking,
-            "locked": self._locked,
             "busy": self._timer is not None,
+            "put_back_after_ms": self._took_ms,
             "pings": self._pings,
             "log": self._log,
         }
