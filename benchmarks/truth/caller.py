@@ -13,7 +13,7 @@ from tests.harness import nodes
 
 MODES = {"headless": {"headless": True}, "default": {}, "headed": {"headed": True}}
 _ROLES = {"button": "button", "checkbox": "checkbox", "spin": "incrementor", "combo": "combobox"}
-_ROLES |= dict.fromkeys(("field", "integer", "completion"), "textfield")
+_ROLES |= dict.fromkeys(("field", "editor", "integer", "completion"), "textfield")
 _SHARE_WITH_DIFF = 0.1
 _SHARE_AS_TEXT = 0.3
 _SHARE_BY_REF = 0.6
@@ -71,7 +71,7 @@ def _name(control, shown):
 
 class Caller:
     def __init__(self, user, toolkit):
-        self._toolkit = toolkit
+        self._user, self._toolkit = user, toolkit
         self._desktops = {
             (who, mode): Desktop(env=user.env, agent_id=who, **options)
             for who in ("me", "other")
@@ -101,6 +101,11 @@ class Caller:
         self.app.tell(*order)
         if self.refs and self.state["current"] != current:
             self.refs.disturbed = True
+
+    def run_there(self, *command):
+        self._story.append(f"on the desktop: {command}")
+        name = self._user.env["DESKHAND_DESKTOP"]
+        self._user.run("desktop", "exec", name, "--", *command).check_returncode()
 
     def look(self):
         """Hold refs that stand for the present. Old ones that still do will serve."""
@@ -159,13 +164,13 @@ class Caller:
         args = self._completed(command, intent, diff, args)
         self._story.append(f"{who}, {self.mode}: {command} {json.dumps(args, ensure_ascii=False)}")
         self.app.forget()
-        before = self.state
+        current = self.state["current"]
         try:
             raw = self._desktops[who, self.mode].run(command, **args)
             reply = (replies.from_text if isinstance(raw, str) else replies.from_json)(raw)
         except DeskhandError as error:
             reply = replies.from_error(raw := error.to_json())
-        at_reply = self.state
+        replied = len(self.app.reports)
         self._story.append(f"  -> {json.dumps(raw, ensure_ascii=False)[:1500]}")
         self.counts.update(
             {
@@ -176,12 +181,9 @@ class Caller:
             }
         )
         states = self._aftermath(intent, reply)
-        for name, evidence in (
-            *verdict.faults(intent, reply, states),
-            *verdict.false_no_change(reply, before, at_reply, states[-1]),
-        ):
+        for name, evidence in verdict.faults(intent, reply, states, replied):
             self.blame(name, f"{command}, {self.mode}: {evidence}", intent)
-        if self.refs and states[-1]["current"] != before["current"]:
+        if self.refs and (who != "me" or states[-1]["current"] != current):
             self._follow(who, intent)
         return Outcome(intent, reply, verdict.took_effect(intent, states))
 
@@ -227,7 +229,7 @@ class Caller:
         return [*self.app.reports]
 
     def _follow(self, who, intent):
-        """The current person has changed through a command."""
+        """A command has chosen another person."""
         if who != "me":
             self.refs.disturbed = True
         elif intent.control == "people" and intent.value == self.state["current"]:

@@ -36,6 +36,12 @@ def write(me):
     _write(me, me.chance.choice(["note", "note", "city", "code", "tag"]))
 
 
+@step(2)
+def editor(me):
+    """Text of several lines, which a rich editor keeps as paragraphs."""
+    _set(me, "letter", "\n".join(_word(me) for _ in range(me.chance.randint(1, 2))))
+
+
 @step(3)
 def number(me):
     if me.chance.random() < 0.3:
@@ -205,7 +211,6 @@ def page(me):
             _wait(me, ["Nothing here", "erases everything"][was], met=False)
         case "ref" if me.refs and (ref := me.refs.of(f"reset{was}")):
             me.send("click", _NOTHING, ref_id=ref)
-    me.refs = None
 
 
 @step(5)
@@ -252,6 +257,33 @@ def dialog(me):
 @step(1)
 def reorder(me):
     me.act("click", "click", "rotate", diff=True)
+
+
+@step(1)
+def enabled_later(me):
+    """The app changes while the click waits for its button, and the click changes it back."""
+    me.tell("queue_in", me.chance.randint(100, 700))
+    me.act("click", "click", "flush", by_ref=False, diff=True)
+
+
+@step(0.5)
+def busy(me):
+    """The app stops answering after a click, so that a diff cannot read all of it."""
+    me.tell("stall", me.chance.randint(300, 4000))
+    me.act("click", "click", "delete", diff=True)
+    me.tell("stall", 0)
+
+
+@step(0.5)
+def left_handed(me):
+    me.mode = "headed"
+    me.run_there("xmodmap", "-e", "pointer = 3 2 1")
+    try:
+        if not _call(me).done:
+            # A context menu has opened, perhaps.
+            me.run_there("xdotool", "key", "Escape")
+    finally:
+        me.run_there("xmodmap", "-e", "pointer = default")
 
 
 @step(4)

@@ -40,8 +40,12 @@ class Intent(NamedTuple):
     commits: "tuple[Intent, bool] | None" = None
 
 
-def faults(intent, reply, states):
-    """Pairs of a fault and its evidence. `states` runs from before the command until rest."""
+def faults(intent, reply, states, replied):
+    """Pairs of a fault and its evidence.
+
+    `states` are the app's reports from before the command until it came to rest. The first
+    `replied` of them came before the reply.
+    """
     done = took_effect(intent, states)
     own, stray = _events(intent, states)
     if stray:
@@ -72,18 +76,13 @@ def faults(intent, reply, states):
 
     for line in _false_lines(reply.lines, states):
         yield FALSE_DIFF, str(line)
+    if reply.no_change and (changed := _changed(states, replied)):
+        yield FALSE_DIFF, f"no change, but for {changed}"
 
 
 def vouches(intent, reply):
     """A headless write is honest if it says that the app may not have taken it."""
     return reply.claims_effect and (intent.real_input or not reply.doubts)
-
-
-def false_no_change(reply, before, at_reply, after):
-    """A change that came only after the reply, or was put back, does not make it false."""
-    if reply.no_change and _screen(at_reply) != _screen(before) != _screen(after):
-        changed = {key for key, _ in _screen(before).items() ^ _screen(after).items()}
-        yield FALSE_DIFF, f"no change, but for {sorted(changed)}"
 
 
 def went_astray(intent, states):
@@ -163,6 +162,15 @@ def _screen(state):
                 is_text = part["kind"] in ("label", "status", "button")
                 screen[key] = (part["name"] or value, None) if is_text else (part["name"], value)
     return screen
+
+
+def _changed(states, replied):
+    """The parts that the action changed for good, and before the reply."""
+    acted = next((at for at in range(1, len(states)) if states[at]["log"]), 1)
+    if acted >= replied:
+        return []
+    before, at_reply, after = (_screen(states[at]).items() for at in (acted - 1, replied - 1, -1))
+    return sorted({key for key, _ in (before ^ at_reply) & (before ^ after)})
 
 
 def _false_lines(lines, states):

@@ -98,6 +98,13 @@ class Window(NativeWindow):
         self.when_left(field, lambda *_: self.signal("left", key))
         return field
 
+    def make_editor(self, part):
+        editor = Gtk.TextView(accepts_tab=False, height_request=50)
+        editor.get_buffer().connect(
+            "changed", lambda buffer: self.signal("changed", part["id"], buffer.props.text)
+        )
+        return editor
+
     def make_integer(self, part):
         def only_digits(editable, text, *_):
             if not text.isdecimal():
@@ -128,6 +135,8 @@ class Window(NativeWindow):
             for child in value:
                 widget.remove(self.widgets[child])
             filled(widget, (self.widgets[child] for child in value))
+        elif kind == "editor":
+            widget.get_buffer().set_text(value)
         elif kind == "spin":
             widget.set_value(float(value))
         elif kind == "combo":
@@ -139,8 +148,8 @@ class Window(NativeWindow):
         else:
             widget.set_text(value)
 
-    def later(self, ms, timer):
-        GLib.timeout_add(ms, self.signal, "timer", timer)
+    def later(self, ms, *signal):
+        GLib.timeout_add(ms, self.signal, *signal)
 
     def ask(self):
         self._dialog = Gtk.Dialog(title=DIALOG["name"], transient_for=self._window, modal=True)
@@ -302,6 +311,9 @@ class Gtk4Window(Window):
         rows.select_row(rows.get_row_at_index(at))
 
     def enable(self, key, enabled):
+        if PARTS[key]["kind"] == "button":
+            self.widgets[key].set_sensitive(enabled)
+            return
         # A menu model cannot disable a submenu, so its items are.
         for item in PARTS[key]["children"] or [PARTS[key]]:
             self._actions.lookup_action(item["id"]).set_enabled(enabled)

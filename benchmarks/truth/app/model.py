@@ -49,6 +49,7 @@ _PANE = _box(
     _part("field", "name", "Name"),
     _part("field", "note", "Note"),
     _part("label", "counter"),
+    _part("editor", "letter", "Letter"),
     _part("field", "due", "Due"),
     _part("field", "tag", "Tag"),
     _part("integer", "age", "Age"),
@@ -105,6 +106,9 @@ LAYOUT = _box(
         _box(
             "column",
             _TABS,
+            _box(
+                "group", _part("label", "queue"), _part("button", "flush", "Flush"), name="Outbox"
+            ),
             _box("group", *(_part("button", f"choice{n}") for n in range(3)), name="Choices"),
         ),
     ),
@@ -125,7 +129,7 @@ def walk(part):
 
 
 PARTS = {p["id"]: p for root in (LAYOUT, DIALOG, *MENUS) for p in walk(root) if p["id"]}
-FIELDS = ("note", "due", "tag", "age", "code", "price", "city")
+FIELDS = ("note", "letter", "due", "tag", "age", "code", "price", "city")
 # The controls that act on the current person.
 PERSONAL = {*FIELDS, "name", "plan", "vip", "call", "ask", "remind", "delete", "pin", "archive"}
 PERSONAL |= {"ask_by_menu", "reason", "accept", "dismiss"}
@@ -158,7 +162,7 @@ class Model:
         self._asking = False
         # When the code was written that is to be put back, and how long that took the last time.
         self._timer, self._delay_ms, self._took_ms = None, 30, 0
-        self._pings = 0
+        self._pings = self._stall_ms = 0
 
     def handle(self, signal, *args):
         """The updates that the window must make."""
@@ -173,6 +177,7 @@ class Model:
         for key, text in _TEXTS.items():
             self._show(key, text)
         self.on_lock(True)
+        self._set_queue(0)
         self._list_people()
 
     def on_clicked(self, key):
@@ -186,11 +191,16 @@ class Model:
             self._current["pinned"] ^= True
         elif key == "rotate":
             self._show("chores", [*self._shown["chores"][1:], self._shown["chores"][0]])
+        elif key == "flush":
+            self._set_queue(0)
         elif key in ("ask", "ask_by_menu") and not self._asking:
             self._asking, self._shown["reason"] = True, ""
             self._updates.append(["ask"])
         elif key in ("accept", "dismiss"):
             self.on_tidy()
+        if self._stall_ms:
+            self._updates.append(["stall", self._stall_ms])
+            self._stall_ms = 0
 
     def on_closed(self):
         """The dialog has gone, by whatever means."""
@@ -208,10 +218,12 @@ class Model:
         if key == "note":
             self._current[key] = text
             self._count()
+        elif key == "letter":
+            self._current[key] = text
         elif key == "code" and text.startswith("z"):
             # As if a server had answered that this code is taken.
             self._timer = time.monotonic()
-            self._updates.append(["later", self._delay_ms, self._timer])
+            self._updates.append(["later", self._delay_ms, "rejected", self._timer])
         elif key == "code":
             self._current[key], self._timer = text, None
 
@@ -247,10 +259,13 @@ class Model:
         elif key != "page":
             self._current[key] = value
 
-    def on_timer(self, timer):
+    def on_rejected(self, timer):
         if timer == self._timer:
             self._timer, self._took_ms = None, 1000 * (time.monotonic() - timer)
             self._show("code", self._current["code"])
+
+    def on_queued(self):
+        self._set_queue(3)
 
     # Orders
 
@@ -275,6 +290,14 @@ class Model:
     def on_delay(self, ms):
         self._delay_ms = ms
 
+    def on_queue_in(self, ms):
+        self._set_queue(0)
+        self._updates.append(["later", ms, "queued"])
+
+    def on_stall(self, ms):
+        """The next click keeps the app busy for so long."""
+        self._stall_ms = ms
+
     def on_tidy(self):
         self._updates.append(["tidy"])
 
@@ -292,6 +315,10 @@ class Model:
         for key in ("name", *FIELDS, "plan", "vip"):
             self._show(key, self._current[key])
         self._count()
+
+    def _set_queue(self, letters):
+        self._show("queue", f"{letters} letters to go" if letters else "All sent")
+        self._updates.append(["enable", "flush", bool(letters)])
 
     def _count(self):
         self._show("counter", f"{200 - len(self._current['note'])} characters left")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 
 from model import Model
 
@@ -25,6 +26,9 @@ class NativeWindow:
                 getattr(self, name)(*args)
             finally:
                 self._updating = False
+
+    def stall(self, ms):
+        time.sleep(ms / 1000)
 
     def orders(self):
         """Those that have arrived. The app ends with its input."""

@@ -103,6 +103,11 @@ class Window(NativeWindow):
         field.editingFinished.connect(lambda: self.signal("left", key))
         return field
 
+    def make_editor(self, part):
+        editor = Qt.QTextEdit(acceptRichText=False, tabChangesFocus=True, maximumHeight=50)
+        editor.textChanged.connect(lambda: self.signal("changed", part["id"], editor.toPlainText()))
+        return editor
+
     def make_integer(self, part):
         field = self.make_field(part)
         field.setValidator(QtGui.QIntValidator(0, 999_999, field))
@@ -159,8 +164,8 @@ class Window(NativeWindow):
     def enable(self, key, enabled):
         self.widgets[key].setEnabled(enabled)
 
-    def later(self, ms, timer):
-        QtCore.QTimer.singleShot(ms, lambda: self.signal("timer", timer))
+    def later(self, ms, *signal):
+        QtCore.QTimer.singleShot(ms, lambda: self.signal(*signal))
 
     def ask(self):
         self._dialog = Qt.QDialog(self._window, windowTitle=DIALOG["name"])
