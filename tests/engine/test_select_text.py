@@ -113,18 +113,19 @@ def test_typing_goes_there_whatever_the_focus_does(desktop, selecting, typing, a
 def test_it_is_a_step_of_a_plan(desktop, tmp_path):
     desktop.launch(field := Field("Note", "cat, cat"))
     where = {"app": "shop", "target": "textfield"}
-    unchanged = {"kind": "ui.value", "equals": "cat, cat", **where}
     plan = {
         "name": "edit",
         "capabilities": [{"id": "ui.input", "reason": "Edit the note", "scope": "shop"}],
         "steps": [
-            {"kind": "ui.select-text", "text": "cat", "nth": 1, "post": [unchanged], **where},
+            {"kind": "ui.select-text", "text": "cat", "nth": 1, **where},
             {"kind": "ui.type", "text": "dog", **where},
         ],
     }
     (tmp_path / "root").mkdir()
-    Tasks(desktop.api()).apply(plan, root=tmp_path / "root", allow_irreversible=True)
+    Tasks(desktop.api()).apply(plan, root=tmp_path / "root")
     assert field.value == "cat, dog"
+    assert Tasks(desktop.api()).undo()["complete"]
+    assert field.value == "cat, cat"
 
 
 def test_typing_still_adds_to_a_field_that_selected_all_by_itself(desktop):

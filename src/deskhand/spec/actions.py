@@ -180,7 +180,9 @@ class Clear(ElementAction, name="clear", undo="value", replaces=True, step="ui.c
     """Empty a field or cell."""
 
 
-class SelectText(ElementAction, name="select-text", step="ui.select-text", tool="act"):
+class SelectText(
+    ElementAction, name="select-text", transient=True, step="ui.select-text", tool="act"
+):
     """Select a part of a text by its content, or put the caret there."""
 
     text: Annotated[str, _CONTENT._replace(help="The text, exactly.", maximum=10_000)]

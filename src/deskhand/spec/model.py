@@ -190,6 +190,8 @@ class Spec(NamedTuple):
     undo: Aspect | None = None
     # It leaves nothing of what was there, and so nothing of a secret.
     replaces: bool = False
+    # It verifies itself and changes no content, so its plan step needs no `post` and no `undo`.
+    transient: bool = False
 
     admitted_by: Limit = Limit.NONE
     # Why a limit on apps does not admit it.
@@ -232,6 +234,7 @@ class _Traits(TypedDict, total=False):
     journaled: bool
     undo: Aspect
     replaces: bool
+    transient: bool
     admitted_by: Limit
     escapes: str
     via: Via

@@ -158,7 +158,8 @@ class Preview:
 
     def _on_desktop(self, step: plan.UiStep, position: int) -> PlannedStep:
         self._admit(step)
-        if not (step.post or step.reversible or step.spec.type is CloseWindow):
+        is_safe = step.reversible or step.spec.transient
+        if not (step.post or is_safe or step.spec.type is CloseWindow):
             raise invalid(
                 "Nothing would show that it worked",
                 "Give it a `post` assertion, such as ui.exists, ui.value or window.exists.",
@@ -168,7 +169,7 @@ class Preview:
         lasting = None
         if step.irreversible:
             lasting = "the plan says so"
-        elif not step.undo and (secure or not step.reversible):
+        elif not step.undo and (secure or not is_safe):
             lasting = "a secure field is never read" if secure else "it has no `undo` steps"
         risk: Risk = "high" if lasting else "medium" if step.undo else "low"
         shown = _arguments(step)
