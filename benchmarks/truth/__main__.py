@@ -28,7 +28,7 @@ def options():
         )
     parser.add_argument("--actions", type=int, default=20_000, help="in all (%(default)s)")
     parser.add_argument("--seed", type=int, default=0, help="of each toolkit's first round")
-    parser.add_argument("--desktops", type=int, default=6, help="at a time (%(default)s)")
+    parser.add_argument("--desktops", type=int, default=8, help="at a time (%(default)s)")
     parser.add_argument("--load", type=int, default=0, help="processes that keep the CPU busy")
     parser.add_argument("--deskhand", type=Path, help="the program of another installation")
     return parser.parse_args()
@@ -40,7 +40,8 @@ def rounds(chosen):
     return [
         Round(toolkit, seed, math.ceil(each / count), (*chosen.steps,), (*chosen.modes,))
         for seed in range(chosen.seed, chosen.seed + count)
-        for toolkit in chosen.toolkits
+        # The browsers are the slowest.
+        for toolkit in reversed(chosen.toolkits)
     ]
 
 

@@ -80,9 +80,12 @@ class Caller:
         self.counts, self.faults = Counter(), []
         self.app = self.refs = self.chance = self.mode = self._step = None
         self._story, self._read_ms = [], 200
+        # Something was sent that the model did not take, though a widget may show it.
+        self.out_of_step = False
 
     def begin(self, step, chance, mode):
         self._step, self.chance, self.mode, self._story = step, chance, mode, []
+        self.out_of_step = False
         if self.refs and self.counts["actions"] - self.refs.born > _REFS_LAST_ACTIONS:
             self.refs = None
 
@@ -185,7 +188,9 @@ class Caller:
             self.blame(name, f"{command}, {self.mode}: {evidence}", intent)
         if self.refs and (who != "me" or states[-1]["current"] != current):
             self._follow(who, intent)
-        return Outcome(intent, reply, verdict.took_effect(intent, states))
+        done = verdict.took_effect(intent, states)
+        self.out_of_step |= reply.delivery != "not_delivered" and not done
+        return Outcome(intent, reply, done)
 
     def blame(self, name, evidence, intent=None):
         shown = {key: self.state["shown"][key] for key in ("page", *verdict.TAKEN_LATER)}

@@ -60,11 +60,12 @@ def _take_step(me, user, plan, number):
     me.begin(name, chance, mode)
     try:
         STEPS[name][0](me)
-        if me.state["asking"] or len(me.faults) > known:
-            # So that a fault is not counted again in the steps that follow.
+        # So that a fault is not counted again in the steps that follow.
+        if len(me.faults) > known:
+            me.refs = None
+        if len(me.faults) > known or me.out_of_step or me.state["asking"]:
             me.tell("tidy")
             me.tell("go_to", me.state["current"])
-            me.refs = None
     except Unresponsive as fate:
         me.blame(HARM, str(fate))
         me.app.close()

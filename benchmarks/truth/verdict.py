@@ -74,7 +74,10 @@ def faults(intent, reply, states, replied):
             elif write.real_input:
                 yield LOST, f"the app never took {write.value!r}"
 
-    for line in _false_lines(reply.lines, states):
+    # A widget may show a write that the model never heard of.
+    unheard = PARTS[intent.control]["name"] if intent.control and not done else None
+    lines = [line for line in reply.lines if (line.sign, line.name) != ("~", unheard)]
+    for line in _false_lines(lines, states):
         yield FALSE_DIFF, str(line)
     if reply.no_change and (changed := _changed(states, replied)):
         yield FALSE_DIFF, f"no change, but for {changed}"

@@ -147,6 +147,11 @@ def test_each_line_of_a_diff_is_judged(line, true):
     assert judged(NOTE, VERIFIED._replace(lines=(line,)), [NOTED]) == expected
 
 
+def test_a_diff_may_show_a_write_that_the_app_did_not_hear():
+    reply = SENT._replace(lines=(Line("~", "textfield", "Note", "hi"),))
+    assert judged(NOTE._replace(real_input=False), reply, []) == []
+
+
 def test_text_and_json_make_the_same_claims():
     text = """check: delivered_verified by Action.DoAction
 + dialog "Question" app="python3"
