@@ -86,6 +86,6 @@ def test_a_diff_ignores_the_focus_and_what_was_rebuilt_unchanged():
     changes = compare(before, after)
     assert [each.place.node.name for each in changes.appeared] == ["New"]
     assert [each.place.node.name for each in changes.vanished] == ["Old"]
-    assert [(old.place.node.value, new.place.node.value) for old, new in changes.changed] == [
+    assert [(old.place.node.value, new.place.node.value) for old, new, *_ in changes.changed] == [
         ("", "7")
     ]

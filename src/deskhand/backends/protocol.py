@@ -144,11 +144,21 @@ class Display(NamedTuple):
     work_area: Rect | None = None
 
 
+class Cover(NamedTuple):
+    """A window or a popup that lies over another."""
+
+    area: Rect
+    pid: int
+
+
 class Picture(NamedTuple):
     image: "Image"
     bounds: Rect
     # Other windows hide part of what was asked for.
     occluded: bool = False
+    # Those windows, and the popups of its own app.
+    covers: Sequence[Cover] = ()
+    pointer: Point | None = None
 
 
 class Directory(Protocol):
@@ -290,7 +300,10 @@ class Screen(Protocol):
     async def displays(self, deadline: Deadline) -> list[Display]:
         """Primary first."""
 
-    async def capture(self, subject: Window | Rect, deadline: Deadline) -> Picture: ...
+    async def capture(
+        self, subject: Window | Rect, deadline: Deadline, *, may_ask: bool = True
+    ) -> Picture:
+        """Without `may_ask`, it fails rather than have the system ask the person."""
 
     async def covering(self, window: Window, deadline: Deadline) -> set[int]:
         """The pids of all that is drawn over the window's place, popups included."""

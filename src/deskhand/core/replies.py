@@ -64,6 +64,12 @@ class GridJson(TypedDict):
     columns_shown: NotRequired[list[int]]
 
 
+class TextChangeJson(TypedDict):
+    start: int
+    was: str
+    now: str
+
+
 class NodeJson(TypedDict, total=False):
     role: str
     ref_id: str
@@ -84,6 +90,12 @@ class NodeJson(TypedDict, total=False):
     # In a diff: the node before, or else how many nodes the list leaves out.
     was: "NodeJson"
     omitted: int
+    # Also in a diff: a row's texts, a long text's change, the neighbour before a node that moved
+    # (None if it is the first), and a new window's id.
+    cells: list[str]
+    text_change: TextChangeJson
+    moved_after: "NodeJson | None"
+    window_id: str
 
 
 class MatchJson(TypedDict):

@@ -18,6 +18,8 @@ class App(Struct, frozen=True):
     accessible: bool
     foreground: bool
     stopped: bool = False
+    # Of its windows, where the window system lists them without asking the app.
+    handles: frozenset[int] = frozenset()
 
     def to_json(self) -> AppJson:
         fields: AppJson = {
@@ -126,6 +128,14 @@ def window_gone(window: Window) -> DeskhandError:
         Code.WINDOW_NOT_FOUND,
         f"The window {window.title!r} of {window.app} (pid {window.process.pid}) is gone",
         "It was closed, or its app ended or restarted. Take a new snapshot.",
+    )
+
+
+def not_on_screen(window: Window) -> DeskhandError:
+    return DeskhandError(
+        Code.ACTION_FAILED,
+        f"The window {window.title!r} is on another workspace or rolled up, so it has no pixels",
+        "Bring it forward with `focus-window`.",
     )
 
 

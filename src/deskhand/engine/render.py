@@ -4,27 +4,23 @@ A result that has only one form is a TypedDict, and is the reply as it stands.
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from deskhand.core.replies import ElementJson, NodeJson
+from deskhand.core.replies import ElementJson
 from deskhand.core.tree import Node
 from deskhand.core.views import text_view
 from deskhand.core.views.budget import estimate_tokens
 from deskhand.core.views.json_view import match_json, node_json
-from deskhand.core.views.outline import Shown
 from deskhand.core.vocabulary import OUT_OF_SIGHT
-from deskhand.core.windows import Window
 from deskhand.engine.actions.pipeline import ActionResult
 from deskhand.engine.commands.observation import FindResult
-from deskhand.engine.observe.diff import MAX_LISTED, Diff
 from deskhand.engine.observe.snapshot import FRAME_TOKENS, SnapshotResult, caveats_for
 from deskhand.engine.observe.wait_for import Waited
-from deskhand.spec.actions import ActionReply, DiffJson, WaitedReply
+from deskhand.engine.render_diff import diff_json, diff_lines
+from deskhand.spec.actions import ActionReply, WaitedReply
 from deskhand.spec.model import Command
 from deskhand.spec.observation import Caveats, FindReply, SnapshotReply
 from deskhand.spec.shared import Viewing
-
-_UNREAD = "The app could not be read afterwards: {}. Take a snapshot."
 
 
 def render(command: Command[object], result: object, journal_fault: str | None = None) -> object:
@@ -55,9 +51,9 @@ def _lines(result: object, max_tokens: int | None) -> Iterator[str]:
         case ActionResult(outcome, waited, diff):
             yield _action_line(outcome.to_json())
             yield from _lines(waited, max_tokens) if waited else ()
-            yield from _diff_lines(diff) if diff else ()
+            yield from diff_lines(diff) if diff else ()
         case SnapshotResult():
-            yield from _tree_lines(result.window, result.shown, result.refs)
+            yield from text_view.window_lines(result.window, result.shown, result.refs)
             yield from _caveat_lines(result.caveats)
             for popup in result.popups:
                 yield from _lines(popup, max_tokens)
@@ -83,7 +79,7 @@ def _action_json(result: ActionResult) -> ActionReply | WaitedReply:
     if result.waited:
         reply = WaitedReply({**WaitedReply(after_action=action), **_waited_json(result.waited)})
     if result.diff:
-        reply["diff"] = _diff_json(result.diff)
+        reply["diff"] = diff_json(result.diff)
     return reply
 
 
@@ -132,17 +128,6 @@ def _waited_json(waited: Waited) -> SnapshotReply:
     return reply | {"elapsed_ms": waited.elapsed_ms, "matched_selector": waited.selector}
 
 
-def _tree_lines(window: Window, shown: Shown, refs: Mapping[Shown, str]) -> list[str]:
-    lines = list(text_view.render(shown, refs))
-    if shown.place.parent is None:
-        lines[0] = _heading(window, shown.place.node)
-    return lines
-
-
-def _heading(window: Window, root: Node) -> str:
-    return f"{root.role} {text_view.quote(window.title, 80)} app={text_view.quote(window.app)}"
-
-
 def _caveat_lines(caveats: Caveats) -> list[str]:
     return [f"# {caveats['suggestion']}"] if "suggestion" in caveats else []
 
@@ -179,44 +164,3 @@ def _find_lines(found: FindResult, max_tokens: int | None) -> list[str]:
     if found.form == "list" and (more := found.total - len(lines)):
         lines.append(f"… {more} more; narrow the filters")
     return lines or ["nothing found in the part that was read" if found.caveats else "no match"]
-
-
-def _diff_json(diff: Diff) -> DiffJson:
-    if diff.failure:
-        return {"settled": False, "suggestion": _UNREAD.format(diff.failure)}
-    appeared: list[NodeJson] = []
-    changed: list[NodeJson] = []
-    vanished: list[NodeJson] = []
-    for _, changes, refs in diff.open:
-        appeared += [node_json(item, refs, {}) for item in changes.appeared]
-        for was, now in changes.changed[:MAX_LISTED]:
-            changed.append(node_json(now, refs, {}) | {"was": _bare(was)})
-        vanished += map(_bare, changes.vanished[:MAX_LISTED])
-        for listed, count in ((changed, len(changes.changed)), (vanished, len(changes.vanished))):
-            if count > MAX_LISTED:
-                listed.append({"omitted": count - MAX_LISTED})
-    vanished += [_bare(read.shown) for read in diff.closed]
-    return {"appeared": appeared, "changed": changed, "vanished": vanished, "settled": diff.settled}
-
-
-def _diff_lines(diff: Diff) -> list[str]:
-    if diff.failure:
-        return [f"# {_UNREAD.format(diff.failure)}"]
-    lines = []
-    for window, changes, refs in diff.open:
-        for item in changes.appeared:
-            lines += [f"+ {line}" for line in _tree_lines(window, item, refs)]
-        for _, now in changes.changed[:MAX_LISTED]:
-            lines.append(f"~ {text_view.line(now, refs.get(now))}")
-        for item in changes.vanished[:MAX_LISTED]:
-            lines.append(f"- {text_view.describe(item.place.node, 60)}")
-        for sign, count in (("~", len(changes.changed)), ("-", len(changes.vanished))):
-            if count > MAX_LISTED:
-                lines.append(f"{sign} … {count - MAX_LISTED} more; take a snapshot")
-    lines += [f"- {_heading(read.window, read.tree.root)}" for read in diff.closed]
-    notes = [] if diff.settled else ["# It was still changing, or too large to read whole."]
-    return [*(lines or ["no change"]), *notes]
-
-
-def _bare(shown: Shown) -> NodeJson:
-    return node_json(Shown(shown.place, [], has_ref=False), {}, {})

@@ -66,11 +66,19 @@ class TargetJson(_Way, total=False):
     point: PointJson
 
 
+class RedrawnJson(TypedDict):
+    window_id: str
+    bounds: RectJson
+
+
 class DiffJson(TypedDict, total=False):
     appeared: list[NodeJson]
     changed: list[NodeJson]
     vanished: list[NodeJson]
+    in_view: list[NodeJson]
+    redrawn: list[RedrawnJson]
     settled: bool
+    complete: bool
     suggestion: str
 
 

@@ -143,6 +143,10 @@ class Diffing(Awaiting[R]):
         bool, Arg("Return what appeared, changed or vanished once the app settled.")
     ] = False
 
+    @property
+    def overtime_ms(self) -> int:
+        return super().overtime_ms + (self.budget_ms if self.diff else 0)
+
 
 class Reported(Command[R]):
     """On a terminal, its reply is shown as tables."""

@@ -32,6 +32,9 @@ class Frame(Widget):
         # The widget that gets the keys while this window is in front.
         self.focus = None
         self.scrolled = 0
+        self.has_tree = True
+        # Its picture is black, but for these rectangles on the screen, each with its colour.
+        self.drawn = []
 
     @property
     def blocker(self):
@@ -79,6 +82,7 @@ class Frame(Widget):
             states=frozenset(widget.states | ({"focused"} if widget is self.focus else set())),
             actions=widget.actions,
             children=tuple(map(self.node, _shown_children(widget))),
+            missing=widget.missing,
             clipped=len(value or "") > _CLIPPED_AT,
         )
 

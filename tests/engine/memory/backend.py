@@ -68,7 +68,7 @@ class MemoryDirectory:
             frame.name,
             app.name,
             app.process,
-            address=frame.address,
+            address=frame.address if frame.has_tree else None,
             handle=frame.handle,
             kind="sheet" if frame.modal else "window",
             bounds=frame.bounds,
@@ -211,7 +211,8 @@ def _passage(place, field):
 
 
 def _listed(app):
-    return windows.App(app.name, app.process, accessible=True, foreground=bool(app.windows))
+    handles = frozenset(frame.handle for frame in app.windows)
+    return windows.App(app.name, app.process, True, foreground=bool(handles), handles=handles)
 
 
 def _branch(node, path):

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from deskhand.backends.protocol import Channel, Display, Picture
+from deskhand.backends.protocol import Channel, Cover, Display, Picture
 from deskhand.core.geometry import Rect
 from deskhand.core.keys import SELECT_ALL, TO_THE_END, parse_combo
 from deskhand.core.windows import window_gone
@@ -14,7 +14,7 @@ _EVENT_SECONDS = 0.005
 
 def frame_of(stack, window):
     for frame in stack:
-        if frame.address == window.address:
+        if frame.handle == window.handle:
             return frame
     raise window_gone(window)
 
@@ -118,18 +118,26 @@ class MemoryScreen:
     async def displays(self, deadline):
         return [Display("memory", SCREEN, primary=True)]
 
-    async def capture(self, subject, deadline):
+    async def capture(self, subject, deadline, *, may_ask=True):
         from PIL import Image
 
-        is_window = not isinstance(subject, Rect)
-        bounds = frame_of(self._stack, subject).bounds if is_window else subject
-        occluded = is_window and bool(await self.covering(subject, deadline))
-        return Picture(Image.new("RGB", (bounds.width, bounds.height)), bounds, occluded)
+        if isinstance(subject, Rect):
+            return Picture(Image.new("RGB", subject[2:]), subject)
+        frame, covers = frame_of(self._stack, subject), self._covers(subject)
+        image = Image.new("RGB", frame.bounds[2:])
+        for (x, y, width, height), colour in frame.drawn:
+            left, top = x - frame.bounds.x, y - frame.bounds.y
+            image.paste(colour, (left, top, left + width, top + height))
+        return Picture(image, frame.bounds, bool(covers), covers)
 
     async def covering(self, window, deadline):
+        return {cover.pid for cover in self._covers(window)}
+
+    def _covers(self, window):
         frame = frame_of(self._stack, window)
         above = (each for each in self._stack[: self._stack.index(frame)] if not each.minimized)
-        return {each.app.process.pid for each in above if each.bounds.overlap(frame.bounds)}
+        over = (each for each in above if each.bounds.overlap(frame.bounds))
+        return [Cover(each.bounds, each.app.process.pid) for each in over]
 
     async def close(self, window, deadline):
         frame = frame_of(self._stack, window)

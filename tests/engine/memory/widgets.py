@@ -45,6 +45,7 @@ class Widget:
         self.takes = takes
         self.delay = delay
         self.then = then
+        self.missing = None
         self.parent = None
         self.children = []
         self.add(*children)

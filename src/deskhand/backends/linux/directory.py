@@ -105,6 +105,7 @@ class LinuxDirectory:
                 accessible=pid in accessible,
                 foreground=pid in drawing or not self._system.lists_all,
                 stopped=found.stopped,
+                handles=frozenset(owner.handle for owner in owners if owner.pid == pid),
             )
             for pid in sorted(accessible | drawing)
             if (found := processes.status(pid))

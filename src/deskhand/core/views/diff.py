@@ -1,62 +1,414 @@
-"""The diff of two views of one window: what appeared, changed and vanished."""
+"""The diff of two views of one window: what appeared, changed, moved and vanished.
 
-from collections import Counter
+An element has appeared or vanished only if the other read would have seen it.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from functools import cached_property
 from typing import NamedTuple
 
-from msgspec.structs import replace
+from deskhand.core.identity import is_stable
+from deskhand.core.tree import Gap, Node, NodePath, descend
+from deskhand.core.views.outline import Shown, is_wrapper
+from deskhand.core.views.text_view import NOTABLE, TEXT_CHARS
+from deskhand.core.vocabulary import CONTROLS, OUT_OF_SIGHT, ROWS
 
-from deskhand.core.views.outline import Shown
-from deskhand.core.views.text_view import describe
+# The focus moves with nearly every action, and saying so would be noise.
+_COMPARED = frozenset(NOTABLE) - {"focused"}
+_NAMED_BY_CONTENT = CONTROLS | ROWS | {"cell"}
+# The gaps that say nothing of where a view is scrolled to.
+ACCIDENTS = (Gap.TIME, Gap.REBUILT)
+_WORD_CHARS = 20
 
-_WHOLE = 1_000_000
+# By address, the whole of each text that its node holds only the start of.
+WholeTexts = Mapping[str, str]
+
+
+class TextChange(NamedTuple):
+    """The part of a long text that differs, widened to whole words."""
+
+    start: int
+    was: str
+    now: str
+
+
+class Change(NamedTuple):
+    was: Shown
+    now: Shown
+    text: TextChange | None = None
+    moved: bool = False
+    # If it moved: the neighbour before it, unless it is the first.
+    after: Shown | None = None
 
 
 class NodeChanges(NamedTuple):
     # Each with whatever appeared inside it.
-    appeared: list[Shown]
-    # What each was, and what it is.
-    changed: list[tuple[Shown, Shown]]
+    appeared: Sequence[Shown] = ()
+    changed: Sequence[Change] = ()
     # Only the outermost.
-    vanished: list[Shown]
+    vanished: Sequence[Shown] = ()
+    # What was scrolled into view, or may have been.
+    in_view: Sequence[Shown] = ()
 
 
-def compare(before: Shown, after: Shown) -> NodeChanges:
-    old, new = ({each.place.node.address: each for each in root.walk()} for root in (before, after))
-    gone = [each for address, each in old.items() if address not in new]
-    come = [each for address, each in new.items() if address not in old]
-    # An element that was rebuilt just as it was is no change to a person.
-    rebuilt = Counter(map(wording, gone)) & Counter(map(wording, come))
-    changed = [
-        (old[address], Shown(each.place, [], each.has_ref))
-        for address, each in new.items()
-        if address in old and wording(old[address]) != wording(each)
-    ]
-    return NodeChanges(
-        _among(after.children, _except(come, rebuilt)),
-        changed,
-        _among(before.children, _except(gone, rebuilt)),
-    )
+def compare(
+    before: Shown,
+    after: Shown,
+    old_texts: WholeTexts | None = None,
+    new_texts: WholeTexts | None = None,
+) -> NodeChanges:
+    return _Comparison(_Side(before, old_texts or {}), _Side(after, new_texts or {})).changes()
 
 
-def wording(shown: Shown) -> str:
-    """The focus moves with nearly every action, and saying so would be noise."""
-    node = shown.place.node
-    return describe(replace(node, states=node.states - {"focused"}), _WHOLE)
+def content_of(root: Shown, texts: WholeTexts) -> Hashable:
+    """All that a diff compares, to tell whether a window is still changing."""
+    side = _Side(root, texts)
+    return side.content(root), tuple(map(side.wording, root.walk()))
 
 
-def _except(items: list[Shown], rebuilt: Counter[str]) -> set[Shown]:
-    left = Counter(rebuilt)
-    kept = set()
+class _Side:
+    """One of the two reads."""
+
+    def __init__(self, root: Shown, texts: WholeTexts) -> None:
+        self.root = root
+        self._texts = texts
+
+    @cached_property
+    def places(self) -> dict[str, NodePath]:
+        return {place.node.address: place for place in self.root.place.walk()}
+
+    @cached_property
+    def items(self) -> dict[str, Shown]:
+        return {each.place.node.address: each for each in _walk([self.root])}
+
+    @cached_property
+    def listed(self) -> set[Shown]:
+        """Those that a snapshot lists, and does not fold."""
+        return set(self.root.walk())
+
+    def text(self, node: Node) -> str:
+        return self._texts.get(node.address) or node.value or node.name
+
+    def wording(self, item: Shown) -> Hashable:
+        """What its own line says, at any length."""
+        node = item.place.node
+        parts = descend(node) if node.role == "row" and not item.children else (node,)
+        return tuple(map(self._facts, parts))
+
+    def content(self, item: Shown) -> Hashable:
+        if item.place.node.role == "row":
+            # Not by the view: a toolkit may hide the insides of a row that is scrolled away.
+            return tuple(map(self._facts, descend(item.place.node)))
+        return self.wording(item), tuple(map(self.content, _children(item)))
+
+    def _facts(self, node: Node) -> Hashable:
+        size = node.grid and (node.grid.rows, node.grid.columns)
+        return node.role, node.name, self.text(node), node.states & _COMPARED, size
+
+
+class _Comparison:
+    def __init__(self, old: _Side, new: _Side) -> None:
+        self._old, self._new = old, new
+        # From each new item to the old one that it is.
+        self._earlier: dict[Shown, Shown] = {}
+        self._changed: dict[Shown, Change] = {}
+        self._gone: list[Shown] = []
+        self._come: list[Shown] = []
+        # Rows and paragraphs that came or went amid others that both reads have.
+        self._amid: set[Shown] = set()
+
+    def changes(self) -> NodeChanges:
+        old, new = self._old, self._new
+        self._descend(old.root, new.root)
+        self._pair_across_parents()
+        paired = {*self._earlier, *self._earlier.values()}
+        gone, come = (
+            [i for i in _walk(each) if i not in paired] for each in (self._gone, self._come)
+        )
+        before, after = (_Witness(*sides, paired, self._amid) for sides in ((old, new), (new, old)))
+        appeared = {item for item in come if before.lacks(item)}
+        in_view = {item for item in come if before.was_elsewhere(item)} - appeared
+        for now, was in self._earlier.items():
+            if now in new.listed and was not in old.listed and now not in self._changed:
+                in_view.add(now)
+        changed = [self._changed[each] for each in _walk([new.root]) if each in self._changed]
+        return NodeChanges(
+            _among(new.root, appeared),
+            changed,
+            _among(old.root, {item for item in gone if after.lacks(item)}),
+            _among(new.root, in_view & new.listed),
+        )
+
+    def _descend(self, was: Shown, now: Shown) -> None:
+        self._note_pair(was, now)
+        if now.place.node.role == "row" and self._old.content(was) == self._new.content(now):
+            # Its insides are in view whenever it is.
+            self._earlier |= dict.fromkeys(_walk(_children(now)), was)
+            return
+        olds, news = _children(was), _children(now)
+        pairs = self._pairs(olds, news)
+        kept = _in_order([pairs[each] for each in news if each in pairs], olds)
+        for index, item in enumerate(news):
+            if item in pairs:
+                self._descend(pairs[item], item)
+                if pairs[item] not in kept:
+                    self._note_move(pairs[item], item, news[index - 1] if index else None)
+        taken = set(pairs.values())
+        self._gone += [each for each in olds if each not in taken]
+        self._come += [each for each in news if each not in pairs]
+        if len(kept) == len(pairs):
+            self._amid.update(_amid(olds, taken, now, was), _amid(news, set(pairs), was, now))
+
+    def _pairs(self, olds: list[Shown], news: list[Shown]) -> dict[Shown, Shown]:
+        """A row goes by its text, since its object may be reused or be only a position."""
+        pairs: dict[Shown, Shown] = {}
+
+        def left() -> tuple[list[Shown], list[Shown]]:
+            taken = set(pairs.values())
+            return [i for i in olds if i not in taken], [i for i in news if i not in pairs]
+
+        for key in (_same_row_or_object, _row_text, _object):
+            pairs |= _matched(*left(), key, key)
+            if len(pairs) == min(len(olds), len(news)):
+                return pairs
+        # An element that was rebuilt just as it was is no change to a person.
+        old, new = self._old, self._new
+        for old_key, new_key in ((old.content, new.content), (_label, _label)):
+            gone, come = left()
+            gone, come = _absent_from(gone, new), _absent_from(come, old)
+            pairs |= _aligned(gone, come, old_key, new_key)
+        return pairs | _matched(*left(), _position, _position)
+
+    def _pair_across_parents(self) -> None:
+        for now, was in _matched(
+            _walk(self._gone), _walk(self._come), _same_row_or_object, _same_row_or_object
+        ).items():
+            self._note_pair(was, now)
+            if _home(was.place, self._new) != _home(now.place, self._old):
+                self._note_move(was, now, _previous(self._new.root, now))
+
+    def _note_pair(self, was: Shown, now: Shown) -> None:
+        self._earlier[now] = was
+        old, new = was.place.node, now.place.node
+        differs = self._old.wording(was) != self._new.wording(now)
+        if differs and not (_is_unfinished(old) or _is_unfinished(new)):
+            text = _text_change(self._old.text(old), self._new.text(new))
+            self._changed[now] = Change(was, Shown(now.place, [], now.has_ref), text)
+
+    def _note_move(self, was: Shown, now: Shown, after: Shown | None) -> None:
+        change = self._changed.get(now) or Change(was, Shown(now.place, [], now.has_ref))
+        self._changed[now] = change._replace(moved=True, after=after)
+
+
+class _Witness:
+    """What one read can say of an item that only the other one shows."""
+
+    def __init__(self, own: _Side, other: _Side, paired: set[Shown], amid: set[Shown]) -> None:
+        self._own, self._other = own, other
+        self._paired, self._amid = paired, amid
+        # Each gap counts for the nearest element around it that both reads have.
+        self._gaps: dict[str | None, set[Gap]] = defaultdict(set)
+        for place in own.places.values():
+            if (gap := place.node.gap) and gap is not Gap.TEXT:
+                self._gaps[_home(NodePath(place.node, place), other)].add(gap)
+
+    def lacks(self, item: Shown) -> bool:
+        """Whether it would have shown the item, had that been there."""
+        node = item.place.node
+        if (twin := self._unshown_twin(node)) is None:
+            gaps = self._gaps_around(item)
+            is_amid = any(self._other.items.get(each) in self._amid for each in item.place.path())
+            return not gaps or (is_amid and gaps.isdisjoint(ACCIDENTS))
+        if _is_unfinished(twin.node) or _is_unfinished(node):
+            return False
+        # A view also leaves out what repeats a neighbour, which is no change to the element.
+        return _sight(twin) != _sight(item.place) or _texts(twin.node) != _texts(node)
+
+    def was_elsewhere(self, item: Shown) -> bool:
+        """Whether the item is in a part that it did not have in view."""
+        gaps = set() if self._unshown_twin(item.place.node) else self._gaps_around(item)
+        return bool(gaps) and gaps.isdisjoint(ACCIDENTS)
+
+    def _unshown_twin(self, node: Node) -> NodePath | None:
+        is_reused = node.address in self._own.items or not is_stable(node.address)
+        return None if is_reused else self._own.places.get(node.address)
+
+    def _gaps_around(self, item: Shown) -> set[Gap]:
+        gaps = set(self._gaps.get(_home(item.place, self._own), ()))
+        for node in (each.node for each in item.place.ancestors()):
+            if node.role in ROWS and self._other.items.get(node.address) in self._paired:
+                break
+            # A list's rows may be in groups, and a document's paragraphs in tables.
+            gaps |= self._gaps.get(node.address, set()) & {Gap.ROWS, Gap.PAGES}
+        return gaps
+
+
+def _children(item: Shown) -> list[Shown]:
+    """With the rows that are folded, and without wrappers that are shown only for their gap."""
+    found = []
+    for child in item.rows or item.children:
+        is_bare = is_wrapper(child.place.node) and not child.place.node.actions
+        found += _children(child) if is_bare else [child]
+    return found
+
+
+def _walk(items: Iterable[Shown]) -> Iterator[Shown]:
     for item in items:
-        left[wording(item)] -= 1
-        if left[wording(item)] < 0:
-            kept.add(item)
+        yield item
+        yield from _walk(_children(item))
+
+
+def _among(parent: Shown, chosen: set[Shown]) -> list[Shown]:
+    found = []
+    for item in _children(parent) if chosen else ():
+        inner = _among(item, chosen)
+        if item in chosen and item.rows:
+            listed = {each.place for each in item.children}
+            inner = [each for each in inner if each.place in listed]
+        found += [Shown(item.place, inner, item.has_ref, item.folded)] if item in chosen else inner
+    return found
+
+
+def _texts(node: Node) -> tuple[str, ...]:
+    parts = descend(node) if node.role in ROWS else (node,)
+    return tuple(text for each in parts for text in (each.name, each.value) if text)
+
+
+def _same_row_or_object(item: Shown) -> Hashable:
+    node = item.place.node
+    if not is_stable(node.address):
+        return None
+    return node.address, node.role, _texts(node) if node.role in ROWS else ()
+
+
+def _row_text(item: Shown) -> Hashable:
+    node = item.place.node
+    return (node.role in ROWS and _texts(node)) or None
+
+
+def _object(item: Shown) -> Hashable:
+    """In a list that reuses its rows as it scrolls, a row's first text must have stayed too."""
+    node, around = item.place.node, item.place.parent
+    is_reused = around is not None and around.node.gap is Gap.ROWS and not around.node.grid
+    if not is_stable(node.address):
+        return None
+    return node.address, node.role, _texts(node)[:1] if is_reused else ()
+
+
+def _label(item: Shown) -> Hashable:
+    node = item.place.node
+    return node.role, _texts(node)[:1] if node.role in ROWS else node.name
+
+
+def _position(item: Shown) -> Hashable:
+    node = item.place.node
+    return None if is_stable(node.address) else (node.address, node.role)
+
+
+def _absent_from(items: list[Shown], side: _Side) -> list[Shown]:
+    addresses = ((item, item.place.node.address) for item in items)
+    return [item for item, at in addresses if at not in side.places or not is_stable(at)]
+
+
+def _matched(
+    olds: Iterable[Shown],
+    news: Iterable[Shown],
+    old_key: Callable[[Shown], Hashable],
+    new_key: Callable[[Shown], Hashable],
+) -> dict[Shown, Shown]:
+    """Those with equal keys, first come first served. None is no key."""
+    waiting: dict[Hashable, deque[Shown]] = defaultdict(deque)
+    for item in olds:
+        waiting[old_key(item)].append(item)
+    waiting.pop(None, None)
+    return {item: queue.popleft() for item in news if (queue := waiting.get(new_key(item)))}
+
+
+def _aligned(
+    olds: list[Shown],
+    news: list[Shown],
+    old_key: Callable[[Shown], Hashable],
+    new_key: Callable[[Shown], Hashable],
+) -> dict[Shown, Shown]:
+    """As `_matched`, but runs come first, so that each of many Delete buttons keeps its row."""
+    keys = list(map(old_key, olds)), list(map(new_key, news))
+    runs = SequenceMatcher(None, *keys).get_matching_blocks()
+    pairs = {news[b + n]: olds[a + n] for a, b, length in runs for n in range(length)}
+    taken = set(pairs.values())
+    rest = [i for i in olds if i not in taken], [i for i in news if i not in pairs]
+    return pairs | _matched(*rest, old_key, new_key)
+
+
+def _in_order(items: list[Shown], order: list[Shown]) -> set[Shown]:
+    """The most of the items that are still in this order. The others have moved."""
+    rank = {item: index for index, item in enumerate(order)}
+    ends: list[Shown] = []
+    previous: dict[Shown, Shown | None] = {}
+    for item in items:
+        length = bisect_left(ends, rank[item], key=rank.__getitem__)
+        previous[item] = ends[length - 1] if length else None
+        ends[length : length + 1] = [item]
+    kept, last = set(), ends[-1] if ends else None
+    while last:
+        kept.add(last)
+        last = previous[last]
     return kept
 
 
-def _among(items: list[Shown], chosen: set[Shown]) -> list[Shown]:
-    found = []
-    for item in items:
-        inner = _among(item.children, chosen)
-        found += [Shown(item.place, inner, item.has_ref, item.folded)] if item in chosen else inner
-    return found
+def _amid(items: list[Shown], paired: set[Shown], other: Shown, own: Shown) -> list[Shown]:
+    """Those between two that both reads have. In a grid, the count of rows must agree."""
+    places = [index for index, item in enumerate(items) if item in paired and _is_content(item)]
+    if not places:
+        return []
+    first, last = places[0], places[-1]
+    if (grid := other.place.node.grid) and (own_grid := own.place.node.grid):
+        if own_grid.rows <= grid.rows:
+            return []
+        first = first if grid.rows_read.start else 0
+        last = last if grid.rows_read.stop < grid.rows else len(items)
+    return [item for item in items[first:last] if item not in paired]
+
+
+def _is_content(item: Shown) -> bool:
+    """A table's headers stay wherever it is scrolled to."""
+    return item.place.node.role != "cell"
+
+
+def _home(place: NodePath, side: _Side) -> str | None:
+    """The nearest ancestor that the other read has too. None is the window."""
+    inner = (each.node.address for each in place.ancestors() if each.parent)
+    return next((address for address in inner if address in side.places), None)
+
+
+def _previous(root: Shown, item: Shown) -> Shown | None:
+    siblings = next(each for each in map(_children, _walk([root])) if item in each)
+    return siblings[index - 1] if (index := siblings.index(item)) else None
+
+
+def _sight(place: NodePath) -> list[frozenset[str]]:
+    return [each.node.states & OUT_OF_SIGHT for each in place.lineage()]
+
+
+def _is_unfinished(node: Node) -> bool:
+    parts = descend(node) if node.role in _NAMED_BY_CONTENT else (node,)
+    return any(each.cut for each in parts)
+
+
+def _shared_start(one: str, other: str) -> int:
+    return bisect_left(
+        range(min(len(one), len(other))), True, key=lambda n: one[: n + 1] != other[: n + 1]
+    )
+
+
+def _text_change(was: str, now: str) -> TextChange | None:
+    if was == now or max(len(was), len(now)) <= TEXT_CHARS:
+        return None
+    start = _shared_start(was, now)
+    end = _shared_start(was[start:][::-1], now[start:][::-1])
+    head, tail = was[:start][-_WORD_CHARS:], was[len(was) - end :][:_WORD_CHARS]
+    start -= len(head.split()[-1]) if head[-1:].strip() else 0
+    end -= len(tail.split()[0]) if tail[:1].strip() else 0
+    return TextChange(start, was[start : len(was) - end], now[start : len(now) - end])

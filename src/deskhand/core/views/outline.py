@@ -1,7 +1,7 @@
 """The outline of a JSON snapshot: which nodes it shows, and which of them get refs."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
@@ -25,6 +25,8 @@ class Shown(Struct, eq=False):
     folded: int = 0
     # It stands for a folded run of neighbours, from `place` to this one.
     span: NodePath | None = None
+    # Of a list in the text view: all its rows, with those that are folded.
+    rows: Sequence["Shown"] = ()
 
     def walk(self) -> Iterator["Shown"]:
         pending = [self]

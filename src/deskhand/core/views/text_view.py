@@ -9,10 +9,11 @@ from deskhand.core.popups import item_count
 from deskhand.core.tree import Node, NodePath
 from deskhand.core.views.outline import Shown
 from deskhand.core.vocabulary import CONTROLS, DIALOGS, OUT_OF_SIGHT, ROWS
+from deskhand.core.windows import Window
 
 TEXT_CHARS = 400
 LISTED_ROWS = 20
-_NOTABLE = "checked indeterminate selected expanded disabled invalid busy secure focused".split()
+NOTABLE = "checked indeterminate selected expanded disabled invalid busy secure focused".split()
 _NOISE = frozenset({"scrollbar", "tooltip", "ruler"})
 _KEPT_UNNAMED = DIALOGS | {"menu", "popover", "table", "outline"}
 _TEXTS = frozenset({"statictext", "heading", "paragraph", "cell"})
@@ -29,6 +30,17 @@ def render(shown: Shown, refs: Mapping[Shown, str], indent: str = "") -> Iterato
     yield indent + line(shown, refs.get(shown))
     for child in shown.children:
         yield from render(child, refs, indent + " ")
+
+
+def window_lines(window: Window, shown: Shown, refs: Mapping[Shown, str]) -> list[str]:
+    lines = list(render(shown, refs))
+    if shown.place.parent is None:
+        lines[0] = heading(window, shown.place.node)
+    return lines
+
+
+def heading(window: Window, root: Node) -> str:
+    return f"{root.role} {quote(window.title, 80)} app={quote(window.app)}"
 
 
 def line(shown: Shown, ref: str | None) -> str:
@@ -52,7 +64,7 @@ def describe(node: Node, limit: int = TEXT_CHARS) -> str:
         parts.append(f"{node.grid.rows}x{node.grid.columns}")
     if node.partial or node.cut or node.missing:
         parts.append("partly-read")
-    return " ".join([*parts, *(state for state in _NOTABLE if state in node.states)])
+    return " ".join([*parts, *(state for state in NOTABLE if state in node.states)])
 
 
 def quote(text: str, limit: int = TEXT_CHARS) -> str:
@@ -107,7 +119,7 @@ def _show(place: NodePath, opened: bool, said: str) -> list[Shown]:
         # An app may call every row of a small table drawn, so the count is limited too.
         drawn = [each for each in children if "offscreen" not in each.place.node.states]
         drawn = drawn[:LISTED_ROWS] + [each for each in drawn[LISTED_ROWS:] if _is_notable(each)]
-        return [Shown(place, drawn, True, len(children) - len(drawn))]
+        return [Shown(place, drawn, True, len(children) - len(drawn), rows=children)]
     long_text = len(node.value or node.name) > TEXT_CHARS
     needs_ref = bool(node.actions) or node.role in CONTROLS or bool(node.gap) or long_text
     echo = node.name == said or (node.role == "cell" and bool(children))

@@ -79,7 +79,8 @@ async def perform(
                 outcome = await subject.recheck()
                 fresh = Deadline(_FRESH_MS)
                 # 4. Baseline, so that a diff has nothing that happened during the wait.
-                baseline = await Baseline.take(job, subject.window)
+                element = outcome.element if isinstance(outcome, Attempt) else None
+                baseline = await Baseline.take(job, subject.window, element)
                 # 5. Capture what would undo it, and afterwards what it came to.
                 async with subject.capture(outcome):
                     if fresh.expired:

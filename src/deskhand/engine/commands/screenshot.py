@@ -12,6 +12,7 @@ from deskhand.core.tree import NodePath
 from deskhand.core.vocabulary import OUT_OF_SIGHT
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job
+from deskhand.engine.observe.pictures import is_partly_off_screen
 from deskhand.engine.observe.scope import window_in_scope
 from deskhand.engine.observe.snapshot import caveats
 from deskhand.engine.registry import handler
@@ -38,7 +39,18 @@ async def screenshot(job: Job, args: Screenshot) -> ScreenshotReply:
         "bounds": picture.bounds.to_json(),
         "data": base64.b64encode(png.getvalue()).decode(),
     }
-    return reply | {"occluded": True} if picture.occluded else reply
+    if isinstance(subject, Window) and (flaw := await _flaw(job, picture)):
+        advice = " ".join(filter(None, [flaw, reply.get("suggestion")]))
+        reply |= {"occluded": True, "suggestion": advice}
+    return reply
+
+
+async def _flaw(job: Job, picture: Picture) -> str | None:
+    if picture.occluded:
+        return "The picture shows what covers part of the window. `focus-window` raises it."
+    if await is_partly_off_screen(job, picture.bounds, job.deadline):
+        return "The black part is off the screen. `move-window` brings it into view."
+    return None
 
 
 def _draw(picture: Picture, marks: Mapping[str, Rect]) -> None:

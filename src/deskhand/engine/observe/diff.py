@@ -1,27 +1,36 @@
 """--diff: a baseline of an app's windows before an action, and what differs once it has settled."""
 
+import asyncio
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
+from deskhand.backends.protocol import Element
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.core.tree import NodePath, Tree
+from deskhand.core.gaps import advice_on, gaps_in
+from deskhand.core.geometry import Rect
+from deskhand.core.process import Process
+from deskhand.core.tree import Gap, Node, NodePath, Tree
 from deskhand.core.views import text_view
-from deskhand.core.views.diff import NodeChanges, compare, wording
+from deskhand.core.views.diff import ACCIDENTS, NodeChanges, WholeTexts, compare, content_of
 from deskhand.core.views.outline import Shown
-from deskhand.core.windows import Window
+from deskhand.core.windows import App, Window
 from deskhand.engine.job import Job
+from deskhand.engine.observe.pictures import PixelDiff, Shot, compare_shots, shoot
+from deskhand.engine.observe.resolve import MAX_CHARS
 from deskhand.engine.observe.scope import windows_in_scope
 from deskhand.engine.observe.snapshot import Style, give_refs, within_budget
 from deskhand.engine.observe.surfaces import read_each, sibling_windows
-from deskhand.engine.polling import polling
 from deskhand.spec.shared import Diffing
 
 # An app has settled once it has changed and then stayed the same for this long.
 _QUIET_MS = 100
 # It is taken not to react at all after this long, and never to settle after this.
 _REACTION_MS, _SETTLE_MS = 600, 3000
+_PAUSE_MS = 25
+# What another app, which may hang, can cost.
+_BYSTANDER_MS = 1000
 MAX_LISTED = 20
 
 
@@ -29,91 +38,259 @@ class ShownWindow(NamedTuple):
     window: Window
     tree: Tree
     shown: Shown
+    texts: WholeTexts
 
 
 class WindowDiff(NamedTuple):
     window: Window
     changes: NodeChanges
-    # For what appeared, and for the first MAX_LISTED that changed.
+    # For what appeared or came into view, and for the first MAX_LISTED that changed.
     refs: Mapping[Shown, str]
+    # New rows that a listing of their list would fold.
+    unlisted: int = 0
 
 
 class Diff(NamedTuple):
     settled: bool
     open: Sequence[WindowDiff] = ()
     closed: Sequence[ShownWindow] = ()
-    # Why the app could not be read afterwards, if it could not.
-    failure: Code | None = None
+    # Where pixels changed, in windows whose tree did not.
+    redrawn: Sequence[tuple[Window, Rect]] = ()
+    # Each says what could not be compared. With any, there may be changes that are not listed.
+    doubts: Sequence[str] = ()
+    # Why the app could not be read, if it could not.
+    failure: str | None = None
+
+
+class _Look(NamedTuple):
+    # By id: the app's windows, and those that other apps have opened since the baseline.
+    windows: dict[str, ShownWindow]
+    others: dict[Process, App]
+
+    @property
+    def timed_out(self) -> bool:
+        return any(each.tree.timed_out for each in self.windows.values())
+
+    def content(self) -> Mapping[str, Hashable]:
+        return {key: content_of(each.shown, each.texts) for key, each in self.windows.items()}
 
 
 class Baseline:
     @classmethod
-    async def take(cls, job: Job, window: Window | None) -> "Baseline | None":
-        """None unless the command asks for a diff. What cannot be read yet will have appeared."""
+    async def take(
+        cls, job: Job, window: Window | None, element: Element | None = None
+    ) -> "Baseline | None":
+        """None unless the command asks for a diff. `element` is what will be acted on."""
         args = job.command
         if not (isinstance(args, Diffing) and args.diff):
             return None
-        baseline = cls(job, Style.of(args), window)
-        with contextlib.suppress(DeskhandError):
-            if window is None:
-                baseline._window = (await windows_in_scope(job, args.scope, job.deadline))[0]
-            baseline._before = await baseline._look(job.deadline)
+        baseline = cls(job, Style.of(args), element)
+        try:
+            await baseline._fill(
+                window or (await windows_in_scope(job, args.scope, job.deadline))[0]
+            )
+        except DeskhandError as error:
+            baseline._failure = error.code
         return baseline
 
-    def __init__(self, job: Job, style: Style, window: Window | None) -> None:
+    # Any window of the app.
+    _window: Window
+
+    def __init__(self, job: Job, style: Style, element: Element | None) -> None:
         self._job = job
         self._style = style
-        # Any window of the app.
-        self._window = window
-        self._before: dict[str, ShownWindow] = {}
+        self._element = element
+        self._before: _Look | None = None
+        self._shots: dict[str, Shot] = {}
+        self._failure: Code | None = None
 
     async def diff(self, *, waited: bool) -> Diff:
-        self._window = self._job.window or self._window
+        if self._before is None:
+            return _failed("beforehand", self._failure)
+        # A slow window gets the command's timeout again, however much of it the baseline took.
+        limit = Deadline(max(_SETTLE_MS, self._job.command.budget_ms))
         try:
-            after, settled = await self._settle(0 if waited else _REACTION_MS)
+            return await self._diff(self._before, 0 if waited else _REACTION_MS, limit)
         except DeskhandError as error:
             # The action was sent. That its app is now too busy to be read does not fail it.
-            return Diff(settled=False, failure=error.code)
+            return _failed("afterwards", error.code)
+
+    async def _fill(self, window: Window) -> None:
+        self._window = window
+        self._before = await self._look(self._job.deadline)
+        for key, each in self._before.windows.items():
+            if each.window.kind != "menu":
+                self._shots[key] = await shoot(self._job, each.window)
+
+    async def _diff(self, before: _Look, reaction_ms: int, limit: Deadline) -> Diff:
+        after, settled = await self._settle(before, reaction_ms, limit)
+        changes, closed = _compare(before, after)
+        # Pixels are asked only where the tree has nothing to say.
+        is_silent = not closed and not any(map(any, changes.values()))
+        asked = [
+            key
+            for key, now in after.windows.items()
+            if key in self._shots and (is_silent or now.window.address is None)
+        ]
+        pixels, at_rest = await self._settle_pixels(before, after, asked)
+        if is_silent and any(each.areas for each in pixels.values()) and not limit.expired:
+            # The tree may trail the pixels.
+            later = await self._look(limit)
+            if not later.timed_out and later.content() != after.content():
+                after, settled = await self._settle(later, 0, limit)
+                changes, closed = _compare(before, after)
+        pixels = {k: each for k, each in pixels.items() if k in changes and not any(changes[k])}
+        doubts = _unread(before, after) + [
+            f"The window {text_view.quote(after.windows[key].window.title, 80)} {each.doubt}, "
+            "so whether it changed in ways that its tree does not show is not known."
+            for key, each in pixels.items()
+            if each.doubt and not each.areas
+        ]
         return Diff(
-            settled,
-            [self._of_window(self._before.get(key), now, len(after)) for key, now in after.items()],
-            [read for key, read in self._before.items() if key not in after],
+            settled and at_rest,
+            [self._listed(before, after, key, each) for key, each in changes.items()],
+            closed,
+            [
+                (after.windows[key].window, area)
+                for key, each in pixels.items()
+                for area in each.areas
+            ],
+            doubts,
         )
 
-    async def _settle(self, reaction_ms: int) -> tuple[dict[str, ShownWindow], bool]:
-        deadline, reaction = Deadline(_SETTLE_MS), Deadline(reaction_ms)
-        first = last = _wordings(self._before)
-        quiet = Deadline(_QUIET_MS)
-        async for _ in polling(deadline):
-            reads = await self._look(deadline)
-            if (now := _wordings(reads)) != last:
+    async def _settle(self, before: _Look, reaction_ms: int, limit: Deadline) -> tuple[_Look, bool]:
+        patience, reaction = Deadline(_SETTLE_MS), Deadline(reaction_ms)
+        first = last = before.content()
+        quiet, earlier = Deadline(_QUIET_MS), None
+        while True:
+            # Judged as the read begins, since a slow one shows the app as it was then.
+            is_quiet, has_had_time, clock = quiet.expired, reaction.expired, Deadline(0)
+            look = await self._look(limit)
+            if look.timed_out:
+                return earlier or look, False
+            if (now := look.content()) != last:
                 last, quiet = now, Deadline(_QUIET_MS)
-            elif quiet.expired and (now != first or reaction.expired):
-                return reads, all(read.tree.complete for read in reads.values())
-        return reads, False
+            elif is_quiet and (now != first or has_had_time):
+                return look, True
+            if (patience.expired and earlier) or limit.remaining * 1000 <= clock.elapsed_ms:
+                return look, False
+            earlier = look
+            await asyncio.sleep(min(max(_PAUSE_MS, clock.elapsed_ms), _QUIET_MS) / 1000)
 
-    async def _look(self, deadline: Deadline) -> dict[str, ShownWindow]:
+    async def _settle_pixels(
+        self, before: _Look, after: _Look, keys: Sequence[str]
+    ) -> tuple[dict[str, PixelDiff], bool]:
+        """Taken again while they differ from the baseline, so that a highlight has time to fade."""
+        patience, last = Deadline(_SETTLE_MS - _REACTION_MS), None
+        while True:
+            now = {}
+            for key in keys:
+                shot = await shoot(self._job, after.windows[key].window)
+                involved = self._involved(before.windows[key], after.windows[key])
+                now[key] = await compare_shots(self._job, self._shots[key], shot, involved)
+            at_rest = now == last or not any(each.areas for each in now.values())
+            if at_rest or patience.expired:
+                return now, at_rest
+            last = now
+            await asyncio.sleep(_QUIET_MS / 1000)
+
+    def _involved(self, old: ShownWindow, new: ShownWindow) -> list[NodePath]:
+        places = (place for read in (old, new) for place in read.shown.place.walk())
+        found = [place for place in places if "focused" in place.node.states and place.parent]
+        acted = self._element
+        return [*found, acted.place] if acted and acted.window.id == new.window.id else found
+
+    async def _look(self, deadline: Deadline) -> _Look:
+        job, own = self._job, self._window
+        apps, windows = await asyncio.gather(
+            job.backend.directory.apps(deadline), sibling_windows(job, own, deadline)
+        )
+        others = {app.process: app for app in apps if app.process != own.process}
+        reads = await self._read(windows, deadline)
+        for app in others.values() if self._before else ():
+            reads |= await self._opened_by(app, deadline.at_most(_BYSTANDER_MS))
+        return _Look(reads, others)
+
+    async def _opened_by(self, app: App, deadline: Deadline) -> dict[str, ShownWindow]:
+        """A file dialog, say, may be another process's. An app with no new window is not asked."""
+        was = self._before.others.get(app.process) if self._before else None
+        known = was.handles if was and was.foreground else None
+        if not (app.foreground if known is None else app.handles - known):
+            return {}
+        windows: list[Window] = []
+        with contextlib.suppress(DeskhandError):
+            windows = await self._job.backend.directory.windows([app], deadline)
+            windows = [w for w in windows if known is None or w.handle in app.handles - known]
+            return await self._read(windows, deadline)
+        return {window.id: _without_tree(window) for window in windows}
+
+    async def _read(self, windows: Sequence[Window], deadline: Deadline) -> dict[str, ShownWindow]:
         job, reads = self._job, {}
-        windows = await sibling_windows(job, self._window, deadline) if self._window else []
         seen: set[str] = set()
         async for window, tree in read_each(job, windows, deadline):
             shown = text_view.view(NodePath(tree.root))
             addresses = {each.place.node.address for each in shown.walk()}
-            if window.kind != "menu" or (shown.children and not addresses & seen):
-                reads[window.id] = ShownWindow(window, tree, shown)
+            has_content = shown.children or tree.timed_out
+            if window.kind != "menu" or (has_content and not addresses & seen):
+                texts = await self._whole_texts(window, shown, deadline)
+                reads[window.id] = ShownWindow(window, tree, shown, texts)
             seen |= addresses
-        return reads
+        return reads | {each.id: _without_tree(each) for each in windows if each.address is None}
 
-    def _of_window(self, old: ShownWindow | None, new: ShownWindow, windows: int) -> WindowDiff:
-        window, tree, root = new
-        changes = compare(old.shown, root) if old else NodeChanges([root], [], [])
-        share = (0.5 if changes.changed or changes.vanished else 1) / (windows if old else 1.5)
-        appeared = within_budget(self._style, changes.appeared, share)
-        items = [*appeared, *(now for _, now in changes.changed[:MAX_LISTED])]
+    async def _whole_texts(self, window: Window, shown: Shown, deadline: Deadline) -> WholeTexts:
+        clipped = (Element(window, each.place) for each in shown.walk() if each.place.node.clipped)
+        text = self._job.backend.reader.text
+        return {e.node.address: (await text(e, slice(MAX_CHARS), deadline))[0] for e in clipped}
+
+    def _listed(self, before: _Look, after: _Look, key: str, changes: NodeChanges) -> WindowDiff:
+        """What fits the budget, with refs."""
+        window, tree, root, _ = after.windows[key]
+        folded = {row.place for each in root.walk() for row in {*each.rows} - {*each.children}}
+        unlisted = set([each for each in changes.appeared if each.place in folded][MAX_LISTED:])
+        share = 0.5 if changes.changed or changes.vanished else 1
+        share /= len(after.windows) if key in before.windows else 1.5
+        share /= 2 if changes.appeared and changes.in_view else 1
+        appeared = [each for each in changes.appeared if each not in unlisted]
+        appeared = within_budget(self._style, appeared, share)
+        in_view = within_budget(self._style, changes.in_view, share)
+        items = [*appeared, *in_view, *(each.now for each in changes.changed[:MAX_LISTED])]
         wanted = any(each.has_ref for item in items for each in item.walk())
         refs = give_refs(self._job, window, tree, items)[1] if wanted else {}
-        return WindowDiff(window, changes._replace(appeared=appeared), refs)
+        listed = changes._replace(appeared=appeared, in_view=in_view)
+        return WindowDiff(window, listed, refs, len(unlisted))
 
 
-def _wordings(reads: dict[str, ShownWindow]) -> dict[str, list[str]]:
-    return {key: list(map(wording, read.shown.walk())) for key, read in reads.items()}
+def _compare(before: _Look, after: _Look) -> tuple[dict[str, NodeChanges], list[ShownWindow]]:
+    changes = {}
+    for key, new in after.windows.items():
+        old = before.windows.get(key)
+        changes[key] = (
+            compare(old.shown, new.shown, old.texts, new.texts) if old else NodeChanges([new.shown])
+        )
+    closed = [old for key, old in before.windows.items() if key not in after.windows]
+    for process, app in before.others.items():
+        # Another app's windows were not asked for their titles.
+        left = after.others[process].handles if process in after.others else frozenset()
+        closed += [_without_tree(Window("", "", app.name, process)) for _ in app.handles - left]
+    return changes, closed
+
+
+def _without_tree(window: Window) -> ShownWindow:
+    role = "window" if window.kind == "window" else "dialog"
+    root = Node(window.id, role, window.title, missing=Gap.DRAWN)
+    return ShownWindow(window, Tree(root), Shown(NodePath(root), [], has_ref=False), {})
+
+
+def _unread(*looks: _Look) -> list[str]:
+    reads = [read for look in looks for read in look.windows.values()]
+    gaps = {gap for read in reads if not read.tree.complete for gap in gaps_in(read.tree.root)}
+    doubts = []
+    if accidents := gaps.intersection(ACCIDENTS):
+        doubts.append(f"This diff is partial. {advice_on(accidents)}")
+    if any(len(text) >= MAX_CHARS for read in reads for text in read.texts.values()):
+        doubts.append(f"Of a long text only {MAX_CHARS} characters were compared.")
+    return doubts
+
+
+def _failed(when: str, code: Code | None) -> Diff:
+    return Diff(False, failure=f"The app could not be read {when}: {code}. Take a snapshot.")

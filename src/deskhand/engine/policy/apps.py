@@ -148,7 +148,9 @@ class _Screen:
     async def place(self, window: Window, bounds: Rect, deadline: Deadline) -> None:
         await self._whole.place(window, bounds, deadline)
 
-    async def capture(self, subject: Window | Rect, deadline: Deadline) -> Picture:
+    async def capture(
+        self, subject: Window | Rect, deadline: Deadline, *, may_ask: bool = True
+    ) -> Picture:
         if isinstance(subject, Rect):
             raise denied(
                 "apps",
@@ -157,7 +159,7 @@ class _Screen:
             )
         # Before and after, since a window may come or go while the picture is taken.
         covers = await self.covering(subject, deadline)
-        picture = await self._whole.capture(subject, deadline)
+        picture = await self._whole.capture(subject, deadline, may_ask=may_ask)
         covers |= await self.covering(subject, deadline)
         permitted = {app.process.pid for app in await self._directory.apps(deadline)}
         # The engine itself draws the cursor overlay.

@@ -9,7 +9,7 @@ from deskhand.backends.linux.wayland.screenshot import ScreenCapture
 from deskhand.backends.linux.wayland.sway import Sway
 from deskhand.backends.linux.wayland.windows import WaylandWindows
 from deskhand.backends.linux.window_system import handle_of, require_pixels
-from deskhand.backends.protocol import Display, Picture, Screen
+from deskhand.backends.protocol import Cover, Display, Picture, Screen
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Rect
@@ -38,9 +38,11 @@ class WaylandScreen:
     async def displays(self, deadline: Deadline) -> list[Display]:
         return await self._compositor.displays(deadline)
 
-    async def capture(self, subject: Window | Rect, deadline: Deadline) -> Picture:
+    async def capture(
+        self, subject: Window | Rect, deadline: Deadline, *, may_ask: bool = True
+    ) -> Picture:
         if isinstance(subject, Rect):
-            return await self._capture.take(subject, deadline)
+            return await self._capture.take(subject, deadline, may_ask=may_ask)
         if not (sway := await self._windows.sway(deadline)):
             if subject.handle is None:
                 raise self._windows.unplaced()
@@ -57,8 +59,10 @@ class WaylandScreen:
         order = [each.toplevel.handle for each in views]
         above = views[order.index(subject.handle) + 1 :] if subject.handle in order else []
         bounds = own.toplevel.bounds
-        covered = any(each.visible and each.toplevel.bounds.overlap(bounds) for each in above)
-        return (await self._capture.take(bounds, deadline))._replace(occluded=covered)
+        shown = (each.toplevel for each in above if each.visible)
+        covers = [Cover(each.bounds, each.pid) for each in shown if each.bounds.overlap(bounds)]
+        picture = await self._capture.take(bounds, deadline, may_ask=may_ask)
+        return picture._replace(occluded=bool(covers), covers=covers)
 
     async def covering(self, window: Window, deadline: Deadline) -> set[int]:
         raise self._compositor.withholds(

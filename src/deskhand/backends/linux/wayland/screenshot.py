@@ -31,7 +31,7 @@ class ScreenCapture:
         self._session = session
         self._request: ConsentRequest[bytes] = ConsentRequest("Screenshot")
 
-    async def take(self, wanted: Rect, deadline: Deadline) -> Picture:
+    async def take(self, wanted: Rect, deadline: Deadline, *, may_ask: bool) -> Picture:
         """One pixel for each that the pointer counts, and black where there is no display."""
         displays = await self._compositor.displays(deadline)
         if not any(wanted.overlap(each.bounds) for each in displays):
@@ -40,6 +40,8 @@ class ScreenCapture:
             )
         if await self._compositor.offers(deadline, *_COPIERS):
             shown, data = wanted, await self._grim(wanted, deadline.at_least(_CAPTURE_MS))
+        elif not may_ask:
+            raise self._compositor.withholds("pictures", "`screenshot` asks the person for one.")
         else:
             shown, data = span(displays), await self._request.answer(self._ask_portal, deadline)
         return Picture(await asyncio.to_thread(_cut, data, shown, wanted), wanted)

@@ -1,6 +1,7 @@
 """Displays, screenshots and window control on X11."""
 
 import contextlib
+import os
 
 import xcffib
 import xcffib.randr
@@ -14,8 +15,8 @@ from deskhand.backends.linux.x11.server import XServer
 from deskhand.backends.protocol import Display, Picture
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.core.geometry import Rect
-from deskhand.core.windows import Window
+from deskhand.core.geometry import Point, Rect
+from deskhand.core.windows import Window, not_on_screen
 
 # Requests that claim to come from a pager are obeyed as a person's would be.
 _FROM_PAGER = 2
@@ -35,17 +36,20 @@ class X11Screen:
     async def displays(self, deadline: Deadline) -> list[Display]:
         return await self._server.run(deadline, _displays)
 
-    async def capture(self, subject: Window | Rect, deadline: Deadline) -> Picture:
+    async def capture(
+        self, subject: Window | Rect, deadline: Deadline, *, may_ask: bool = True
+    ) -> Picture:
         deadline = deadline.at_least(_CAPTURE_MS)
         if isinstance(subject, Rect):
             return await self._server.run(deadline, lambda x: _grab(x, x.root, subject))
         require_pixels(subject)
         handle = handle_of(subject)
-        return await self._server.run(deadline, lambda x: _grab_window(x, handle))
+        return await self._server.run(deadline, lambda x: _grab_window(x, subject, handle))
 
     async def covering(self, window: Window, deadline: Deadline) -> set[int]:
         handle = handle_of(window)
-        return await self._server.run(deadline, lambda x: toplevels.covering(x, handle))
+        covers = await self._server.run(deadline, lambda x: toplevels.covers(x, handle))
+        return {cover.pid for cover in covers}
 
     async def close(self, window: Window, deadline: Deadline) -> None:
         handle = handle_of(window)
@@ -122,17 +126,24 @@ def _work_area(x: XConnection) -> Rect | None:
     return Rect(*sides) if len(sides) == 4 else None
 
 
-def _grab_window(x: XConnection, handle: int) -> Picture:
-    bounds = toplevels.outer_bounds(x, handle)
-    order = toplevels.stacking(x)
-    above = order[order.index(handle) + 1 :] if handle in order else ()
-    covers = (toplevels.describe(x, other) for other in above)
-    covered = any(not cover.minimized and cover.bounds.overlap(bounds) for cover in covers)
+def _grab_window(x: XConnection, window: Window, handle: int) -> Picture:
+    if not toplevels.is_viewable(x, handle):
+        raise not_on_screen(window)
+    bounds, covers = toplevels.outer_bounds(x, handle), toplevels.covers(x, handle)
+    # Its own menus are part of what it shows, and the engine itself draws the cursor overlay.
+    own = (window.process.pid, os.getpid())
     selection = x.atom(f"_NET_WM_CM_S{x.connection.pref_screen}")
-    if x.core.GetSelectionOwner(selection).reply().owner:
-        # A compositor keeps each window's own pixels, covered or not.
-        return _padded(_grab(x, handle, bounds), bounds)
-    return _padded(_grab(x, x.root, bounds), bounds)._replace(occluded=covered)
+    # A compositor keeps each window's own pixels, covered or not.
+    is_kept = x.core.GetSelectionOwner(selection).reply().owner
+    if is_kept:
+        covers = {cover: False for cover in covers if cover.pid == window.process.pid}
+    picture = _padded(_grab(x, handle if is_kept else x.root, bounds), bounds)
+    pointer = x.core.QueryPointer(x.root).reply()
+    return picture._replace(
+        occluded=any(is_managed or each.pid not in own for each, is_managed in covers.items()),
+        covers=list(covers),
+        pointer=Point(pointer.root_x, pointer.root_y),
+    )
 
 
 def _padded(picture: Picture, bounds: Rect) -> Picture:

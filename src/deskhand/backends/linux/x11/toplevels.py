@@ -9,6 +9,7 @@ import xcffib.res
 
 from deskhand.backends.linux.window_system import Owner, Toplevel
 from deskhand.backends.linux.x11.connection import XConnection, numbers_in, value_in
+from deskhand.backends.protocol import Cover
 from deskhand.core.geometry import Rect
 
 _PID_MASK = 2
@@ -79,14 +80,18 @@ def popup_areas(x: XConnection, pid: int) -> list[Rect]:
     return found
 
 
-def covering(x: XConnection, handle: int) -> set[int]:
-    """The pids of the windows that are drawn over this one's place, managed or not."""
+def is_viewable(x: XConnection, handle: int) -> bool:
+    return bool(x.core.GetWindowAttributes(handle).reply().map_state == _VIEWABLE)
+
+
+def covers(x: XConnection, handle: int) -> dict[Cover, bool]:
+    """The windows that are drawn over this one's place, and whether each is a managed one."""
     bounds, own_frame = outer_bounds(x, handle), _frame_of(x, handle)
     clients = {}
     for client in stacking(x):
         with contextlib.suppress(xcffib.Error):
             clients[_frame_of(x, client)] = client
-    found = set()
+    found = {}
     for frame in reversed(list(x.core.QueryTree(x.root).reply().children)):
         with contextlib.suppress(xcffib.Error):
             facts = x.core.GetWindowAttributes(frame).reply()
@@ -95,8 +100,8 @@ def covering(x: XConnection, handle: int) -> set[int]:
                 continue
             if frame == own_frame:
                 break
-            if content_area(x, frame).overlap(bounds):
-                found.add(pid_of(x, clients.get(frame, frame)))
+            if (area := content_area(x, frame)).overlap(bounds):
+                found[Cover(area, pid_of(x, clients.get(frame, frame)))] = frame in clients
     return found
 
 

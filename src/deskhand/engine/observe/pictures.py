@@ -1,0 +1,90 @@
+"""The second witness of a diff: pictures of an app's windows, and what changed in them."""
+
+import contextlib
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from deskhand.backends.protocol import Picture
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.geometry import Rect, enclosing
+from deskhand.core.tree import NodePath
+from deskhand.core.views.pixel_diff import Highlight, differences, is_decoration
+from deskhand.core.windows import Window
+from deskhand.engine.job import Job
+
+_PATIENCE_MS = 2000
+_MAX_AREAS = 4
+# A maximized window may keep its borders outside the display.
+_BORDER = 10
+
+
+class Shot(NamedTuple):
+    window: Window
+    # Or why there is none.
+    picture: Picture | str
+
+
+class PixelDiff(NamedTuple):
+    areas: Sequence[Rect] = ()
+    # Why they may not be all.
+    doubt: str | None = None
+
+
+async def shoot(job: Job, window: Window) -> Shot:
+    if window.minimized:
+        return Shot(window, "is minimized")
+    try:
+        picture = await job.backend.screen.capture(window, Deadline(_PATIENCE_MS), may_ask=False)
+    except DeskhandError as error:
+        is_limited = error.code is Code.POLICY_DENIED
+        return Shot(window, "cannot be pictured" + (" within the limits" if is_limited else ""))
+    return Shot(window, picture)
+
+
+async def is_partly_off_screen(job: Job, area: Rect, deadline: Deadline) -> bool:
+    x, y, width, height = area
+    inner = Rect(x + _BORDER, y + _BORDER, width - 2 * _BORDER, height - 2 * _BORDER)
+    parts = (each.bounds.overlap(inner) for each in await job.backend.screen.displays(deadline))
+    shown = sum(part.width * part.height for part in parts if part)
+    return min(inner.width, inner.height) > 0 and shown < inner.width * inner.height
+
+
+async def compare_shots(job: Job, old: Shot, new: Shot, involved: Sequence[NodePath]) -> PixelDiff:
+    """`involved` are the element that was acted on, and those that had or have the focus."""
+    window, before, after = new.window, old.picture, new.picture
+    if isinstance(before, str) or isinstance(after, str):
+        if old.window.minimized != window.minimized and window.bounds:
+            return PixelDiff([window.bounds])
+        return PixelDiff(doubt=after if isinstance(after, str) else "could not be pictured before")
+    if before.bounds != after.bounds:
+        return PixelDiff([after.bounds])
+    covers, pid = {*before.covers, *after.covers}, window.process.pid
+    changes = differences(before.image, after.image, after.bounds, [each.area for each in covers])
+    doubt = None
+    if changes:
+        highlights = await _highlights(job, window, involved)
+        moved = before.pointer != after.pointer
+        pointers = [each for each in (before.pointer, after.pointer) if each and moved]
+        changes = [each for each in changes if not is_decoration(each, highlights, pointers)]
+    if changes and old.window.focused != window.focused:
+        changes = [each for each in changes if not each.keeps_its_shapes]
+        doubt = "changed its colours with the focus"
+    # The engine itself draws the cursor overlay.
+    if any(each.pid not in (pid, os.getpid()) for each in covers):
+        doubt = "is covered"
+    elif await is_partly_off_screen(job, after.bounds, Deadline(_PATIENCE_MS)):
+        doubt = "is partly off the screen"
+    popups = [each.area for each in set(before.covers) ^ set(after.covers) if each.pid == pid]
+    areas = [*(each.bounds for each in changes), *popups]
+    return PixelDiff([enclosing(areas)] if len(areas) > _MAX_AREAS else areas, doubt)
+
+
+async def _highlights(job: Job, window: Window, places: Sequence[NodePath]) -> list[Highlight]:
+    bounds: dict[str, Rect] = {}
+    with contextlib.suppress(DeskhandError):
+        if places:
+            bounds = await job.backend.reader.bounds(window, places, Deadline(_PATIENCE_MS))
+    nodes = (place.node for place in places)
+    return [Highlight(node, bounds[node.address]) for node in nodes if node.address in bounds]

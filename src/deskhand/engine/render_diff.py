@@ -1,0 +1,143 @@
+"""Rendering a diff, as JSON or as lines."""
+
+from collections.abc import Iterator, Mapping
+
+from deskhand.core.cells import cell_text, cells_of
+from deskhand.core.replies import NodeJson
+from deskhand.core.tree import Node
+from deskhand.core.views import text_view
+from deskhand.core.views.diff import Change
+from deskhand.core.views.json_view import node_json
+from deskhand.core.views.outline import Shown
+from deskhand.core.views.text_view import TEXT_CHARS, quote
+from deskhand.core.windows import Window
+from deskhand.engine.observe.diff import MAX_LISTED, Diff, WindowDiff
+from deskhand.spec.actions import DiffJson
+
+_BRIEF = 60
+_REDRAWN = "Something changed that the tree does not show. `screenshot --window-id {}` shows it."
+
+
+def diff_json(diff: Diff) -> DiffJson:
+    if diff.failure:
+        return {"settled": False, "complete": False, "suggestion": diff.failure}
+    appeared: list[NodeJson] = []
+    changed: list[NodeJson] = []
+    vanished: list[NodeJson] = []
+    in_view: list[NodeJson] = []
+    for window, changes, refs, unlisted in diff.open:
+        appeared += [_item_json(window, item, refs) for item in changes.appeared]
+        in_view += [_item_json(window, item, refs) for item in changes.in_view]
+        changed += [_change_json(each, refs) for each in changes.changed[:MAX_LISTED]]
+        vanished += map(_bare, changes.vanished[:MAX_LISTED])
+        for listed, more in (
+            (appeared, unlisted),
+            (changed, len(changes.changed) - MAX_LISTED),
+            (vanished, len(changes.vanished) - MAX_LISTED),
+        ):
+            if more > 0:
+                listed.append({"omitted": more})
+    vanished += [_bare(read.shown) for read in diff.closed]
+    reply: DiffJson = {"appeared": appeared, "changed": changed, "vanished": vanished}
+    reply["settled"] = diff.settled
+    if in_view:
+        reply["in_view"] = in_view
+    if diff.redrawn:
+        reply["redrawn"] = [{"window_id": w.id, "bounds": a.to_json()} for w, a in diff.redrawn]
+    if diff.doubts:
+        reply["complete"] = False
+    return reply | {"suggestion": " ".join(notes)} if (notes := _notes(diff)) else reply
+
+
+def diff_lines(diff: Diff) -> list[str]:
+    if diff.failure:
+        return [f"# {diff.failure}"]
+    lines = [line for each in diff.open for line in _window_lines(each)]
+    lines += [f"- {text_view.heading(read.window, read.tree.root)}" for read in diff.closed]
+    for window, (x, y, width, height) in diff.redrawn:
+        lines.append(f"~ pixels at {x},{y} {width}x{height} in {quote(window.title, 80)}")
+    notes = _notes(diff)
+    if not diff.settled and not diff.doubts:
+        notes.append("It was still changing, or too slow to read twice.")
+    return [*lines, *(f"# {note}" for note in notes)] or ["no change"]
+
+
+def _notes(diff: Diff) -> list[str]:
+    redrawn = dict.fromkeys(window.id for window, _ in diff.redrawn)
+    opaque = [each.window.id for each in diff.open if _is_new_without_tree(each)]
+    return [
+        *map(_REDRAWN.format, redrawn),
+        *(
+            f"The new window has no tree. `screenshot --window-id {key}` shows it."
+            for key in opaque
+        ),
+        *diff.doubts,
+    ]
+
+
+def _is_new_without_tree(diff: WindowDiff) -> bool:
+    return diff.window.address is None and bool(diff.changes.appeared)
+
+
+def _window_lines(diff: WindowDiff) -> Iterator[str]:
+    window, changes, refs, unlisted = diff
+    for item in changes.appeared:
+        yield from (f"+ {line}" for line in text_view.window_lines(window, item, refs))
+    for change in changes.changed[:MAX_LISTED]:
+        yield f"~ {_change_line(change, refs.get(change.now))}"
+    for item in changes.vanished[:MAX_LISTED]:
+        yield f"- {_brief(item.place.node)}"
+    for item in changes.in_view:
+        yield from (f"= {line}" for line in text_view.render(item, refs))
+    for sign, more in (
+        ("+", unlisted),
+        ("~", len(changes.changed) - MAX_LISTED),
+        ("-", len(changes.vanished) - MAX_LISTED),
+    ):
+        if more > 0:
+            yield f"{sign} … {more} more; take a snapshot"
+
+
+def _change_line(change: Change, ref: str | None) -> str:
+    node = change.now.place.node
+    words = [_brief(node) if change.text or change.moved else text_view.describe(node), ref]
+    if text := change.text:
+        words.append(f"at {text.start}: {quote(text.was, _BRIEF)} became {quote(text.now)}")
+    if change.moved:
+        place = f"after {_brief(change.after.place.node)}" if change.after else "to the top"
+        words.append(f"moved {place}")
+    return " ".join(filter(None, words))
+
+
+def _brief(node: Node) -> str:
+    """A row with controls has no text on its own line, and here no lines follow it."""
+    line = text_view.describe(node, _BRIEF)
+    text = cell_text(node) if node.role == "row" and '"' not in line else ""
+    return f"{line} {quote(text, _BRIEF)}" if text else line
+
+
+def _change_json(change: Change, refs: Mapping[Shown, str]) -> NodeJson:
+    fields = _with_cells(change.now, node_json(change.now, refs, {})) | {"was": _bare(change.was)}
+    if text := change.text:
+        was, now = text.was[:TEXT_CHARS], text.now[:TEXT_CHARS]
+        fields["text_change"] = {"start": text.start, "was": was, "now": now}
+    if change.moved:
+        fields["moved_after"] = _bare(change.after) if change.after else None
+    return fields
+
+
+def _item_json(window: Window, item: Shown, refs: Mapping[Shown, str]) -> NodeJson:
+    fields = _with_cells(item, node_json(item, refs, {}))
+    return fields if item.place.parent else fields | {"window_id": window.id}
+
+
+def _bare(shown: Shown) -> NodeJson:
+    return _with_cells(shown, node_json(Shown(shown.place, [], has_ref=False), {}, {}))
+
+
+def _with_cells(shown: Shown, fields: NodeJson) -> NodeJson:
+    """A row that is listed without its children would say nothing."""
+    node = shown.place.node
+    if node.role != "row" or shown.span or "children" in fields:
+        return fields
+    return fields | {"cells": [cell_text(cell) for cell in cells_of(node)]}

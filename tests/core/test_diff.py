@@ -1,0 +1,138 @@
+"""The diff of two views claims only what both reads can vouch for."""
+
+import random
+
+import pytest
+
+from deskhand.core.tree import Gap, Grid, NodePath
+from deskhand.core.views.diff import compare
+from deskhand.core.views.text_view import view
+from tests.core.trees import n, text, window
+
+
+def diff(before, after):
+    """Each kind of change that there is, with the first text of each of its elements."""
+    changes = compare(*(view(NodePath(window(*each).root)) for each in (before, after)))
+    found = {
+        "+": changes.appeared,
+        "-": changes.vanished,
+        "=": changes.in_view,
+        "~": [each.now for each in changes.changed if not each.moved],
+        "moved": [each.now for each in changes.changed if each.moved],
+    }
+    return {kind: list(map(label, items)) for kind, items in found.items() if items}
+
+
+def label(item):
+    return next(filter(None, (each.node.name for each in item.place.walk())))
+
+
+def table(names, first=0, count=10):
+    """Its rows go by position, and only so many are read."""
+    read = range(first, min(first + count, len(names)))
+    rows = [n("row", "", n("cell", names[i], at=f"/t#c{i}"), at=f"/t#r{i}") for i in read]
+    grid = Grid(len(names), 1, read, range(1))
+    return [n("table", "People", *rows, at="/t", grid=grid, actions=("Select",))]
+
+
+def recycled(names):
+    rows = [
+        n("row", "", text(name, at=f"/{i}/t"), n("button", "Delete", at=f"/{i}/b"), at=f"/{i}/")
+        for i, name in enumerate(names)
+    ]
+    return [n("listbox", "People", *rows, at="/l", virtual=True, actions=("Select",))]
+
+
+PEOPLE = [f"Person {number}" for number in range(100)]
+
+
+def without(index, names=PEOPLE):
+    return names[:index] + names[index + 1 :]
+
+
+def test_rows_that_scroll_neither_appear_nor_vanish():
+    assert diff(table(PEOPLE), table(PEOPLE, first=2)) == {"=": PEOPLE[10:12]}
+    assert diff(table(PEOPLE), table(PEOPLE, first=50)) == {"=": PEOPLE[50:60]}
+    assert diff(recycled(PEOPLE[:5]), recycled(PEOPLE[2:7])) == {"=": PEOPLE[5:7]}
+
+
+@pytest.mark.parametrize("index", [0, 4])
+def test_the_row_that_was_deleted_is_the_one_that_vanished(index):
+    few = PEOPLE[:6]
+    assert diff(table(few), table(without(index, few))) == {"~": ["People"], "-": [PEOPLE[index]]}
+    assert diff(table(PEOPLE), table(without(index))) == {
+        "~": ["People"],
+        "-": [PEOPLE[index]],
+        "=": [PEOPLE[10]],
+    }
+
+
+def test_a_row_deleted_amid_reused_rows_vanishes():
+    changes = diff(recycled(PEOPLE[:5]), recycled(without(2)[:5]))
+    assert changes == {"-": [PEOPLE[2]], "=": [PEOPLE[5]]}
+
+
+def test_a_row_pushed_past_the_listed_ones_has_not_vanished():
+    changes = diff(table(PEOPLE[:25], count=99), table(["New", *PEOPLE[:25]], count=99))
+    assert changes == {"+": ["New"], "~": ["People"]}
+
+
+def test_a_change_past_the_listed_rows_is_seen():
+    renamed = [*PEOPLE[:24], "Other"]
+    assert diff(table(PEOPLE[:25], count=99), table(renamed, count=99)) == {"~": ["Other"]}
+
+
+def test_a_new_order_names_the_fewest_rows():
+    assert diff(table(list("ABCD")), table(list("DABC"))) == {"moved": ["D"]}
+    assert diff(map(text, "ABCD"), map(text, "BCDA")) == {"moved": ["A"]}
+
+
+def test_rebuilt_look_alikes_stay_with_their_neighbours():
+    def boxes(*names):
+        return [n("group", "", text(name), n("button", "Delete")) for name in names]
+
+    assert diff(boxes("Ann", "Bob", "Cy"), boxes("Bob", "Cy")) == {"-": ["Ann", "Delete"]}
+
+
+def test_an_element_that_went_to_another_list_has_moved():
+    def lists(todo, done):
+        return [n("list", "To do", *todo, at="/todo"), n("list", "Done", *done, at="/done")]
+
+    wash = text("Wash")
+    assert diff(lists([wash], []), lists([], [wash])) == {"moved": ["Wash"]}
+
+
+def test_a_look_alike_on_another_page_is_another_element():
+    def pages(shown):
+        return [n("button", "Reset", at=at, states=["hidden"] * (at != shown)) for at in "ab"]
+
+    assert diff(pages("a"), pages("b")) == {"+": ["Reset"], "-": ["Reset"]}
+
+
+def test_paragraphs_of_pages_out_of_view_have_not_vanished():
+    def document(*names):
+        paragraphs = [n("paragraph", name, at=name) for name in names]
+        return [n("document", "Letter", *paragraphs, at="/d", missing=Gap.PAGES)]
+
+    assert diff(document(*"ABC"), document(*"CDE")) == {"=": ["D", "E"]}
+    assert diff(document(*"ABC"), document(*"AC")) == {"-": ["B"]}
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_read_that_is_cut_anywhere_invents_nothing(seed):
+    rng = random.Random(seed)
+
+    def form(status, chance):
+        def part(role, name, *children, at):
+            read = [each for each in children if rng.random() >= chance]
+            return n(role, name, *read, at=at, cut=len(read) < len(children))
+
+        def line(key):
+            field = n("textfield", key, value="", at=f"{key}/f")
+            return part("group", "", text(key, at=f"{key}/l"), field, at=key)
+
+        boxes = [part("group", "", *(line(a + b) for b in "xyz"), at=a) for a in "abcd"]
+        return [text(status, at="/status"), part("group", "", *boxes, at="/all")]
+
+    chances = rng.choice([(0.3, 0), (0, 0.3), (0.3, 0.3)])
+    assert diff(form("idle", chances[0]), form("done", chances[1])) == {"~": ["done"]}
