@@ -34,10 +34,12 @@ def test_no_change_needs_the_pixels_to_agree(desk):
 
 
 def test_a_window_on_another_workspace_has_no_picture(desk):
-    scope = ("--app", start(desk, 'button("Idle")').pid)
-    handle = desk.x("search", "--onlyvisible", "--name", "^Claims$")
-    desk.x("set_num_desktops", "2", "set_desktop_for_window", handle, "1")
-    eventually(lambda: not desk.x("search", "--onlyvisible", "--name", "^Claims$"))
+    pid = str(start(desk, 'button("Idle")').pid)
+    scope, search = ("--app", pid), ("search", "--onlyvisible", "--pid", pid)
+    desk.x("set_num_desktops", "2")
+    eventually(lambda: desk.x("get_num_desktops") == "2")
+    desk.x("set_desktop_for_window", desk.x(*search), "1")
+    eventually(lambda: not desk.x(*search))
     desk.fails("ACTION_FAILED", "screenshot", *scope)
     assert desk.ok("--headless", "click", "button", "--diff", *scope)["diff"]["complete"] is False
 
