@@ -18,7 +18,7 @@ typedef struct deskhand deskhand;
  * comes back from each call. A handle must not be used in the child of a fork. */
 deskhand *deskhand_create(const char *program, const char *options);
 
-/* Runs one request, such as {"command":"click","args":{"ref_id":"button:OK","app":"zenity"}}.
+/* Runs one request, such as {"command":"click","args":{"ref_id":"button=\"OK\"","app":"zenity"}}.
  *
  * Returns the envelope as one line of UTF-8, to be given to deskhand_free. Every failure is an
  * envelope too, a NULL argument included. NULL only if memory ran out, and then the command may

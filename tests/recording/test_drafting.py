@@ -31,7 +31,7 @@ def reasons(gaps):
 
 def test_growing_text_is_one_step_however_long_the_pauses():
     script = form().types("Name", "An").waits(30).types("Name", "n")
-    target = {"target": "textfield:Name"}
+    target = {"target": 'textfield="Name"'}
     post = [{"kind": "ui.value", **target, "equals": "Ann"}]
     assert script.drafted() == (
         [{"kind": "ui.set-value", **target, "value": "Ann", "post": post}],
@@ -43,19 +43,19 @@ def test_what_the_app_changes_is_no_step():
     script = form().types("Name", "A").shows("Total", value="1")
     script.presses(Key.TAB).focuses("Total").look().waits(3).shows("Total", value="2")
     steps, gaps = script.drafted()
-    assert (values(steps), gaps) == ([("textfield:Name", "A")], [])
+    assert (values(steps), gaps) == ([('textfield="Name"', "A")], [])
 
 
 def test_a_button_that_changes_the_focused_field_is_a_click():
     [_, click], _ = form().types("Name", "7").clicks("Go").shows("Name", value="77").drafted()
-    assert click["post"] == [{"kind": "ui.value", "target": "textfield:Name", "equals": "77"}]
+    assert click["post"] == [{"kind": "ui.value", "target": 'textfield="Name"', "equals": "77"}]
 
 
 @pytest.mark.parametrize("multiline", [False, True])
 def test_enter_is_left_to_the_person_and_what_it_did_is_not_typed(multiline):
     script = Script(field("Sum", multiline=multiline)).types("Sum", "1+2", seen=False)
     steps, [gap] = script.glimpse("Sum").presses(Key.ENTER).shows("Sum", value="3").drafted()
-    assert values(steps) == [("textfield:Sum", "1+2")]
+    assert values(steps) == [('textfield="Sum"', "1+2")]
     assert (gap["reason"], gap["after_step"]) == ("key", 1)
     assert gap["step"]["post"][0]["equals"] == "3"
 
@@ -65,18 +65,18 @@ def test_enter_that_breaks_a_line_is_typing():
     steps, gaps = (
         script.presses(Key.ENTER).shows("Notes", value="a\n").types("Notes", "b").drafted()
     )
-    assert (values(steps), gaps) == ([("textfield:Notes", "a\nb")], [])
+    assert (values(steps), gaps) == ([('textfield="Notes"', "a\nb")], [])
 
 
 def test_text_that_was_gone_before_it_was_read_is_flagged():
     script = form().types("Name", "A").types("Name", "nn", seen=False)
     steps, gaps = script.presses(Key.ENTER).shows("Name", value="").drafted()
-    assert (values(steps), reasons(gaps)) == ([("textfield:Name", "A")], ["unsure", "key"])
+    assert (values(steps), reasons(gaps)) == ([('textfield="Name"', "A")], ["unsure", "key"])
 
 
 def test_text_that_was_read_late_and_untouched_since_is_whole():
     steps, gaps = form().types("Name", "Ann", seen=False).clicks("Go").look().drafted()
-    assert values(steps) == [("textfield:Name", "Ann"), ("button:Go", None)]
+    assert values(steps) == [('textfield="Name"', "Ann"), ('button="Go"', None)]
     assert reasons(gaps) == ["weak_assertion"]
 
 
@@ -97,7 +97,7 @@ def test_a_tick_counts_only_where_the_person_clicked():
     script = Script(n("checkbox", "All", at="all"), n("checkbox", "One", at="one", states=CHECKED))
     script.clicks("one").shows("one", states=frozenset()).shows("all", states=CHECKED)
     [step], _ = script.drafted()
-    assert (step["kind"], step["target"]) == ("ui.uncheck", "checkbox:One")
+    assert (step["kind"], step["target"]) == ("ui.uncheck", 'checkbox="One"')
     assert step["post"][0]["equals"] is False
 
 
@@ -105,7 +105,7 @@ def test_a_row_is_chosen_by_a_text_that_no_other_has():
     rows = [n("row", "", text("Ann"), text(town), at=town, actions=("Click",)) for town in "AB"]
     script = Script(n("listbox", "People", *rows, actions=("Select",)))
     steps, _ = script.clicks("B").shows("B", states=frozenset({"selected"})).drafted()
-    assert steps == [{"kind": "ui.select", "target": "listbox:People", "value": "B"}]
+    assert steps == [{"kind": "ui.select", "target": 'listbox="People"', "value": "B"}]
 
 
 @pytest.mark.parametrize(
@@ -115,22 +115,26 @@ def test_a_row_is_chosen_by_a_text_that_no_other_has():
         (lambda s: s.closes("App"), {"kind": "window.absent", "window": "App"}),
         (
             lambda s: s.shows("status", name="Sent"),
-            {"kind": "ui.exists", "target": "statictext:Sent"},
+            {"kind": "ui.exists", "target": 'statictext="Sent"'},
         ),
         (
             lambda s: s.shows("Go", states=frozenset({"disabled"})),
-            {"kind": "ui.state", "target": "button:Go", "state": "enabled", "equals": False},
+            {"kind": "ui.state", "target": 'button="Go"', "state": "enabled", "equals": False},
         ),
-        # "Read" would have matched before the click too.
+        # As a part, "Read" would have matched before the click too.
         (
             lambda s: s.shows("status", name="Read"),
-            {"kind": "ui.absent", "target": "statictext:Ready"},
+            {"kind": "ui.exists", "target": 'statictext="Read"'},
+        ),
+        (
+            lambda s: s.shows("status", name=""),
+            {"kind": "ui.absent", "target": 'statictext="Ready"'},
         ),
     ],
 )
 def test_a_click_is_asserted_by_what_it_changed(result, check):
     assert result(form().clicks("Go")).drafted() == (
-        [{"kind": "ui.click", "target": "button:Go", "post": [check]}],
+        [{"kind": "ui.click", "target": 'button="Go"', "post": [check]}],
         [],
     )
 
@@ -156,7 +160,7 @@ def test_a_text_that_seldom_changes_is_the_better_witness():
     )
     script.types("Name", "A").shows("beat", name="Beat 1").clicks("Go")
     [_, click], _ = script.shows("beat", name="Beat 2").shows("status", name="Sent").drafted()
-    assert click["post"] == [{"kind": "ui.exists", "target": "statictext:Sent"}]
+    assert click["post"] == [{"kind": "ui.exists", "target": 'statictext="Sent"'}]
 
 
 def test_twins_are_told_apart_by_row_or_window_or_not_at_all():
@@ -165,8 +169,8 @@ def test_twins_are_told_apart_by_row_or_window_or_not_at_all():
     script.opens("Tools", button("Help", "other"))
     steps, gaps = script.clicks("Ann").look().clicks("other").look().clicks("two").look().drafted()
     assert [(s["target"], s.get("within"), s.get("window")) for s in steps] == [
-        ("button:Delete", "row:Ann", None),
-        ("button:Help", None, "Tools"),
+        ('button="Delete"', 'row="Ann"', None),
+        ('button="Help"', None, "Tools"),
     ]
     assert (gaps[-1]["reason"], gaps[-1]["after_step"]) == ("unnamed", 2)
 
@@ -190,7 +194,7 @@ def test_a_dialog_closed_by_its_frame_is_a_step():
 
 def test_space_on_a_button_is_a_click():
     [step], _ = form().focuses("Go").presses(Key.SPACE).shows("status", name="Sent").drafted()
-    assert (step["kind"], step["target"]) == ("ui.click", "button:Go")
+    assert (step["kind"], step["target"]) == ("ui.click", 'button="Go"')
 
 
 @pytest.mark.parametrize("how", [{"off": 60}, {"off": 500}, {"modified": True}, {"to": "Name"}])
@@ -202,5 +206,5 @@ def test_a_doubtful_click_is_listed_and_never_guessed(how):
 def test_without_input_the_focused_controls_changes_are_drafted_and_that_is_said():
     script = form().focuses("Name").look().shows("Name", value="Ann").shows("Total", value="1")
     steps, [gap] = script.drafted(blind="this is Wayland")
-    assert values(steps) == [("textfield:Name", "Ann")]
+    assert values(steps) == [('textfield="Name"', "Ann")]
     assert "this is Wayland" in gap["message"]

@@ -49,7 +49,7 @@ def test_a_recorded_form_replays(desk, toolkit, option, file):
     assert (gap["reason"], gap["after_step"], gap["step"]["target"]) == (
         "secure",
         2,
-        "textfield:PIN",
+        'textfield="PIN"',
     )
     plan = desk.home / file
     assert stat.S_IMODE(plan.stat().st_mode) == 0o600

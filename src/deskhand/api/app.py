@@ -20,7 +20,7 @@ class App:
         return self._name
 
     def locator(self, target: str) -> Locator:
-        """`role`, `:text`, `role:text`, or a ref from a snapshot. Nothing is looked up yet."""
+        """`role="Name"`, `role:part`, `role`, or a snapshot's ref. Nothing is looked up yet."""
         return Locator(self._run, self._name, target)
 
     def snapshot(

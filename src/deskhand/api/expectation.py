@@ -32,7 +32,7 @@ class Expectation:
         if locator._within or locator._is_ref:
             raise invalid(
                 f"to_be_gone takes a plain locator, not {locator!r}",
-                "Name what should go by its own text, such as 'row:TEXT'.",
+                'Name what should go by its own text, such as row="TEXT".',
             )
         locator._run(
             "snapshot", app=locator._app, wait_for_gone=locator._target, wait_timeout=timeout_ms
@@ -56,6 +56,6 @@ def expect(locator: Locator) -> Expectation:
     if not isinstance(locator, Locator):
         raise invalid(
             f"expect takes a Locator, not {type(locator).__name__}",
-            'Write expect(app.locator("button:Save")).',
+            """Write expect(app.locator('button="Save"')).""",
         )
     return Expectation(locator)

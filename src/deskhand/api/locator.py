@@ -18,7 +18,7 @@ class Locator:
 
     def __init__(self, run: Runner, app: str, target: str, within: str | None = None) -> None:
         if not isinstance(target, str):
-            raise invalid("A locator is made from text", 'Write it as in "button:Save".')
+            raise invalid("A locator is made from text", 'Write it as in button="Save".')
         self._run = run
         self._app = app
         self._target = target
@@ -26,11 +26,11 @@ class Locator:
         self._is_ref = isinstance(parse_target(target), Ref)
 
     def locator(self, target: str) -> "Locator":
-        """An element inside this one, as in `app.locator("row:Bob").locator("button:Delete")`."""
+        """An element inside this one, as in `app.locator('row="Bob"').locator("button")`."""
         if self._within or self._is_ref:
             raise invalid(
                 f"{self!r} cannot be searched: only a plain locator can",
-                "Start from app.locator() with the nearest container, such as 'row:TEXT'.",
+                'Start from app.locator() with the nearest container, such as row="TEXT".',
             )
         return Locator(self._run, self._app, target, within=self._target)
 

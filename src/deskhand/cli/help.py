@@ -11,7 +11,7 @@ _AFTERWARDS = [arg for arg in Diffing.declared() if arg not in Scoped.declared()
 _FIRST_STEPS = """\
   deskhand launch gnome-calculator
   deskhand snapshot --app gnome-calculator -i
-  deskhand click button:7 --app gnome-calculator"""
+  deskhand click 'button="7"' --app gnome-calculator"""
 
 
 def overview(word: str | None) -> str:

@@ -34,7 +34,7 @@ Perform = Callable[[Caller, Spec, Mapping[str, object]], object]
 _GREETING = b"libdeskhand 1\n"
 _ABOUT_TO_CHANGE = b"!\n"
 _BEAT_SECONDS = 1
-_EXAMPLE = 'A request is like {"command": "click", "args": {"ref_id": "button:Save"}}.'
+_EXAMPLE = 'A request is like {"command": "click", "args": {"ref_id": "button=\\"Save\\""}}.'
 
 
 def serve(perform: Perform) -> int:

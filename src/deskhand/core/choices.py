@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from deskhand.core.anchors import row_texts
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.core.matching import fold
+from deskhand.core.names import fold
 from deskhand.core.tree import Node, NodePath
 from deskhand.core.vocabulary import ROWS
 from deskhand.core.windows import MAX_CANDIDATES

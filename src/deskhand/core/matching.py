@@ -1,20 +1,19 @@
 """Matching elements in a tree: by the filters of `find`, and by a locator's selector."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from msgspec import Struct
 
 from deskhand.core.anchors import row_texts
 from deskhand.core.errors import invalid
+from deskhand.core.names import flaw_of, fold, mentions
 from deskhand.core.selector import Selector
 from deskhand.core.tree import Node, NodePath, descend
 from deskhand.core.vocabulary import CONTROLS, DIALOGS, ROWS, STATES
 
 _KNOWN_BY_CONTENT = ROWS | DIALOGS | {"list", "listbox", "table", "outline", "tablist"}
-
-
-def fold(text: str) -> str:
-    return " ".join(text.split()).casefold()
+_BLOCKS = ("paragraph", "heading", "link", "button")
 
 
 class Query(Struct, frozen=True):
@@ -70,19 +69,15 @@ def own_texts(node: Node) -> list[str]:
 
 
 def matches(selector: Selector, root: NodePath) -> list[NodePath]:
-    """Everything at or below the root that the locator could mean."""
-    wanted = fold(selector.text or "")
-    # Whether a table's rows can nest is its toolkit's business, and changes between versions.
-    roles = ("table", "outline") if selector.role == "table" else (selector.role,)
-    found = [
-        place
-        for place in root.walk()
-        if (selector.role is None or place.node.role in roles)
-        and (not wanted or any(wanted in fold(text) for text in _texts(selector, place.node)))
-    ]
-    if not found and selector.role == "row" and wanted:
-        return _unmarked_rows(wanted, root)
+    """Everything at or below the root that the locator could mean, hidden or not."""
+    found = [place for place in _of_role(selector, root) if _means(selector, place)]
+    if not found and selector.role == "row" and selector.text:
+        return _unmarked_rows(selector, root)
     return found
+
+
+def shown(found: Iterable[NodePath]) -> list[NodePath]:
+    return [place for place in found if "hidden" not in place.node.states]
 
 
 def locate(
@@ -91,23 +86,50 @@ def locate(
     """The best matches. More than one means that the locator does not say which."""
     scopes = [_innermost_modal(root) for root in roots]
     if within:
-        scopes = _best(within, [place for scope in scopes for place in matches(within, scope)])
-    return _best(selector, [place for scope in scopes for place in matches(selector, scope)])
+        scopes = _best(within, scopes)
+    return _best(selector, scopes)
 
 
-def _best(selector: Selector, found: Iterable[NodePath]) -> list[NodePath]:
-    left = list({place.node: place for place in found}.values())
+def _best(selector: Selector, scopes: Sequence[NodePath]) -> list[NodePath]:
+    left = list({each.node: each for scope in scopes for each in matches(selector, scope)}.values())
+    if shown(left):
+        left = [place for place in left if not _is_on_hidden_page(place)]
     wanted = fold(selector.text or "")
     # A hidden "Delete" is waited for: a visible "Delete all" is not the next best thing.
     left = [place for place in left if wanted and wanted in _names(place.node)] or left
-    left = [place for place in left if "hidden" not in place.node.states] or left
-    return distinct(left)
+    return distinct(shown(left) or left)
+
+
+def _is_on_hidden_page(place: NodePath) -> bool:
+    """Unlike a control or a row that is hidden by itself, and may be about to show."""
+    if "hidden" not in place.node.states:
+        return False
+    around = place.parent.node if place.parent else place.node
+    return (
+        place.node.role not in CONTROLS | ROWS or around.role == "tab" or "hidden" in around.states
+    )
 
 
 def is_partial(selector: Selector, node: Node) -> bool:
-    """Whether the selector, which matches the node, gives only a part of a text."""
+    """Whether none of the node's texts is, as a whole, what the selector gives."""
     wanted = fold(selector.text or "")
-    return bool(wanted) and wanted not in (*_names(node), *map(fold, _texts(selector, node)))
+    texts = (text for each in _holders(selector, node) for text in own_texts(each))
+    return bool(wanted) and wanted not in (*_names(node), *map(fold, texts))
+
+
+def near_misses(selector: Selector, root: NodePath) -> list[tuple[Node, str]]:
+    """What has the selector's text and was passed over, each with the reason."""
+    wanted, found = fold(selector.text or ""), []
+    # A row may be a plain box, known only by a label.
+    for place in _of_role(Selector(None, None) if selector.role == "row" else selector, root):
+        node = place.node
+        if _means(selector, place):
+            if "hidden" in node.states:
+                found.append((node, "it is hidden"))
+        elif held := [text for text in own_texts(node) if wanted and wanted in fold(text)]:
+            flaw = flaw_of(_sentence(place) or held[0], wanted)
+            found.append((node, flaw or "that is not exactly its name"))
+    return found
 
 
 def distinct(found: Sequence[NodePath]) -> list[NodePath]:
@@ -116,10 +138,56 @@ def distinct(found: Sequence[NodePath]) -> list[NodePath]:
     return [place for place in found if not _echoes(place, nodes)]
 
 
-def _texts(selector: Selector, node: Node) -> list[str]:
-    if selector.role and _is_known_by_content(node):
-        return [text for each in descend(node) for text in own_texts(each)]
-    return own_texts(node)
+def _of_role(selector: Selector, root: NodePath) -> Iterator[NodePath]:
+    # Whether a table's rows can nest is its toolkit's business, and changes between versions.
+    roles = ("table", "outline") if selector.role == "table" else (selector.role,)
+    return (place for place in root.walk() if selector.role is None or place.node.role in roles)
+
+
+def _means(selector: Selector, place: NodePath) -> bool:
+    text, node = selector.text, place.node
+    if not text:
+        return not (selector.exact and node.name)
+    if selector.exact:
+        return any(_is_called(each, text) for each in _holders(selector, node))
+    if not any(_mentions(each, text) for each in _holders(selector, node)):
+        return False
+    return flaw_of(_sentence(place), text) is None
+
+
+def _is_called(node: Node, name: str) -> bool:
+    # A spreadsheet's cell is named by its position, and known by its text as well.
+    texts = (node.name, node.value or "") if node.role == "cell" else (node.name,)
+    return any(" ".join(text.split()) == name for text in texts)
+
+
+def _mentions(node: Node, part: str) -> bool:
+    if not any(mentions(text, part) for text in own_texts(node)):
+        return False
+    # The tooltip of "Don't Save" or of "Unsubscribe" does not make it Save or Subscribe.
+    return mentions(node.value or "", part) or flaw_of(node.name, part) is None
+
+
+def _holders(selector: Selector, node: Node) -> Iterable[Node]:
+    """The nodes whose texts count as this one's."""
+    if not (selector.role and _is_known_by_content(node)):
+        return (node,)
+    is_hidden = "hidden" in node.states
+    return (each for each in descend(node) if is_hidden or "hidden" not in each.states)
+
+
+def _sentence(place: NodePath) -> str:
+    """What a page's text is a piece of: markup cuts "<b>not</b> saved" in two."""
+    around = [each.node for each in place.ancestors()] if place.node.role == "statictext" else []
+    if not any(node.role == "webarea" for node in around):
+        return ""
+    if block := next((node for node in around[:2] if node.role in _BLOCKS), None):
+        pieces = [each for each in descend(block) if each.role == "statictext"]
+    else:
+        runs = groupby(around[0].children, lambda node: node.role == "statictext")
+        pieces = next(run for run in (list(each) for _, each in runs) if place.node in run)
+    # A line break is a text with no name.
+    return " ".join(each.name or "\n" for each in pieces if "hidden" not in each.states)
 
 
 def _names(node: Node) -> list[str]:
@@ -150,13 +218,14 @@ def _innermost_modal(root: NodePath) -> NodePath:
     return modals[-1] if modals else root
 
 
-def _unmarked_rows(wanted: str, root: NodePath) -> list[NodePath]:
+def _unmarked_rows(selector: Selector, root: NodePath) -> list[NodePath]:
     """Many lists are plain boxes. There a row is the least group with the text and a control."""
     rows = []
     for place in root.walk():
-        if place.node.role == "statictext" and wanted in fold(place.node.name):
+        if place.node.role == "statictext" and _means(selector, place):
             group = next((each for each in place.ancestors() if _controls(each.node)), None)
-            if group and group.node.role == "group":
+            # A hidden label is no key to a box that is shown.
+            if group and group.node.role == "group" and len(shown([place, group])) != 1:
                 rows.append(group)
     return rows
 

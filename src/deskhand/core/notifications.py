@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.core.matching import fold
+from deskhand.core.names import fold, mentions
 from deskhand.core.replies import NotificationJson
 
 
@@ -27,7 +27,7 @@ class Notification(NamedTuple):
 
     def matches(self, app: str | None, text: str | None = None) -> bool:
         return fold(app or "") in fold(self.app_name) and any(
-            fold(text or "") in fold(part) for part in (self.title, self.body)
+            mentions(part, text or "") for part in (self.title, self.body)
         )
 
     def button(self, name: str) -> Button:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from deskhand.core.matching import fold
+from deskhand.core.names import fold
 from deskhand.core.tree import Node, NodePath, descend
 from deskhand.core.vocabulary import OUT_OF_SIGHT
 

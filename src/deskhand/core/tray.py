@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.core.matching import fold
+from deskhand.core.names import fold
 from deskhand.core.replies import MenuEntryJson, TrayItemJson
 from deskhand.core.windows import MAX_CANDIDATES
 

@@ -115,11 +115,11 @@ def blocked(message: str, last_report: object = None) -> DeskhandError:
     )
 
 
-def no_window(subject: str) -> DeskhandError:
+def no_window(subject: str, advice: str | None = None) -> DeskhandError:
     return DeskhandError(
         Code.WINDOW_NOT_FOUND,
         f"No window matches {subject}",
-        "`list-windows` shows the open ones; name one with --app or --window-id.",
+        advice or "`list-windows` shows the open ones; name one with --app or --window-id.",
     )
 
 

@@ -16,7 +16,7 @@ from deskhand.spec.validation import check_names, validate
 
 MAX_ENTRIES = 64
 
-_EXAMPLE = 'Write it as [{"command": "click", "args": {"ref_id": "button:Save"}}].'
+_EXAMPLE = 'Write it as [{"command": "click", "args": {"ref_id": "button=\\"Save\\""}}].'
 
 
 class BatchEntry(NamedTuple):

@@ -47,7 +47,7 @@ class EnginePort:
             for locator in filter(None, (command.ref_id, command.within)):
                 if locator.startswith("@"):
                     raise invalid(
-                        "A plan names elements by locator, since refs expire", "Write role:text."
+                        "A plan names elements by locator, since refs expire", 'Write role="Name".'
                     )
                 parse_selector(locator)
         if isinstance(command, Keystroke):

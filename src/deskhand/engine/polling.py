@@ -32,9 +32,10 @@ _PASSING = frozenset(
 class NotYet(Exception):
     """Raised by a look, with what it saw instead."""
 
-    def __init__(self, observed: object = None) -> None:
+    def __init__(self, observed: object = None, advice: str | None = None) -> None:
         super().__init__()
         self.observed = observed
+        self.advice = advice
 
 
 async def polling(deadline: Deadline) -> AsyncIterator[None]:
@@ -75,12 +76,12 @@ async def until(
     look: Callable[[], Awaitable[T]], deadline: Deadline, awaited: str, **details: Any
 ) -> T:
     """The first look's result that does not raise."""
-    observed = failure = None
+    observed = failure = advice = None
     async for _ in polling(deadline):
         try:
             return await look()
         except NotYet as pending:
-            observed, failure = pending.observed, None
+            observed, advice, failure = pending.observed, pending.advice, None
         except DeskhandError as error:
             if error.code not in _PASSING:
                 raise
@@ -88,7 +89,7 @@ async def until(
     raise DeskhandError(
         Code.TIMEOUT,
         f"Waited {deadline.budget_ms} ms for {awaited}" + (f": {failure}" if failure else ""),
-        failure.suggestion if failure else "Take a snapshot to see what is there.",
+        failure.suggestion if failure else advice or "Take a snapshot to see what is there.",
         kind=Kind.WAIT_TIMEOUT,
         timeout_ms=deadline.budget_ms,
         last_observed=observed,

@@ -75,9 +75,9 @@ def _inside(
 
 
 def _is_absent(fields: StepFields, scene: Scene) -> bool:
-    """As a replay judges it: nothing matches, or one element that is hidden."""
+    """As a replay judges it: nothing matches that is not hidden."""
     found = meanings(fields, scene)
-    if found is None or len(found) > 1:
+    if found is None:
         return False
     return all("hidden" in scene.elements[address].node.states for address in found)
 

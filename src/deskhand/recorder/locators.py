@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from deskhand.core.anchors import row_texts
-from deskhand.core.matching import fold, locate
+from deskhand.core.matching import locate
+from deskhand.core.names import mentions
 from deskhand.core.popups import entries_below, menu_label, submenu_of
 from deskhand.core.recording import WindowRead
 from deskhand.core.selector import Selector, parse_selector
@@ -26,9 +27,10 @@ def locator_for(element: SeenElement, *scenes: Scene) -> StepFields | None:
     """
     address = element.node.address
     present = [scene for scene in scenes if address in scene.elements]
-    # Its name may differ between them, and one be part of the other.
+    # Its name may differ between them, and only a part be common to all.
     forms = [scene.elements[address] for scene in present] or [element]
-    for fields in chain.from_iterable(map(_candidates, forms)):
+    tried = (_candidates(form, exact) for exact in (True, False) for form in forms)
+    for fields in chain.from_iterable(tried):
         if all(meanings(fields, scene) == {address} for scene in present):
             return fields
     return None
@@ -36,8 +38,8 @@ def locator_for(element: SeenElement, *scenes: Scene) -> StepFields | None:
 
 def meanings(fields: StepFields, scene: Scene) -> set[str] | None:
     """The addresses that a replay would find. None if that cannot be told."""
-    title = fold(fields.get("window", ""))
-    windows = [view.window for view in scene.views if title in fold(view.window.title)]
+    title = fields.get("window", "")
+    windows = [view.window for view in scene.views if mentions(view.window.title, title)]
     if title and len(windows) > 1:
         return None
     searched = narrow(windows, lambda window: window.blocked_by is None)
@@ -60,7 +62,7 @@ def window_named(view: WindowRead, scene: Scene) -> StepFields | None:
 
 
 def titled(title: str, scene: Scene) -> int:
-    return sum(fold(title) in fold(each) for each in scene.windows.values())
+    return sum(mentions(each, title) for each in scene.windows.values())
 
 
 def menu_path(item: NodePath) -> str | None:
@@ -96,17 +98,17 @@ def describe(element: SeenElement) -> str:
     return f"an unnamed {node.role}"
 
 
-def _candidates(element: SeenElement) -> Iterator[StepFields]:
+def _candidates(element: SeenElement, exact: bool) -> Iterator[StepFields]:
     """The plainest first. A title comes last, since it often changes with the document."""
     node, title = element.node, element.view.window.title
-    targets = [str(Selector(node.role, text)) for text in _texts(node)]
+    targets = [_written(node.role, text, exact) for text in _texts(node)]
     # A role alone would go on matching when another row or button has taken this one's place.
     if node.role in _CONTAINERS:
         targets.insert(1 if node.name else 0, node.role)
     elif not node.name and node.role not in ROWS | {"cell"}:
         targets.append(node.role)
     scopes: list[StepFields] = [{}]
-    scopes += ({"within": each} for each in dict.fromkeys(_scopes(element.place)))
+    scopes += ({"within": each} for each in dict.fromkeys(_scopes(element.place, exact)))
     windows: list[StepFields] = [{}, {"window": title}] if title.strip() else [{}]
     for window in windows:
         for scope in scopes:
@@ -119,18 +121,27 @@ def _texts(node: Node) -> list[str]:
     texts = [node.name, node.description]
     if node.role in ROWS | _CONTAINERS:
         texts += islice((each.name for each in descend(node) if each.name), _TEXTS_TRIED)
-    return [text[:_LONGEST_TEXT].strip() for text in dict.fromkeys(texts) if text.strip()]
+    return [text for text in dict.fromkeys(texts) if text.strip()]
 
 
-def _scopes(place: NodePath) -> Iterator[str]:
+def _written(role: str, text: str, exact: bool) -> str:
+    """A long text is given by its first words."""
+    text = " ".join(text.split())
+    if len(text) <= _LONGEST_TEXT:
+        return str(Selector(role, text, exact))
+    head = text[:_LONGEST_TEXT]
+    return str(Selector(role, head.rpartition(" ")[0] or head))
+
+
+def _scopes(place: NodePath, exact: bool) -> Iterator[str]:
     around = [each.node for each in place.ancestors() if each.parent]
     for node in around:
         if node.role in ROWS or node.role == "group":
             texts = row_texts(node) if node.role in ROWS else _captions(node)
             role = node.role if node.role in ROWS else "row"
-            yield from (f"{role}:{text[:_LONGEST_TEXT]}" for text in texts[:_TEXTS_TRIED])
+            yield from (_written(role, text, exact) for text in texts[:_TEXTS_TRIED])
         if node.name:
-            yield f"{node.role}:{node.name[:_LONGEST_TEXT]}"
+            yield _written(node.role, node.name, exact)
     # A toolbar or a menu tells a control from its twin; a nameless box could be any box.
     yield from (node.role for node in around if node.role not in ("group", "unknown", *ROWS))
 

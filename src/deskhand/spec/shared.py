@@ -16,7 +16,7 @@ RUNS_PROGRAMS = "what it runs would not be"
 APP = Arg("The app: its process name, pid, or desktop entry's name or id.")
 WITHIN = Arg("Look for the locator only inside what this locator matches.")
 REF = Arg(
-    "A ref (@SNAPSHOT:eN), or a locator (role:text).",
+    'A ref (@SNAPSHOT:eN), or a locator (role="Name").',
     positional=True,
     spelling="ref",
     essential=True,

@@ -34,6 +34,7 @@ class Mismatch(NamedTuple):
     # This is journaled, so it has no control's value and no file's content.
     words: str
     observed: object = None
+    advice: str | None = None
 
 
 def admit(checks: Iterable[plan.Assertion], scopes: Scopes, port: Port) -> None:
@@ -81,7 +82,7 @@ def _await(check: plan.Assertion, look: Callable[[], Mismatch | None], wait_ms: 
     raise DeskhandError(
         Code.ACTION_FAILED,
         failure_of(check, mismatch),
-        "Correct the step or the assertion.",
+        " ".join(filter(None, ["Correct the step or the assertion.", mismatch.advice])),
         kind=Kind.ASSERTION_FAILED,
         assertion=check.kind,
         observed=mismatch.observed,
@@ -144,7 +145,7 @@ def _check_desktop(check: plan.AnyUiAssertion, port: Port) -> Mismatch | None:
             raise
         gone = error.code in _ABSENCES and isinstance(check, plan.UiAbsent | plan.WindowAbsent)
         is_proven = error.details.get("complete", True)
-        return None if gone and is_proven else Mismatch(error.message)
+        return None if gone and is_proven else Mismatch(error.message, advice=error.suggestion)
 
 
 def _check_element(check: plan.ElementAssertion, port: Port) -> Mismatch | None:
@@ -160,6 +161,8 @@ def _check_element(check: plan.ElementAssertion, port: Port) -> Mismatch | None:
                 property=check.state,
             )
         )
+        if check.state != "visible" and "element" in found and found["element"].get("hidden"):
+            return Mismatch("it is hidden")
         if not found["applicable"]:
             return Mismatch(f"it cannot be {check.state}")
         holds = found["result"] == check.equals
@@ -176,6 +179,8 @@ def _check_element(check: plan.ElementAssertion, port: Port) -> Mismatch | None:
         if ("hidden" in states) == isinstance(check, plan.UiAbsent):
             return None
         return Mismatch("it is hidden" if "hidden" in states else "it is there")
+    if "hidden" in states:
+        return Mismatch("it is hidden")
     if "secure" in states:
         return Mismatch("a secure field is never read")
     read = port.run(query.replace(property="value"))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.core.matching import fold
+from deskhand.core.names import passed_over, titled
 from deskhand.core.replies import WindowJson
 from deskhand.spec.actions import Menu
 from deskhand.spec.apps import ListWindows
@@ -60,19 +60,20 @@ def window_id_of(
         if found := windows_of(port, step):
             break
     else:
+        titles = [window["title"] for window in port.run(ListWindows(app=step.app))]
         raise DeskhandError(
             Code.WINDOW_NOT_FOUND,
             f"{step.app!r} has no window {step.window or step.window_id or ''}".strip(),
-            "Start the app first; `list-windows` shows what is open.",
+            passed_over(titles, step.window or "")
+            or "Start the app first; `list-windows` shows what is open.",
         )
     return only(found)["id"] if step.window else step.window_id
 
 
 def windows_of(port: Port, step: plan.InWindow | plan.UiAssertion) -> list[WindowJson]:
     found = port.run(ListWindows(app=step.app))
-    title = fold(step.window or "")
-    found = [w for w in found if step.window_id in (None, w["id"]) and title in fold(w["title"])]
-    return [window for window in found if title and fold(window["title"]) == title] or found
+    found = [window for window in found if step.window_id in (None, window["id"])]
+    return titled(found, lambda window: window["title"], step.window or "")
 
 
 def only(windows: list[WindowJson]) -> WindowJson:

@@ -210,7 +210,12 @@ def _obstacle(job: Job, element: Element) -> DeskhandError | None:
     report = actionability.report(checks)
     if checks["unblocked"]:
         return blocked(message, report)
-    advice = "Do what makes it available first, or wait longer with --timeout-ms."
+    step = (
+        "Open the page or panel that it is on"
+        if checks["visible"]
+        else "Do what makes it available"
+    )
+    advice = f"{step} first, or wait longer with --timeout-ms."
     if job.deadline.budget_ms == 0:
         return DeskhandError(Code.ACTION_FAILED, message, advice, last_report=report)
     return DeskhandError(

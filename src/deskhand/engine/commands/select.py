@@ -8,7 +8,7 @@ from deskhand.core.choices import Choice, choices_in
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError, Kind, kind_of
 from deskhand.core.keys import parse_combo
-from deskhand.core.matching import fold
+from deskhand.core.names import fold
 from deskhand.core.tree import Grid, Node, NodePath
 from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt
 from deskhand.engine.actions.focus import bring_forward, has_focus

@@ -7,7 +7,8 @@ from deskhand.backends.protocol import Detail, Element
 from deskhand.core import actionability
 from deskhand.core.errors import invalid
 from deskhand.core.gaps import advice_on
-from deskhand.core.matching import distinct, fold, is_partial, matches
+from deskhand.core.matching import distinct, is_partial, matches, shown
+from deskhand.core.names import passed_over, titled
 from deskhand.core.selector import Selector
 from deskhand.core.tree import NodePath
 from deskhand.engine.commands import events, menus, notifications
@@ -17,6 +18,7 @@ from deskhand.engine.observe.resolve import (
     Target,
     element_json,
     gaps_for,
+    near_miss_advice,
     whole_value,
 )
 from deskhand.engine.observe.scope import window_in_scope
@@ -60,6 +62,8 @@ async def _element(job: Job, args: Wait) -> WaitReply:
     async def look() -> WaitReply:
         element = await target.for_reading(job.deadline)
         holds, observed = await _observe(job, args, element)
+        if holds and "hidden" in element.node.states:
+            raise NotYet({"hidden": True}, "It is hidden. Open the page or panel that it is on.")
         if not holds:
             raise NotYet(observed)
         reply: WaitReply = {"found": True, "ref": name, "predicate": predicate}
@@ -101,10 +105,10 @@ async def _window(job: Job, args: Wait) -> WaitReply:
 
     async def look() -> WaitReply:
         apps = await directory.apps(job.deadline, args.app)
-        for window in await directory.windows(apps, job.deadline):
-            if window.kind != "menu" and fold(title) in fold(window.title):
-                return {"found": True, "window": window.to_json()}
-        raise NotYet
+        windows = [w for w in await directory.windows(apps, job.deadline) if w.kind != "menu"]
+        if found := titled(windows, lambda window: window.title, title):
+            return {"found": True, "window": found[0].to_json()}
+        raise NotYet(advice=passed_over((window.title for window in windows), title))
 
     return await until(look, job.deadline, f"a window {title!r}", predicate="window", title=title)
 
@@ -117,10 +121,10 @@ async def _text(job: Job, args: Wait) -> WaitReply:
         window = await window_in_scope(job, args.scope, job.deadline)
         deadline = job.deadline.at_least(LAST_LOOK_MS)
         tree = await job.backend.reader.read(window, deadline, Detail(undrawn_cells=True))
-        found = distinct(matches(selector, NodePath(tree.root)))
-        found = [place for place in found if "hidden" not in place.node.states]
+        root = NodePath(tree.root)
+        found = shown(distinct(matches(selector, root)))
         if not found if count is None else len(found) != count or not tree.complete:
-            raise NotYet({"count": len(found)})
+            raise NotYet({"count": len(found)}, near_miss_advice(job, selector, [root]))
         first = found[0].node if found else None
         issued = job.save(window, tree, [p for p in found[:1] if p.node.interactive])
         reply: WaitReply = {

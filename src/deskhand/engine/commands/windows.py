@@ -6,7 +6,7 @@ from functools import partial
 from deskhand.core import windows
 from deskhand.core.errors import invalid
 from deskhand.core.geometry import Rect
-from deskhand.core.matching import fold
+from deskhand.core.names import passed_over, titled
 from deskhand.core.windows import Window
 from deskhand.engine.actions.focus import MANAGER_MS, bring_forward
 from deskhand.engine.actions.outcome import Outcome, Verify, plain_route
@@ -53,8 +53,11 @@ async def focus_window(job: Job, args: FocusWindow) -> FocusReply:
     else:
         raise invalid("focus-window needs --window-id, --app or --title")
     if title:
-        found = [window for window in found if fold(title) in fold(window.title)]
-        found = windows.narrow(found, lambda window: fold(window.title) == fold(title))
+        others, found = found, titled(found, lambda window: window.title, title)
+        if not found:
+            raise windows.no_window(
+                f"--title {title!r}", passed_over([w.title for w in others], title)
+            )
     window = windows.choose(found, f"--title {title!r}" if title else "the app")
 
     async def send(outcome: Outcome) -> None:

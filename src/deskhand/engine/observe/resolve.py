@@ -1,5 +1,6 @@
 """Resolving a ref or a locator to the live element that it means, and reading that again."""
 
+import asyncio
 import contextlib
 from collections.abc import Iterator, Sequence
 from typing import Self
@@ -14,7 +15,7 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid
 from deskhand.core.gaps import advice_on, gaps_hiding
 from deskhand.core.identity import fingerprinter_of
-from deskhand.core.matching import is_partial, locate, matches
+from deskhand.core.matching import is_partial, locate, matches, near_misses, shown
 from deskhand.core.replies import ElementJson
 from deskhand.core.selector import Ref, Selector, parse_selector, parse_target
 from deskhand.core.tree import Gap, Node, NodePath, Tree, descend
@@ -34,6 +35,9 @@ LAST_LOOK_MS = 400
 _IN_TABLES = (None, "row", "cell", "option", "statictext", "treeitem")
 MAX_CHARS = 1_000_000
 _NAME_CHARS = 100
+# "Install all" may be drawn a moment before "Install".
+_PARTIAL_GRACE_MS = 500
+_NEAR_MISSES = 3
 
 
 class Target:
@@ -46,6 +50,7 @@ class Target:
         self._scope = scope
         # Whether the last search found its element by a part of a text.
         self.partial = False
+        self._grace: Deadline | None = None
         self._cell = cell and parse_cell(cell)
         if cell and not self._cell:
             raise invalid(f"Invalid cell {cell!r}", "Write a column's letter and a row, as in D7.")
@@ -81,9 +86,20 @@ class Target:
         if self._saved and self.is_ref:
             with self._noted():
                 return await reread(self._job, self._saved, deadline)
-        return (await self.for_acting(deadline))[0]
+        return (await self._resolve(deadline))[0]
 
     async def for_acting(self, deadline: Deadline) -> tuple[Element, SavedRef]:
+        """A partial match is taken only once the whole name has had a moment to appear."""
+        found = await self._resolve(deadline)
+        if self.partial and self._grace is None:
+            left_ms = int(deadline.remaining * 1000)
+            self._grace = Deadline(min(_PARTIAL_GRACE_MS, left_ms // 2))
+        while self.partial and self._grace and not self._grace.expired:
+            await asyncio.sleep(min(self._grace.remaining, 0.1))
+            found = await self._resolve(deadline)
+        return found
+
+    async def _resolve(self, deadline: Deadline) -> tuple[Element, SavedRef]:
         element, saved = await self._named(deadline)
         if not self._cell:
             return element, saved
@@ -129,16 +145,17 @@ class Target:
         read = [(window, await reader.read(window, deadline, detail)) for window in windows]
         if any(tree.timed_out for _, tree in read):
             raise _unproven(selector)
-        found = locate(selector, [NodePath(tree.root) for _, tree in read], self._within)
+        roots = [NodePath(tree.root) for _, tree in read]
+        found = locate(selector, roots, self._within)
         # A popup may be listed both in its window and as a window of its own.
         owners = {tree.root: window.process for window, tree in read}
         found = list(
             {(owners[each.lineage()[0].node], each.node.address): each for each in found}.values()
         )
-        if len(found) > 1:
+        if len(found) > 1 and shown(found):
             raise self._ambiguous(found, read)
-        if not found:
-            raise self._absent(selector, [NodePath(tree.root) for _, tree in read])
+        if len(found) != 1:
+            raise self._absent(selector, roots)
         [place] = found
         self.partial = is_partial(selector, place.node) or bool(
             self._within and all(is_partial(self._within, each.node) for each in place.lineage())
@@ -157,10 +174,12 @@ class Target:
             scopes = [place for root in roots for place in matches(within, root)]
             selector, roots = (selector, scopes) if scopes else (within, roots)
         gaps = {gap for root in roots for gap in gaps_for(selector, root.node)}
+        missed = near_miss_advice(self._job, selector, roots)
         if not gaps:
-            return DeskhandError(Code.ELEMENT_NOT_FOUND, message, advice)
+            return DeskhandError(Code.ELEMENT_NOT_FOUND, message, missed or advice)
         message += " in the part that was read"
-        return DeskhandError(Code.ELEMENT_NOT_FOUND, message, advice_on(gaps), complete=False)
+        advice = " ".join(filter(None, [missed, advice_on(gaps)]))
+        return DeskhandError(Code.ELEMENT_NOT_FOUND, message, advice, complete=False)
 
     def _ambiguous(
         self, found: Sequence[NodePath], read: Sequence[tuple[Window, Tree]]
@@ -175,13 +194,14 @@ class Target:
                         "ref_id": refs[place.node.address],
                         "element": identity.describe(fingerprinter.fingerprint(place)),
                         "window": window.title,
+                        **_locator_for(place, found),
                     }
                     for place in own
                 ]
         return DeskhandError(
             Code.AMBIGUOUS_TARGET,
             f"{len(found)} elements match {str(self.name)!r}",
-            "Use a candidate's ref_id, or narrow the locator with --within 'row:TEXT'.",
+            "Use a candidate's ref_id or locator, or narrow it with --within 'row=\"TEXT\"'.",
             candidates=candidates,
         )
 
@@ -228,6 +248,30 @@ def element_json(job: Job, node: Node, *, partial: bool = False) -> ElementJson:
     if "hidden" in node.states:
         fields["hidden"] = True
     return fields
+
+
+def near_miss_advice(job: Job, selector: Selector, roots: Sequence[NodePath]) -> str | None:
+    """What was passed over and why, as locators that would mean it."""
+    misses: dict[str, str] = {}
+    for node, reason in (miss for root in roots for miss in near_misses(selector, root)):
+        name = element_json(job, node).get("name")
+        misses.setdefault(name or node.role, f"{_written(node, name)}: {reason}")
+    listed = "; ".join(list(misses.values())[:_NEAR_MISSES])
+    return f"Passed over {listed}. `snapshot -i` shows what is there." if listed else None
+
+
+def _written(node: Node, name: str | None) -> Selector:
+    if name == node.name:
+        return Selector(node.role, name, exact=True)
+    return Selector(node.role, name and name.removesuffix("…"))
+
+
+def _locator_for(candidate: NodePath, found: Sequence[NodePath]) -> dict[str, str]:
+    """The exact form, where that tells it from the others."""
+    node = candidate.node
+    exact = Selector(node.role, node.name, exact=True)
+    alike = {each.node for place in found for each in matches(exact, place)}
+    return {"locator": str(exact)} if 0 < len(node.name) <= _NAME_CHARS and alike == {node} else {}
 
 
 def detail_for(*selectors: Selector | None) -> Detail:

@@ -5,13 +5,19 @@ from typing import NamedTuple
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.core.matching import is_partial, matches
+from deskhand.core.matching import is_partial, matches, shown
 from deskhand.core.replies import ElementJson
 from deskhand.core.selector import parse_selector
 from deskhand.core.tree import Gap, Node, NodePath, Tree
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job
-from deskhand.engine.observe.resolve import LAST_LOOK_MS, detail_for, element_json, gaps_for
+from deskhand.engine.observe.resolve import (
+    LAST_LOOK_MS,
+    detail_for,
+    element_json,
+    gaps_for,
+    near_miss_advice,
+)
 from deskhand.engine.observe.scope import window_in_scope
 from deskhand.engine.observe.snapshot import SnapshotResult, Style, take_snapshot
 from deskhand.engine.observe.surfaces import sibling_windows
@@ -60,13 +66,15 @@ class Awaited:
         return Waited(self._text, gone, deadline.elapsed_ms, snapshot, self._seen, self._gaps)
 
     async def _appeared(self, deadline: Deadline) -> SnapshotResult | None:
+        roots = []
         async for window, tree in self._reads(deadline):
+            roots.append(NodePath(tree.root))
             if node := self._match_in(tree):
                 self._seen = element_json(self._job, node, partial=is_partial(self._selector, node))
                 if isinstance(self._args, Diffing) and self._args.diff:
                     return None
                 return await take_snapshot(self._job, Style.of(self._args), window, tree)
-        raise NotYet
+        raise NotYet(advice=near_miss_advice(self._job, self._selector, roots))
 
     async def _vanished(self, deadline: Deadline) -> SnapshotResult | None:
         try:
@@ -99,6 +107,5 @@ class Awaited:
             )
 
     def _match_in(self, tree: Tree) -> Node | None:
-        found = matches(self._selector, NodePath(tree.root))
-        shown = (each.node for each in found if "hidden" not in each.node.states)
-        return min(shown, key=lambda node: is_partial(self._selector, node), default=None)
+        found = (each.node for each in shown(matches(self._selector, NodePath(tree.root))))
+        return min(found, key=lambda node: is_partial(self._selector, node), default=None)

@@ -48,6 +48,9 @@ def fetch(item: Accessible, peer: Peer, *, every_id: bool) -> Routine[None]:
         item.label = yield from _label(item.path)
     if toolkit.parks_panels and item.role in (Role.FRAME, Role.PANEL) and item.name:
         item.parked = yield from _is_parked(item.path)
+    if toolkit.keeps_pages_visible and _holds_pages(item):
+        for page in item.children:
+            page.parked = yield from _is_unmapped(page.path)
     wants_id = role in CONTROLS or (every_id and not (toolkit.web and role == "statictext"))
     may_hint = role == "textfield" and not item.states & State.MULTI_LINE
     if may_hint or item.role == Role.LANDMARK or (toolkit.web and wants_id):
@@ -165,6 +168,23 @@ def _is_parked(path: str) -> Routine[bool]:
         return False
     panel, outer = Rect(*own), Rect(*around)
     return panel.x + panel.width < outer.x and panel.y + panel.height < outer.y
+
+
+def _holds_pages(item: Accessible) -> bool:
+    """A stack wraps each page in an object that is no widget. A leaflet holds its own directly."""
+    is_wrapper = item.role == Role.PANEL and at.COMPONENT not in item.interfaces
+    return is_wrapper or item.name == "AdwLeaflet"
+
+
+def _is_unmapped(path: str) -> Routine[bool]:
+    """gtk_widget_contains is false of any point then, and takes no account of scrolling."""
+    [extents] = yield [Call(path, at.COMPONENT, "GetExtents", "u", (at.WINDOW_COORDINATES,))]
+    if isinstance(extents, ErrorReply):
+        return False
+    x, y, width, height = extents
+    centre = (x + width // 2, y + height // 2, at.WINDOW_COORDINATES)
+    [contains] = yield [Call(path, at.COMPONENT, "Contains", "iiu", centre)]
+    return contains is False
 
 
 def _related(path: str, *kinds: int) -> Routine[list[str]]:

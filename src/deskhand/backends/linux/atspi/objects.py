@@ -37,7 +37,7 @@ class Accessible(Struct, eq=False):
     missing: Gap | None = None
     # The paths of the paragraphs before and after it.
     flows: tuple[str, ...] = ()
-    # It counts as shown, and has been moved out of sight.
+    # It counts as shown, and has been moved or put out of sight.
     parked: bool = False
     finished: bool = False
     vanished: bool = False

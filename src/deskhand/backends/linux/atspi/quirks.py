@@ -69,6 +69,8 @@ class Toolkit(Struct, frozen=True):
     tabs_hold_pages: bool = False
     # A docked panel behind another's tab stays VISIBLE, far above and left of its parent.
     parks_panels: bool = False
+    # A stack's other pages stay VISIBLE. Only that they contain no point gives them away.
+    keeps_pages_visible: bool = False
 
     # Text
 
@@ -215,6 +217,7 @@ TABLE = (
     ),
     # GTK 4.8.
     row("gtk", since=(4, 0), before=(4, 10), gives_ids=False, lists_loaded_rows=True),
+    row("gtk", since=(4, 0), before=(4, 10), keeps_pages_visible=True),
     row("gtk", since=(4, 0), before=(4, 12), class_names=True),
     # GTK 4.18.
     row("gtk", since=(4, 10), omits_padding=True),

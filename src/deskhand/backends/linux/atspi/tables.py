@@ -12,7 +12,7 @@ from deskhand.core.cells import parse_cell
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid
 from deskhand.core.geometry import Point
-from deskhand.core.matching import fold
+from deskhand.core.names import fold
 from deskhand.core.tree import Grid
 
 # A table with no more cells than this is read whole; of a larger one, the drawn part.
