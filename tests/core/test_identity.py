@@ -125,6 +125,13 @@ def test_a_row_of_a_partly_read_table_is_never_known_to_be_unique():
         ("10:41:07", "10:41:08", "/it"),
         ("5 minutes ago", "6 minutes ago", "/it"),
         ("41%", "42%", "/it"),
+        ("10:41", "10:42", "/it"),
+        ("10:00", "16:30", "STALE_REF"),
+        ("10:00:00", "16:30:00", "STALE_REF"),
+        ("10%", "90%", "STALE_REF"),
+        ("10,5 %", "9,5 %", "STALE_REF"),
+        ("30 minutes", "60 minutes", "STALE_REF"),
+        ("draft", "*draft", "/it"),
         ("Count: 3", "Count: 4", "/it"),
         ("Invoice 3", "Invoice 4", "STALE_REF"),
         ("3", "4", "STALE_REF"),
@@ -145,6 +152,14 @@ def test_a_time_is_the_key_when_nothing_else_tells_rows_apart():
         return window(n("list", "", first, second))
 
     assert verdict(slots("10:30"), slots("11:00")) == "STALE_REF"
+
+
+def test_a_percentage_beside_a_progress_bar_is_no_key():
+    def download(done):
+        parts = (text("a.iso"), n("progressbar"), text(done), n("button", "Stop", at="/it"))
+        return window(n("list", "", n("row", "", *parts, at="/row")))
+
+    assert verdict(download("10%"), download("90%")) == "/it"
 
 
 def test_filling_in_a_form_and_its_status_line_spoil_no_ref():

@@ -31,6 +31,14 @@ def test_format_1_opens_and_still_means_its_element(tmp_path, snapshots):
     assert identify(pin.fingerprint, TREE).node.address == "/it"
 
 
+def test_format_1_with_a_masked_time_still_means_its_element(tmp_path, snapshots):
+    folder = tmp_path / "home" / "snapshots" / "sold"
+    folder.mkdir(parents=True)
+    (folder / "refmap.json").write_text(FORMAT_1.replace("Bob", "Bob #"))
+    tree = window(n("row", "", text("Bob 10:00"), n("button", "Delete", at="/it"), at="/row"))
+    assert identify(snapshots.load(Ref("sold", 1)).fingerprint, tree).node.address == "/it"
+
+
 def test_ids_never_repeat_and_only_the_newest_are_kept(snapshots):
     shop = Window("w-7-1", "App", "shop", Process(7, "b:1"))
     saved = (snapshots.save(shop, TREE, [place(TREE, "/it")]) for _ in range(KEPT + 2))

@@ -1,39 +1,30 @@
 """Anchors: the text that says what an element acts on, such as its row, label, tab or dialog.
 
-`AnchorFinder.anchors` chooses them when a ref is made. `AnchorFinder.holds` reads one again, by
+`AnchorFinder.anchors` chooses them when a ref is made. `AnchorFinder.again` reads one again, by
 the rule chosen then, and needs only the anchor's container to have been read.
 """
 
-import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from enum import StrEnum
+from collections.abc import Iterator
+from enum import IntEnum, StrEnum
 from itertools import accumulate, islice, takewhile
 
 from msgspec import Struct
 
+from deskhand.core import context_text
+from deskhand.core.context_text import KEPT_CHARS, UNSAVED_MARKS, join, shorten, steady
 from deskhand.core.tree import Node, NodePath, descend
 from deskhand.core.vocabulary import BUTTONS, CONTROLS, DIALOGS, FIELDS, ROWS
 
 # Anything with more nodes is a region of the window, not one record or one message.
 ROW_NODES = 200
 GROUP_NODES = 64
-ANCHOR_CHARS = 120
 
 _SELF_UPDATING = frozenset({"marquee", "progressbar", "scrollbar", "status", "timer", "log"})
 _NOT_PROSE = ROWS | _SELF_UPDATING | {"menu", "menubar"}
 _TITLED = frozenset({"tab", "tabpanel", "group", "form", "region", "article", "menuitem"})
-_CLOCKS_AND_COUNTERS = re.compile(
-    r"""(?=[\dcptue])\b(?:
-        \d{1,2}(?::\d\d){1,2}(?:\.\d+)?\b
-      | \d[\d.,]*\s?(?:%|(?:ms|s|secs?|seconds?|mins?|minutes?|times?|clicks?|ticks?|unread)\b)
-      | \d+\s?[a-z]+\sago\b
-      | (?:count(?:er)?|click(?:s|ed)|press(?:es|ed)|ticks?|unread|elapsed)\W{1,3}\d+)""",
-    re.IGNORECASE | re.VERBOSE,
-)
 _LETTER = re.compile(r"[^\W\d_]")
-_UNSAVED_MARKS = "*•● "
 
 
 class Rule(StrEnum):
@@ -49,6 +40,20 @@ class Rule(StrEnum):
     def reads_subtree(self) -> bool:
         return self not in (Rule.TITLE, Rule.PAGE)
 
+    @property
+    def is_beside(self) -> bool:
+        """The text is the element's own, and not that of all in its dialog, group or page."""
+        return self not in (Rule.DIALOG, Rule.TITLE, Rule.PAGE)
+
+
+class Leeway(IntEnum):
+    """Which of a caller's own actions may change an anchor's text without making it stale."""
+
+    NONE = 0
+    VALUE = 1  # typing that changes one field of its row, and nothing else there
+    EDITS = 2  # typing into its container, or choosing in a list
+    ANY_ACTION = 3
+
 
 class Anchor(Struct, frozen=True, array_like=True, gc=False):
     rule: Rule
@@ -56,6 +61,25 @@ class Anchor(Struct, frozen=True, array_like=True, gc=False):
     text: str
     # Clocks, counters and other fields' values count too, since nothing else tells rows apart.
     exact: bool = False
+    # The text with its times and percentages, and at length, where that differs.
+    unmasked: str = ""
+    leeway: Leeway = Leeway.NONE
+
+    @property
+    def words(self) -> str:
+        return self.unmasked or self.text
+
+    @property
+    def digest(self) -> str:
+        return context_text.digest(self.words)
+
+    def matches(self, now: "Anchor") -> bool:
+        if self.text == now.text and (self.exact or not self.unmasked):
+            # Format 1 kept only the masked text.
+            return True
+        if self.exact:
+            return context_text.unmarked(self.words) == context_text.unmarked(now.words)
+        return context_text.say_the_same(self.words, now.words)
 
 
 class _Gaps(Struct):
@@ -88,8 +112,16 @@ class AnchorFinder:
         self._row_anchors: dict[Node, Anchor] = {}
         self._twins: dict[tuple[str, str], Counter[Node]] = {}
         self._places: dict[tuple[str, str], list[NodePath]] = {}
-        for place in NodePath(root).walk():
+        self._all = list(NodePath(root).walk())
+        for place in self._all:
             self._places.setdefault((place.node.role, place.node.name), []).append(place)
+
+    def with_roles(self, roles: frozenset[str]) -> list[NodePath]:
+        """In reading order."""
+        return [place for place in self._all if place.node.role in roles]
+
+    def is_small(self, node: Node) -> bool:
+        return self._size(node) <= ROW_NODES
 
     def twins(self, role: str, name: str) -> list[NodePath]:
         """Every element with this role and name."""
@@ -105,31 +137,70 @@ class AnchorFinder:
             own = list(filter(None, [self._repeated(place) or self._lone(place)]))
         return (*own, *self._enclosing_anchors(place.parent))
 
-    def holds(self, anchor: Anchor, place: NodePath) -> bool:
+    def again(self, anchor: Anchor, place: NodePath) -> Anchor | None:
+        """As it reads now. None if the element has left its container."""
         if anchor.rule is Rule.PAGE:
-            return True
-        return any(
-            self._anchor(anchor.rule, each.node, place.node, anchor.exact) == anchor
-            for each in (place, *place.ancestors())
-            if each.node.address == anchor.container
-        )
+            return anchor
+        for each in (place, *place.ancestors()):
+            if each.node.address == anchor.container:
+                return self._anchor(anchor.rule, each.node, place.node, anchor.exact, anchor.leeway)
+        return None
 
-    def _anchor(self, rule: Rule, container: Node, target: Node, exact: bool = False) -> Anchor:
+    def digests(self, container: NodePath, *, exact: bool) -> dict[tuple[Rule, str], str]:
+        """Of each anchor with leeway that the container may be, by its rule and its element."""
+        node = container.node
+        rules = [Rule.BEFORE, Rule.AROUND, *([Rule.ROW, Rule.LIST] if exact else [])]
+        found = {
+            (rule, element.address): self._anchor(rule, node, element, exact).digest
+            for element in (descend(node) if self.is_small(node) else ())
+            if element.interactive
+            for rule in rules
+        }
+        whole = Rule.DIALOG if _is_dialog(container) else Rule.TITLE
+        return found | {(whole, ""): self._anchor(whole, node, node).digest}
+
+    def _anchor(
+        self,
+        rule: Rule,
+        container: Node,
+        target: Node,
+        exact: bool = False,
+        leeway: Leeway = Leeway.NONE,
+    ) -> Anchor:
         match rule:
             case Rule.ROW if exact:
                 values = (each.value for each in _fields(container) if each is not target)
-                text = _join([*self._row_texts(container), *filter(None, values)])
+                words = join([*self._row_texts(container), *filter(None, values)])
             case Rule.ROW:
-                text = _steady(_join(self._row_texts(container)))
-            case Rule.DIALOG if self._size(container) <= ROW_NODES:
+                words = join(self._row_texts(container))
+            case Rule.DIALOG if self.is_small(container):
                 message = takewhile(lambda each: each.role not in FIELDS, _prose(container))
                 texts = (each.name for each in message if each.role not in CONTROLS)
-                text = _steady(_join([container.name, *texts]))
+                words = join([container.name, *texts])
             case Rule.DIALOG | Rule.TITLE:
-                text = _steady(container.name.strip(_UNSAVED_MARKS))
+                words = container.name.strip(UNSAVED_MARKS)
             case _:
-                text = self._between_twins(rule, container, target, exact)
-        return Anchor(rule, container.address, _shorten(text), exact)
+                words = self._between_twins(rule, container, target, exact)
+        masked = words if exact else steady(words)
+        if masked != words and rule.reads_subtree and self._has_gauge(container):
+            words = masked
+        if exact and self._has_fields(container):
+            leeway = Leeway.VALUE
+        text = shorten(masked)
+        unmasked = "" if words == text else shorten(words, KEPT_CHARS)
+        return Anchor(rule, container.address, text, exact, unmasked, leeway)
+
+    def _has_fields(self, container: Node) -> bool:
+        return self.is_small(container) and any(
+            node.role == "textfield" for node in self._prose_of(container)
+        )
+
+    def _has_gauge(self, container: Node) -> bool:
+        """Times and percentages beside a progress bar are its readings."""
+        return self.is_small(container) and any(
+            node.role == "progressbar" and "hidden" not in node.states
+            for node in descend(container)
+        )
 
     def _between_twins(self, rule: Rule, container: Node, target: Node, exact: bool) -> str:
         gaps = self._gaps_of(container, target, exact)
@@ -203,10 +274,11 @@ class AnchorFinder:
                 continue
             if not _is_page(group):
                 rule = Rule.BEFORE if gaps.texts[gaps.index[target]] else Rule.AROUND
-                return self._anchor(rule, group.node, target)
+                leeway = Leeway.EDITS if _is_last_row(group) else Leeway.ANY_ACTION
+                return self._anchor(rule, group.node, target, leeway=leeway)
             # Across a whole page, later text is a status line, and a named field explains itself.
             if target.role in BUTTONS or not target.name:
-                return self._anchor(Rule.BEFORE, group.node, target)
+                return self._anchor(Rule.BEFORE, group.node, target, leeway=Leeway.ANY_ACTION)
             break
         return None
 
@@ -214,14 +286,16 @@ class AnchorFinder:
         node = place.node
         if node not in self._enclosing:
             own = []
-            if node.role in DIALOGS or (node.role == "alert" and place.parent is None):
-                own.append(self._anchor(Rule.DIALOG, node, node))
+            if _is_dialog(place):
+                leeway = Leeway.EDITS if self.is_small(node) else Leeway.NONE
+                own.append(self._anchor(Rule.DIALOG, node, node, leeway=leeway))
             elif node.role in _TITLED and node.name not in ("", self._root.name):
-                own.append(self._anchor(Rule.TITLE, node, node))
+                leeway = Leeway.NONE if node.role == "menuitem" else Leeway.EDITS
+                own.append(self._anchor(Rule.TITLE, node, node, leeway=leeway))
             elif node.role == "webarea":
                 own.append(Anchor(Rule.PAGE, node.address, node.address))
             if tab := _open_tab(node):
-                own.append(Anchor(Rule.PAGE, node.address, _shorten(tab.strip(_UNSAVED_MARKS))))
+                own.append(Anchor(Rule.PAGE, node.address, shorten(tab.strip(UNSAVED_MARKS))))
             outer = self._enclosing_anchors(place.parent) if place.parent else ()
             self._enclosing[node] = (*own, *outer)
         return self._enclosing[node]
@@ -262,7 +336,7 @@ class AnchorFinder:
             prose = self._prose_of(row)
             controls = {each.name for each in prose if each.role in BUTTONS}
             names = dict.fromkeys(each.name for each in (row, *prose) if each.name not in controls)
-            self._row_keys[row] = _steady(_join(filter(_LETTER.search, names)))
+            self._row_keys[row] = steady(join(filter(_LETTER.search, names)))
         return self._row_keys[row]
 
     def _gaps_of(self, container: Node, target: Node, exact: bool) -> _Gaps:
@@ -275,16 +349,16 @@ class AnchorFinder:
                     index[node] = len(index)
                     runs.append([])
                 elif exact and node.role in CONTROLS:
-                    runs[-1] += [node.name, node.value or ""]
+                    runs[-1] += [node.name, "" if node.multiline else node.value or ""]
                 elif self._is_label(node):
-                    runs[-1].append(node.name if exact else _steady(node.name))
-            texts = [_join(run) for run in runs]
+                    runs[-1].append(node.name)
+            texts = [join(run) for run in runs]
             inner = texts[1:-1]
-            distinct = len(set(texts)) == len(texts)
+            distinct = len({text if exact else steady(text) for text in texts}) == len(texts)
             self._gaps[key] = _Gaps(
                 texts,
                 index,
-                _shorten(_join(texts)),
+                shorten(join(texts)),
                 list(accumulate(map(len, texts))),
                 all(inner),
                 distinct,
@@ -335,6 +409,16 @@ def _fields(row: Node) -> Iterator[Node]:
     return (node for node in _prose(row) if node.role in ("textfield", "combobox"))
 
 
+def _is_dialog(place: NodePath) -> bool:
+    return place.node.role in DIALOGS or (place.node.role == "alert" and place.parent is None)
+
+
+def _is_last_row(group: NodePath) -> bool:
+    """Whether it is the one child of a box, as the last row of a list is."""
+    box = group.parent
+    return box is not None and box.node.role in ("group", "list") and len(box.node.children) == 1
+
+
 def _is_page(group: NodePath) -> bool:
     """Whether the group is all that its window or document holds."""
     while group.parent and group.node.role != "webarea":
@@ -355,18 +439,3 @@ def _open_tab(node: Node) -> str:
                 chosen = (tab.name for tab in tabs.children if "selected" in tab.states)
                 return next(chosen, tabs.value or tabs.name)
     return ""
-
-
-def _join(texts: Iterable[str]) -> str:
-    return " | ".join(filter(None, texts))
-
-
-def _steady(text: str) -> str:
-    return _CLOCKS_AND_COUNTERS.sub("#", text)
-
-
-def _shorten(text: str) -> str:
-    if len(text) <= ANCHOR_CHARS:
-        return text
-    digest = hashlib.blake2b(text.encode(), digest_size=12).hexdigest()
-    return f"{text[: ANCHOR_CHARS - len(digest)]}…{digest}"

@@ -2,11 +2,14 @@
 
 import functools
 from collections import Counter
+from collections.abc import Callable
 
 from msgspec import Struct
 
 from deskhand.core.anchors import Anchor, AnchorFinder, Rule
+from deskhand.core.context_text import contrast, excerpt
 from deskhand.core.errors import Code, DeskhandError, Kind
+from deskhand.core.records import Record, RecordFinder
 from deskhand.core.tree import Node, NodePath, Tree, descend
 from deskhand.core.vocabulary import CONTROLS
 from deskhand.core.windows import MAX_CANDIDATES
@@ -15,6 +18,8 @@ from deskhand.core.windows import MAX_CANDIDATES
 POSITIONAL = "~"
 
 _Likeness = tuple[str, tuple[tuple[Rule, str], ...]]
+# Whether an anchor came to read as the second does by the caller's own doing.
+IsOwn = Callable[[Anchor, Anchor], bool]
 
 
 class Fingerprint(Struct, frozen=True, array_like=True, gc=False):
@@ -48,6 +53,13 @@ class Fingerprinter:
             facts = (node.address, node.role, node.name, _native_id(place), self._anchors_of(place))
             found = self._fingerprints[node] = Fingerprint(*facts, unique)
         return found
+
+    @functools.cached_property
+    def records(self) -> RecordFinder:
+        return RecordFinder(self.finder)
+
+    def records_of(self, place: NodePath) -> tuple[Record, ...]:
+        return self.records.records(place, self._anchors_of(place))
 
     def likeness(self, place: NodePath) -> _Likeness:
         return _likeness(_native_id(place), self._anchors_of(place))
@@ -89,24 +101,29 @@ def is_stable(address: str) -> bool:
     return not address.startswith(POSITIONAL)
 
 
-def confirms(seen: Fingerprint, place: NodePath, finder: AnchorFinder) -> bool:
-    """Whether this is the very element that was seen, with its fingerprint unchanged."""
+def confirmed(
+    seen: Fingerprint, place: NodePath, finder: AnchorFinder, is_own: IsOwn | None = None
+) -> Fingerprint | None:
+    """Its fingerprint now, if this is the very element that was seen and it means the same."""
     node = place.node
-    now = (node.address, node.role, node.name, _native_id(place))
-    return (
-        is_stable(seen.address)
-        and now == (seen.address, seen.role, seen.name, seen.native_id)
-        and all(finder.holds(anchor, place) for anchor in seen.anchors)
-    )
+    facts = (node.address, node.role, node.name, _native_id(place))
+    if not is_stable(seen.address) or facts != (seen.address, seen.role, seen.name, seen.native_id):
+        return None
+    anchors = []
+    for anchor in seen.anchors:
+        now = finder.again(anchor, place)
+        if now is None or not _holds(anchor, now, is_own):
+            return None
+        anchors.append(anchor if anchor.matches(now) else now)
+    return Fingerprint(*facts, tuple(anchors), seen.unique)
 
 
-def identify(seen: Fingerprint, tree: Tree) -> NodePath:
+def identify(seen: Fingerprint, tree: Tree, is_own: IsOwn | None = None) -> NodePath:
     """The element to act on, or the reason why there is none."""
     fingerprinter = Fingerprinter(tree)
-    wanted = _likeness(seen.native_id, seen.anchors)
     twins = fingerprinter.finder.twins(seen.role, seen.name)
     alive = NodePath(tree.root).find(seen.address) if is_stable(seen.address) else None
-    if alive and tree.complete and confirms(seen, alive, fingerprinter.finder):
+    if alive and tree.complete and confirmed(seen, alive, fingerprinter.finder, is_own):
         return alive
     if not tree.complete:
         raise DeskhandError(
@@ -115,15 +132,14 @@ def identify(seen: Fingerprint, tree: Tree) -> NodePath:
             "Try again with a longer --timeout-ms.",
             kind=Kind.RESOLUTION_IDENTITY_UNKNOWN,
         )
-    alike = [place for place in twins if fingerprinter.likeness(place) == wanted]
+    alike = [place for place in twins if _is_like(seen, fingerprinter.fingerprint(place), is_own)]
     if alive:
         # Moved to another parent, but with the same text around it.
         if any(place.node is alive.node for place in alike):
             return alive
-        now = fingerprinter.fingerprint(alive)
-        raise _stale(f"{describe(seen)} is now {describe(now)}", Kind.RETAINED_OBJECT_STALE)
+        raise _changed(seen, alive, fingerprinter, is_own)
     if not alike:
-        raise _stale(f"{describe(seen)} is gone", Kind.RESOLVE_NO_CANDIDATE)
+        raise stale(f"{describe(seen)} is gone", Kind.RESOLVE_NO_CANDIDATE)
     if len(alike) == 1 and seen.unique and fingerprinter.saw_all_beside(alike[0]):
         return alike[0]
     if is_stable(seen.address):
@@ -143,13 +159,40 @@ def identify(seen: Fingerprint, tree: Tree) -> NodePath:
 
 
 def describe(fingerprint: Fingerprint) -> str:
-    beside = (
-        anchor.text
-        for anchor in fingerprint.anchors
-        if anchor.text and anchor.rule is not Rule.PAGE
+    beside = (excerpt(each.words) for each in fingerprint.anchors if each.rule is not Rule.PAGE)
+    return _named(fingerprint) + "".join(f" in {text!r}" for text in beside if text)
+
+
+def _named(fingerprint: Fingerprint) -> str:
+    return f"{fingerprint.role} {fingerprint.name!r}" if fingerprint.name else fingerprint.role
+
+
+def _changed(
+    seen: Fingerprint, alive: NodePath, fingerprinter: Fingerprinter, is_own: IsOwn | None
+) -> DeskhandError:
+    now = fingerprinter.fingerprint(alive)
+    if _named(seen) == _named(now):
+        if seen.native_id != now.native_id:
+            return stale(f"the id of {describe(seen)} {contrast(seen.native_id, now.native_id)}")
+        for anchor in seen.anchors:
+            again = fingerprinter.finder.again(anchor, alive)
+            if again and not _holds(anchor, again, is_own):
+                change = f"the text around {_named(seen)} {contrast(anchor.words, again.words)}"
+                return stale(change, was=excerpt(anchor.words))
+    if describe(seen) == describe(now):
+        return stale(f"{describe(seen)} has moved to another part of its window")
+    return stale(f"{describe(seen)} is now {describe(now)}")
+
+
+def _holds(seen: Anchor, now: Anchor, is_own: IsOwn | None) -> bool:
+    return seen.matches(now) or bool(seen.leeway and is_own and is_own(seen, now))
+
+
+def _is_like(seen: Fingerprint, now: Fingerprint, is_own: IsOwn | None) -> bool:
+    return (seen.native_id, len(seen.anchors)) == (now.native_id, len(now.anchors)) and all(
+        old.rule is new.rule and _holds(old, new, is_own)
+        for old, new in zip(seen.anchors, now.anchors, strict=True)
     )
-    name = f" {fingerprint.name!r}" if fingerprint.name else ""
-    return f"{fingerprint.role}{name}" + "".join(f" in {text!r}" for text in beside)
 
 
 def _native_id(place: NodePath) -> str:
@@ -161,10 +204,14 @@ def _likeness(native_id: str, anchors: tuple[Anchor, ...]) -> _Likeness:
     return native_id, tuple([(anchor.rule, anchor.text) for anchor in anchors])
 
 
-def _stale(change: str, kind: Kind) -> DeskhandError:
+def stale(
+    change: str, kind: Kind = Kind.RETAINED_OBJECT_STALE, was: str | None = None
+) -> DeskhandError:
+    """`was` is the context that no longer holds."""
     return DeskhandError(
         Code.STALE_REF,
         f"The ref is stale: {change}",
         "Take a new snapshot and use its refs, or name the element with a locator.",
         kind=kind,
+        context=was or None,
     )

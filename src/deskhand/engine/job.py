@@ -16,7 +16,7 @@ from deskhand.core.times import now_ms
 from deskhand.core.tree import NodePath, Tree
 from deskhand.core.windows import Window
 from deskhand.engine.lease import Lease
-from deskhand.engine.observe.refmaps import IssuedRefs, RefMapCache, RefStore
+from deskhand.engine.observe.refmaps import IssuedRefs, RefMapCache, RefStore, SavedRef
 from deskhand.engine.undo.writer import JournalWriter
 from deskhand.spec.model import Command
 from deskhand.spec.requests import RealInput, TaskPart
@@ -77,8 +77,12 @@ class Job:
         self.backend = backend
         self.lease = lease
         self.caches = caches
-        self.refs = RefStore(request.home, request.session, caches.refmaps)
+        self.refs = RefStore(
+            request.home, request.session, caches.refmaps, journal.secrets.occur_in
+        )
         self.started = time.monotonic()
+        # When something was last sent.
+        self.sent_at = self.started
         self.deadline = Deadline(command.budget_ms)
         self.delivery = Delivery.NOT_DELIVERED
         # The window that was read or acted on, for what comes afterwards.
@@ -93,6 +97,13 @@ class Job:
         issued = self.refs.save(window, tree, places)
         self.note_issued("snapshot.saved", issued, window)
         return issued
+
+    def expected(self, saved: SavedRef, key: str, seen: str) -> str:
+        """The digest that this caller's own actions have left in place of one that a ref saw."""
+        if saved.epoch is None:
+            return seen
+        changes = self.refs.own_changes(saved.window)
+        return changes.expected(key, self.request.agent_id, saved.epoch, seen)
 
     def note_issued(self, event: str, issued: IssuedRefs, window: Window) -> None:
         self.note(event, snapshot_id=issued.snapshot_id, ref_count=issued.ref_count, app=window.app)

@@ -60,6 +60,8 @@ class RevertReply(TypedDict):
     # The same for all changes to one thing.
     control: NotRequired[str]
     replaced: NotRequired[object]
+    # The record that must be shown again first. It may quote a value.
+    record: NotRequired[str]
 
 
 class Revert(Timed[RevertReply], name="revert", journaled=False, admitted_by=UNLESS_READ_ONLY):

@@ -12,6 +12,8 @@ from deskhand.fs.vault import Vault
 from deskhand.journal.ledger import Ledger, Unit
 from deskhand.journal.shapes import Leftover
 from deskhand.journal.store import Event
+from deskhand.spec.apps import ListWindows
+from deskhand.spec.model import Command
 from deskhand.spec.requests import Revert, RevertReply, TaskPart
 from deskhand.tasks import assertions, plan, ui_steps
 from deskhand.tasks.environment import Port
@@ -95,7 +97,9 @@ class Rollback:
                     remains.append(remainder(unit, found["reason"]))
                     if "replaced" in found:
                         remains[-1]["replaced"] = found["replaced"]
-                    if found["verdict"] in ("changed", "blocked"):
+                    if "record" in found:
+                        remains[-1]["record"] = found["record"]
+                    if found["verdict"] in ("changed", "blocked") or "record" in found:
                         remains[-1]["retry"] = self._retry
         except DeskhandError as error:
             # The reason is journaled, and the message may quote a value.
@@ -146,6 +150,24 @@ def revert(
             raise
         # The desktop may have ended, and a plan's files can be undone all the same.
         return {"verdict": "lost", "reason": error.message}
+
+
+def is_forbidden(port: Port, ledger: Ledger, unit: Unit) -> bool:
+    """Whether a limit on apps stands in its way back. Nothing is changed."""
+    if unit.way_back == "restore":
+        return _is_denied(port, Revert(key=ledger.key(unit.number), dry=True))
+    held = ledger.journal.held(ledger.key(unit.number, "undo")) or []
+    steps = msgspec.convert(held, list[plan.AnyUiStep])
+    apps = {step.app for step in steps if isinstance(step, plan.InWindow)}
+    return any(_is_denied(port, ListWindows(app=app)) for app in apps)
+
+
+def _is_denied(port: Port, command: Command[object]) -> bool:
+    try:
+        port.run(command)
+    except DeskhandError as error:
+        return error.code is Code.POLICY_DENIED
+    return False
 
 
 def vault_of(ledger: Ledger, disk: Disk) -> Vault:

@@ -96,6 +96,8 @@ class Remainder(Leftover, total=False):
     conflict: str
     kept_as: str
     replaced: object
+    # The record to go back to.
+    record: str
     error: str
     # The command that tries again.
     retry: str
@@ -106,6 +108,8 @@ class UndoConflict(Leftover):
     step: NotRequired[str | None]
     name: NotRequired[str]
     task_id: NotRequired[str]
+    # The record to go back to.
+    record: NotRequired[str]
 
 
 class RecoveryReport(TypedDict):

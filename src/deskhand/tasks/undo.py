@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, explain, invalid
+from deskhand.core.policy import off_limits
 from deskhand.fs.disk import Disk
 from deskhand.fs.moves import MoveReverser
 from deskhand.fs.root_locks import overlap
@@ -23,6 +24,7 @@ from deskhand.tasks.scopes import require_granted
 from deskhand.tasks.shapes import UndoConflict, Undone, UndoReport
 
 _SHOWN_CONFLICTS = 50
+_UNNAMED = "something on the desktop"
 _NEVER_DONE = ("refused", "unchanged")
 
 
@@ -55,10 +57,28 @@ def undo_tasks(
                     f"Nothing was changed. `journal --task {expired.id}` shows what it did.",
                     kind=Kind.EXPIRED,
                 )
+            foreign = {task.id for task in tasks if _may_exceed_limits(task, environment.who)}
+            barred = {
+                task.id
+                for task in tasks
+                if task.id in foreign and _reaches_past_limits(journal, task, environment)
+            }
+            if barred and not force:
+                raise off_limits("The app of that task")
             conflicts = [] if force else _ConflictFinder(journal, environment, tasks).conflicts()
+            for conflict in conflicts:
+                if "step" in conflict and conflict["task_id"] in foreign:
+                    conflict["object"] = _UNNAMED
             if conflicts:
                 raise _refusal(conflicts)
-            reports = [_undo(journal, task, environment, force) for task in tasks]
+            reports = [
+                _left_alone(task) if task.id in barred else _undo(journal, task, environment, force)
+                for task in tasks
+            ]
+    for report in reports:
+        for each in report["remains"]:
+            if "step" in each and report["task_id"] in foreign:
+                each["object"] = _UNNAMED
     undone: Undone = {"tasks": reports, "complete": not any(each["remains"] for each in reports)}
     return {**undone, "recovered": recovered} if recovered else undone
 
@@ -103,6 +123,17 @@ def _require_granted(journal: Journal, task_id: str, granted: Collection[str] | 
         require_granted([Capability(each["id"], each["reason"]) for each in declared], granted)
 
 
+def _may_exceed_limits(task: Task, who: Who) -> bool:
+    """Then what the journal says of its controls and windows is not the caller's to read."""
+    return "apps" in who and task.who.get("apps") != who["apps"]
+
+
+def _reaches_past_limits(journal: Journal, task: Task, environment: Environment) -> bool:
+    ledger, units = _pending(journal, task)
+    sent = (each for each in units if each.delivery is not Delivery.NOT_DELIVERED)
+    return any(rollback.is_forbidden(environment.port, ledger, unit) for unit in sent)
+
+
 def _current(journal: Journal, ids: Sequence[str]) -> list[Task]:
     return list(filter(None, map(journal.task, ids)))
 
@@ -113,8 +144,8 @@ def _pending(journal: Journal, task: Task) -> tuple[Ledger, list[Unit]]:
     return ledger, [unit for unit in units if not unit.reverted]
 
 
-def _undo(journal: Journal, task: Task, environment: Environment, force: bool) -> UndoReport:
-    report = UndoReport(
+def _report(task: Task) -> UndoReport:
+    return UndoReport(
         task_id=task.id,
         name=task.name,
         kind=task.kind,
@@ -123,6 +154,15 @@ def _undo(journal: Journal, task: Task, environment: Environment, force: bool) -
         already=True,
         remains=[],
     )
+
+
+def _left_alone(task: Task) -> UndoReport:
+    reason = "its app is outside the limits set with --allow-app and --deny-app"
+    return _report(task) | {"already": False, "remains": [{"object": _UNNAMED, "reason": reason}]}
+
+
+def _undo(journal: Journal, task: Task, environment: Environment, force: bool) -> UndoReport:
+    report = _report(task)
     ledger, units = _pending(journal, task)
     if not units and task.state not in ("applied", *UNFINISHED):
         return report
@@ -202,22 +242,24 @@ class _ConflictFinder:
 
     def _on_desktop(self, task: Task, ledger: Ledger, unit: Unit) -> Iterator[UndoConflict]:
         """A plan's files can be undone after its app has gone. A command would come to nothing."""
-        reason, conflict = unit.lasting, "irreversible"
+        reason, conflict, record = unit.lasting, "irreversible", None
         if unit.way_back == "restore":
             found = rollback.revert(self._port, ledger, unit, force=False, dry=True)
             reason, conflict = found.get("reason"), found["verdict"]
+            record = found.get("record")
             covered = found.get("control") in self._controls
             self._controls.update(filter(None, [found.get("control")]))
             if covered or (self._after_others and conflict in ("blocked", "stale")):
                 return
         if reason and (conflict in ("changed", "blocked") or task.kind == "command"):
-            yield UndoConflict(
+            conflicting = UndoConflict(
                 step=unit.step,
                 object=unit.subject,
                 reason=reason,
                 conflict=conflict,
                 name=task.name,
             )
+            yield {**conflicting, "record": record} if record else conflicting
 
 
 def _refusal(conflicts: Sequence[UndoConflict]) -> DeskhandError:
@@ -228,10 +270,16 @@ def _refusal(conflicts: Sequence[UndoConflict]) -> DeskhandError:
     if "step" in first:
         changed = first["conflict"] == "changed"
         forced = "the later value is replaced and reported." if changed else "it is passed over."
+    belongs, advice = "", f"With --force, {forced}"
+    if "record" in first:
+        belongs = f", and the change was made in {first['record']!r}"
+        back = f"Go back to {first['record']!r}, then run `undo --task {first['task_id']}`."
+        is_unsure = first["conflict"] == "changed"
+        advice = f"{back} If this is that record, edited, add --force." if is_unsure else back
     return DeskhandError(
         Code.UNDO_CONFLICT,
-        f"Cannot undo {what}{first['object']!r}: {first['reason']}{more}",
-        f"Nothing was changed. With --force, {forced}",
+        f"Cannot undo {what}{first['object']!r}: {first['reason']}{belongs}{more}",
+        f"Nothing was changed. {advice}",
         conflicts=list(conflicts[:_SHOWN_CONFLICTS]),
         conflict_count=len(conflicts),
     )

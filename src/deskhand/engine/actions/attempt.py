@@ -6,11 +6,12 @@ from functools import partial
 from deskhand.backends.protocol import Element, Operation, Quirks, Reply, Route
 from deskhand.core import identity
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError, Kind, kind_of
+from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, kind_of
 from deskhand.core.tree import Node
 from deskhand.core.views.json_view import state_json
 from deskhand.engine.actions.outcome import Outcome, Verify
 from deskhand.engine.job import Job
+from deskhand.engine.observe.records import confirm_records
 from deskhand.engine.observe.refmaps import SavedRef
 from deskhand.engine.observe.resolve import recheck, reread, save_part
 from deskhand.engine.policy.real_input import allows_real_input, require_real_input
@@ -61,6 +62,9 @@ class Attempt(Outcome):
     async def reconfirm(self) -> None:
         """After anything that may have moved rows, such as scrolling."""
         self.element, self.saved = await recheck(self.job, self.saved, self.job.deadline)
+        # What it has sent already may have chosen a record.
+        if self.job.delivery is Delivery.NOT_DELIVERED:
+            self.saved = await confirm_records(self.job, self.element, self.saved)
 
     async def reread(self) -> Node:
         self.element = await reread(self.job, self.saved, self.job.deadline)

@@ -1,6 +1,7 @@
 """An action's outcome: its steps, their routes, and how far delivery is verified."""
 
 import contextlib
+import time
 from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
 
@@ -67,6 +68,7 @@ class Outcome:
             raise
         finally:
             self.job.at_rest.set()
+            self.job.sent_at = time.monotonic()
         self.job.delivery = Delivery.UNVERIFIED
 
     def note_sent(self, route: Route, reply: Reply) -> None:

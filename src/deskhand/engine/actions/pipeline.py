@@ -1,8 +1,6 @@
 """The action pipeline, which every command that changes the desktop goes through."""
 
-import asyncio
 import contextlib
-import time
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from typing import NamedTuple, Protocol, TypeVar
@@ -14,11 +12,13 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.windows import Window, blocked, require_unblocked
 from deskhand.engine import overlay
+from deskhand.engine.actions import attribution
 from deskhand.engine.actions.attempt import Attempt
 from deskhand.engine.actions.outcome import Outcome, Verify
 from deskhand.engine.job import Job
 from deskhand.engine.lease import LeaseHold
 from deskhand.engine.observe.diff import Baseline, Diff
+from deskhand.engine.observe.records import catch_up, confirm_records
 from deskhand.engine.observe.refmaps import SavedRef
 from deskhand.engine.observe.resolve import Target, recheck
 from deskhand.engine.observe.wait_for import Awaited, Waited
@@ -47,6 +47,9 @@ class Subject(Protocol[T]):
 
     async def wait(self) -> None: ...
 
+    def watching(self) -> AbstractAsyncContextManager[None]:
+        """Notes what the action does to the context of the caller's refs."""
+
     async def recheck(self) -> T: ...
 
     def capture(self, outcome: T) -> AbstractAsyncContextManager[None]: ...
@@ -74,7 +77,7 @@ async def perform(
             # 1. Wait. This holds no lock, so an app that hangs holds up nobody else.
             await subject.wait()
             # 2. Lease. From here on no other command changes this desktop.
-            async with job.lease.held(job.deadline) as hold:
+            async with job.lease.held(job.deadline) as hold, subject.watching():
                 # 3. Re-check, since the command before this one may have changed anything.
                 outcome = await subject.recheck()
                 fresh = Deadline(_FRESH_MS)
@@ -118,6 +121,9 @@ class DesktopSubject:
     async def wait(self) -> None:
         pass
 
+    def watching(self) -> AbstractAsyncContextManager[None]:
+        return attribution.watching(self._outcome.job, self.window, None, None)
+
     async def recheck(self) -> Outcome:
         return self._outcome
 
@@ -146,9 +152,15 @@ class ElementSubject:
         self._looks += 1
         _, self._saved = await self._actionable(self._target.for_acting(self._job.deadline))
 
+    def watching(self) -> AbstractAsyncContextManager[None]:
+        return attribution.watching(self._job, self._saved.window, self._saved, self._job.spec.undo)
+
     async def recheck(self) -> Attempt:
         attempt = Attempt(self._job, *await self._actionable(confirm(self._job, self._saved)))
         attempt.more["element"] = self._target.describe(attempt.element)
+        context = self._target.seen and attempt.saved.context_unlike(self._target.seen)
+        if context and not self._job.journal.secrets.occur_in(context):
+            attempt.more["element"]["context"] = context
         self.window = self._job.window = attempt.element.window
         return attempt
 
@@ -191,11 +203,10 @@ class ElementSubject:
 
 
 async def confirm(job: Job, saved: SavedRef) -> tuple[Element, SavedRef]:
-    if any(anchor.rule is not Rule.PAGE for anchor in saved.fingerprint.anchors):
-        # Let the tree catch up with all that happened before this command had its turn.
-        lag = (await job.backend.reader.quirks(saved.window, job.deadline)).lag_ms / 1000
-        await asyncio.sleep(max(job.started, job.lease.last_released) + lag - time.monotonic())
-    return await recheck(job, saved, job.deadline)
+    if saved.records or any(anchor.rule is not Rule.PAGE for anchor in saved.fingerprint.anchors):
+        await catch_up(job, saved.window, max(job.started, job.lease.last_released))
+    element, saved = await recheck(job, saved, job.deadline)
+    return element, await confirm_records(job, element, saved)
 
 
 def _obstacle(job: Job, element: Element) -> DeskhandError | None:

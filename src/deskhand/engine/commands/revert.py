@@ -11,13 +11,16 @@ from deskhand.core import actionability
 from deskhand.core.choices import Choice
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Rect
+from deskhand.core.records import Source
 from deskhand.core.windows import Window
+from deskhand.engine.actions import attribution
 from deskhand.engine.actions.attempt import Attempt
 from deskhand.engine.actions.focus import MANAGER_MS
 from deskhand.engine.actions.outcome import Outcome, Verify, plain_route
 from deskhand.engine.actions.pipeline import DesktopSubject, confirm, perform
 from deskhand.engine.commands import click, clipboard, select, text
 from deskhand.engine.job import Job
+from deskhand.engine.observe.records import BranchReader, catch_up, confirm_records
 from deskhand.engine.observe.refmaps import SavedRef
 from deskhand.engine.observe.resolve import reread
 from deskhand.engine.polling import comes_true
@@ -27,6 +30,8 @@ from deskhand.engine.undo.state import NAMED_BY_VALUE, Change, readable, state_o
 from deskhand.spec.requests import Revert, RevertReply
 
 _STALE: RevertReply = {"verdict": "stale", "reason": "it is no longer the same control"}
+_ELSEWHERE = "the app now shows another record"
+_RENAMED = "the field that names its record has been changed since"
 _GONE: dict[Code, RevertReply] = {
     Code.WINDOW_NOT_FOUND: {"verdict": "lost", "reason": "its window has gone"},
     Code.STALE_REF: _STALE,
@@ -52,12 +57,20 @@ async def revert(job: Job, args: Revert) -> RevertReply:
         if error.code not in _GONE:
             raise
         found = _GONE[error.code]
+        if record := error.details.get("context"):
+            found = found | {"record": record}
     return found | {"control": capture.control_of(job, change)}
 
 
 async def _judge(job: Job, change: Change, args: Revert) -> RevertReply:
     # A row that now stands for another record must not pass for one that is as it was.
     attempt = await _attempt(job, change.saved) if change.saved else None
+    if (
+        attempt
+        and change.saved
+        and (refusal := await _in_another_record(attempt, change.saved, force=args.force))
+    ):
+        return refusal
     if attempt and change.rival:
         saved, attempt = attempt.saved, await _attempt(job, change.rival)
         change = replace(change, saved=saved, rival=attempt.saved)
@@ -76,8 +89,13 @@ async def _judge(job: Job, change: Change, args: Revert) -> RevertReply:
     if not args.dry:
         if attempt is None:
             await _arrange(job, change)
-        elif verify := await _restore(attempt, change):
-            await verify()
+        else:
+            watch = attribution.watching(job, attempt.element.window, attempt.saved, change.aspect)
+            async with watch:
+                # That took a while.
+                await confirm_records(job, attempt.element, attempt.saved)
+                if verify := await _restore(attempt, change):
+                    await verify()
 
         async def is_back() -> bool:
             return bool(await state_or_reason(job, change) == change.before)
@@ -90,7 +108,30 @@ async def _judge(job: Job, change: Change, args: Revert) -> RevertReply:
     return {"verdict": "restored", "reason": "a later change was replaced", "replaced": shown}
 
 
+async def _in_another_record(
+    attempt: Attempt, saved: SavedRef, *, force: bool
+) -> RevertReply | None:
+    """Whoever left the record, its value goes into no other."""
+    job = attempt.job
+    if saved.records:
+        await catch_up(job, saved.window, max(job.started, job.lease.last_released))
+    for record in saved.records:
+        # A field that reads otherwise may only have been edited.
+        is_proof = record.source is not Source.FIELD
+        if force and not is_proof:
+            continue
+        now = await BranchReader(job, saved.window, job.deadline).record_of(attempt.element, record)
+        if not record.matches(now):
+            title = record.title or "nothing selected"
+            if is_proof:
+                return {"verdict": "blocked", "reason": _ELSEWHERE, "record": title}
+            return {"verdict": "changed", "reason": _RENAMED, "record": title}
+        attempt.saved = replace(attempt.saved, records=(*attempt.saved.records, now))
+    return None
+
+
 async def _attempt(job: Job, saved: SavedRef) -> Attempt:
+    saved = replace(saved, records=())
     if saved.fingerprint.role in NAMED_BY_VALUE:
         now = await reread(job, saved, job.deadline)
         if now.node.role == "cell":

@@ -1,29 +1,36 @@
 """Ref maps: the saved refs of each snapshot, kept on disk so that they outlive the engine."""
 
+import contextlib
 import os
 import secrets
 from collections import OrderedDict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct, field
 
+from deskhand.core.anchors import Leeway, Rule
+from deskhand.core.context_text import digest, excerpt
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.identity import Fingerprint, Fingerprinter, fingerprinter_of
+from deskhand.core.records import Record
 from deskhand.core.selector import Ref
 from deskhand.core.tree import NodePath, Tree
 from deskhand.core.windows import Window
+from deskhand.engine.observe import own_changes
+from deskhand.engine.observe.own_changes import MAX_WATCHES, OwnChanges, Watch
 from deskhand.host import paths
 from deskhand.host.folders import overwrite, private_folder, remove_tree, replace_file
 from deskhand.host.locks import locked
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 KEPT = 128
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _CACHED_MAPS = 8
+_OWN_CHANGES = "own_changes"
 # From the address of each folded run's first element to that of its last.
 Runs = Mapping[str, str] | None
 
@@ -36,6 +43,22 @@ class SavedRef(Struct, frozen=True):
     path: list[str]
     # The ref stands for a folded run of neighbours, which ends at this address.
     run_end: str | None = None
+    records: tuple[Record, ...] = ()
+    # Of `OwnChanges`, when it was seen. With none, no change counts as the caller's own.
+    epoch: int | None = None
+
+    @property
+    def context(self) -> str:
+        """The record that it acts on, in words."""
+        return next(filter(None, self._contexts()), "")
+
+    def context_unlike(self, earlier: "SavedRef") -> str:
+        known = set(earlier._contexts())
+        return next((each for each in self._contexts() if each and each not in known), "")
+
+    def _contexts(self) -> list[str]:
+        anchors = (each for each in self.fingerprint.anchors if each.rule is not Rule.PAGE)
+        return [*(each.title for each in self.records), *(excerpt(each.words) for each in anchors)]
 
 
 class RefMap(Struct):
@@ -46,16 +69,33 @@ class RefMap(Struct):
     # From each address that a ref needs, to its parent's.
     parents: dict[str, str] = {}
     run_ends: dict[int, str] = {}
+    records: list[Record] = []
+    # Each ref's records, as positions in that list.
+    records_of: dict[int, list[int]] = {}
+    # From the first number that each read gave out.
+    epochs: dict[int, int] = {}
 
     def add(
-        self, places: Sequence[NodePath], fingerprinter: Fingerprinter, runs: Runs
+        self,
+        places: Sequence[NodePath],
+        fingerprinter: Fingerprinter,
+        runs: Runs,
+        is_secret: Callable[[str], bool],
     ) -> dict[str, int]:
         numbers = {}
         linked = set()
+        positions: dict[int, int] = {}
         for place in places:
             self.issued += 1
             self.refs[self.issued] = fingerprinter.fingerprint(place)
             numbers[place.node.address] = self.issued
+            for record in fingerprinter.records_of(place):
+                if is_secret(record.text):
+                    continue
+                if id(record) not in positions:
+                    positions[id(record)] = len(self.records)
+                    self.records.append(record)
+                self.records_of.setdefault(self.issued, []).append(positions[id(record)])
             if runs and place.node.address in runs:
                 self.run_ends[self.issued] = runs[place.node.address]
             while place.parent and place.node not in linked:
@@ -63,6 +103,18 @@ class RefMap(Struct):
                 self.parents[place.node.address] = place.parent.node.address
                 place = place.parent
         return numbers
+
+    def saved(self, number: int) -> SavedRef:
+        fingerprint = self.refs[number]
+        epochs = (epoch for first, epoch in self.epochs.items() if first <= number)
+        return SavedRef(
+            self.window,
+            fingerprint,
+            self.path_to(fingerprint.address),
+            self.run_ends.get(number),
+            tuple(self.records[each] for each in self.records_of.get(number, ())),
+            max(epochs, default=None),
+        )
 
     def path_to(self, address: str) -> list[str]:
         path = [address]
@@ -97,7 +149,14 @@ class RefMapCache:
 
 
 class RefStore:
-    def __init__(self, home: str, session: str | None, cache: RefMapCache) -> None:
+    def __init__(
+        self,
+        home: str,
+        session: str | None,
+        cache: RefMapCache,
+        is_secret: Callable[[str], bool] = lambda _: False,
+    ) -> None:
+        self._is_secret = is_secret
         self._home = home
         self._folder = paths.namespace(home, session)
         self._cache = cache
@@ -106,9 +165,12 @@ class RefStore:
         self, window: Window, tree: Tree, places: Sequence[NodePath], runs: Runs = None
     ) -> IssuedRefs:
         refmap = RefMap(FORMAT_VERSION, window)
-        numbers = refmap.add(places, fingerprinter_of(tree), runs) if places else {}
+        numbers = (
+            refmap.add(places, fingerprinter_of(tree), runs, self._is_secret) if places else {}
+        )
         with self._locked():
             snapshot_id = self._next_id()
+            self._watch(refmap, 1)
             self._write(snapshot_id, refmap)
             self._prune(snapshot_id)
         return _issued(snapshot_id, refmap, numbers)
@@ -127,7 +189,11 @@ class RefStore:
                 if old_root not in refmap.path_to(fingerprint.address)[:-1]
             }
             below = [place for place in places if place.node is not at.node]
-            numbers = refmap.add(below, Fingerprinter(tree), runs) | {at.node.address: root.number}
+            first, refmap.version = refmap.issued + 1, FORMAT_VERSION
+            numbers = refmap.add(below, Fingerprinter(tree), runs, self._is_secret) | {
+                at.node.address: root.number
+            }
+            self._watch(refmap, first)
             self._write(root.snapshot_id, refmap)
         return _issued(root.snapshot_id, refmap, numbers)
 
@@ -140,16 +206,55 @@ class RefStore:
                 f"There is no readable snapshot {ref.snapshot_id}",
                 f"Only the newest {KEPT} are kept, each in its own session. Take a new one.",
             ) from None
-        fingerprint = refmap.refs.get(ref.number)
-        if fingerprint is None:
+        if ref.number not in refmap.refs:
             raise DeskhandError(
                 Code.STALE_REF,
                 f"Snapshot {ref.snapshot_id} has no ref e{ref.number}",
                 "A drill may have replaced it. Take a new snapshot.",
                 kind=Kind.SAVED_REF_ABSENT,
             )
-        path = refmap.path_to(fingerprint.address)
-        return SavedRef(refmap.window, fingerprint, path, refmap.run_ends.get(ref.number))
+        return refmap.saved(ref.number)
+
+    def watches_any_app(self) -> bool:
+        return os.path.isdir(os.path.join(self._folder, _OWN_CHANGES))
+
+    def own_changes(self, window: Window) -> OwnChanges:
+        path = self._changes_path(window)
+        if not os.path.exists(path):
+            return OwnChanges()
+        with self._locked():
+            return own_changes.load(path)
+
+    @contextlib.contextmanager
+    def changing(self, window: Window) -> Iterator[OwnChanges]:
+        with self._locked():
+            changes = own_changes.load(self._changes_path(window))
+            yield changes
+            own_changes.store(self._changes_path(window), changes)
+
+    def _watch(self, refmap: RefMap, first: int) -> None:
+        """Have this session's actions watch what the refs from this number on are held to."""
+        watches: dict[tuple[str, Leeway], Watch] = {}
+        for number in range(first, refmap.issued + 1):
+            seen = refmap.refs[number]
+            if any(
+                each.leeway and (each.container, each.leeway) not in watches
+                for each in seen.anchors
+            ):
+                found = watches_of(seen, refmap.path_to(seen.address))
+                watches = {each.key: each for each in found} | watches
+                if len(watches) >= MAX_WATCHES:
+                    break
+        if watches or refmap.records:
+            path = self._changes_path(refmap.window)
+            changes = own_changes.load(path)
+            changes.watch(refmap.window, watches.values(), refmap.records[::-1])
+            own_changes.store(path, changes)
+            refmap.epochs[first] = changes.epoch
+
+    def _changes_path(self, window: Window) -> str:
+        name = digest("/".join(map(str, window.process)))
+        return os.path.join(self._folder, _OWN_CHANGES, f"{name}.json")
 
     def _locked(self) -> AbstractContextManager[None]:
         path = os.path.join(private_folder(self._home), "snapshots.lock")
@@ -184,6 +289,19 @@ class RefStore:
         older = sorted(sorted(set(os.listdir(folder)) - {newest}), key=len)
         for name in older[: max(0, len(older) + 1 - KEPT)]:
             remove_tree(os.path.join(folder, name))
+
+
+def watches_of(seen: Fingerprint, path: Sequence[str]) -> list[Watch]:
+    return [
+        Watch(
+            each.rule,
+            each.leeway,
+            each.container,
+            tuple(path[: path.index(each.container) + 1] if each.rule.reads_subtree else path),
+        )
+        for each in seen.anchors
+        if each.leeway and each.container in path
+    ]
 
 
 def _decode(path: str) -> RefMap:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from deskhand.backends.protocol import Detail, Element
 from deskhand.core import identity
-from deskhand.core.anchors import AnchorFinder, Rule, row_texts
+from deskhand.core.anchors import Anchor, AnchorFinder, Rule, row_texts
 from deskhand.core.cells import parse_cell
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid
@@ -22,6 +22,7 @@ from deskhand.core.tree import Gap, Node, NodePath, Tree, descend
 from deskhand.core.vocabulary import ROWS
 from deskhand.core.windows import MAX_CANDIDATES, Window, narrow
 from deskhand.engine.job import Job
+from deskhand.engine.observe.own_changes import anchor_key
 from deskhand.engine.observe.refmaps import SavedRef
 from deskhand.engine.observe.scope import windows_in_scope
 from deskhand.engine.observe.tables import body_of, cell_at
@@ -59,6 +60,8 @@ class Target:
             raise invalid("--within narrows a locator; a ref needs none")
         self._within = parse_selector(within) if within else None
         self._saved = job.refs.load(self.name) if isinstance(self.name, Ref) else None
+        # As a ref was given out, whatever has been confirmed since.
+        self.seen = self._saved
         if self._saved and self._saved.run_end:
             raise invalid(
                 f"{text} stands for folded elements, not for one",
@@ -104,7 +107,7 @@ class Target:
         if not self._cell:
             return element, saved
         element = await cell_at(self._job, body_of(element), *self._cell)
-        return element, save_part(element)
+        return element, replace(save_part(element), records=saved.records, epoch=saved.epoch)
 
     async def _named(self, deadline: Deadline) -> tuple[Element, SavedRef]:
         if isinstance(self.name, Selector):
@@ -213,14 +216,20 @@ async def recheck(job: Job, saved: SavedRef, deadline: Deadline) -> tuple[Elemen
         anchor.container for anchor in saved.fingerprint.anchors if anchor.rule.reads_subtree
     }
     top = next((i for i, each in enumerate(saved.path) if each in containers), len(saved.path) - 1)
+
+    def is_own(seen: Anchor, now: Anchor) -> bool:
+        key = anchor_key(seen.rule, seen.container, saved.fingerprint.address)
+        return job.expected(saved, key, seen.digest) == now.digest
+
     branch = await job.backend.reader.read_branch(window, saved.path, top, deadline)
     if branch and branch.complete:
-        place = NodePath(branch.root).find(saved.fingerprint.address)
-        if place and identity.confirms(saved.fingerprint, place, AnchorFinder(branch.root)):
-            return Element(window, place), saved
+        place, finder = NodePath(branch.root).find(saved.path[-1]), AnchorFinder(branch.root)
+        if place and (now := identity.confirmed(saved.fingerprint, place, finder, is_own)):
+            return Element(window, place), replace(saved, fingerprint=now)
     tree = await job.backend.reader.read(window, deadline.at_least(LAST_LOOK_MS))
-    place = identity.identify(saved.fingerprint, tree)
-    return Element(window, place), _save(window, tree, place)
+    place = identity.identify(saved.fingerprint, tree, is_own)
+    now = fingerprinter_of(tree).fingerprint(place)
+    return Element(window, place), replace(saved, window=window, fingerprint=now, path=place.path())
 
 
 async def reread(job: Job, saved: SavedRef, deadline: Deadline) -> Element:
@@ -322,8 +331,10 @@ def save_part(element: Element) -> SavedRef:
         for c in saved.fingerprint.anchors
         if c.rule is Rule.ROW and c.container in saved.path[-2:]
     )
-    return replace(saved, fingerprint=replace(saved.fingerprint, anchors=tuple(own)))
+    return replace(saved, fingerprint=replace(saved.fingerprint, anchors=tuple(own)), records=())
 
 
 def _save(window: Window, tree: Tree, place: NodePath) -> SavedRef:
-    return SavedRef(window, fingerprinter_of(tree).fingerprint(place), place.path())
+    fingerprinter = fingerprinter_of(tree)
+    records = fingerprinter.records_of(place)
+    return SavedRef(window, fingerprinter.fingerprint(place), place.path(), records=records)

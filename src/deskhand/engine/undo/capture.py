@@ -20,6 +20,7 @@ from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt
 from deskhand.engine.job import Job
 from deskhand.engine.observe.refmaps import SavedRef
 from deskhand.engine.polling import settled
+from deskhand.engine.undo.ownership import after_change, before_change
 from deskhand.engine.undo.redaction import Marks
 from deskhand.engine.undo.state import (
     NAMED_BY_VALUE,
@@ -49,10 +50,11 @@ async def element(attempt: Attempt) -> AsyncIterator[None]:
         return
 
     async def capture() -> Change:
+        kept = await before_change(job, seen, saved, marks)
         if (seen.node.role, aspect) == ("radiobutton", "checked") and not _is_checked(seen.place):
             rival, group = await _checked_beside(job, seen)
-            return Change(aspect, saved, before=[False, True], rival=rival, group=group)
-        change = Change(aspect, saved, before=await element_state(job, aspect, seen))
+            return Change(aspect, kept, before=[False, True], rival=rival, group=group)
+        change = Change(aspect, kept, before=await element_state(job, aspect, seen))
         if seen.node.role == "cell" and aspect == "value" and _may_be_rounded(change.before, seen):
             raise NotUndoable("a cell may show a number otherwise than it holds it")
         return change
@@ -141,13 +143,16 @@ async def _captured(
         raise
     finally:
         if change and job.delivery is not Delivery.NOT_DELIVERED:
-            await _note_result(job, change, patience_ms)
+            await _note_result(job, change, marks, patience_ms)
 
 
-async def _note_result(job: Job, change: Change, patience_ms: int) -> None:
+async def _note_result(job: Job, change: Change, marks: Marks, patience_ms: int) -> None:
     # Without it, the change can still be put back, though not checked first.
     with contextlib.suppress(DeskhandError):
         after = await settled(partial(state_or_reason, job, change), change.before, patience_ms)
+        if change.saved:
+            saved = await after_change(job, change.saved, marks, typed=change.aspect == "value")
+            change = change if _tells(job, saved, marks) else replace(change, saved=saved)
         if not _has_secret(job, change, after):
             await job.journal.sent(msgspec.to_builtins(replace(change, after=after)))
 
@@ -179,7 +184,8 @@ def _has_secret(job: Job, change: Change, state: object) -> bool:
 
 def _tells(job: Job, saved: SavedRef, marks: Marks) -> bool:
     """Whether the fingerprint of an element may hold such text."""
-    texts = (saved.fingerprint.name, *(anchor.text for anchor in saved.fingerprint.anchors))
+    texts = [saved.fingerprint.name, *(anchor.words for anchor in saved.fingerprint.anchors)]
+    texts += [record.text for record in saved.records]
     return marks.are_beside(saved) or job.journal.secrets.occur_in(*texts)
 
 
@@ -187,7 +193,7 @@ def _subject(job: Job, saved: SavedRef, marks: Marks) -> str:
     """It is kept for good, so it has no control's value."""
     fingerprint = saved.fingerprint
     anchors = tuple(anchor for anchor in fingerprint.anchors if not anchor.exact)
-    saved = replace(saved, fingerprint=replace(fingerprint, anchors=anchors))
+    saved = replace(saved, fingerprint=replace(fingerprint, anchors=anchors), records=())
     in_marked = any(address in saved.path[:-1] for address in marks.paths)
     if fingerprint.role in NAMED_BY_VALUE or in_marked or _tells(job, saved, marks):
         return fingerprint.role

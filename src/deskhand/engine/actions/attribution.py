@@ -1,0 +1,192 @@
+"""Attribution: reading what refs are held to before and after an action, under the lease.
+
+What differs is the caller's own doing. What changes at any other time was done behind its back.
+"""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Iterator, Sequence
+from typing import NamedTuple
+
+from deskhand.core.anchors import AnchorFinder, Leeway
+from deskhand.core.context_text import shared_start
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Delivery, DeskhandError
+from deskhand.core.keys import parse_combo
+from deskhand.core.records import Record, Source
+from deskhand.core.tree import Node, NodePath, descend
+from deskhand.core.windows import Window
+from deskhand.engine.job import Job
+from deskhand.engine.observe.own_changes import Watch, WatchedWindow, anchor_key
+from deskhand.engine.observe.records import BranchReader, catch_up
+from deskhand.engine.observe.refmaps import SavedRef, watches_of
+from deskhand.engine.observe.scope import windows_in_scope
+from deskhand.spec.input import Keystroke, RawInput
+from deskhand.spec.model import Aspect
+from deskhand.spec.shared import Piped, Scope
+
+# So many of the nearest containers are read, whatever the window's size.
+_BRANCHES = 6
+# An app that is slower than this is left alone, and the change is nobody's.
+_PATIENCE_MS = 1500
+
+
+class _Reading(NamedTuple):
+    containers: dict[Watch, NodePath]
+    records: dict[str, Record]
+
+
+class _Gesture(NamedTuple):
+    # To the element that is acted on. Keys and the pointer have none.
+    path: Sequence[str]
+    types: bool
+    selects: bool
+
+    def may_change(self, watch: Watch) -> bool:
+        is_inside = watch.container in self.path or not self.path
+        return watch.leeway is not Leeway.VALUE or (self.types and is_inside)
+
+    def is_aimed_at(self, node: Node) -> bool:
+        return node.address in self.path if self.path else "focused" in node.states
+
+    def explains(self, watch: Watch, old: Node, now: Node, *, chose: bool) -> bool:
+        """Whether the container changed, and in a way that its leeway allows."""
+        was, is_now = list(descend(old)), list(descend(now))
+        has_same_names = [each.name for each in was] == [each.name for each in is_now]
+        if watch.leeway is Leeway.VALUE:
+            edited = (b for a, b in zip(was, is_now, strict=True) if a.value != b.value)
+            return has_same_names and all(map(self.is_aimed_at, edited))
+        is_inside = not watch.rule.is_beside or any(map(self.is_aimed_at, is_now))
+        is_allowed = chose or (self.types and is_inside) or watch.leeway is Leeway.ANY_ACTION
+        return is_allowed and not has_same_names
+
+
+@contextlib.asynccontextmanager
+async def watching(
+    job: Job, window: Window | None, saved: SavedRef | None, aspect: Aspect | None
+) -> AsyncIterator[None]:
+    """Around an action that sets this aspect, if any. It reads nothing if there are no refs."""
+    gesture = _Gesture(
+        saved.path if saved else (), aspect == "value" or _types(job), aspect == "choice"
+    )
+    before: list[tuple[WatchedWindow, _Reading]] = []
+    with contextlib.suppress(DeskhandError, TimeoutError):
+        for watched in await _watched(job, window, saved):
+            await catch_up(job, watched.window, max(job.started, job.lease.last_released))
+            before.append((watched, await _read(job, watched, gesture)))
+    try:
+        yield
+    except DeskhandError:
+        await _attribute(job, before, gesture)
+        raise
+    await _attribute(job, before, gesture)
+
+
+def _types(job: Job) -> bool:
+    if isinstance(job.command, Keystroke):
+        combo = parse_combo(job.command.combo)
+        edits = len(combo.key or "") == 1 or combo.key == "BackSpace"
+        return edits and set(combo.modifiers) <= {"shift"}
+    return isinstance(job.command, Piped) and job.spec.undo != "clipboard"
+
+
+async def _watched(job: Job, window: Window | None, saved: SavedRef | None) -> list[WatchedWindow]:
+    is_input = isinstance(job.command, Keystroke | RawInput) or _types(job)
+    if window is None and is_input and job.refs.watches_any_app():
+        window = (await windows_in_scope(job, Scope(None, None), job.deadline))[0]
+    found = list(job.refs.own_changes(window).windows.values()) if window else []
+    for each in found:
+        if saved and each.window.id == saved.window.id:
+            # Of a large window's containers, not all are listed.
+            each.watches += watches_of(saved.fingerprint, saved.path)
+    return [each for each in found if each.watches or each.records]
+
+
+async def _read(job: Job, watched: WatchedWindow, gesture: _Gesture) -> _Reading:
+    reading = _Reading({}, {})
+    reader = BranchReader(job, watched.window, Deadline(_PATIENCE_MS))
+    watches = (each for each in watched.watches if gesture.may_change(each))
+    nearest = sorted(watches, key=lambda each: shared_start(each.path, gesture.path))[::-1]
+    branches: list[NodePath] = []
+    with contextlib.suppress(DeskhandError, TimeoutError):
+        async with asyncio.timeout(_PATIENCE_MS / 1000):
+            for seen in watched.records:
+                # Of a large list only the selected rows are read, unless it is acted on.
+                now = await reader.record(seen, thorough=seen.address in gesture.path)
+                reading.records[seen.address] = now or seen.gone()
+            tries = 0
+            for watch in nearest:
+                found = _container(watch, branches)
+                if not found and tries < _BRANCHES:
+                    tries += 1
+                    branches += filter(None, [await reader.at(watch.path)])
+                    found = _container(watch, branches)
+                if found:
+                    reading.containers[watch] = found
+    return reading
+
+
+def _container(watch: Watch, branches: Sequence[NodePath]) -> NodePath | None:
+    for branch in branches:
+        if branch.node.address in watch.path and (found := branch.find(watch.container)):
+            return found
+        above = () if watch.rule.reads_subtree else branch.ancestors()
+        if found := next((each for each in above if each.node.address == watch.container), None):
+            return found
+    return None
+
+
+async def _attribute(
+    job: Job, readings: Sequence[tuple[WatchedWindow, _Reading]], gesture: _Gesture
+) -> None:
+    if job.delivery is Delivery.NOT_DELIVERED and not gesture.selects:
+        return
+    for watched, before in readings:
+        if not any(before):
+            continue
+        with contextlib.suppress(DeskhandError):
+            if job.delivery is not Delivery.VERIFIED:
+                await catch_up(job, watched.window, job.sent_at)
+            watched.records = list(before.records.values())
+            after = await _read(job, watched, gesture)
+            changes = list(_record_changes(before, after, gesture))
+            chose = any(after.records[key].source is Source.SELECTION for key, *_ in changes)
+            changes += _anchor_changes(before, after, gesture, chose=chose)
+            if changes:
+                with job.refs.changing(watched.window) as own:
+                    own.follow(watched.window, after.records.values())
+                    for key, old, new in changes:
+                        own.note(key, job.request.agent_id, old, new)
+
+
+def _record_changes(
+    before: _Reading, after: _Reading, gesture: _Gesture
+) -> Iterator[tuple[str, str | None, str]]:
+    for address, now in after.records.items():
+        old = before.records[address]
+        # A caller that deletes a record has not chosen the one that the app shows next.
+        if now.rows < old.rows and now.text and not (gesture.types or gesture.selects):
+            continue
+        on_its_row = any(item.path[-1] in gesture.path for item in now.items)
+        if on_its_row or (gesture.selects and address in gesture.path):
+            yield address, None, now.digest
+        elif now.digest != old.digest:
+            yield address, old.digest, now.digest
+
+
+def _anchor_changes(
+    before: _Reading, after: _Reading, gesture: _Gesture, *, chose: bool
+) -> Iterator[tuple[str, str | None, str]]:
+    for watch, now in after.containers.items():
+        old = before.containers.get(watch)
+        if old is None or not gesture.explains(watch, old.node, now.node, chose=chose):
+            continue
+        exact = watch.leeway is Leeway.VALUE
+        was, is_now = (
+            AnchorFinder(each.lineage()[0].node).digests(each, exact=exact) for each in (old, now)
+        )
+        for (rule, element), new in is_now.items():
+            # A button whose own press changed its label, as Delete's does, is not pressed twice.
+            is_cause = element in gesture.path and not gesture.types
+            if not is_cause and was.get((rule, element), new) != new:
+                yield anchor_key(rule, watch.container, element), was[rule, element], new

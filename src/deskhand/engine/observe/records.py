@@ -1,0 +1,110 @@
+"""Reading a ref's records again, and judging whether they changed behind the caller's back."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from deskhand.backends.protocol import Element
+from deskhand.core import identity
+from deskhand.core.cells import cell_text
+from deskhand.core.context_text import shorten
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError, Kind
+from deskhand.core.records import Item, Record, Source, cells_record, item_text, record_at
+from deskhand.core.tree import NodePath, Tree
+from deskhand.core.windows import Window
+from deskhand.engine.job import Job
+from deskhand.engine.observe.refmaps import SavedRef
+
+_LEAST_MS = 400
+
+
+class BranchReader:
+    """Parts of one window at one moment. Where there are no branches, it is read whole, once."""
+
+    def __init__(self, job: Job, window: Window, deadline: Deadline) -> None:
+        self._job = job
+        self._window = window
+        self._deadline = deadline
+        self._whole: Tree | None = None
+
+    async def whole(self) -> Tree:
+        if self._whole is None:
+            patience = self._deadline.at_least(_LEAST_MS)
+            self._whole = _complete(await self._job.backend.reader.read(self._window, patience))
+        return self._whole
+
+    async def at(self, path: Sequence[str]) -> NodePath | None:
+        """The path's end with all that is below it. None if it is no longer there."""
+        if identity.is_stable(path[-1]):
+            reader = self._job.backend.reader
+            tree = await reader.read_branch(self._window, path, len(path) - 1, self._deadline)
+        else:
+            tree = await self.whole()
+        return NodePath(_complete(tree).root).find(path[-1]) if tree else None
+
+    async def record(self, seen: Record, *, thorough: bool = False) -> Record | None:
+        """As it is now. Unless `thorough`, a large list is read only if its items have changed."""
+        if seen.source is Source.CELLS:
+            cells = [(item.path, await self.at(item.path)) for item in seen.items]
+            items = (Item(path, shorten(cell_text(at.node)) if at else "") for path, at in cells)
+            return cells_record(seen.path, tuple(items))
+        if seen.large and not thorough and await self._still_selected(seen.items):
+            return seen
+        place = await self.at(seen.path)
+        return record_at(seen.source, place) if place else None
+
+    async def record_of(self, element: Element, seen: Record, *, thorough: bool = False) -> Record:
+        """Or what the element now has in its place."""
+        now = await self.record(seen, thorough=thorough)
+        if now and (identity.is_stable(seen.address) or seen.matches(now)):
+            return now
+        tree = await self.whole()
+        place = NodePath(tree.root).find(element.node.address)
+        finder = identity.fingerprinter_of(tree).records
+        return finder.replacement(seen, place) if place else seen.gone()
+
+    async def _still_selected(self, items: Sequence[Item]) -> bool:
+        for item in items:
+            place = await self.at(item.path)
+            if not place or "selected" not in place.node.states:
+                return False
+            if item_text(place.node) != item.text:
+                return False
+        return True
+
+
+async def catch_up(job: Job, window: Window, moment: float) -> None:
+    """Wait until a tree that lags shows all that had happened by then."""
+    lag_ms = (await job.backend.reader.quirks(window, job.deadline)).lag_ms
+    await asyncio.sleep(moment + lag_ms / 1000 - time.monotonic())
+
+
+async def confirm_records(job: Job, element: Element, saved: SavedRef) -> SavedRef:
+    """With its records as they are now, if each is as this caller saw it or made it."""
+    reader, found = BranchReader(job, element.window, job.deadline), []
+    for seen in saved.records:
+        expected = job.expected(saved, seen.address, seen.digest)
+        is_moved = expected != seen.digest
+        now = await reader.record_of(element, seen, thorough=is_moved)
+        if not (now.digest == expected if is_moved else seen.matches(now)):
+            change = seen.change_to(now)
+            if seen.matches(now):
+                change = f"{now.title!r} is back in place of the record that was chosen since"
+            subject = identity.describe(saved.fingerprint)
+            raise identity.stale(f"{subject} may act on another record: {change}")
+        found.append(now)
+    return replace(saved, records=tuple(found), epoch=None)
+
+
+def _complete(tree: Tree) -> Tree:
+    if not tree.complete:
+        raise DeskhandError(
+            Code.TIMEOUT,
+            "The window could not be read in time to prove which record it shows",
+            "Try again with a longer --timeout-ms.",
+            kind=Kind.RESOLUTION_IDENTITY_UNKNOWN,
+        )
+    return tree
