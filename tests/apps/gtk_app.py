@@ -107,6 +107,28 @@ class App:
             )
         )
 
+    def editing(self):
+        """Fields that the app reads as real ones do. Save reports what it has taken."""
+        age, due, taken = Gtk.Entry(text="30"), Gtk.Entry(), {}
+
+        def check(editable, text, *_):
+            if not text.isdigit():
+                editable.stop_emission_by_name("insert-text")
+
+        def left(*_):
+            taken.update(due=due.get_text())
+
+        (age.get_delegate() if GTK4 else age).connect("insert-text", check)
+        age.connect("changed", lambda _: taken.update(age=age.get_text()))
+        if GTK4:
+            focus = Gtk.EventControllerFocus()
+            focus.connect("leave", left)
+            due.add_controller(focus)
+        else:
+            due.connect("focus-out-event", left)
+        save = button("Save", lambda: report("taken", taken))
+        self.show(column(labelled("Age", age), labelled("Due", due), save))
+
     def settings(self):
         """One of each control that can be put back, and buttons that undo each other."""
         name, secret, notes = Gtk.Entry(text="Ada"), Gtk.Entry(visibility=False), Gtk.TextView()

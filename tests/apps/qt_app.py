@@ -6,7 +6,7 @@ Usage: qt_app.py 5|6 NAME. It runs on the system's Python, which has PyQt.
 import sys
 import time
 
-from qt_orders import Qt, QtCore, report, run
+from qt_orders import Qt, QtCore, QtGui, report, run
 
 
 def button(label, action=None):
@@ -70,6 +70,16 @@ class App:
             *(button("Count"), play, self.late),
             *(button("Ask", self.ask), button("Freeze", self.freeze)),
         )
+
+    def editing(self):
+        """Fields that the app reads as real ones do. Save reports what it has taken."""
+        age, due, taken = Qt.QLineEdit("30"), Qt.QLineEdit(), {}
+        age.setValidator(QtGui.QIntValidator(0, 999, age))
+        age.textEdited.connect(lambda text: taken.update(age=text))
+        due.editingFinished.connect(lambda: taken.update(due=due.text()))
+        age.setAccessibleName("Age")
+        due.setAccessibleName("Due")
+        self.show(age, due, button("Save", lambda: report("taken", taken)))
 
     def settings(self):
         """One of each control that can be put back, and buttons that undo each other."""

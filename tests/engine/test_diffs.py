@@ -57,7 +57,9 @@ def test_text_gives_the_value_that_was_read_back(desktop, app):
         text.splitlines()[0]
         == 'set-value: delivered_verified by memory.set_text on textfield "Name", now "Ada"'
     )
-    assert lines(text) == ['~ textfield "Name" ="Ada" @']
+    caveat, *changes = lines(text)
+    assert caveat.startswith("# Written without focus or keys")
+    assert changes == ['~ textfield "Name" ="Ada" @']
 
 
 def test_an_action_that_was_not_needed_says_so(desktop, app):

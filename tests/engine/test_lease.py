@@ -106,9 +106,11 @@ def test_a_wait_after_an_action_holds_nobody_up(desktop, clock, app):
 def test_the_settling_of_a_diff_holds_nobody_up(desktop, clock, app):
     settling = desktop.start("click", "button:Save", diff=True)
     clock.advance(0.2)
-    desktop.run("set-value", "textfield", value="Ada", timeout_ms=100)
+    writing = desktop.start("set-value", "textfield", value="Ada", timeout_ms=100)
+    clock.advance(0.1)
     assert settling.ended is None
     assert app["Name"].value == "Ada"
+    assert writing.result()["disposition"]["delivery"] == "delivered_verified"
 
 
 @pytest.mark.parametrize("diff", [False, True])

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from deskhand.backends.protocol import Quirks
 from tests.engine.memory.widgets import (
     CheckBox,
     ComboBox,
@@ -103,10 +104,10 @@ def test_a_field_that_shows_its_value_is_no_proof_that_the_app_took_it(desktop, 
 
 
 @pytest.mark.parametrize(
-    ("target", "value", "kept"), [("textfield", "ab12", "AB12"), ("slider", "150", "100")]
+    ("target", "value", "kept"), [("textfield", "ab12", "12"), ("slider", "150", "100")]
 )
 def test_a_value_that_the_app_altered_is_reported(desktop, target, value, kept):
-    desktop.launch(Field("Code", accept=str.upper), Slider("Volume", highest=100))
+    desktop.launch(Field("Code", accept=lambda text: text[2:]), Slider("Volume", highest=100))
     error = desktop.fail("set-value", target, value=value)
     assert error.details["kind"] == "post_action_verification"
     assert error.details["post_state"]["value"] == kept
@@ -163,3 +164,38 @@ def test_a_window_that_stays_open_contradicts_close_window(desktop):
     app.resume()
     reply = desktop.run("close-window", app="shop")
     assert (reply["disposition"]["delivery"], app.windows) == ("delivered_verified", [])
+
+
+@pytest.mark.parametrize("seconds", [0.03, 0.15, 0.4])
+@pytest.mark.parametrize("lag_ms", [0, 250])
+def test_a_value_that_the_app_puts_back_is_a_failure(desktop, seconds, lag_ms):
+    app = desktop.launch(Field("Code", "old"), quirks=Quirks(lag_ms=lag_ms))
+    app["Code"].then = lambda: app.after(seconds, setattr, app["Code"], "value", "old")
+    error = desktop.fail("set-value", "textfield", value="new")
+    assert (error.code, error.delivery) == ("ACTION_FAILED", "delivered_unverified")
+    assert error.details["post_state"]["value"] == app["Code"].value == "old"
+
+
+def test_a_tick_that_the_app_takes_back_is_a_failure(desktop):
+    app = desktop.launch(CheckBox("Sync"))
+    app["Sync"].then = lambda: app.after(0.3, app["Sync"].set_state, "checked", False)
+    assert "was put back" in desktop.fail("check", "checkbox").message
+
+
+def test_other_commands_run_while_a_value_is_watched(desktop):
+    app = desktop.launch(Field("Name", "Ada"))
+    first = desktop.start("set-value", "textfield", value="Eve")
+    second = desktop.start("set-value", "textfield", value="Ada")
+    assert first.result()["details"]["verification_reason"] == "changed_afterwards"
+    assert second.result()["disposition"]["delivery"] == "delivered_verified"
+    assert second.ended - first.ended < 0.2
+    assert app.log == [("edit", "Name", "Eve"), ("edit", "Name", "Ada")]
+
+
+def test_another_records_tick_does_not_verify_an_ignored_check(desktop):
+    row = Row("Alice", CheckBox("VIP", faults={"Toggle": Fault.LIES}))
+    app = desktop.launch(List("People", row, Row("Bob", CheckBox("VIP"))))
+    app.after(0.5, lambda: (row.show("Cy"), row["VIP"].set_state("checked")))
+    reply = desktop.run("check", "checkbox", within="row:Alice")
+    assert reply["disposition"]["delivery"] == "delivered_unverified"
+    assert (reply["details"]["verification_reason"], app.log) == ("record_changed", [])

@@ -77,6 +77,12 @@ class Quirks(NamedTuple):
     menus_need_motion: bool = True
     # What is typed into a cell gains a suggested ending, which Return would accept.
     completes_cells: bool = True
+    # A field that takes line breaks says so.
+    marks_multiline: bool = True
+    # A spin button is a text field to its app, which gets a number only as text.
+    numbers_are_text: bool = False
+    # A line that is written through the API passes no validator, and counts as no edit.
+    api_skips_validators: bool = False
 
 
 class Route(NamedTuple):
@@ -209,6 +215,12 @@ class Reader(Protocol):
 
     async def formula(self, cell: Element, deadline: Deadline) -> tuple[str, bool]:
         """A cell's formula, and whether that is all of it."""
+
+    async def number(self, element: Element, deadline: Deadline) -> float | None:
+        """The number behind the text of a slider, a spin button or a cell, if that is told."""
+
+    async def input_method(self, window: Window, deadline: Deadline) -> str | None:
+        """The name of one that may turn the keys for this window into other text."""
 
     async def cover(self, element: Element, point: Point, deadline: Deadline) -> str | None:
         """Another element of the window that would get a click at this point, if one would."""

@@ -58,6 +58,8 @@ class Caches:
         self.quick_windows: dict[object, Window] = {}
         # The passage (hashed) and span that `select-text` last chose, until it is typed over.
         self.selected_text: tuple[int, Span] | None = None
+        # The field that was last written with the focus, and that its app may not have read yet.
+        self.edited: SavedRef | None = None
 
 
 class Job:

@@ -23,6 +23,10 @@ class Lease:
         self._file = FileLock(path)
         self.last_released = 0.0
 
+    @property
+    def is_held(self) -> bool:
+        return self._queue.locked()
+
     @contextlib.asynccontextmanager
     async def held(self, deadline: Deadline) -> AsyncIterator[LeaseHold]:
         contention = int(self._queue.locked())

@@ -50,6 +50,8 @@ def _lines(result: object, max_tokens: int | None) -> Iterator[str]:
     match result:
         case ActionResult(outcome, waited, diff):
             yield _action_line(outcome.to_json())
+            notes = (outcome.details.get("verification_note"), outcome.details.get("caveat"))
+            yield from (f"# {note}" for note in notes if note)
             yield from _lines(waited, max_tokens) if waited else ()
             yield from diff_lines(diff) if diff else ()
         case SnapshotResult():

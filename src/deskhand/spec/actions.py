@@ -36,6 +36,7 @@ class ActionDetails(TypedDict, total=False):
     application_commit: str
     at_end: bool
     auto_wait: dict[str, int]
+    caveat: str
     choice: str
     cover_unchecked: list[str]
     delivered_events: int
@@ -47,6 +48,7 @@ class ActionDetails(TypedDict, total=False):
     rows: int
     tolerance: float
     units: str
+    verification_note: str
     verification_reason: str
     verification_scope: str
 

@@ -83,6 +83,8 @@ class Frame(Widget):
             actions=widget.actions,
             children=tuple(map(self.node, _shown_children(widget))),
             missing=widget.missing,
+            multiline=widget.multiline,
+            terminal=widget.terminal,
             clipped=len(value or "") > _CLIPPED_AT,
         )
 
@@ -100,6 +102,7 @@ class App:
         self.received = []
         self.running = True
         self.hung = False
+        self.input_method = None
         # Seconds that a read of a whole window takes, and a function that is called meanwhile.
         self.read_takes = 0.01
         self.during_read = None

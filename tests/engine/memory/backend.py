@@ -122,6 +122,12 @@ class MemoryReader:
     async def formula(self, cell, deadline):
         return "", True
 
+    async def number(self, element, deadline):
+        return None
+
+    async def input_method(self, window, deadline):
+        return frame_of(self._stack, window).app.input_method
+
     async def cover(self, element, point, deadline):
         return None
 

@@ -13,13 +13,13 @@ from deskhand.engine.service import Engine
 from tests.engine.memory.app import App
 from tests.engine.memory.backend import MemoryBackend
 
-_REQUEST_FIELDS = ("real_input", "allow_app", "deny_app")
+_REQUEST_FIELDS = ("real_input", "secret", "allow_app", "deny_app")
 
 
 class MemoryDesktop:
     """A command is given as its name, an optional ref or locator, and its other arguments.
 
-    `real_input`, `allow_app` and `deny_app` may stand among those.
+    `real_input`, `secret`, `allow_app` and `deny_app` may stand among those.
     """
 
     def __init__(self, clock, folder, monkeypatch):

@@ -63,6 +63,9 @@ class MemoryInput:
         elif field and combo == parse_combo("backspace"):
             start, end = field.selection
             field.delete(start if start < end else max(0, start - 1), end)
+        elif field and combo == parse_combo("forwarddelete"):
+            start, end = field.selection
+            field.delete(start, max(end, start + 1))
         else:
             if field and combo == parse_combo(TO_THE_END):
                 field.select(len(field.value), len(field.value))

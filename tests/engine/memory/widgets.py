@@ -32,6 +32,7 @@ class Widget:
 
     role = "group"
     actions = ()
+    multiline = terminal = False
 
     def __init__(
         self, name="", *children, role=None, states="", faults=None, takes=0, delay=0, then=None
@@ -181,9 +182,14 @@ class Field(Widget):
         self.select(0, len(self.value))
 
     def take_focus(self):
-        self.window.focus = self
+        left, self.window.focus = self.window.focus, self
+        if left not in (None, self):
+            left.leave()
         if self.selects_on_focus:
             self.select_all()
+
+    def leave(self):
+        """The focus has gone to another field."""
 
     def arrow(self, step, *, extend=False):
         start, end = self.selection

@@ -97,6 +97,14 @@ class PortableReader:
     async def formula(self, cell: Element, deadline: Deadline) -> tuple[str, bool]:
         return "", False
 
+    async def number(self, element: Element, deadline: Deadline) -> float | None:
+        """Where there is one, it is the node's value already."""
+        return None
+
+    async def input_method(self, window: Window, deadline: Deadline) -> str | None:
+        """Text is sent as characters, not as keys."""
+        return None
+
     async def cover(self, element: Element, point: Point, deadline: Deadline) -> str | None:
         """xa11y has no hit test. What comes later in the tree is taken to be drawn on top."""
         for place in element.place.lineage()[1:]:
@@ -110,7 +118,8 @@ class PortableReader:
         return Point(0, 0)
 
     async def quirks(self, window: Window, deadline: Deadline) -> Quirks:
-        return Quirks(lag_ms=_WEB_LAG_MS if window.process in self._browsers else 0)
+        lag_ms = _WEB_LAG_MS if window.process in self._browsers else 0
+        return Quirks(lag_ms=lag_ms, marks_multiline=False)
 
 
 def _drawn_at(node: Node, point: Point) -> Node | None:

@@ -1,10 +1,16 @@
 """An attempt at an action on one element: choosing a route, sending once, and reading back."""
 
+import asyncio
+import contextlib
 from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from deskhand.backends.protocol import Element, Operation, Quirks, Reply, Route
 from deskhand.core import identity
+from deskhand.core.anchors import Rule
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, kind_of
 from deskhand.core.tree import Node
@@ -19,6 +25,9 @@ from deskhand.engine.polling import polling
 
 # Long enough for the slowest toolkit's delay on a busy machine.
 READ_BACK_MS = 2000
+# An app that checks a value on a timer, or with its server, takes it back within this time.
+_PUT_BACK_MS = 450
+_ROW_RULES = (Rule.ROW, Rule.BEFORE, Rule.AROUND, Rule.LIST)
 _NO_WAY_TO_POINT = (
     Kind.BUTTON_UNMAPPED,
     Kind.KEY_OUTSIDE_LAYOUT,
@@ -29,15 +38,26 @@ _NO_WAY_TO_POINT = (
 )
 
 Planner = Callable[[], Awaitable[Route | None]]
+Test = Callable[[Node], Awaitable[bool]]
+
+
+class _Expected(NamedTuple):
+    holds: Test
+    scope: str
+    resembles: Test | None = None
+    doubt: str = ""
 
 
 class Attempt(Outcome):
-    """The lease is held for as long as one exists."""
+    """The lease is held until it has been read back."""
 
     def __init__(self, job: Job, element: Element, saved: SavedRef | None = None) -> None:
         super().__init__(job)
         self.element = element
         self.saved = saved or save_part(element)
+        # A likelier cause than the app, should it read back differently.
+        self.suspicion: str | None = None
+        self._original = element.node
 
     @property
     def node(self) -> Node:
@@ -126,37 +146,130 @@ class Attempt(Outcome):
         self.step(self.job.backend.actor.label(operation), "skipped")
         self.more["post_state"] = state_json(self.node)
 
-    async def read_back(self, holds: Callable[[Node], Awaitable[bool]], scope: str) -> None:
-        deadline = Deadline(READ_BACK_MS)
-        async for _ in polling(deadline):
-            try:
-                self.element = await reread(self.job, self.saved, deadline)
-                secret = scope == "element_value" and "secure" in self.node.states
-                done = not secret and await holds(self.node)
-            except DeskhandError:
-                return self.unverifiable("insufficient_evidence")
-            self.more["post_state"] = state_json(self.node)
-            if secret:
-                return self.unverifiable("secure_field")
-            if done:
-                return self.verified(scope)
-        raise self.contradicted(
-            f"The {self.job.spec.name} was sent, but {self.subject} reads back differently",
-            "The app may have rejected, limited or reformatted it; see post_state.",
-            post_state=self.more["post_state"],
-        )
+    async def keeps_record(self) -> bool:
+        """Whether its row still shows the record that it did. Its own name may have changed."""
+        seen = self.saved.fingerprint
+        rows = tuple(anchor for anchor in seen.anchors if anchor.rule in _ROW_RULES)
+        # What is written to a cell is part of its row's text.
+        if not rows or seen.role == "cell" or not identity.is_stable(seen.address):
+            return True
+        renamed = replace(seen, name=self.node.name, anchors=rows, unique=False)
+        try:
+            await recheck(
+                self.job, replace(self.saved, fingerprint=renamed), Deadline(READ_BACK_MS)
+            )
+        except DeskhandError:
+            return False
+        return True
 
-    def expect(self, holds: Callable[[Node], Awaitable[bool]], scope: str) -> Verify:
+    async def read_back(self, holds: Test, scope: str) -> None:
+        await self._read_until(_Expected(holds, scope))
+
+    def expect(self, holds: Test, scope: str) -> Verify:
+        if scope == "element_value":
+            return partial(self._read_back_data, _Expected(holds, scope))
         return partial(self.read_back, holds, scope)
+
+    def expect_value(
+        self, holds: Test, resembles: Test | None = None, doubt: str = "reformatted"
+    ) -> Verify:
+        """What only `resembles` the value is no failure, and is unverified because of `doubt`."""
+
+        async def verify() -> None:
+            await self._read_back_data(_Expected(holds, "element_value", resembles, doubt))
+            if self.steps[-1].get("verified") and self.node.role != "cell":
+                # The field shows it. Whether the app has taken it from there, nothing can tell.
+                self.details["application_commit"] = "not_verified"
+
+        return verify
 
     def expect_state(self, state: str, *, wanted: bool = True) -> Verify:
         async def holds(node: Node) -> bool:
             return (state in node.states) == wanted and "indeterminate" not in node.states
 
+        if state == "checked":
+            return partial(self._read_back_data, _Expected(holds, "element_state"))
         return self.expect(holds, "element_state")
+
+    async def _read_back_data(self, expected: _Expected) -> None:
+        """A value or a tick must be in the right record, and must last."""
+        lag_ms = 0
+        with contextlib.suppress(DeskhandError):
+            lag_ms = (await self.quirks()).lag_ms
+        since_sent = Deadline(_PUT_BACK_MS + lag_ms)
+        if await self._read_until(expected, in_record=True):
+            self.watches.append(partial(self._watch, expected, since_sent.at_least(_PUT_BACK_MS)))
+
+    async def _read_until(self, expected: _Expected, *, in_record: bool = False) -> bool:
+        """True once it shows, and False if that cannot be known. Raises if it never does."""
+        deadline = Deadline(READ_BACK_MS)
+        async for _ in polling(deadline):
+            try:
+                await self._look(deadline)
+                if expected.scope == "element_value" and "secure" in self.node.states:
+                    self.unverifiable("secure_field")
+                    return False
+                if shows := await self._judge(expected):
+                    break
+            except DeskhandError:
+                self.unverifiable("insufficient_evidence")
+                return False
+        if in_record and not await self.keeps_record():
+            self.unverifiable("record_changed")
+            return False
+        if not shows:
+            raise self._contradiction("reads back differently", "rejected or limited")
+        return True
+
+    async def _watch(self, expected: _Expected, period: Deadline) -> None:
+        lease = self.job.lease
+        released, verified_state = lease.last_released, self.more["post_state"]
+        await asyncio.sleep(period.remaining)
+        try:
+            await self._look(Deadline(READ_BACK_MS))
+            if await self._judge(expected):
+                return
+        except DeskhandError:
+            # It was seen to show, and a dialog may well close on a good value.
+            return
+        is_alone = not lease.is_held and lease.last_released == released
+        is_as_before = _data_of(self.node) == _data_of(self._original)
+        if not is_alone and not is_as_before:
+            # A later command has written over it.
+            self.more["post_state"] = verified_state
+            return
+        self.unverifiable("changed_afterwards")
+        if is_alone and is_as_before and await self.keeps_record():
+            raise self._contradiction("was put back a moment later", "rejected")
+
+    async def _look(self, deadline: Deadline) -> None:
+        self.element = await reread(self.job, self.saved, deadline)
+        self.more["post_state"] = state_json(self.node)
+        if self.job.request.secret:
+            self.more["post_state"].pop("value", None)
+
+    async def _judge(self, expected: _Expected) -> bool:
+        if await expected.holds(self.node):
+            self.verified(expected.scope)
+        elif expected.resembles and await expected.resembles(self.node):
+            self.unverifiable(expected.doubt)
+        else:
+            return False
+        return True
+
+    def _contradiction(self, finding: str, guess: str) -> DeskhandError:
+        return self.contradicted(
+            f"The {self.job.spec.name} was sent, but {self.subject} {finding}",
+            self.suspicion or f"The app may have {guess} it; see post_state.",
+            post_state=self.more["post_state"],
+        )
 
     async def _try(self, plan: Planner, *, is_physical: bool = False) -> bool:
         if is_physical:
             await require_real_input(self.job, f"To {self.job.spec.name} {self.subject}")
         route = await plan()
         return route is not None and await self.send(route)
+
+
+def _data_of(node: Node) -> tuple[str | None, bool]:
+    return node.value or node.name, "checked" in node.states

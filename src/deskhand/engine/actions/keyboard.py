@@ -1,11 +1,12 @@
 """Keyboard routes: focusing an element, and typing into it with real keys."""
 
 import asyncio
-import unicodedata
+import re
 from collections.abc import Awaitable, Callable
 from functools import partial
 
 from deskhand.backends.protocol import Route
+from deskhand.core.edits import has_controls
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid, kind_of
 from deskhand.core.keys import Combo, parse_combo
 from deskhand.core.tree import NodePath, descend
@@ -23,6 +24,14 @@ _STRETCH = 24
 _MAX_TABS = 150
 _UNAIMED = (Kind.POINTER_HIT_UNPROVEN, Kind.NATIVE_WINDOW_UNPROVEN)
 _CLICK_ONLY_FOCUSES = ("textfield", "document", "incrementor", "paragraph", "cell")
+# The keys by which a terminal sends control characters. Tab and Return are typed as text is.
+_TERMINAL_KEYS = {
+    **{chr(ord(key) & 0x1F): Combo(("ctrl",), key) for key in " abcdefghklnopqrstuvwxyz\\]"},
+    "\r": parse_combo("return"),
+    "\x1b": parse_combo("escape"),
+    "\x7f": parse_combo("backspace"),
+}
+_AT_TERMINAL_KEYS = re.compile(f"([{''.join(_TERMINAL_KEYS)}])")
 
 
 async def take_focus(attempt: Attempt) -> bool:
@@ -124,8 +133,11 @@ async def is_focused(attempt: Attempt) -> bool:
 
 def check_typable(attempt: Attempt, text: str) -> None:
     """As keys, a tab would leave the field and a line break submit its form."""
-    allowed = "\n" if attempt.node.multiline and attempt.node.role != "cell" else ""
-    if any(unicodedata.category(each) == "Cc" and each not in allowed for each in text):
+    node = attempt.node
+    allowed = "\n" if node.multiline and node.role != "cell" else ""
+    if node.terminal:
+        allowed = "\n\t" + "".join(_TERMINAL_KEYS)
+    if has_controls(text, but=allowed):
         raise invalid(
             f"{attempt.subject} takes only real keys, and the text has a tab, a line break or "
             "another control character that would act as a command",
@@ -135,8 +147,28 @@ def check_typable(attempt: Attempt, text: str) -> None:
 
 async def require_keys(job: Job, text: str) -> None:
     """Before the first key, so that a text is never sent with characters missing."""
-    for character in dict.fromkeys(text):
-        await job.backend.input.check(Combo((), character), job.deadline)
+    for each in dict.fromkeys(text):
+        await job.backend.input.check(_TERMINAL_KEYS.get(each, Combo((), each)), job.deadline)
+
+
+async def suspect_input_method(attempt: Attempt) -> bool:
+    """Whether one may turn keys into other text. If so, a wrong read-back is laid to it."""
+    job = attempt.job
+    if name := await job.backend.reader.input_method(attempt.element.window, job.deadline):
+        attempt.suspicion = (
+            f"The input method {name} is on, so the keys may not arrive as this text. "
+            "Turn it off, or paste with `clipboard-set` and ctrl+v."
+        )
+    return bool(name)
+
+
+def interrupted(event: str, typed: int, text: str, cause: str = "record_changed") -> DeskhandError:
+    return DeskhandError(
+        Code.ACTION_FAILED,
+        f"{event} after {typed} of {len(text)} characters",
+        "The rest was not sent. Read the field before you go on.",
+        cause=cause,
+    )
 
 
 def keys_route(
@@ -155,12 +187,9 @@ def keys_route(
     async def guard(typed: int) -> None:
         in_front = await has_focus(job, attempt.element.window)
         if not in_front or not await (still_there() if still_there else is_focused(attempt)):
-            raise DeskhandError(
-                Code.ACTION_FAILED,
-                f"The focus left {attempt.subject} after {typed} of {len(text)} characters",
-                "The rest was not sent. Read the field before you go on.",
-                cause="frame_not_active",
-            )
+            raise interrupted(f"The focus left {attempt.subject}", typed, text, "frame_not_active")
+        if interval and not await attempt.keeps_record():
+            raise interrupted(f"The row of {attempt.subject} changed", typed, text)
 
     async def send() -> None:
         await require_keys(job, text)
@@ -170,7 +199,11 @@ def keys_route(
             if start:
                 await asyncio.sleep(interval)
                 await guard(start)
-            await keyboard.type(text[start : start + stretch], job.deadline)
+            for part in filter(None, _AT_TERMINAL_KEYS.split(text[start : start + stretch])):
+                if part in _TERMINAL_KEYS:
+                    await keyboard.press(_TERMINAL_KEYS[part], job.deadline)
+                else:
+                    await keyboard.type(part, job.deadline)
         for combo in after:
             await keyboard.press(parse_combo(combo), job.deadline)
 

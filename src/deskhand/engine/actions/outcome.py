@@ -11,6 +11,12 @@ from deskhand.engine.job import Job
 from deskhand.spec.actions import ActionDetails, ActionReply, Mechanism, StepJson, StepOutcome
 
 _FOUND_BEFORE_SENDING = (Kind.BUTTON_UNMAPPED, Kind.KEY_OUTSIDE_LAYOUT, Kind.NATIVE_WINDOW_UNPROVEN)
+# In words, the reasons for "unverified" that the caller should act on.
+_NOTES = {
+    "changed_afterwards": "It showed and then changed, so it may not have lasted.",
+    "record_changed": "Its row changed meanwhile, and may not be the same record.",
+    "reformatted": "The app shows it in another form. Check that, and do not repeat it.",
+}
 
 # Reads back what an action sent, and marks its outcome or raises.
 Verify = Callable[[], Awaitable[None]]
@@ -38,10 +44,13 @@ class Outcome:
         self.details: ActionDetails = {}
         # Further keys of the reply.
         self.more: ActionReply = {}
+        # Second looks at what was verified. They need no lease.
+        self.watches: list[Verify] = []
 
     def continue_from(self, other: "Outcome") -> None:
         """Report into the other's reply."""
         self.steps, self.details, self.more = other.steps, other.details, other.more
+        self.watches = other.watches
 
     async def send(self, route: Route) -> bool:
         """False if the app refused, in which case nothing happened."""
@@ -85,11 +94,16 @@ class Outcome:
         self.job.delivery = Delivery.VERIFIED
         self.steps[-1]["verified"] = True
         self.details["verification_scope"] = scope
+        self.details.pop("verification_reason", None)
+        self.details.pop("verification_note", None)
 
     def unverifiable(self, reason: str) -> None:
         self.job.delivery = Delivery.UNVERIFIED
         self.steps[-1].pop("verified", None)
         self.details |= {"verification_scope": "unavailable", "verification_reason": reason}
+        self.details.pop("verification_note", None)
+        if note := _NOTES.get(reason):
+            self.details["verification_note"] = note
 
     def contradicted(self, message: str, suggestion: str, **seen: Any) -> DeskhandError:
         self.steps[-1]["verified"] = False

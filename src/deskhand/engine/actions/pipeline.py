@@ -14,6 +14,7 @@ from deskhand.core.windows import Window, blocked, require_unblocked
 from deskhand.engine import overlay
 from deskhand.engine.actions import attribution
 from deskhand.engine.actions.attempt import Attempt
+from deskhand.engine.actions.commit import commit_before
 from deskhand.engine.actions.outcome import Outcome, Verify
 from deskhand.engine.job import Job
 from deskhand.engine.lease import LeaseHold
@@ -84,6 +85,10 @@ async def perform(
                 # 4. Baseline, so that a diff has nothing that happened during the wait.
                 element = outcome.element if isinstance(outcome, Attempt) else None
                 baseline = await Baseline.take(job, subject.window, element)
+                # A person's gesture would have left the field that was being edited.
+                if await commit_before(outcome, subject.window):
+                    outcome = await subject.recheck()
+                    outcome.step("leave_field")
                 # 5. Capture what would undo it, and afterwards what it came to.
                 async with subject.capture(outcome):
                     if fresh.expired:
@@ -99,6 +104,9 @@ async def perform(
     else:
         raise reason
     await subject.report(outcome, hold)
+    # The app may yet take it back. Other commands need not wait for that.
+    for watch in outcome.watches:
+        await watch()
     # 8. Diff, once what was awaited has come and the app has settled.
     waited = await awaited.until_seen(outcome.to_json()) if awaited else None
     diff = await baseline.diff(waited=waited is not None) if baseline else None

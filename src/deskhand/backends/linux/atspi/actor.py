@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from array import array
 from bisect import bisect_left
 from collections.abc import Callable
 from functools import partial
@@ -98,7 +99,9 @@ class AtspiActor:
 
     async def set_number(self, element: Element, number: float, deadline: Deadline) -> Route | None:
         peer, path = await self._reach(element, at.VALUE, deadline)
-        if path is None:
+        # A slider snaps to its steps, but a spin button would pass the error on to its page.
+        is_exact = element.node.role == "slider" or not peer.toolkit.single_precision
+        if path is None or not (is_exact or array("f", [number])[0] == number):
             return None
         return _route("Value.CurrentValue", peer, put(path, at.VALUE, "CurrentValue", "d", number))
 

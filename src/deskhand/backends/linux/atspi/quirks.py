@@ -90,6 +90,8 @@ class Toolkit(Struct, frozen=True):
     inline_text: bool = False
     # A document lists only the paragraphs in view, whose relations lead to the others.
     lists_paragraphs_in_view: bool = False
+    # The Value interface keeps only 32 bits of a number.
+    single_precision: bool = False
 
     # Tables
 
@@ -234,6 +236,7 @@ TABLE = (
         offset_unit="utf-16-le",
         length_unit="utf-16-le",
         flat_tables=True,
+        api_skips_validators=True,
         press_delay_ms=110,
         sole_verb_roles=("menuitem",),
         sole_verbs=("press", "showmenu"),
@@ -241,6 +244,7 @@ TABLE = (
     # Chromium 156. The renderer batches changes to the tree.
     row("chromium", lag_ms=250, web=True, lists_dormant_widgets=True, hides_closed_items=True),
     row("chromium", converts_selection_twice=True),
+    row("chromium", numbers_are_text=True, single_precision=True),
     # Firefox 140.
     row(
         "gecko",
@@ -249,6 +253,7 @@ TABLE = (
         hides_closed_items=True,
         writes_text=False,
         selects_in_background=False,
+        numbers_are_text=True,
         inline_text=True,
         selects_closed_options=False,
     ),

@@ -17,7 +17,8 @@ from deskhand.backends.linux.atspi.scheduler import Routine, Scheduler, drain, r
 from deskhand.backends.linux.atspi.transcript import Transcript
 from deskhand.backends.linux.atspi.translation import NodeBuilder
 from deskhand.backends.linux.atspi.walk import Walk
-from deskhand.backends.linux.dbus.connection import Call, ReplyTimeout
+from deskhand.backends.linux.dbus.connection import Call, ReplyTimeout, get
+from deskhand.backends.linux.input_method import active_input_method
 from deskhand.backends.linux.window_system import WindowSystem
 from deskhand.backends.protocol import Detail, Element, Quirks, no_answer_from
 from deskhand.core.deadline import Deadline
@@ -97,6 +98,23 @@ class AtspiReader:
         escaped = expect(attributes, {}).get("Formula", "")
         formula = re.sub(r"\\(.?)", r"\1", escaped).removeprefix("=")
         return formula and f"={formula}", not escaped.endswith("\\")
+
+    async def number(self, element: Element, deadline: Deadline) -> float | None:
+        peer = await self._registry.owner(element.window, deadline)
+        path = await run_routine(peer, resolve(element.node.address), deadline) or at.NULL
+        if at.VALUE not in expect(
+            await peer.one(Call(path, at.ACCESSIBLE, "GetInterfaces"), deadline), []
+        ):
+            return None
+        number = await peer.one(get(path, at.VALUE, "CurrentValue"), deadline)
+        if not isinstance(number, float):
+            return None
+        # Past seven digits a fraction is then noise, but a wrong whole number is what the app has.
+        is_noisy = peer.toolkit.single_precision and not number.is_integer()
+        return float(f"{number:.7g}") if is_noisy else number
+
+    async def input_method(self, window: Window, deadline: Deadline) -> str | None:
+        return await active_input_method(window.process.pid)
 
     async def cover(self, element: Element, point: Point, deadline: Deadline) -> str | None:
         peer = await self._registry.owner(element.window, deadline)

@@ -226,7 +226,7 @@ class NodeBuilder:
     def _actions(self, item: Accessible, role: str) -> tuple[str, ...]:
         bits = item.states
         editable = (
-            (at.EDITABLE_TEXT in item.interfaces or role == "textfield")
+            (at.EDITABLE_TEXT in item.interfaces or role in ("textfield", "incrementor"))
             and not bits & State.READ_ONLY
             and (bits & State.EDITABLE or role == "paragraph" or item.role == Role.TERMINAL)
             and (role in ("textfield", "incrementor", "combobox") or not self._toolkit.web)

@@ -1,0 +1,105 @@
+"""Writing a cell of a table or a spreadsheet."""
+
+from functools import partial
+
+from deskhand.backends.protocol import Element, Route
+from deskhand.core.cells import cell_text
+from deskhand.core.edits import is_reformatted, is_same_number, parse_number, shows_number
+from deskhand.core.keys import SELECT_ALL, parse_combo
+from deskhand.core.tree import Node
+from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt
+from deskhand.engine.actions.focus import has_focus
+from deskhand.engine.actions.keyboard import (
+    check_typable,
+    is_focused,
+    keys_route,
+    suspect_input_method,
+    take_focus,
+)
+from deskhand.engine.actions.outcome import Verify, physical_route
+from deskhand.engine.actions.pointer import clicking
+from deskhand.engine.policy.real_input import input_label
+from deskhand.engine.polling import comes_true
+
+
+async def write_cell(attempt: Attempt, text: str) -> Verify:
+    job, number = attempt.job, parse_number(text)
+    reader = job.backend.reader
+    is_formula = text.startswith("=") and attempt.node.value is not None
+
+    async def by_api() -> Route | None:
+        if number is None:
+            return None
+        return await job.backend.actor.set_number(attempt.element, number, job.deadline)
+
+    async def by_keys() -> Route:
+        check_typable(attempt, text)
+        await suspect_input_method(attempt)
+        window_in_front = partial(has_focus, job, attempt.element.window)
+        if "SetValue" in attempt.node.actions:
+            await take_focus(attempt)
+            # Delete drops a suggested completion; on its own it empties the cell.
+            dropping = ("forwarddelete",) if (await attempt.quirks()).completes_cells else ()
+            ending = (*dropping, "return") if text else ("forwarddelete",)
+            return keys_route(attempt, text, after=ending, still_there=window_in_front)
+        await _open_editor(attempt)
+        return keys_route(
+            attempt,
+            text,
+            before=(SELECT_ALL, "backspace"),
+            after=("return",),
+            still_there=window_in_front,
+        )
+
+    async def holds(cell: Node) -> bool:
+        if is_formula:
+            formula, whole = await reader.formula(attempt.element, job.deadline)
+            return whole and _compact(formula) == _compact(text)
+        shown = cell_text(cell)
+        if shown == text or number is None:
+            return shown == text
+        # A spreadsheet shows its numbers rounded, and gives 0 for a text or an empty cell.
+        held = await reader.number(attempt.element, job.deadline)
+        if held is None:
+            return shows_number(shown, text)
+        return is_same_number(held, number) and any(map(str.isdigit, shown))
+
+    async def resembles(cell: Node) -> bool:
+        if is_formula:
+            formula, whole = await reader.formula(attempt.element, job.deadline)
+            return not whole and _compact(text).startswith(_compact(formula))
+        is_plain_number = number is not None and cell.value is not None
+        return not is_plain_number and is_reformatted(text, cell_text(cell))
+
+    await attempt.deliver(by_api, physical=by_keys)
+    doubt = "insufficient_evidence" if is_formula else "reformatted"
+    return attempt.expect_value(holds, resembles, doubt)
+
+
+async def _open_editor(attempt: Attempt) -> None:
+    """The editor is not in the tree. It shows only by taking the focus from its table."""
+    job = attempt.job
+    ancestors = list(attempt.element.place.ancestors())
+    grid = next((each for each in ancestors if each.node.role in ("table", "outline")), None)
+    # A click in a page's cell could do anything.
+    if grid is None or any(each.node.role == "webarea" for each in ancestors):
+        raise attempt.unsupported("it is not editable")
+    table = attempt.on(Element(attempt.element.window, grid))
+
+    async def editing() -> bool:
+        return not await is_focused(table) and await has_focus(job, attempt.element.window)
+
+    await attempt.prepare(await clicking(attempt)())
+    if await comes_true(lambda: is_focused(table), READ_BACK_MS):
+        await attempt.reconfirm()
+        f2 = partial(job.backend.input.press, parse_combo("f2"), job.deadline)
+        await attempt.prepare(
+            await attempt.invoking("Edit")() or physical_route(input_label(job, "press_key"), f2)
+        )
+        if await comes_true(editing, READ_BACK_MS // 2):
+            return
+    raise attempt.unsupported("no editor was seen to open, so no key was sent")
+
+
+def _compact(formula: str) -> str:
+    return "".join(formula.split()).upper().replace(";", ",")

@@ -1,0 +1,195 @@
+"""Text ranges: finding a part of a text, selecting it, and knowing what is selected."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from deskhand.backends.protocol import Element, Passage, Route, Span
+from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.keys import SELECT_ALL
+from deskhand.core.tree import Node
+from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt
+from deskhand.engine.actions.keyboard import keys_route
+from deskhand.engine.actions.outcome import Verify
+from deskhand.engine.polling import comes_true
+from deskhand.spec.actions import SelectText
+
+_CONTEXT_CHARS = 20
+_MAX_CANDIDATES = 10
+_MAX_ARROWS = 500
+
+
+class TextRange(NamedTuple):
+    """A span in one of an element's passages."""
+
+    passages: list[Passage]
+    number: int
+    span: Span
+
+    @property
+    def passage(self) -> Passage:
+        return self.passages[self.number]
+
+    @property
+    def key(self) -> tuple[int, Span]:
+        return hash((self.passage.place.node.address, self.passage.text)), self.span
+
+    @property
+    def is_selected(self) -> bool:
+        others = set(_selected_in(self.passages)) - {self.number}
+        return self.passage.selection == self.span and not others
+
+    @property
+    def is_at_an_edge(self) -> bool:
+        return self.span.start == 0 or self.span.end == len(self.passage.text)
+
+    def replaced_by(self, text: str) -> str:
+        """All of the element's text, with this in place of the span."""
+        texts = [each.text for each in self.passages]
+        own = self.passage.text
+        texts[self.number] = own[: self.span.start] + text + own[self.span.end :]
+        return "".join(texts)
+
+
+async def passages_of(attempt: Attempt) -> list[Passage]:
+    deadline = attempt.job.deadline.at_least(READ_BACK_MS)
+    return await attempt.job.backend.actor.passages(attempt.element, deadline)
+
+
+def find_range(attempt: Attempt, passages: list[Passage], args: SelectText) -> TextRange:
+    found = [
+        TextRange(passages, number, Span(*match.span()))
+        for number, passage in enumerate(passages)
+        for match in re.finditer(re.escape(args.text), passage.text)
+    ]
+    if not found:
+        raise _not_found(attempt, passages, args.text)
+    if (args.nth is None and len(found) > 1) or (args.nth or 0) >= len(found):
+        times = "once" if len(found) == 1 else f"{len(found)} times"
+        raise DeskhandError(
+            Code.AMBIGUOUS_TARGET if args.nth is None else Code.ELEMENT_NOT_FOUND,
+            f"The text occurs {times} in {attempt.subject}",
+            f"Choose with --nth, from 0 to {len(found) - 1}, or give more of the text.",
+            occurrences=[
+                {"nth": nth, "context": _context(each)}
+                for nth, each in enumerate(found[:_MAX_CANDIDATES])
+            ],
+        )
+    one = found[args.nth or 0]
+    start, end = one.span
+    spans = {None: one.span, "before": Span(start, start), "after": Span(end, end)}
+    return one._replace(span=spans[args.caret])
+
+
+def editor_of(attempt: Attempt, passage: Passage) -> Attempt | None:
+    """What must have the focus for keys to reach the passage: a field, or Writer's paragraph."""
+    for place in (passage.place, *passage.place.ancestors()):
+        is_own = place.node.address == attempt.node.address
+        if "TypeText" in place.node.actions or (is_own and "SetFocus" in place.node.actions):
+            return attempt if is_own else attempt.on(Element(attempt.element.window, place))
+    return None
+
+
+def arrows_route(editor: Attempt, wanted: TextRange) -> Route:
+    start, end = wanted.span
+    # Selecting all in a document would take in every other paragraph too.
+    is_alone = len(wanted.passages) == 1 and editor.node.role != "paragraph"
+    passed = wanted.passage.text[: end + 1]
+    if not is_alone or end > _MAX_ARROWS or not all(map(_takes_one_arrow, passed)):
+        raise editor.unsupported("its toolkit cannot, and arrow keys would not surely get there")
+    arrows = ("right",) * start + ("shift+right",) * (end - start)
+    return keys_route(editor, "", before=(SELECT_ALL, "left", *arrows))
+
+
+def expect_selected(attempt: Attempt, wanted: TextRange) -> Verify:
+    now = None
+
+    async def holds(_: Node) -> bool:
+        nonlocal now
+        now = await _range_now(attempt, wanted)
+        return now is not None and (now.is_selected or not now.passage.reports_selection)
+
+    async def verify() -> None:
+        await attempt.read_back(holds, "text_selection")
+        if now and not now.is_selected:
+            attempt.unverifiable("insufficient_evidence")
+
+    return verify
+
+
+async def chosen_range(attempt: Attempt) -> TextRange | None:
+    """Where typing is meant to go, if that was chosen.
+
+    A field selects all of itself, or puts its caret somewhere, just by gaining the focus. So those
+    count only if `select-text` made them.
+    """
+    passages = await passages_of(attempt)
+    selected, last = _selected_in(passages), attempt.job.caches.selected_text
+    for number, passage in enumerate(passages):
+        span = passage.selection if passage.reports_selection else last and last[1]
+        if span is None or selected not in ([], [number]):
+            continue
+        found, length = TextRange(passages, number, span), len(passage.text)
+        is_part = 0 <= span.start < span.end <= length and span != (0, length)
+        if found.key == last or (is_part and passage.reports_selection):
+            return found
+    return None
+
+
+async def select_again(attempt: Attempt, chosen: TextRange) -> None:
+    """After the focus has come, and may have changed the selection."""
+
+    async def is_back() -> bool:
+        now = await _range_now(attempt, chosen)
+        return now is not None and (now.is_selected or not now.passage.reports_selection)
+
+    now = await _range_now(attempt, chosen)
+    if now and not now.is_selected and not await attempt.prepare(now.passage.select(now.span)):
+        await attempt.prepare(arrows_route(attempt, now))
+    if not await comes_true(is_back, READ_BACK_MS):
+        raise DeskhandError(
+            Code.ACTION_FAILED,
+            f"{attempt.subject} lost its selection when it took the focus",
+            "Nothing was typed. Use `select-text` again.",
+        )
+
+
+def _selected_in(passages: list[Passage]) -> list[int]:
+    """Those of which at least a character is selected."""
+    return [
+        number
+        for number, each in enumerate(passages)
+        if each.selection and max(each.selection.start, 0) < min(each.selection.end, len(each.text))
+    ]
+
+
+def _not_found(attempt: Attempt, passages: list[Passage], text: str) -> DeskhandError:
+    if any(text in gap.join(each.text for each in passages) for gap in ("\n", "")):
+        return DeskhandError(
+            Code.ACTION_NOT_SUPPORTED,
+            f"In {attempt.subject} the text runs across paragraphs, or the edge of a link",
+            "Select the part that is in one of them; `press shift+right` extends a selection.",
+        )
+    advice = "The match is exact and case-sensitive; `read` shows the text."
+    if attempt.node.role == "document" and attempt.node.value is None:
+        advice += " Only what is in view was searched, so `scroll` and try again."
+    return DeskhandError(Code.ELEMENT_NOT_FOUND, f"The text is not in {attempt.subject}", advice)
+
+
+def _context(found: TextRange) -> str:
+    start, end = found.span
+    return found.passage.text[max(0, start - _CONTEXT_CHARS) : end + _CONTEXT_CHARS]
+
+
+def _takes_one_arrow(character: str) -> bool:
+    """False of what may join its neighbour, as accents and emoji do, or runs right to left."""
+    joins = unicodedata.category(character) in ("Mn", "Mc", "Me", "Cf") or character > "\uffff"
+    return not (joins or character == "\r" or unicodedata.bidirectional(character) in ("R", "AL"))
+
+
+async def _range_now(attempt: Attempt, old: TextRange) -> TextRange | None:
+    """The same range in a new read, in which other paragraphs may have come into view."""
+    passages = await passages_of(attempt)
+    ranges = [TextRange(passages, number, old.span) for number in range(len(passages))]
+    same = [each for each in ranges if each.key == old.key]
+    return next((each for each in same if each.number == old.number), same[0] if same else None)

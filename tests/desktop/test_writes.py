@@ -1,0 +1,34 @@
+"""Writes on real apps, judged by what the app has taken and not by what its fields show."""
+
+import pytest
+
+from tests.harness import open_app
+
+PAGE = """<label>Price <input type=number step=any onchange='report(`price`, value)'></label>
+<div contenteditable role=textbox aria-multiline=true aria-label=Body
+  oninput='report(`body`, innerText.split(/\\s+/).filter(Boolean))'><p>One <i>two</i><p>Three</div>
+<button>Save</button>"""
+
+
+@pytest.mark.parametrize("toolkit", ["gtk3", "gtk4", "qt6"])
+def test_a_validator_sees_the_text_and_a_click_gets_it_taken(desk, toolkit):
+    with open_app(desk, toolkit) as app:
+        app.tell("editing")
+        scope = ("--app", app.name)
+        desk.fails("ACTION_FAILED", "set-value", "textfield:Age", "4x2", *scope)
+        desk.ok("set-value", "textfield:Due", "Ma", *scope)
+        desk.ok("press", "y", *scope)
+        desk.ok("click", "button:Save", *scope)
+        app.saw("taken", {"age": "42", "due": "May"})
+
+
+def test_a_page_gets_exact_numbers_and_lines_in_its_editor(desk):
+    with open_app(desk, "chromium") as app:
+        app.tell("html", PAGE)
+        scope = ("--app", app.name)
+        desk.fails("POLICY_DENIED", "set-value", "incrementor", "123456789", *scope, "--headless")
+        desk.ok("set-value", "incrementor", "123456789.01", *scope)
+        desk.ok("click", "button:Save", *scope)
+        app.saw("price", "123456789.01")
+        desk.ok("set-value", "textfield:Body", "Dear\nBob", *scope)
+        app.saw("body", ["Dear", "Bob"])
