@@ -237,10 +237,10 @@ class Oracle:
 
 
 class NativeApp(Oracle):
-    def __init__(self, user, toolkit):
+    def __init__(self, user, toolkit, script=None):
         super().__init__()
         self.toolkit = toolkit
-        script = APPS / f"{toolkit[:-1]}_app.py"
+        script = APPS / (script or f"{toolkit[:-1]}_app.py")
         self.title = f"{toolkit}-{next(_serial)}"
         self.process = user.start(
             SYSTEM_PYTHON, script, toolkit[-1], self.title, stdin=subprocess.PIPE

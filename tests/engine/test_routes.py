@@ -2,6 +2,8 @@
 
 import pytest
 
+from deskhand.backends.protocol import Grab
+from deskhand.core.geometry import Rect
 from tests.engine.memory.widgets import Button, CheckBox, Fault, Field, Label, List, Row, Slider
 
 
@@ -155,6 +157,23 @@ def test_a_click_that_cannot_be_aimed_falls_back_on_the_api(desktop):
     app.window.bounds = app.window.bounds._replace(x=5000)
     desktop.run("click", "button:Accept", real_input="preferred")
     assert (app.received, app.log) == (["Click"], [("click", "Accept")])
+
+
+def test_a_popup_of_the_app_is_closed_before_a_real_click(desktop):
+    app = desktop.launch(Button("Send"))
+    desktop.backend.input.grabbed = Grab([Rect(100, 120, 200, 90)])
+    reply = desktop.run("click", "button:Send", real_input="preferred")
+    assert [label for label, _ in steps(reply)] == ["dismiss_popup", "pointer_click"]
+    assert app.log == [("click", "Send")]
+
+
+def test_what_another_app_holds_the_pointer_for_is_left_alone(desktop):
+    app = desktop.launch(Button("Send"))
+    desktop.backend.input.grabbed = Grab([])
+    error = desktop.fail("double-click", "button:Send", real_input="preferred")
+    assert (error.details["occluder"], error.retry) == ("popup", "safe")
+    desktop.run("click", "button:Send", real_input="preferred")
+    assert (app.received, app.log) == (["Click"], [("click", "Send")])
 
 
 def test_a_real_click_on_a_row_misses_its_buttons(desktop):

@@ -83,6 +83,12 @@ class Quirks(NamedTuple):
     numbers_are_text: bool = False
     # A line that is written through the API passes no validator, and counts as no edit.
     api_skips_validators: bool = False
+    # Apps go by a list's current row, rather than by its highlight.
+    acts_on_current_row: bool = True
+    # Focusing a cell makes its row the current one, and does nothing else. If not, a click must.
+    focus_moves_current_row: bool = False
+    # Pressing a menu's item through the API leaves the menu open.
+    press_leaves_menu_open: bool = True
 
 
 class Route(NamedTuple):
@@ -91,6 +97,8 @@ class Route(NamedTuple):
     label: str
     send: Callable[[], Awaitable[Reply]]
     physical: bool = False
+    # It selects a row, and may leave the list's current row where it was.
+    highlights_only: bool = False
 
 
 class Scroller(NamedTuple):
@@ -129,6 +137,13 @@ class Hold(NamedTuple):
 
     name: str
     session: str | None
+
+
+class Grab(NamedTuple):
+    """Something that would get a click in place of the window."""
+
+    # Where the app's own popups are. With none, it is something else that has the pointer.
+    popups: list[Rect]
 
 
 class Channel(NamedTuple):
@@ -306,6 +321,9 @@ class Input(Protocol):
 
     async def reaches(self, window: Window, point: Point, deadline: Deadline) -> bool:
         """Whether the window, or a popup of its app, is on top at the point."""
+
+    async def grab(self, window: Window, point: Point | None, deadline: Deadline) -> Grab | None:
+        """What would take a click from this window, anywhere or at the point, if that is known."""
 
 
 class Screen(Protocol):

@@ -11,9 +11,12 @@ def obstacles(window: Window, place: NodePath) -> dict[str, str | None]:
     """Each check that waiting may mend, with the reason it fails, if it does."""
     states = place.node.states
     blocker = window.blocked_by
+    openers = (each.node for each in place.ancestors() if each.node.role == "menuitem")
+    closed = next((each for each in openers if "disabled" in each.states), None)
+    unreachable = f"its menu {closed.name!r} is disabled" if closed else None
     return {
         "visible": "it is hidden" if "hidden" in states else None,
-        "enabled": "it is disabled" if "disabled" in states else None,
+        "enabled": "it is disabled" if "disabled" in states else unreachable,
         "unblocked": None if blocker is None else f"the modal dialog {blocker!r} is open",
     }
 

@@ -35,6 +35,19 @@ def menu_label(text: str) -> str:
     return fold(text.partition("\t")[0]).rstrip(".… ")
 
 
+def is_menu_item(place: NodePath) -> bool:
+    """Of one of the app's own menus. A combo box's choices and a page's menus are not."""
+    return place.node.role == "menuitem" and all(
+        each.node.role not in ("combobox", "webarea") for each in place.ancestors()
+    )
+
+
+def is_in_closed_menu(place: NodePath) -> bool:
+    """Whether it is enabled is then known only once the menu has been opened."""
+    is_unseen = "offscreen" in place.node.states and is_menu_item(place)
+    return is_unseen and any(map(is_menu_item, place.ancestors()))
+
+
 def entries_below(place: NodePath) -> list[NodePath]:
     """The menu items and menu buttons one level down."""
     found = []

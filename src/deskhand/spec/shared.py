@@ -162,7 +162,9 @@ class Options(Arguments):
 
     desktop: Annotated[str | None, Arg("Act on this private desktop (DESKHAND_DESKTOP).")] = None
     headed: Annotated[bool, Arg("Allow, and prefer, the real pointer and keyboard.")] = False
-    headless: Annotated[bool, Arg("Forbid real input, even on a private desktop.")] = False
+    headless: Annotated[
+        bool, Arg("Forbid the pointer and typing, but not `press` or `focus-window`.")
+    ] = False
     allow_app: Annotated[Sequence[str], Arg("See and use only the apps so named.")] = ()
     deny_app: Annotated[
         Sequence[str], Arg("Never see or use this app, even if it is allowed.")

@@ -28,6 +28,8 @@ class MemoryInput:
         self._stack = stack
         self.pointer = None
         self.held = []
+        # While there is a Grab it takes every click. Escape ends one that has popups.
+        self.grabbed = None
 
     async def check(self, combo, deadline):
         """The layout has every key."""
@@ -40,7 +42,7 @@ class MemoryInput:
 
     async def click(self, point, button, count, modifiers, deadline):
         self.pointer = point
-        if frame := self._frame_at(point):
+        if not self.grabbed and (frame := self._frame_at(point)):
             frame.app.received.append("pointer")
             if not frame.blocker:
                 frame.raise_()
@@ -56,7 +58,9 @@ class MemoryInput:
         frame = self._stack[0]
         frame.app.received.append("keys")
         field = frame.focus if isinstance(frame.focus, Field) else None
-        if field and combo == parse_combo(SELECT_ALL):
+        if self.grabbed and self.grabbed.popups and combo == parse_combo("escape"):
+            self.grabbed = None
+        elif field and combo == parse_combo(SELECT_ALL):
             field.select_all()
         elif field and combo in map(parse_combo, ("left", "right", "shift+right")):
             field.arrow(-1 if combo == parse_combo("left") else 1, extend=bool(combo.modifiers))
@@ -93,6 +97,9 @@ class MemoryInput:
 
     async def reaches(self, window, point, deadline):
         return self._frame_at(point) is frame_of(self._stack, window)
+
+    async def grab(self, window, point, deadline):
+        return self.grabbed
 
     def _let_go(self, holds):
         self.held = [each for each in self.held if not any(each is hold for hold in holds)]

@@ -77,9 +77,9 @@ class PortableActor:
         is_row = node.role in ROWS or node.role == "cell"
         # On macOS it is an attribute that can be set, and so is not listed.
         if "select" in offered or (is_row and sys.platform == "darwin"):
-            return _route(item, deadline, "select")
+            return _route(item, deadline, "select")._replace(highlights_only=is_row)
         if is_row and "toggle" in offered and "selected" not in node.states:
-            return _route(item, deadline, "toggle")
+            return _route(item, deadline, "toggle")._replace(highlights_only=True)
         return None
 
     async def highlight(self, container: Element, index: int, deadline: Deadline) -> Route | None:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from deskhand.backends.portable.messages import NativeWindow
 from deskhand.backends.portable.reader import PortableReader
 from deskhand.backends.portable.worker_pool import WorkerPool
-from deskhand.backends.protocol import Channel, Hold
+from deskhand.backends.protocol import Channel, Grab, Hold
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Point
@@ -115,6 +115,10 @@ class PortableInput:
             top.handle == window.handle or (top.pid == window.process.pid and not top.ordinary)
             for top in found[:1]
         )
+
+    async def grab(self, window: Window, point: Point | None, deadline: Deadline) -> Grab | None:
+        """xa11y does not tell."""
+        return None
 
     async def _send(self, method: str, *arguments: object) -> None:
         await self._workers.call(object, Deadline(_SENDING_MS), method, *arguments)

@@ -10,6 +10,8 @@ from deskhand.core import actionability
 from deskhand.core.anchors import Rule
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
+from deskhand.core.popups import is_in_closed_menu
+from deskhand.core.replies import ActionabilityJson
 from deskhand.core.windows import Window, blocked, require_unblocked
 from deskhand.engine import overlay
 from deskhand.engine.actions import attribution
@@ -220,7 +222,7 @@ async def confirm(job: Job, saved: SavedRef) -> tuple[Element, SavedRef]:
 def _obstacle(job: Job, element: Element) -> DeskhandError | None:
     """Why to wait, if there is a reason."""
     checks = actionability.obstacles(element.window, element.place)
-    if not job.spec.needs_enabled:
+    if not job.spec.needs_enabled or is_in_closed_menu(element.place):
         checks["enabled"] = None
     reasons = " and ".join(filter(None, checks.values()))
     if not reasons:
@@ -229,11 +231,15 @@ def _obstacle(job: Job, element: Element) -> DeskhandError | None:
     report = actionability.report(checks)
     if checks["unblocked"]:
         return blocked(message, report)
-    step = (
-        "Open the page or panel that it is on"
-        if checks["visible"]
-        else "Do what makes it available"
-    )
+    if checks["visible"]:
+        return unavailable(job, message, report, "Open the page or panel that it is on")
+    return unavailable(job, message, report)
+
+
+def unavailable(
+    job: Job, message: str, report: ActionabilityJson, step: str = "Do what makes it available"
+) -> DeskhandError:
+    """How an action ends whose element did not become actionable in time."""
     advice = f"{step} first, or wait longer with --timeout-ms."
     if job.deadline.budget_ms == 0:
         return DeskhandError(Code.ACTION_FAILED, message, advice, last_report=report)

@@ -1,9 +1,12 @@
 """Pointer routes: finding a point at which a real click hits an element and nothing else."""
 
 import asyncio
+from functools import partial
 
 from deskhand.backends.protocol import Route
+from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point, Rect
+from deskhand.core.keys import parse_combo
 from deskhand.core.vocabulary import CONTROLS
 from deskhand.engine.actions.attempt import Attempt, Planner
 from deskhand.engine.actions.focus import bring_forward, covered, require_on_top, require_placed
@@ -15,6 +18,9 @@ from deskhand.engine.polling import comes_true, settled
 _ACROSS = (0.5, 0.3, 0.7, 0.15, 0.85, 0.05, 0.95)
 _HOVER_SECONDS = 0.05
 _MAX_INNER_CONTROLS = 200
+_MAX_POPUPS = 8
+# A popup's shadow, arrow and padding, on both sides together.
+_POPUP_BORDERS = 100
 
 
 def clicking(attempt: Attempt, button: str = "left", count: int = 1) -> Planner:
@@ -53,6 +59,7 @@ async def aim(attempt: Attempt) -> Point:
     point = sure and await _clear_point(attempt, sure, drift)
     if rect is None or point is None:
         raise covered(f"No point of {attempt.subject} is both in view and free of other controls")
+    await _dismiss_popups(attempt, point)
     await job.backend.input.pace(point)
     if "popups" in job.backend.input.channel.unseen and _is_in_popup_list(attempt):
         await _require_highlight(attempt, point)
@@ -63,6 +70,52 @@ async def aim(attempt: Attempt) -> Point:
     if await area() != rect:
         raise covered(f"{attempt.subject} keeps moving")
     return point
+
+
+async def _dismiss_popups(attempt: Attempt, point: Point) -> None:
+    """A popup takes a click that is meant for something outside it, so Escape closes it first."""
+    job, window = attempt.job, attempt.element.window
+
+    async def has_changed() -> bool:
+        return await job.backend.input.grab(window, point, job.deadline) != grab
+
+    for _ in range(_MAX_POPUPS):
+        grab = await job.backend.input.grab(window, point, job.deadline)
+        if grab is None or await _is_in(attempt, grab.popups):
+            return
+        # What is not this app's popup is not ours to close, but may be about to end.
+        if grab.popups:
+            escape = partial(job.backend.input.press, parse_combo("escape"), job.deadline)
+            await attempt.prepare(physical_route("dismiss_popup", escape))
+        if not await comes_true(has_changed, SETTLE_MS):
+            break
+    holder = "a popup of its app" if grab and grab.popups else "a menu or a drag elsewhere"
+    raise DeskhandError(
+        Code.ACTION_FAILED,
+        f"A click on {attempt.subject} would go to {holder}, which has the pointer",
+        "Nothing was clicked. Close that first; `press escape` usually does.",
+        kind=Kind.POINTER_HIT_UNPROVEN,
+        occluder="popup",
+    )
+
+
+async def _is_in(attempt: Attempt, popups: list[Rect]) -> bool:
+    """Whether one of the popups holds the element. One that only lies over it does not."""
+    job, (window, place) = attempt.job, attempt.element
+    if not popups:
+        return False
+    around = list(place.ancestors())
+    floats = any(each.node.role in ("menu", "popover") for each in around)
+    if window.kind == "menu" or floats or _is_in_popup_list(attempt):
+        return True
+    # Some popups are plain groups in the tree, and are known only by being in the same place.
+    bounds = await job.backend.reader.bounds(window, around[:-1], job.deadline)
+    return any(
+        popup.overlap(rect) == rect
+        and max(popup.width - rect.width, popup.height - rect.height) <= _POPUP_BORDERS
+        for popup in popups
+        for rect in bounds.values()
+    )
 
 
 def _is_in_popup_list(attempt: Attempt) -> bool:

@@ -1,15 +1,21 @@
 """click and its variants, check, toggle, expand, collapse and focus."""
 
 import contextlib
+from collections.abc import AsyncIterator
 from functools import partial
 
 from deskhand.backends.protocol import Element, Operation
+from deskhand.core import actionability
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
+from deskhand.core.popups import is_menu_item
 from deskhand.core.vocabulary import ROWS
 from deskhand.engine.actions.attempt import Attempt
+from deskhand.engine.actions.current_row import highlighting
 from deskhand.engine.actions.keyboard import take_focus, ticking
+from deskhand.engine.actions.menu_path import ItemDisabled, MenuPath, path_to
 from deskhand.engine.actions.outcome import Verify
+from deskhand.engine.actions.pipeline import NotReady, unavailable
 from deskhand.engine.actions.pointer import clicking
 from deskhand.engine.observe.surfaces import TRANSIENT, sibling_windows, surfaces_of, window_surface
 from deskhand.engine.policy.real_input import allows_real_input, require_real_input
@@ -39,11 +45,15 @@ async def click(attempt: Attempt, args: Click) -> Verify | None:
         # A click would only take the focus, which `type` and `set-value` do not need.
         attempt.skip(Operation.FOCUS)
         return None
+    if is_menu_item(attempt.element.place):
+        async with _in_open_menu(attempt) as (path, item):
+            await path.press(item)
+        return partial(_report_surfaces, attempt, expected=False)
     # A real click on a row also opens it, or moves the cursor there. Selecting it does less.
     is_row = node.role in ROWS or node.role == "cell"
     await attempt.deliver(
         attempt.invoking("Click"),
-        lambda: job.backend.actor.select(attempt.element, job.deadline),
+        highlighting(attempt),
         physical=ticking(attempt) if node.role == "checkbox" else clicking(attempt),
         physical_first=job.request.real_input == "preferred" or (is_row and allows_real_input(job)),
     )
@@ -74,7 +84,7 @@ async def right_click(attempt: Attempt, args: RightClick) -> Verify:
 
 @action
 async def toggle(attempt: Attempt, args: Toggle) -> Verify | None:
-    return await set_checked(attempt, "checked" not in attempt.node.states)
+    return await set_checked(attempt, None)
 
 
 @action
@@ -87,20 +97,46 @@ async def expand(attempt: Attempt, args: Expand | Collapse) -> Verify | None:
     return await set_expanded(attempt, isinstance(args, Expand))
 
 
-async def set_checked(attempt: Attempt, wanted: bool) -> Verify | None:
-    node = attempt.node
-    checked = "checked" in node.states
-    if "Toggle" not in node.actions and not checked:
-        raise attempt.unsupported("it has no on and off")
-    if checked == wanted and "indeterminate" not in node.states:
-        attempt.skip(Operation.INVOKE)
+async def set_checked(attempt: Attempt, wanted: bool | None) -> Verify | None:
+    """None is the opposite of what it is."""
+    if is_menu_item(attempt.element.place):
+        async with _in_open_menu(attempt) as (path, item):
+            goal = _change_of_tick(item, wanted)
+            await (path.close() if goal is None else path.press(item))
+        return None if goal is None else item.expect_state("checked", wanted=goal)
+    if (goal := _change_of_tick(attempt, wanted)) is None:
         return None
-    if node.role == "radiobutton" and not wanted:
-        raise attempt.unsupported("a radio button is turned off by checking another")
     await attempt.deliver(
         attempt.invoking("Toggle"), attempt.invoking("Click"), physical=ticking(attempt)
     )
-    return attempt.expect_state("checked", wanted=wanted)
+    return attempt.expect_state("checked", wanted=goal)
+
+
+def _change_of_tick(attempt: Attempt, wanted: bool | None) -> bool | None:
+    """What it must become. None, with the step skipped, if it is that already."""
+    node = attempt.node
+    checked = "checked" in node.states
+    goal = not checked if wanted is None else wanted
+    if "Toggle" not in node.actions and not checked:
+        raise attempt.unsupported("it has no on and off")
+    if checked == goal and "indeterminate" not in node.states:
+        attempt.skip(Operation.INVOKE)
+        return None
+    if node.role == "radiobutton" and not goal:
+        raise attempt.unsupported("a radio button is turned off by checking another")
+    return goal
+
+
+@contextlib.asynccontextmanager
+async def _in_open_menu(attempt: Attempt) -> AsyncIterator[tuple[MenuPath, Attempt]]:
+    """The item as it is once its menu has opened. A disabled one is waited for, like any other."""
+    path = path_to(attempt)
+    try:
+        async with path.reached() as item:
+            yield path, item
+    except ItemDisabled as error:
+        report = actionability.report({"enabled": "it is disabled"})
+        raise NotReady(unavailable(attempt.job, error.message, report)) from None
 
 
 async def set_expanded(attempt: Attempt, wanted: bool) -> Verify | None:

@@ -11,6 +11,7 @@ from deskhand.core.keys import parse_combo
 from deskhand.core.names import fold
 from deskhand.core.tree import Grid, Node, NodePath
 from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt
+from deskhand.engine.actions.current_row import make_current
 from deskhand.engine.actions.focus import bring_forward, has_focus
 from deskhand.engine.actions.keyboard import keys_route, permit_popups, picking
 from deskhand.engine.actions.outcome import Verify
@@ -50,7 +51,13 @@ async def _select_item(attempt: Attempt, place: NodePath) -> Verify | None:
         raise item.unsupported("it is disabled")
     state = "checked" if place.node.role == "radiobutton" else "selected"
     attempt.details["choice"] = " ".join(choices.labels(place.node))
-    if state in place.node.states and "multiselectable" not in attempt.node.states:
+    # Some toolkits say it of the list, and some of its rows or cells.
+    bearers = (attempt.node, place.node, *place.node.children)
+    multiselectable = any("multiselectable" in each.states for each in bearers)
+    route = await job.backend.actor.select(item.element, job.deadline)
+    if route and route.highlights_only:
+        return await make_current(item, multiselectable=multiselectable)
+    if state in place.node.states and not multiselectable:
         item.skip(Operation.SELECT)
         return None
 

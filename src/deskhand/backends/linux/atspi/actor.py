@@ -123,7 +123,8 @@ class AtspiActor:
             # What was cleared is a change too, so a refusal no longer means "nothing happened".
             return Reply.SILENT if clearing and reply is Reply.REFUSED else reply
 
-        return last._replace(send=send)
+        # GTK 3's tree view and all of Qt's views keep a cursor, which Table's calls do not move.
+        return last._replace(send=send, highlights_only=choosing.interface == at.TABLE)
 
     async def highlight(self, container: Element, index: int, deadline: Deadline) -> Route | None:
         peer, path = await self._reach(container, at.SELECTION, deadline)

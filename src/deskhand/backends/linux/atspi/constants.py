@@ -75,6 +75,7 @@ class Role:
     INTERNAL_FRAME = 28
     LIST = 31
     LIST_ITEM = 32
+    MENU = 33
     PANEL = 39
     PASSWORD_TEXT = 40
     PUSH_BUTTON = 43
@@ -166,6 +167,8 @@ VERBS = {
     "Expand": ("expand or contract", "expand", "collapse"),
     "Activate": ("activate",),
     "Commit": ("default.activate",),
+    # Qt's action that opens a submenu closes one that is open.
+    "Dismiss": ("showmenu",),
     "Edit": ("edit",),
     "SetFocus": ("setfocus",),
 }

@@ -18,6 +18,8 @@ _WIDEST_PADDING = 100
 def cover(target: NodePath, point: Point, space: int) -> Routine[str | None]:
     """What is at the point, if it is provably neither the target, nor in it, nor around it."""
     real = [each for each in target.lineage() if is_real(each.node.address)]
+    if (yield from _is_behind_popover(real)):
+        return "a popover, which takes every click"
     # The window's own layout would answer with what is beneath a popup.
     if any(each.node.role in FLOATING for each in real[:-1]):
         return None
@@ -67,6 +69,17 @@ def drift(target: NodePath) -> Routine[Point]:
         if ancestor.node.role in ("menu", "popover"):
             break
     return Point(*total)
+
+
+def _is_behind_popover(lineage: list[NodePath]) -> Routine[bool]:
+    """GTK3 draws a popover inside its window, as a modal child of it."""
+    if any("modal" in each.node.states for each in lineage[1:]):
+        return False
+    [children] = yield [Call(lineage[0].node.address, at.ACCESSIBLE, "GetChildren")]
+    paths = filter(None, map(path_of, expect(children, [])))
+    states = yield [Call(path, at.ACCESSIBLE, "GetState") for path in paths]
+    is_open = State.MODAL | State.SHOWING
+    return any(state_bits(expect(each, [0, 0])) & is_open == is_open for each in states)
 
 
 def _is_harmless(path: str, lineage: list[str]) -> Routine[bool]:

@@ -182,7 +182,7 @@ TABLE = (
     # Listing a table's children can hang an app, so a stranger's are never listed.
     row(OTHER, flat_tables=True, tabs_hold_pages=True),
     # GTK 3.24, 4.8 and 4.18.
-    row("gtk", notch_pixels=51),
+    row("gtk", notch_pixels=51, press_leaves_menu_open=False),
     # GTK 3.24.
     row(
         "gtk",
@@ -192,6 +192,8 @@ TABLE = (
         nests_cell_text=True,
         toggle_ticks_cell=True,
         combo_box_has_selection=True,
+        acts_on_current_row=False,
+        focus_moves_current_row=True,
     ),
     # GTK 4.8 and 4.18. The first sets SHOWING on main windows alone, the second on everything.
     row(
@@ -243,8 +245,8 @@ TABLE = (
     ),
     # Chromium 156. The renderer batches changes to the tree.
     row("chromium", lag_ms=250, web=True, lists_dormant_widgets=True, hides_closed_items=True),
-    row("chromium", converts_selection_twice=True),
     row("chromium", numbers_are_text=True, single_precision=True),
+    row("chromium", converts_selection_twice=True, press_leaves_menu_open=False),
     # Firefox 140.
     row(
         "gecko",
@@ -256,6 +258,7 @@ TABLE = (
         numbers_are_text=True,
         inline_text=True,
         selects_closed_options=False,
+        press_leaves_menu_open=False,
     ),
     # LibreOffice 7.4 and 25.2, through GTK 3.24. It does not report a version of its own.
     row(program=_LIBREOFFICE, flat_tables=True, names_cells_by_position=True),

@@ -141,7 +141,9 @@ class NodeBuilder:
                 return item.attributes["xml-roles"]
         role = ROLE_NAMES.get(item.role or 0, "unknown")
         # GTK3 and Firefox make one object of a submenu and the item that opens it.
-        is_opener = role == "menu" and "click" in item.verbs
+        # While it is disabled it lists no action.
+        is_disabled = item.role == Role.MENU and item.name and not states & State.SENSITIVE
+        is_opener = role == "menu" and bool("click" in item.verbs or is_disabled)
         is_opener &= not self._toolkit.web or bool(states & State.HAS_POPUP)
         return "menuitem" if is_opener else role
 

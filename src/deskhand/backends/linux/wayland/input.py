@@ -22,7 +22,7 @@ from deskhand.backends.linux.wayland.keymap import keysym
 from deskhand.backends.linux.wayland.remote_desktop import PortalDevices
 from deskhand.backends.linux.wayland.virtual import KEYBOARDS, POINTERS, VirtualDevices
 from deskhand.backends.linux.wayland.windows import WaylandWindows
-from deskhand.backends.protocol import Channel, Hold
+from deskhand.backends.protocol import Channel, Grab, Hold
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point
@@ -126,6 +126,10 @@ class WaylandInput:
 
     async def reaches(self, window: Window, point: Point, deadline: Deadline) -> bool:
         return await self._windows.is_on_top(window, point, deadline)
+
+    async def grab(self, window: Window, point: Point | None, deadline: Deadline) -> Grab | None:
+        """No compositor tells. The channel's `unseen` says so."""
+        return None
 
     def close(self) -> None:
         while self._held:

@@ -5,6 +5,7 @@ import signal
 from collections.abc import Callable, Iterable, Sequence
 
 import xcffib
+import xcffib.xproto as xproto
 
 from deskhand.backends.linux.input import BETWEEN_CLICKS_MS, SENDING_MS, ClickTimer, Watchdog
 from deskhand.backends.linux.x11 import held_input, toplevels, xtest
@@ -12,8 +13,8 @@ from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.backends.linux.x11.keymap import Keymap, keysym
 from deskhand.backends.linux.x11.screen import whole_screen
 from deskhand.backends.linux.x11.server import XServer
-from deskhand.backends.linux.x11.xtest import KEY, Switch
-from deskhand.backends.protocol import Channel, Hold
+from deskhand.backends.linux.x11.xtest import BUTTON, KEY, Switch
+from deskhand.backends.protocol import Channel, Grab, Hold
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Point
@@ -145,6 +146,19 @@ class X11Input:
 
         return await self._server.run(deadline, probe)
 
+    async def grab(self, window: Window, point: Point | None, deadline: Deadline) -> Grab | None:
+        def probe(x: XConnection) -> Grab | None:
+            # A button that is held down has the pointer too, and on purpose.
+            is_held = any(
+                kind == BUTTON for each in held_input.records(x) for kind, _ in each.switches
+            )
+            is_grabbed = not is_held and _is_grabbed(x)
+            beneath = _windows_at(x, point)[:1] if point else []
+            popups = toplevels.menu_areas(x, window.process.pid, beneath, any_type=is_grabbed)
+            return Grab(popups) if is_grabbed or popups else None
+
+        return await self._server.run(deadline, probe)
+
     def close(self) -> None:
         self._part_with(self._hold_watchdogs)
         if watchdog := self._watchdog:
@@ -203,6 +217,17 @@ class X11Input:
 
 def _keys(codes: Iterable[int]) -> list[Switch]:
     return [Switch(KEY, code) for code in codes]
+
+
+def _is_grabbed(x: XConnection) -> bool:
+    """A grab on an unmapped window always fails, and the reason given tells of another's."""
+    probe, mode = x.connection.generate_id(), xproto.GrabMode.Async
+    x.core.CreateWindow(0, probe, x.root, 0, 0, 1, 1, 0, xproto.WindowClass.InputOnly, 0, 0, [])
+    try:
+        status = x.core.GrabPointer(False, probe, 0, mode, mode, 0, 0, 0).reply().status
+    finally:
+        x.core.DestroyWindow(probe)
+    return bool(status == xproto.GrabStatus.AlreadyGrabbed)
 
 
 def _windows_at(x: XConnection, point: Point) -> list[int]:

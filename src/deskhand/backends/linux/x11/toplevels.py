@@ -17,6 +17,7 @@ _VIEWABLE = 2
 _INPUT_ONLY = 2
 # Fields of the replies to GetInputFocus, GetGeometry, TranslateCoordinates and QueryClientIds.
 _FOCUS, _SIZE, _ORIGIN, _PID = map(struct.Struct, ("=8xI", "=16xHH", "=12xhh", "=44xI"))
+_MENU_TYPES = ("POPUP_MENU", "DROPDOWN_MENU", "COMBO")
 _DESCRIBING = ("_NET_WM_STATE", "_NET_WM_NAME", "WM_NAME", "WM_TRANSIENT_FOR")
 
 
@@ -66,6 +67,29 @@ def toplevels(x: XConnection, pids: Collection[int]) -> tuple[list[Toplevel], bo
 
 
 def popup_areas(x: XConnection, pid: int) -> list[Rect]:
+    return [area for _, area in _popups(x, pid)]
+
+
+def menu_areas(x: XConnection, pid: int, also: Collection[int], *, any_type: bool) -> list[Rect]:
+    """Its popups that call themselves menus or lists, or are among `also`. Never a tooltip."""
+    menus = {x.atom(f"_NET_WM_WINDOW_TYPE_{name}") for name in _MENU_TYPES}
+    found = []
+    for handle, area in _popups(x, pid):
+        with contextlib.suppress(xcffib.Error):
+            types = x.numbers(handle, "_NET_WM_WINDOW_TYPE")
+            is_tooltip = x.atom("_NET_WM_WINDOW_TYPE_TOOLTIP") in types
+            # Toolkits keep helper windows off the screen.
+            is_drawn = area.x + area.width > 0 < area.y + area.height and area.height > 1
+            if (
+                is_drawn
+                and not is_tooltip
+                and (any_type or handle in also or menus.intersection(types))
+            ):
+                found.append(area)
+    return found
+
+
+def _popups(x: XConnection, pid: int) -> list[tuple[int, Rect]]:
     """The app's windows that are on the screen and bypass the window manager."""
     found = []
     for handle in x.core.QueryTree(x.root).reply().children:
@@ -76,7 +100,7 @@ def popup_areas(x: XConnection, pid: int) -> list[Rect]:
                 and facts.map_state == _VIEWABLE
                 and pid_of(x, handle) == pid
             ):
-                found.append(content_area(x, handle))
+                found.append((handle, content_area(x, handle)))
     return found
 
 

@@ -1,0 +1,245 @@
+"""Menu paths: opening the menus on the way to an item, pressing it, and closing what is left.
+
+An app may enable, rename or rebuild items as a menu opens, so a closed menu's items prove nothing.
+"""
+
+import contextlib
+from collections.abc import AsyncIterator, Sequence
+
+from deskhand.backends.protocol import Element
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import Code, DeskhandError, Kind, kind_of
+from deskhand.core.keys import parse_combo
+from deskhand.core.popups import entries_below, is_menu_item, menu_label, submenu_of
+from deskhand.core.tree import NodePath
+from deskhand.core.vocabulary import OUT_OF_SIGHT
+from deskhand.core.windows import Window
+from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt
+from deskhand.engine.actions.focus import bring_forward, has_focus
+from deskhand.engine.actions.outcome import Outcome
+from deskhand.engine.actions.pointer import clicking
+from deskhand.engine.observe.surfaces import Surface, sibling_windows, surfaces_of
+from deskhand.engine.policy.real_input import allows_real_input, require_real_input
+from deskhand.engine.polling import comes_true, polling
+
+_OPEN = ("menu", "popover")
+_OPENING_MS = 700
+_UNOPENED = (
+    "Its menu was not opened, so the app had no chance to disable or change the item. "
+    "With --headed, or after `focus-window`, it is opened first."
+)
+
+
+class ItemDisabled(DeskhandError):
+    def __init__(self, label: str) -> None:
+        message = f"The menu item {label!r} is disabled"
+        super().__init__(Code.ACTION_FAILED, message, "Do what makes it available first.")
+
+
+class MenuPath:
+    """`known` has an element for each label, where the caller named the item itself."""
+
+    def __init__(
+        self, outcome: Outcome, window: Window, labels: Sequence[str], known: Sequence[Element] = ()
+    ) -> None:
+        self._outcome = outcome
+        self._job = outcome.job
+        self._window = window
+        self._left = list(labels)
+        self._known = known
+        # The items that lead here, and those of them whose menus this command opened.
+        self._passed: list[Attempt] = []
+        self._opened: list[Attempt] = []
+
+    @contextlib.asynccontextmanager
+    async def reached(self) -> AsyncIterator[Attempt]:
+        """The last item, enabled. If the block fails, nothing that was opened stays open."""
+        try:
+            yield await self._walk()
+        except DeskhandError:
+            await self.close()
+            raise
+
+    async def press(self, item: Attempt) -> None:
+        """Choose it, and see that the menus close as they would for a person."""
+        is_shown = not item.node.states & OUT_OF_SIGHT
+        stays_open = (await item.quirks()).press_leaves_menu_open
+        by_pointer = bool(self._known) and self._job.request.real_input == "preferred"
+        await item.deliver(
+            item.invoking("Click"), physical=clicking(item), physical_first=by_pointer and is_shown
+        )
+        if stays_open and is_shown and not item.node.children:
+            self._opened = self._passed
+            await self.close()
+
+    async def close(self) -> None:
+        """The menus that were opened, innermost first. An app that is busy or gone is let be."""
+        with contextlib.suppress(DeskhandError):
+            while self._opened:
+                opener = self._opened.pop()
+                route = await opener.invoking("Dismiss")()
+                if route is None:
+                    await self._escape()
+                elif await _shows_submenu(opener):
+                    await route.send()
+
+    async def _walk(self) -> Attempt:
+        job = self._job
+        # An open menu takes the keyboard, which must not be taken from another window unasked.
+        may_open = allows_real_input(job) or await has_focus(job, self._window)
+        while True:
+            trail = await self._trail()
+            first, last = self._attempt(trail[0]), self._attempt(trail[-1])
+            if len(self._left) == 1:
+                return first
+            disabled = next((each for each in trail if not _is_enabled(each)), None)
+            is_listed = len(trail) == len(self._left) and not disabled
+            if disabled and self._known and not may_open:
+                raise ItemDisabled(disabled.node.name)
+            # A button that has a menu may do something else when it is pressed.
+            opens = not is_listed or (may_open and first.node.role == "menuitem")
+            is_open = first.node.role == "menuitem" and _lists_shown_items(first.element.place)
+            if not is_open and not (opens and await self._open(first, needed=not is_listed)):
+                if not is_listed:
+                    raise ItemDisabled(disabled.node.name) if disabled else _stuck(first)
+                await self.close()
+                last.details["caveat"] = _UNOPENED
+                return last
+            self._passed.append(first)
+            del self._left[0]
+
+    async def _open(self, opener: Attempt, *, needed: bool) -> bool:
+        if allows_real_input(self._job) and not self._passed:
+            try:
+                await bring_forward(opener, self._window)
+            except DeskhandError as error:
+                if kind_of(error) is not Kind.NATIVE_WINDOW_UNPROVEN:
+                    raise
+        if not await opener.prepare(await opener.invoking("Click")()):
+            if not needed and not allows_real_input(self._job):
+                return False
+            await require_real_input(self._job, f"To open {opener.subject}")
+            await opener.prepare(await clicking(opener)())
+        self._opened.append(opener)
+        # A menu that lists nothing while it is closed shows that it is open by its items.
+        is_empty = not entries_below(opener.element.place)
+        return is_empty or await comes_true(lambda: _shows_submenu(opener), _OPENING_MS)
+
+    async def _trail(self) -> list[Element]:
+        """The remaining labels' items, as far as they exist. A menu may fill once it is open."""
+        async for _ in polling(Deadline(READ_BACK_MS if self._opened else 0)):
+            entries = await self._entries()
+            trail: list[Element] = []
+            level = entries
+            for label in self._left:
+                if (item := _named(level, label, self._known)) is None:
+                    break
+                trail.append(item)
+                level = [Element(item.window, each) for each in submenu_of(item.place)]
+            if trail and _is_enabled(trail[0]):
+                return trail
+        if trail:
+            raise ItemDisabled(self._left[0])
+        raise DeskhandError(
+            Code.ELEMENT_NOT_FOUND,
+            f"There is no menu item {self._left[0]!r}",
+            "Use one of the items that are there.",
+            items=[each.node.name for each in entries if each.node.name],
+        )
+
+    async def _entries(self) -> list[Element]:
+        if self._passed:
+            with contextlib.suppress(DeskhandError):
+                opener = self._passed[-1]
+                await opener.reread()
+                if below := entries_below(opener.element.place):
+                    return [Element(opener.element.window, each) for each in below]
+        elif self._known:
+            # Only the branch to the item was read.
+            first = self._attempt(self._known[0])
+            await first.reread()
+            return [first.element]
+        surfaces = await self._surfaces()
+        shown = [entry for each in surfaces if each.kind in _OPEN for entry in _entries_of(each)]
+        own = next((each for each in surfaces if each.window.id == self._window.id), None)
+        if self._passed:
+            parent = own and own.place.find(self._passed[-1].node.address)
+            below = submenu_of(parent) if parent else []
+            # A submenu may be a window of its own, or take its parent's place.
+            return [Element(self._window, each) for each in below] or shown
+        if _named(shown, self._left[0], ()):
+            return shown
+        return [each for each in _entries_of(own) if _is_top_level(each.place)] if own else []
+
+    async def _surfaces(self) -> list[Surface]:
+        job = self._job
+        windows = await sibling_windows(job, self._window, job.deadline)
+        ours = [each for each in windows if each.id == self._window.id or each.kind == "menu"]
+        return await surfaces_of(job, ours, job.deadline)
+
+    async def _escape(self) -> None:
+        """Escape is the one way that every toolkit has, and goes only to a menu that is open."""
+        job = self._job
+
+        async def count() -> int:
+            return sum(each.kind in _OPEN for each in await self._surfaces())
+
+        async def has_closed() -> bool:
+            return await count() < before
+
+        with contextlib.suppress(DeskhandError):
+            if before := await count():
+                grab = await job.backend.input.grab(self._window, None, job.deadline)
+                if (grab and grab.popups) or await has_focus(job, self._window):
+                    await job.backend.input.press(parse_combo("escape"), job.deadline)
+                    await comes_true(has_closed, _OPENING_MS)
+
+    def _attempt(self, element: Element) -> Attempt:
+        attempt = Attempt(self._job, element)
+        attempt.continue_from(self._outcome)
+        return attempt
+
+
+def path_to(item: Attempt) -> MenuPath:
+    """The way to a menu item that a ref or a locator named."""
+    window, place = item.element
+    known = [Element(window, each) for each in place.lineage() if is_menu_item(each)]
+    return MenuPath(item, window, [each.node.name for each in known], known)
+
+
+async def _shows_submenu(opener: Attempt) -> bool:
+    await opener.reread()
+    return _lists_shown_items(opener.element.place)
+
+
+def _lists_shown_items(opener: NodePath) -> bool:
+    return any(not each.node.states & OUT_OF_SIGHT for each in entries_below(opener))
+
+
+def _stuck(opener: Attempt) -> DeskhandError:
+    return opener.unsupported("it does not open")
+
+
+def _entries_of(surface: Surface) -> list[Element]:
+    return [Element(surface.window, each) for each in entries_below(surface.place)]
+
+
+def _named(entries: list[Element], label: str, known: Sequence[Element]) -> Element | None:
+    found = {e.node.address: e for e in entries if menu_label(e.node.name) == menu_label(label)}
+    if same := next((each for each in known if each.node.address in found), None):
+        return found[same.node.address]
+    if len(found) > 1:
+        raise DeskhandError(
+            Code.AMBIGUOUS_TARGET,
+            f"{len(found)} menu items read {label!r}",
+            "Take a snapshot and click one by its ref.",
+        )
+    return next(iter(found.values()), None)
+
+
+def _is_enabled(element: Element) -> bool:
+    return "disabled" not in element.node.states
+
+
+def _is_top_level(place: NodePath) -> bool:
+    return all(each.node.role not in ("combobox", "menu") for each in place.ancestors())

@@ -1,0 +1,124 @@
+"""GTK3 lists, menus and popups, written as real apps write them. Usage: choosing_gtk.py 3 NAME."""
+
+import json
+import sys
+
+import gi
+
+gi.require_version("Gtk", "3.0")
+from gi.repository import GLib, Gtk  # noqa: E402
+
+PEOPLE = ["Ann", "Bob", "Cy"]
+
+
+def report(event, value=None):
+    print(json.dumps([event, value]), flush=True)
+
+
+class App:
+    def __init__(self):
+        self.window = Gtk.Window(title=sys.argv[2], default_width=420, default_height=400)
+        self.show()
+
+    def show(self, *widgets):
+        for child in self.window.get_children():
+            child.destroy()
+        box = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
+        for widget in widgets:
+            box.add(widget)
+        self.window.add(box)
+        self.window.show_all()
+
+    def ping(self):
+        """Answered once everything before it has been dealt with."""
+
+    def rows(self, kind):
+        """Rows that can be ticked, edited and opened. Ann's has the cursor."""
+        store = Gtk.ListStore(bool, str)
+        for name in PEOPLE:
+            store.append([False, name])
+        self.view = Gtk.TreeView(model=store, activate_on_single_click=True)
+        tick, text = Gtk.CellRendererToggle(), Gtk.CellRendererText(editable=True)
+        self.view.append_column(Gtk.TreeViewColumn("VIP", tick, active=0))
+        self.view.append_column(Gtk.TreeViewColumn("Name", text, text=1))
+        if kind == "multiple":
+            self.view.get_selection().set_mode(Gtk.SelectionMode.MULTIPLE)
+        tick.connect("toggled", lambda *_: report("harm", "changed"))
+        text.connect("editing-started", lambda *_: report("harm", "editing"))
+        self.view.connect("row-activated", lambda *_: report("harm", "activated"))
+        self.show(Gtk.Entry(), self.view)
+        self.view.set_cursor(0)
+
+    def highlight(self, row):
+        self.view.get_selection().unselect_all()
+        self.view.get_selection().select_path(row)
+
+    def state(self):
+        selected = self.view.get_selection().get_selected_rows()[1]
+        report("state", [PEOPLE[self.view.get_cursor()[0][0]], [PEOPLE[p[0]] for p in selected]])
+
+    def menus(self):
+        def item(menu, name, submenu=None):
+            entry = Gtk.MenuItem(label=name, submenu=submenu, visible=True)
+            if submenu is None:
+                entry.connect("activate", lambda _: report("menu", name))
+            menu.append(entry)
+            return entry
+
+        def opening(_):
+            cut.set_sensitive(False)
+            paste.set_sensitive(True)
+            recent.foreach(Gtk.Widget.destroy)
+            item(recent, "New")
+
+        bar, edit, recent, admin = Gtk.MenuBar(), Gtk.Menu(), Gtk.Menu(), Gtk.Menu()
+        item(bar, "Edit", edit)
+        cut, paste = item(edit, "Cut"), item(edit, "Paste")
+        item(edit, "Recent", recent)
+        item(edit, "Admin", admin).set_sensitive(False)
+        item(recent, "Old")
+        item(admin, "Wipe")
+        paste.set_sensitive(False)
+        edit.connect("show", opening)
+        self.show(bar)
+
+    def completion(self):
+        """Its list covers the first button, and not the second."""
+        store = Gtk.ListStore(str)
+        for number in range(5):
+            store.append([f"Main Street {number}"])
+        completion = Gtk.EntryCompletion(model=store)
+        completion.set_text_column(0)
+        completion.connect("match-selected", lambda *_: report("harm", "completed"))
+        self.show(Gtk.Entry(completion=completion), button("Near"), button("Far", margin_top=250))
+
+    def popover(self):
+        near = button("Near")
+        self.show(near, button("Far", margin_top=250))
+        self.bubble = Gtk.Popover(relative_to=near, child=button("Inside", visible=True))
+        self.bubble.show()
+
+    def popup(self):
+        report("popup", Gtk.grab_get_current() is not None)
+
+
+def button(name, **properties):
+    widget = Gtk.Button(label=name, **properties)
+    widget.connect("clicked", lambda _: report("clicked", name))
+    return widget
+
+
+def obey(channel, _condition):
+    line = channel.readline()
+    if not line:
+        Gtk.main_quit()
+        return False
+    order, *arguments = json.loads(line)
+    getattr(app, order)(*arguments)
+    GLib.idle_add(report, "done", priority=GLib.PRIORITY_LOW)
+    return True
+
+
+app = App()
+GLib.io_add_watch(GLib.IOChannel.unix_new(0), 0, GLib.IOCondition.IN | GLib.IOCondition.HUP, obey)
+Gtk.main()

@@ -1,0 +1,94 @@
+"""Qt lists, menus and popups, written as real apps write them. Usage: choosing_qt.py 5|6 NAME."""
+
+import sys
+
+from qt_orders import Qt, QtCore, QtGui, report, run
+
+PEOPLE = ["Ann", "Bob", "Cy"]
+View = Qt.QAbstractItemView
+
+
+class App:
+    def __init__(self):
+        self.window = Qt.QMainWindow()
+        self.window.setWindowTitle(sys.argv[2])
+        self.window.resize(420, 400)
+        self.window.show()
+
+    def ping(self):
+        """Answered once everything before it has been dealt with."""
+
+    def rows(self, kind):
+        """Rows that can be ticked, edited and opened. Ann's is current."""
+        self.view = {"table": Qt.QTableView, "tree": Qt.QTreeView}.get(kind, Qt.QListView)()
+        self.model = QtGui.QStandardItemModel()
+        for name in PEOPLE:
+            cells = [QtGui.QStandardItem(text) for text in (name, name.lower() + "@example.org")]
+            cells[0].setCheckable(True)
+            self.model.appendRow(cells if kind in ("table", "tree") else cells[:1])
+        self.view.setModel(self.model)
+        self.view.setEditTriggers(View.EditTrigger.SelectedClicked)
+        if kind == "multiple":
+            self.view.setSelectionMode(View.SelectionMode.MultiSelection)
+        self.view.setCurrentIndex(self.model.index(0, 0))
+        self.view.activated.connect(lambda _: report("harm", "activated"))
+        self.model.itemChanged.connect(lambda _: report("harm", "changed"))
+        self.window.setCentralWidget(self.view)
+
+    def highlight(self, row):
+        flags = QtCore.QItemSelectionModel.SelectionFlag
+        self.view.selectionModel().select(
+            self.model.index(row, 0), flags.ClearAndSelect | flags.Rows
+        )
+
+    def state(self):
+        # An editor opens only once it is too late for a double click.
+        loop = QtCore.QEventLoop()
+        QtCore.QTimer.singleShot(Qt.QApplication.doubleClickInterval() + 50, loop.quit)
+        loop.exec()
+        if self.view.findChild(Qt.QLineEdit):
+            report("harm", "editing")
+        selected = {PEOPLE[each.row()] for each in self.view.selectionModel().selectedIndexes()}
+        report("state", [PEOPLE[self.view.currentIndex().row()], sorted(selected)])
+
+    def menus(self):
+        def item(menu, name):
+            action = menu.addAction(name)
+            action.triggered.connect(lambda: report("menu", name))
+            return action
+
+        def opening():
+            cut.setEnabled(False)
+            paste.setEnabled(True)
+            recent.clear()
+            item(recent, "New")
+
+        self.window.menuBar().clear()
+        edit = self.window.menuBar().addMenu("Edit")
+        cut, paste = item(edit, "Cut"), item(edit, "Paste")
+        recent, admin = edit.addMenu("Recent"), edit.addMenu("Admin")
+        item(recent, "Old")
+        item(admin, "Wipe")
+        paste.setEnabled(False)
+        admin.setEnabled(False)
+        edit.aboutToShow.connect(opening)
+
+    def completion(self):
+        """Its list covers the first button, and not the second."""
+        content, street = Qt.QWidget(), Qt.QLineEdit()
+        street.setCompleter(Qt.QCompleter([f"Main Street {n}" for n in range(5)], street))
+        street.completer().activated.connect(lambda _: report("harm", "completed"))
+        layout = Qt.QVBoxLayout(content)
+        layout.addWidget(street)
+        for name in ("Near", "Far"):
+            button = Qt.QPushButton(name)
+            button.clicked.connect(lambda _, name=name: report("clicked", name))
+            layout.addWidget(button)
+            layout.addStretch()
+        self.window.setCentralWidget(content)
+
+    def popup(self):
+        report("popup", Qt.QApplication.activePopupWidget() is not None)
+
+
+run(App)

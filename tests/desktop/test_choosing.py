@@ -1,0 +1,130 @@
+"""Rows, menus, popups and mouse buttons: the app is left as a person's gesture would leave it."""
+
+import contextlib
+
+import pytest
+
+from tests.harness import NativeApp, eventually, open_app
+
+
+@pytest.fixture(scope="module", params=["gtk3", "qt5", "qt6"])
+def opened(request, desk):
+    script = f"choosing_{request.param[:-1]}.py"
+    with contextlib.closing(NativeApp(desk, request.param, script)) as app:
+        yield app
+
+
+@pytest.fixture
+def app(opened):
+    opened.forget()
+    yield opened
+    assert opened.settled("harm") == []
+
+
+def asked(app, question):
+    app.tell(question)
+    return app.events(question)[-1]
+
+
+def rows(app, kind):
+    app.tell("rows", kind)
+    is_list = app.toolkit != "gtk3" and kind in ("list", "multiple")
+    return "listbox" if is_list else "table"
+
+
+@pytest.mark.parametrize("kind", ["table", "tree", "multiple"])
+def test_select_moves_the_current_row(desk, app, kind):
+    reply = desk.ok("select", rows(app, kind), "Cy", "--app", app.name)
+    assert reply["disposition"]["delivery"] == "delivered_verified"
+    assert asked(app, "state") == ["Cy", ["Cy"]]
+
+
+def test_a_row_that_only_looks_selected_is_made_current_and_undo_moves_it_back(desk, app):
+    locator = rows(app, "list")
+    app.tell("highlight", 1)
+    desk.ok("select", locator, "Bob", "--app", app.name)
+    assert asked(app, "state") == ["Bob", ["Bob"]]
+    desk.ok("select", locator, "Cy", "--app", app.name)
+    desk.ok("undo", "--last")
+    assert asked(app, "state") == ["Bob", ["Bob"]]
+
+
+def test_without_real_input_a_highlight_is_not_passed_off_as_a_choice(desk, app):
+    select = ("select", rows(app, "list"), "Cy", "--app", app.name, "--headless")
+    if app.toolkit == "gtk3":
+        reply = desk.ok(*select)
+        assert reply["disposition"]["delivery"] == "delivered_unverified"
+        assert "current row" in reply["details"]["caveat"]
+        assert asked(app, "state") == ["Ann", ["Cy"]]
+    else:
+        assert "'Ann'" in desk.fails("POLICY_DENIED", *select)["message"]
+        desk.fails("POLICY_DENIED", "click", "option:Cy", *select[3:])
+        assert asked(app, "state") == ["Ann", ["Ann"]]
+
+
+@pytest.mark.parametrize("policy", [(), ("--headless",)], ids=["input", "headless"])
+def test_a_menu_is_taken_as_it_is_once_it_is_open(desk, app, policy):
+    scope = ("--app", app.name, *policy)
+    desk.ok("focus-window", "--app", app.name)
+    for command in (("menu", "Edit > Recent > New"), ("click", "menuitem:Paste")):
+        app.tell("menus")
+        desk.ok(*command, *scope)
+        assert not asked(app, "popup"), command
+    app.saw("menu", "Paste")
+    for code, command in (
+        ("ACTION_FAILED", ("menu", "Edit > Cut")),
+        ("ACTION_FAILED", ("menu", "Edit > Admin > Wipe")),
+        ("TIMEOUT", ("click", "menuitem:Wipe")),
+        ("ELEMENT_NOT_FOUND", ("click", "menuitem:Old")),
+    ):
+        app.tell("menus")
+        error = desk.fails(code, *command, *scope, "--timeout-ms", 1000)
+        assert error["disposition"]["delivery"] == "not_delivered"
+        assert not asked(app, "popup")
+    assert app.events("menu") == ["New", "Paste"]
+
+
+@pytest.mark.parametrize("name", ["Near", "Far"])
+def test_a_click_reaches_its_button_past_a_completion_list(desk, app, name):
+    app.tell("completion")
+    desk.ok("click", "textfield", "--app", app.name, "--headed")
+    desk.ok("press", "shift+m", "--app", app.name)
+    eventually(lambda: asked(app, "popup"))
+    reply = desk.ok("click", f"button:{name}", "--app", app.name, "--headed")
+    assert [step["label"] for step in reply["steps"]] == ["dismiss_popup", "pointer_click"]
+    app.saw("clicked", name)
+
+
+def test_a_click_reaches_its_button_past_a_popover(desk):
+    with contextlib.closing(NativeApp(desk, "gtk3", "choosing_gtk.py")) as app:
+        app.tell("popover")
+        for name in ("Inside", "Far"):
+            desk.ok("click", f"button:{name}", "--app", app.name, "--headed")
+            assert app.settled("clicked")[-1:] == [name]
+
+
+def test_buttons_and_wheel_keep_their_meaning_when_the_mapping_changes(desk):
+    def remap(order):
+        desk.run("desktop", "exec", "test", "--", "xmodmap", "-e", f"pointer = {order}")
+
+    with open_app(desk, "gtk3") as app:
+        app.tell("controls")
+        scope = ("--app", app.name)
+        desk.ok("right-click", "statictext:Pad", *scope)
+        remap("3 2 1 5 4")
+        try:
+            at = desk.ok("hover", "statictext:Pad", *scope)
+            xy = f"{at['x']},{at['y']}"
+            desk.ok("mouse-click", "--xy", xy)
+            desk.ok("right-click", "statictext:Pad", *scope)
+            desk.ok("mouse-down", "--xy", xy)
+            desk.ok("mouse-up", "--xy", xy)
+            assert [button for button, _ in app.settled("pad")] == [3, 1, 3, 1]
+            at = desk.ok("hover", "button:Item 0", *scope)
+            desk.ok("mouse-wheel", "--x", at["x"], "--y", at["y"], "--dy", -3)
+            eventually(lambda: any(app.events("scrolled")))
+            remap("0 2 3")
+            error = desk.fails("ACTION_NOT_SUPPORTED", "mouse-click", "--xy", xy)
+            assert error["disposition"]["delivery"] == "not_delivered"
+        finally:
+            remap("default")
