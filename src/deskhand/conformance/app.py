@@ -163,6 +163,7 @@ class AppWindow(QtWidgets.QMainWindow):
         pets.itemSelectionChanged.connect(
             lambda: report("pets", [item.text() for item in pets.selectedItems()])
         )
+        pets.currentTextChanged.connect(lambda name: report("current_pet", name))
         self.setCentralWidget(box(tabs, pets))
 
     def rows(self, names: list[str]) -> None:

@@ -69,9 +69,14 @@ def choose_tab(harness: Harness) -> None:
 
 
 def choose_row(harness: Harness) -> None:
+    """The API moves only this list's highlight. Its current row takes a click."""
     harness.show("choices", landmark=":Pets")
-    expect_verified(harness.run("select", ":Pets", value="Dog"))
+    reply = harness.run("select", ":Pets", value="Dog")
     harness.saw("pets", ["Dog"])
+    expect("caveat" in reply["details"], "The reply does not say that the row is only highlighted")
+    if harness.real_input:
+        harness.headed("select", ":Pets", value="Eel")
+        harness.saw("current_pet", "Eel")
 
 
 def modal_dialog(harness: Harness) -> None:

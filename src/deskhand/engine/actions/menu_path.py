@@ -162,6 +162,14 @@ class MenuPath:
         surfaces = await self._surfaces()
         shown = [entry for each in surfaces if each.kind in _OPEN for entry in _entries_of(each)]
         own = next((each for each in surfaces if each.window.id == self._window.id), None)
+        seen = {menu_label(each.node.name) for each in (*shown, *(_entries_of(own) if own else ()))}
+        if own and not own.tree.complete and menu_label(self._left[0]) not in seen:
+            raise DeskhandError(
+                Code.TIMEOUT,
+                f"The window could not be read in time to find the menu item {self._left[0]!r}",
+                "Try again with a longer --timeout-ms.",
+                kind=Kind.DEADLINE,
+            )
         if self._passed:
             parent = own and own.place.find(self._passed[-1].node.address)
             below = submenu_of(parent) if parent else []
