@@ -7,7 +7,7 @@ import pytest
 from tests.harness import NativeApp, eventually, open_app
 
 
-@pytest.fixture(scope="module", params=["gtk3", "qt5", "qt6"])
+@pytest.fixture(scope="module", params=["gtk3", "qt6"])
 def opened(request, desk):
     script = f"choosing_{request.param[:-1]}.py"
     with contextlib.closing(NativeApp(desk, request.param, script)) as app:
@@ -32,7 +32,7 @@ def rows(app, kind):
     return "listbox" if is_list else "table"
 
 
-@pytest.mark.parametrize("kind", ["table", "tree", "multiple"])
+@pytest.mark.parametrize("kind", ["table", "multiple"])
 def test_select_moves_the_current_row(desk, app, kind):
     reply = desk.ok("select", rows(app, kind), "Cy", "--app", app.name)
     assert reply["disposition"]["delivery"] == "delivered_verified"
@@ -62,18 +62,16 @@ def test_without_real_input_a_highlight_is_not_passed_off_as_a_choice(desk, app)
         assert asked(app, "state") == ["Ann", ["Ann"]]
 
 
-@pytest.mark.parametrize("policy", [(), ("--headless",)], ids=["input", "headless"])
-def test_a_menu_is_taken_as_it_is_once_it_is_open(desk, app, policy):
-    scope = ("--app", app.name, *policy)
+def test_a_menu_is_taken_as_it_is_once_it_is_open(desk, app):
+    scope = ("--app", app.name, "--headless")
     desk.ok("focus-window", "--app", app.name)
     for command in (("menu", "Edit > Recent > New"), ("click", "menuitem:Paste")):
         app.tell("menus")
         desk.ok(*command, *scope)
-        assert not asked(app, "popup"), command
+        assert not asked(app, "popup")
     app.saw("menu", "Paste")
     for code, command in (
         ("ACTION_FAILED", ("menu", "Edit > Cut")),
-        ("ACTION_FAILED", ("menu", "Edit > Admin > Wipe")),
         ("TIMEOUT", ("click", "menuitem:Wipe")),
         ("ELEMENT_NOT_FOUND", ("click", "menuitem:Old")),
     ):

@@ -14,7 +14,7 @@ from deskhand.core.popups import entries_below, is_menu_item, menu_label, submen
 from deskhand.core.tree import NodePath
 from deskhand.core.vocabulary import OUT_OF_SIGHT
 from deskhand.core.windows import Window
-from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt
+from deskhand.engine.actions.attempt import Attempt
 from deskhand.engine.actions.focus import bring_forward, has_focus
 from deskhand.engine.actions.outcome import Outcome
 from deskhand.engine.actions.pointer import clicking
@@ -24,6 +24,7 @@ from deskhand.engine.polling import comes_true, polling
 
 _OPEN = ("menu", "popover")
 _OPENING_MS = 700
+_FILLING_MS = 2000
 _UNOPENED = (
     "Its menu was not opened, so the app had no chance to disable or change the item. "
     "With --headed, or after `focus-window`, it is opened first."
@@ -47,9 +48,14 @@ class MenuPath:
         self._window = window
         self._left = list(labels)
         self._known = known
+        self._start = known[0] if known else None
         # The items that lead here, and those of them whose menus this command opened.
         self._passed: list[Attempt] = []
         self._opened: list[Attempt] = []
+
+    async def find_start(self) -> None:
+        """This reads the whole window. After it, only the menus on the way need be read."""
+        self._start = _named(await self._entries(), self._left[0], ())
 
     @contextlib.asynccontextmanager
     async def reached(self) -> AsyncIterator[Attempt]:
@@ -127,7 +133,8 @@ class MenuPath:
 
     async def _trail(self) -> list[Element]:
         """The remaining labels' items, as far as they exist. A menu may fill once it is open."""
-        async for _ in polling(Deadline(READ_BACK_MS if self._opened else 0)):
+        patience_ms = min(_FILLING_MS, int(self._job.deadline.remaining * 1000))
+        async for _ in polling(Deadline(patience_ms if self._opened else 0)):
             entries = await self._entries()
             trail: list[Element] = []
             level = entries
@@ -154,11 +161,15 @@ class MenuPath:
                 await opener.reread()
                 if below := entries_below(opener.element.place):
                     return [Element(opener.element.window, each) for each in below]
-        elif self._known:
-            # Only the branch to the item was read.
-            first = self._attempt(self._known[0])
-            await first.reread()
-            return [first.element]
+        elif self._start:
+            first = self._attempt(self._start)
+            try:
+                await first.reread()
+                return [first.element]
+            except DeskhandError as error:
+                # A label stands for whichever item has it now. A ref does not.
+                if self._known or error.code not in (Code.STALE_REF, Code.WINDOW_NOT_FOUND):
+                    raise
         surfaces = await self._surfaces()
         shown = [entry for each in surfaces if each.kind in _OPEN for entry in _entries_of(each)]
         own = next((each for each in surfaces if each.window.id == self._window.id), None)

@@ -6,6 +6,7 @@ from deskhand.engine.actions.menu_path import MenuPath
 from deskhand.engine.actions.outcome import Outcome
 from deskhand.engine.actions.pipeline import ActionResult, DesktopSubject, perform
 from deskhand.engine.job import Job
+from deskhand.engine.observe.resolve import element_json
 from deskhand.engine.observe.scope import window_in_scope, windows_in_scope
 from deskhand.engine.observe.surfaces import surfaces_of, window_surface
 from deskhand.engine.polling import NotYet, until
@@ -25,15 +26,17 @@ async def menu(job: Job, args: Menu) -> ActionResult:
         raise invalid(f"Invalid menu path {args.path!r}", "Write it as 'File > Save As'.")
     job.window = window = await window_in_scope(job, args.scope, job.deadline)
     require_unblocked(window)
-    # Read once without the lease, so that an app that hangs holds up nobody else.
-    await job.backend.reader.read(window, job.deadline)
+    outcome = Outcome(job)
+    path = MenuPath(outcome, window, labels)
+    # Without the lease, so that an app that hangs holds up nobody else.
+    await path.find_start()
 
     async def send(outcome: Outcome) -> None:
-        path = MenuPath(outcome, window, labels)
         async with path.reached() as item:
+            outcome.more["element"] = element_json(job, item.node)
             await path.press(item)
 
-    return await perform(job, DesktopSubject(Outcome(job), window), send)
+    return await perform(job, DesktopSubject(outcome, window), send)
 
 
 @handler
