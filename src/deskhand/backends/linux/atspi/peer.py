@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from deskhand.backends.linux.atspi import quirks
 from deskhand.backends.linux.atspi.constants import ACCESSIBLE, APPLICATION, ROOT
+from deskhand.backends.linux.atspi.embedded_widgets import EmbeddedWidgets, Gather
 from deskhand.backends.linux.dbus.connection import (
     ActionConnection,
     Call,
@@ -55,6 +56,7 @@ class Peer:
         self._bus = self._reading = bus
         self._own_address: str | None = None
         self._sending: ActionConnection | None = None
+        self._answer: Gather = self._read
 
     @property
     def closed(self) -> bool:
@@ -81,6 +83,8 @@ class Peer:
         )
         self.title = expect(title, "")
         self.toolkit = quirks.recognise(expect(name, ""), expect(version, ""), self.program)
+        if self.toolkit.keeps_dead_widgets:
+            self._answer = EmbeddedWidgets(self._read).gather
         # The app's own socket is twice as fast, where it has one that we can reach.
         try:
             patience = deadline.at_least(PATIENCE_MS)
@@ -94,7 +98,7 @@ class Peer:
 
     async def gather(self, calls: Sequence[Call], deadline: Deadline) -> list[Any]:
         """Raises ReplyTimeout at the deadline, for callers that can use part of the replies."""
-        return await self._gather(self._reading, calls, deadline)
+        return await self._answer(calls, deadline)
 
     async def ask(self, calls: Sequence[Call], deadline: Deadline) -> list[Any]:
         try:
@@ -155,6 +159,9 @@ class Peer:
         for connection in (self._reading, self._sending):
             if connection and connection is not self._bus:
                 connection.close()
+
+    async def _read(self, calls: Sequence[Call], deadline: Deadline) -> list[Any]:
+        return await self._gather(self._reading, calls, deadline)
 
     async def _gather(
         self, connection: Connection, calls: Sequence[Call], deadline: Deadline

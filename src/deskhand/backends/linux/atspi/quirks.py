@@ -35,6 +35,8 @@ class Toolkit(Struct, frozen=True):
     composite_controls: bool = False
     # AccessibleId may be other than empty.
     gives_ids: bool = True
+    # A container of a native widget crashes the app if asked for it once it has been destroyed.
+    keeps_dead_widgets: bool = False
 
     # Roles and names
 
@@ -265,7 +267,7 @@ TABLE = (
     # LibreOffice 7.4.
     row(program=_LIBREOFFICE, lists_paragraphs_in_view=True),
     # LibreOffice 7.4.
-    row("gtk", before=(4, 0), program=_LIBREOFFICE, leaks_cells=True),
+    row("gtk", before=(4, 0), program=_LIBREOFFICE, leaks_cells=True, keeps_dead_widgets=True),
 )
 
 
