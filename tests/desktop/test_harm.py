@@ -1,12 +1,15 @@
 """No command freezes an app, hides its death, loses its window or leaves a key down."""
 
+import asyncio
 import contextlib
 import os
 import signal
 
 import pytest
 
+from deskhand import backends
 from deskhand.backends.linux.x11.connection import XConnection
+from deskhand.core.deadline import Deadline
 from deskhand.dispatch.caller import Caller
 from deskhand.host import processes
 from tests.harness import APPS, SYSTEM_PYTHON, eventually
@@ -94,3 +97,32 @@ def test_a_watchdog_that_is_asked_to_end_lets_go_first(desk, down, hold):
     assert down()
     terminate_watchdogs(engine_pid(desk))
     eventually(lambda: not down())
+
+
+def test_a_window_keeps_its_id_while_its_app_is_busy_and_in_a_new_engine(desk, app):
+    def ids():
+        listed = desk.ok("list-windows", "--app", app.pid, "--timeout-ms", 100)
+        return [(each["id"], each["accessible"]) for each in listed]
+
+    async def root():
+        backend, deadline = backends.connect(Caller({}, desk.env).env), Deadline(20_000)
+        try:
+            apps = await backend.directory.apps(deadline, str(app.pid))
+            return (await backend.directory.windows(apps, deadline))[0].address
+        finally:
+            await backend.close()
+
+    [(first, _)] = ids()
+    by_root = f"w-{app.pid}-{asyncio.run(root()).rpartition('/')[2]}"
+    app.send_signal(signal.SIGUSR1)
+    assert app.stdout.readline() == b"busy\n"
+    assert ids() == [(first, False)]
+    desk.ok("engine", "stop")
+    assert ids() == [(first, False)]
+    # Only the app can tell whose root the other form of id names.
+    desk.fails("APP_UNRESPONSIVE", "snapshot", "--window-id", by_root, "--timeout-ms", 100)
+    app.stdin.write(b"\n")
+    app.stdin.flush()
+    for each in (first, by_root):
+        assert desk.ok("snapshot", "--window-id", each)["window"]["id"] == first
+        assert [window["id"] for window in desk.ok("list-windows", "--window-id", each)] == [first]

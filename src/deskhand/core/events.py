@@ -76,7 +76,7 @@ def _surfaces_only_in(state: DesktopState, other: DesktopState) -> Iterator[Even
 
 
 def _same(one: Window, other: Window) -> bool:
-    """A window's id changes when its tree arrives or stops answering; its handle does not."""
+    """A baseline may come from another engine, which need not have given the same id."""
     by_handle = one.handle is not None and one.handle == other.handle
     return one.process == other.process and (one.id == other.id or by_handle)
 

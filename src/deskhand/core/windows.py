@@ -52,6 +52,15 @@ class Window(Struct, frozen=True, omit_defaults=True):
     # The compositor does not tell where it is, so its elements' bounds count from its own corner.
     bounds_withheld: bool = False
 
+    def answers_to(self, window_id: str) -> bool:
+        """Another engine, or an earlier release, may have named it by its handle or its root."""
+        pid = self.process.pid
+        return window_id in (
+            self.id,
+            self.handle is not None and id_by_handle(pid, self.handle),
+            self.address and id_by_address(pid, self.address),
+        )
+
     def to_json(self) -> WindowJson:
         fields: WindowJson = {
             "id": self.id,
@@ -70,6 +79,14 @@ class Window(Struct, frozen=True, omit_defaults=True):
         if self.bounds_withheld:
             fields["bounds_withheld"] = True
         return fields | {"unresponsive": True} if self.unresponsive else fields
+
+
+def id_by_handle(pid: int, handle: int) -> str:
+    return f"w-{pid}-x{handle}"
+
+
+def id_by_address(pid: int, address: str) -> str:
+    return f"w-{pid}-{address.rpartition('/')[2]}"
 
 
 def narrow(windows: Sequence[Window], *tests: Callable[[Window], object]) -> list[Window]:

@@ -111,6 +111,7 @@ class ListWindows(
     """List the open windows, the focused first."""
 
     app: Annotated[str | None, APP] = None
+    window_id: Annotated[str | None, Arg("Only the window that has this id.")] = None
 
 
 class DisplayJson(TypedDict):

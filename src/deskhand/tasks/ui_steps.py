@@ -71,8 +71,7 @@ def window_id_of(
 
 
 def windows_of(port: Port, step: plan.InWindow | plan.UiAssertion) -> list[WindowJson]:
-    found = port.run(ListWindows(app=step.app))
-    found = [window for window in found if step.window_id in (None, window["id"])]
+    found = port.run(ListWindows(app=step.app, window_id=step.window_id))
     return titled(found, lambda window: window["title"], step.window or "")
 
 

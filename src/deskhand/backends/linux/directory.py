@@ -31,6 +31,7 @@ class LinuxDirectory:
         self._session = session
         self._registry = registry
         self._system = system
+        self._ids = frames.WindowIds()
 
     async def layers(self, deadline: Deadline) -> list[Layer]:
         async def session_bus() -> str:
@@ -79,7 +80,9 @@ class LinuxDirectory:
         for app, found in zip(apps, read, strict=True):
             own = [native for native in listing.toplevels if native.pid == app.process.pid]
             app = replace(app, stopped=found is None)
-            windows += frames.join(app, found or [], listing._replace(toplevels=own))
+            windows += self._ids.keep(
+                frames.join(app, found or [], listing._replace(toplevels=own))
+            )
         return sorted(windows, key=lambda window: not window.focused)
 
     async def refresh(self, window: Window, deadline: Deadline) -> Window:
@@ -88,7 +91,8 @@ class LinuxDirectory:
         app = App(window.app, window.process, window.address is not None, foreground=True)
         found = await self.windows([app], deadline)
         for each in found:
-            if each.id == window.id or (not window.address and each.handle == window.handle):
+            # Not by id, which is of another form in what an earlier release stored.
+            if each.address == window.address if window.address else each.handle == window.handle:
                 return each
         if any(each.unresponsive for each in found) or (
             not found and processes.is_stopped(window.process)

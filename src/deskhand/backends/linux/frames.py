@@ -1,4 +1,4 @@
-"""Window matching: pairs an app's accessible frames with the windows on the screen."""
+"""Window matching: pairs an app's accessible frames with its native windows, and gives ids."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
@@ -14,9 +14,11 @@ from deskhand.backends.linux.atspi.scheduler import Routine
 from deskhand.backends.linux.dbus.connection import Call, ErrorReply, get
 from deskhand.backends.linux.window_system import Toplevel, ToplevelList
 from deskhand.core.geometry import Rect
-from deskhand.core.windows import App, Window
+from deskhand.core.process import Process
+from deskhand.core.windows import App, Window, id_by_address, id_by_handle
 
 _MAX_WINDOWS = 256
+_REMEMBERED_IDS = 2000
 
 
 class AccessibleFrame(NamedTuple):
@@ -27,6 +29,42 @@ class AccessibleFrame(NamedTuple):
     extents: Rect
     # A dialog of a toolkit that does not say whether it is modal.
     maybe_modal: bool
+
+
+class WindowIds:
+    """Keeps one id on each window while its handle or its tree comes and goes.
+
+    An id is made from the handle, which is there whether or not the app answers, so engines agree
+    on it. Only a window that is first seen with no handle is named by its root.
+    """
+
+    def __init__(self) -> None:
+        # Each as it was last listed, by its handle and by its root. The least recent first.
+        self._last: dict[tuple[Process, int | str], Window] = {}
+
+    def keep(self, windows: Sequence[Window]) -> list[Window]:
+        """One app's windows, with the ids that they had before."""
+        ids: dict[Window, str] = {}
+        for window in windows:
+            if last := self._recall(window.process, window.handle):
+                ids[window] = last.id
+        for window in windows:
+            last = None if window in ids else self._recall(window.process, window.address)
+            # Another handle is another window, unless it is this one hidden and shown again.
+            if last and (None in (last.handle, window.handle) or last.title == window.title):
+                ids[window] = window.id if last.id in ids.values() else last.id
+        kept = [replace(each, id=ids.get(each, each.id)) for each in windows]
+        for window in kept:
+            for key in (window.handle, window.address):
+                if key is not None:
+                    self._last.pop((window.process, key), None)
+                    self._last[window.process, key] = window
+        while len(self._last) > _REMEMBERED_IDS:
+            del self._last[next(iter(self._last))]
+        return kept
+
+    def _recall(self, process: Process, key: int | str | None) -> Window | None:
+        return None if key is None else self._last.get((process, key))
 
 
 def read_frames(peer: Peer) -> Routine[list[AccessibleFrame]]:
@@ -158,9 +196,9 @@ def _window(
         kind = "sheet"
     else:
         kind = role if role in ("dialog", "alert") else "window"
-    tail = frame.path.rpartition("/")[2] if frame else f"x{native.handle if native else 0}"
+    pid, path = app.process.pid, frame.path if frame else ""
     return Window(
-        id=f"w-{app.process.pid}-{tail}",
+        id=id_by_handle(pid, native.handle) if native else id_by_address(pid, path),
         title=(native.title if native else "") or (frame.title if frame else ""),
         app=app.name,
         process=app.process,

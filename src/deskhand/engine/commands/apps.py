@@ -9,7 +9,7 @@ from deskhand.core.windows import App, Window, only_app, unresponsive
 from deskhand.engine.actions.outcome import Outcome
 from deskhand.engine.actions.pipeline import ActionResult, DesktopSubject, perform
 from deskhand.engine.job import Job
-from deskhand.engine.observe.scope import apps_named
+from deskhand.engine.observe.scope import apps_named, with_id
 from deskhand.engine.polling import polling
 from deskhand.engine.registry import handler
 from deskhand.host import processes
@@ -31,7 +31,10 @@ async def list_apps(job: Job, args: ListApps) -> AppsReply:
 @handler
 async def list_windows(job: Job, args: ListWindows) -> list[WindowJson]:
     apps = await job.backend.directory.apps(job.deadline, args.app)
-    return [window.to_json() for window in await _windows(job, apps)]
+    found = await _windows(job, apps)
+    return [
+        each.to_json() for each in (with_id(found, args.window_id) if args.window_id else found)
+    ]
 
 
 @handler

@@ -8,7 +8,7 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import invalid
 from deskhand.core.events import DISAPPEARANCES, DesktopState, OpenSurface, changes, reported_as
 from deskhand.core.replies import EventJson, SurfaceJson
-from deskhand.core.windows import App
+from deskhand.core.windows import App, Window
 from deskhand.engine.job import Job
 from deskhand.engine.observe.resolve import LAST_LOOK_MS
 from deskhand.engine.observe.scope import apps_named
@@ -41,7 +41,7 @@ async def wait_for_event(job: Job, args: Wait) -> WaitReply:
         # The baseline finds a window that got its title late; the previous look finds the end
         # of one that opened during the wait.
         for event in changes(kind, baseline, state) + changes(kind, previous, state):
-            if _passes_filters(event, args):
+            if _passes_filters(event, args, [*baseline.windows, *previous.windows, *state.windows]):
                 return {"found": True, "event": event}
         previous = state
         raise NotYet(state.counts())
@@ -65,9 +65,12 @@ def _check_filters(kind: str, args: Wait) -> None:
         raise invalid(f"--event {kind} takes no --window-id", "Narrow it with --window TITLE.")
 
 
-def _passes_filters(event: EventJson, args: Wait) -> bool:
-    title, window_id = args.window, args.window_id
-    return title in (None, event.get("title")) and window_id in (None, event.get("window_id"))
+def _passes_filters(event: EventJson, args: Wait, windows: Sequence[Window]) -> bool:
+    wanted = args.window_id
+    return args.window in (None, event.get("title")) and (
+        wanted is None
+        or any(each.id == event.get("window_id") and each.answers_to(wanted) for each in windows)
+    )
 
 
 async def _baseline(job: Job, kind: str, app: str | None) -> DesktopState:

@@ -2,8 +2,9 @@
 
 import asyncio
 import re
+from collections.abc import Sequence
 
-from deskhand.backends.protocol import Detail, Directory
+from deskhand.backends.protocol import Detail, Directory, no_answer_from
 from deskhand.core import windows
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
@@ -41,7 +42,7 @@ async def windows_in_scope(job: Job, scope: Scope, deadline: Deadline) -> list[W
         apps = await directory.focused_app(deadline)
     found = await directory.windows(apps, deadline)
     if window_id:
-        found = [window for window in found if window.id == window_id]
+        found = with_id(found, window_id)
     elif not name:
         owners = {window.process for window in found if window.focused}
         found = [window for window in found if window.process in owners]
@@ -51,6 +52,17 @@ async def windows_in_scope(job: Job, scope: Scope, deadline: Deadline) -> list[W
                 raise unresponsive(app.name, app.process, stopped=True)
         raise no_window(str(scope))
     return found
+
+
+def with_id(found: Sequence[Window], window_id: str) -> list[Window]:
+    exact = [window for window in found if window.id == window_id]
+    if named := exact or [window for window in found if window.answers_to(window_id)]:
+        return named
+    for window in found:
+        # Only its app could say whether an id that was made from a root is this window's.
+        if window.unresponsive and re.match(rf"w-{window.process.pid}-(?!x\d)", window_id):
+            raise no_answer_from(window)
+    return []
 
 
 async def window_in_scope(job: Job, scope: Scope, deadline: Deadline) -> Window:

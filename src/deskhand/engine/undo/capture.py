@@ -93,9 +93,9 @@ def control_of(job: Job, change: Change) -> str:
         return (
             f"{change.aspect}/{pid}/{instance}/{change.group or change.saved.fingerprint.address}"
         )
-    return (
-        f"window/{change.window.id}" if change.window else f"clipboard/{job.journal.who['screen']}"
-    )
+    if window := change.window:
+        return f"window/{window.process.pid}/{window.handle or window.id}"
+    return f"clipboard/{job.journal.who['screen']}"
 
 
 async def is_secret(job: Job, change: Change, state: object) -> bool:
