@@ -12,7 +12,7 @@ from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.core.deadline import Deadline
 from deskhand.dispatch.caller import Caller
 from deskhand.host import processes
-from tests.harness import APPS, SYSTEM_PYTHON, eventually
+from tests.harness import APPS, SYSTEM_PYTHON, arguments, eventually
 
 
 @pytest.fixture
@@ -126,3 +126,28 @@ def test_a_window_keeps_its_id_while_its_app_is_busy_and_in_a_new_engine(desk, a
     for each in (first, by_root):
         assert desk.ok("snapshot", "--window-id", each)["window"]["id"] == first
         assert [window["id"] for window in desk.ok("list-windows", "--window-id", each)] == [first]
+
+
+def launched(desk):
+    return desk.ok("launch", SYSTEM_PYTHON, *arguments(APPS / "dialogs_app.py"))["pid"]
+
+
+def test_a_crash_is_reported_with_its_signal_even_by_a_later_engine(desk):
+    pid = launched(desk)
+    ref = desk.ref(pid, "button", "Crash")
+    error = desk.fails("ACTION_FAILED", "click", ref, "--diff")
+    assert (error["details"]["kind"], error["details"]["app_exit"]["pid"]) == ("crashed", pid)
+    assert "SIGSEGV" in error["message"]
+    desk.ok("engine", "stop")
+    assert (
+        desk.fails("WINDOW_NOT_FOUND", "click", ref)["details"]["app_exit"]["signal"] == "SIGSEGV"
+    )
+
+
+@pytest.mark.parametrize(("button", "code"), [("Quit", 0), ("Fail", 3)])
+def test_an_action_that_closes_its_app_is_a_success(desk, button, code):
+    pid = launched(desk)
+    desk.ok("click", f"button:{button}", "--app", pid, "--diff")
+    eventually(lambda: processes.status(pid) is None)
+    error = desk.fails("APP_NOT_FOUND", "snapshot", "--app", pid)
+    assert error["details"]["app_exit"]["exit_code"] == code

@@ -10,6 +10,7 @@ from deskhand.core.errors import DeskhandError
 from deskhand.core.geometry import Point, Rect
 from deskhand.core.keys import Combo
 from deskhand.core.notifications import Button, Notification
+from deskhand.core.process import Exit, Process
 from deskhand.core.tray import MenuEntry, TrayItem
 from deskhand.core.tree import Grid, Node, NodePath, Tree
 from deskhand.core.windows import App, Window, unresponsive
@@ -200,6 +201,12 @@ class Directory(Protocol):
 
     async def refresh(self, window: Window, deadline: Deadline) -> Window:
         """The same window as it is now."""
+
+    def exit_of(self, app: str, process: Process) -> Exit | None:
+        """None while it runs."""
+
+    def last_exit(self, name: str) -> Exit | None:
+        """Of the newest app that was listed with this name or pid, if it has ended."""
 
 
 class Reader(Protocol):

@@ -136,6 +136,15 @@ class ActionabilityJson(TypedDict):
     checks: list[dict[str, str]]
 
 
+class ExitJson(TypedDict):
+    """With neither a code nor a signal, the status is not known."""
+
+    app: str
+    pid: int
+    exit_code: NotRequired[int]
+    signal: NotRequired[str]
+
+
 class EventJson(TypedDict, total=False):
     kind: str
     app: str

@@ -1,5 +1,6 @@
 """Apps and windows, and the choice of one window where a command names an app."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from msgspec import Struct
@@ -87,6 +88,11 @@ def id_by_handle(pid: int, handle: int) -> str:
 
 def id_by_address(pid: int, address: str) -> str:
     return f"w-{pid}-{address.rpartition('/')[2]}"
+
+
+def pid_in(window_id: str) -> str | None:
+    found = re.match(r"w-(\d+)-", window_id)
+    return found[1] if found else None
 
 
 def narrow(windows: Sequence[Window], *tests: Callable[[Window], object]) -> list[Window]:

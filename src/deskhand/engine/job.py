@@ -12,6 +12,7 @@ from deskhand.backends.protocol import Backend, Span
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Delivery, Json
 from deskhand.core.events import DesktopState
+from deskhand.core.process import Process
 from deskhand.core.times import now_ms
 from deskhand.core.tree import NodePath, Tree
 from deskhand.core.windows import Window
@@ -89,6 +90,8 @@ class Job:
         self.delivery = Delivery.NOT_DELIVERED
         # The window that was read or acted on, for what comes afterwards.
         self.window: Window | None = None
+        # The apps that the command is about, so that its reply can say if they have ended.
+        self.apps: dict[Process, str] = {}
         # Clear while something is being sent.
         self.at_rest = asyncio.Event()
         self.at_rest.set()

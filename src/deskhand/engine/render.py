@@ -6,6 +6,7 @@ A result that has only one form is a TypedDict, and is the reply as it stands.
 import math
 from collections.abc import Iterator
 
+from deskhand.core.process import Exit
 from deskhand.core.replies import ElementJson
 from deskhand.core.tree import Node
 from deskhand.core.views import text_view
@@ -16,18 +17,24 @@ from deskhand.engine.actions.pipeline import ActionResult
 from deskhand.engine.commands.observation import FindResult
 from deskhand.engine.observe.snapshot import FRAME_TOKENS, SnapshotResult, caveats_for
 from deskhand.engine.observe.wait_for import Waited
-from deskhand.engine.render_diff import diff_json, diff_lines
+from deskhand.engine.render_diff import NO_CHANGE, diff_json, diff_lines
 from deskhand.spec.actions import ActionReply, WaitedReply
 from deskhand.spec.model import Command
 from deskhand.spec.observation import Caveats, FindReply, SnapshotReply
 from deskhand.spec.shared import Viewing
 
 
-def render(command: Command[object], result: object, journal_fault: str | None = None) -> object:
+def render(
+    command: Command[object], result: object, ended: Exit | None, journal_fault: str | None = None
+) -> object:
     if isinstance(command, Viewing) and command.format == "text":
-        note = [f"# Not journaled: {journal_fault}"] if journal_fault else []
-        return "\n".join([*_lines(result, command.max_tokens), *note])
+        lines = list(_lines(result, command.max_tokens))
+        if ended:
+            lines = [*(line for line in lines if line != NO_CHANGE), f"# {ended}."]
+        return "\n".join([*lines, f"# Not journaled: {journal_fault}"] if journal_fault else lines)
     data = _json(result)
+    if ended and isinstance(data, dict):
+        data = data | {"app_exit": ended.to_json()}
     if journal_fault and isinstance(data, dict):
         return data | {"journal_error": journal_fault}
     return data

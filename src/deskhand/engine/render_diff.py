@@ -14,6 +14,7 @@ from deskhand.core.windows import Window
 from deskhand.engine.observe.diff import MAX_LISTED, Diff, WindowDiff
 from deskhand.spec.actions import DiffJson
 
+NO_CHANGE = "no change"
 _BRIEF = 60
 _REDRAWN = "Something changed that the tree does not show. `screenshot --window-id {}` shows it."
 
@@ -59,7 +60,7 @@ def diff_lines(diff: Diff) -> list[str]:
     notes = _notes(diff)
     if not diff.settled and not diff.doubts:
         notes.append("It was still changing, or too slow to read twice.")
-    return [*lines, *(f"# {note}" for note in notes)] or ["no change"]
+    return [*lines, *(f"# {note}" for note in notes)] or [NO_CHANGE]
 
 
 def _notes(diff: Diff) -> list[str]:

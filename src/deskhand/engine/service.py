@@ -13,6 +13,7 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Delivery, DeskhandError, explain, invalid
 from deskhand.core.policy import AppLimit
 from deskhand.engine.commands import HANDLERS
+from deskhand.engine.exits import reporting_exit
 from deskhand.engine.job import Caches, Job, Request
 from deskhand.engine.lease import Lease
 from deskhand.engine.policy.apps import ConfinedBackend
@@ -93,7 +94,8 @@ async def _run(job: Job) -> object:
     command, spec = job.command, job.spec
     handler = HANDLERS[spec.type]
     if spec.changes is not Changes.DESKTOP or not spec.journaled:
-        return render(command, await handler(job, command))
+        result, ended = await reporting_exit(job, handler(job, command))
+        return render(command, result, ended)
     if job.request.secret and isinstance(command, Piped):
         job.journal.secrets.add(command.content)
     code = "ABANDONED"
@@ -101,14 +103,14 @@ async def _run(job: Job) -> object:
         await job.journal.begin(spec.name, command.subject)
         # A slow journal takes none of the command's time.
         job.deadline = Deadline(command.budget_ms)
-        result = await handler(job, command)
+        result, ended = await reporting_exit(job, handler(job, command))
         code = ""
     except Exception as fault:
         code = explain(fault, job.delivery).code.value
         raise
     finally:
         await job.journal.end(job.delivery, code)
-    return render(command, result, job.journal.fault)
+    return render(command, result, ended, job.journal.fault)
 
 
 def _failure(fault: Exception, delivery: Delivery) -> ResponseJson:

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 
 from deskhand.core.process import Process, ProcessStatus
 
+_PF_EXITING, _PF_SIGNALED = 0x4, 0x400
+
 
 def pids() -> list[int]:
     return [int(name) for name in os.listdir("/proc") if name.isdigit()]
@@ -26,6 +28,18 @@ def status(pid: int) -> ProcessStatus | None:
         parent=int(fields[1]),
         session=int(fields[3]),
     )
+
+
+def ending(process: Process) -> tuple[bool, int | None]:
+    """Whether it has ended or begun to; and its wait status, for as long as that shows here."""
+    fields = _read(process.pid, "stat").rpartition(")")[2].split()
+    if not fields or process.instance != f"{_boot()}:{fields[19]}":
+        return True, None
+    if fields[0] not in "ZX" and not int(fields[6]) & (_PF_EXITING | _PF_SIGNALED):
+        return False, None
+    # Those who may not trace it are shown a status of 0, and a wchan of 0 with it.
+    code = int(fields[49])
+    return True, code if code or fields[32] != "0" else None
 
 
 def command_line(pid: int) -> list[str]:

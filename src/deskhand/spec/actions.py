@@ -6,6 +6,7 @@ from deskhand.core.errors import invalid
 from deskhand.core.replies import (
     Disposition,
     ElementJson,
+    ExitJson,
     NodeJson,
     PointJson,
     ProcessJson,
@@ -90,6 +91,7 @@ class ActionReply(_Way, total=False):
     steps: list[StepJson]
     details: ActionDetails
     diff: DiffJson
+    app_exit: ExitJson
     # Of an element.
     element: ElementJson
     # Where a drag ended.

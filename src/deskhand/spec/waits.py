@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, TypedDict
 
-from deskhand.core.replies import ElementJson, EventJson, NotificationJson, WindowJson
+from deskhand.core.replies import ElementJson, EventJson, ExitJson, NotificationJson, WindowJson
 from deskhand.spec.model import DAY_MS, Arg
 from deskhand.spec.shared import TIMEOUT, WITHIN, Reading, Scoped, Timed
 
@@ -36,6 +36,7 @@ class WaitReply(TypedDict, total=False):
     # Of the other modes.
     window: WindowJson
     event: EventJson
+    app_exit: ExitJson
     target_unresolved: bool
     condition: str
     matched: bool

@@ -157,7 +157,8 @@ class App:
     def resume(self):
         self.hung = False
 
-    def end(self):
+    def end(self, returncode=0):
+        self.returncode = returncode
         self.running = self.hung = False
         for window in self.windows:
             window.close()

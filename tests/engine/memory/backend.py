@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from deskhand.backends.protocol import Detail, Layer, Passage, Reply, Route, Span
 from deskhand.core import windows
 from deskhand.core.geometry import Point
+from deskhand.core.process import Exit
 from deskhand.core.tree import Tree, descend
 from tests.engine.memory.devices import MemoryInput, MemoryScreen, frame_of
 from tests.engine.memory.services import MemoryServices
@@ -60,6 +61,15 @@ class MemoryDirectory:
 
     async def refresh(self, window, deadline):
         return self._window(await _answering(self._stack, window, deadline))
+
+    def exit_of(self, app, process):
+        return self.last_exit(str(process.pid))
+
+    def last_exit(self, name):
+        for app in reversed(self._apps):
+            if name in (app.name, str(app.process.pid)):
+                return None if app.running else Exit(app.name, app.process, app.returncode)
+        return None
 
     def _window(self, frame):
         app = frame.app

@@ -42,7 +42,7 @@ class LinuxBackend:
         self.input: Input = self._own(X11Input(self._server))
         self.screen: Screen = X11Screen(self._server)
         self._compositor = self._turn_to_wayland(env, registry) if wayland else None
-        self.directory = LinuxDirectory(env, self._session, registry, self._system)
+        self.directory = self._own(LinuxDirectory(env, self._session, registry, self._system))
         self.reader = AtspiReader(registry, self._system)
         self.actor = AtspiActor(registry)
         self.services = self._own(LinuxServices(env, self._session, self._server, self._compositor))

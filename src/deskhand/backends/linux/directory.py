@@ -15,8 +15,10 @@ from deskhand.backends.linux.window_system import Owner, ToplevelList, WindowSys
 from deskhand.backends.protocol import Layer, no_answer_from
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
+from deskhand.core.process import Exit, Process
 from deskhand.core.windows import App, Window, window_gone
 from deskhand.host import processes
+from deskhand.host.exit_status import ExitWatcher
 
 T = TypeVar("T")
 # What one hung app may cost a command that is about several.
@@ -31,6 +33,7 @@ class LinuxDirectory:
         self._session = session
         self._registry = registry
         self._system = system
+        self._exits = ExitWatcher(env)
         self._ids = frames.WindowIds()
 
     async def layers(self, deadline: Deadline) -> list[Layer]:
@@ -58,6 +61,8 @@ class LinuxDirectory:
         )
         owners = drawn or []
         apps = self._running(owners, {process.pid for process in members})
+        for app in apps:
+            self._exits.watch(app.name, app.process)
         if not apps and not self._system.lists_all:
             # Nothing to list must not be confused with nowhere to look.
             await self._system.display(deadline)
@@ -99,6 +104,15 @@ class LinuxDirectory:
         ):
             raise no_answer_from(window)
         raise window_gone(window)
+
+    def exit_of(self, app: str, process: Process) -> Exit | None:
+        return self._exits.exit_of(app, process)
+
+    def last_exit(self, name: str) -> Exit | None:
+        return self._exits.last_exit(name)
+
+    def close(self) -> None:
+        self._exits.close()
 
     def _running(self, owners: Sequence[Owner], accessible: set[int]) -> list[App]:
         drawing = {owner.pid for owner in owners}

@@ -29,5 +29,6 @@ class PortableBackend:
         return self._read_workers.started or self._input_workers.started
 
     async def close(self) -> None:
+        self.directory.close()
         self.services.close()
         await asyncio.gather(self._read_workers.close(), self._input_workers.close())

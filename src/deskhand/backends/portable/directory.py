@@ -12,8 +12,10 @@ from deskhand.backends.portable.worker_pool import Unanswered, WorkerPool
 from deskhand.backends.protocol import Layer
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
+from deskhand.core.process import Exit, Process
 from deskhand.core.windows import App, Window, unresponsive, window_gone
 from deskhand.host import processes
+from deskhand.host.exit_status import ExitWatcher
 
 # What one hung app may cost a command that is about several.
 _BYSTANDER_MS = 1500
@@ -29,6 +31,7 @@ class PortableDirectory:
     def __init__(self, env: Mapping[str, str], workers: WorkerPool) -> None:
         self._env = env
         self._workers = workers
+        self._exits = ExitWatcher(env)
 
     async def layers(self, deadline: Deadline) -> list[Layer]:
         layers = await self._workers.call(list[Layer], deadline, "layers")
@@ -48,6 +51,8 @@ class PortableDirectory:
             for pid in sorted(pids)
             if (found := processes.status(pid))
         ]
+        for app in apps:
+            self._exits.watch(app.name, app.process)
         if name is None:
             return apps
         wanted = name.casefold().removesuffix(".exe").removesuffix(".app")
@@ -79,6 +84,15 @@ class PortableDirectory:
             if each.id == window.id:
                 return each
         raise window_gone(window)
+
+    def exit_of(self, app: str, process: Process) -> Exit | None:
+        return self._exits.exit_of(app, process)
+
+    def last_exit(self, name: str) -> Exit | None:
+        return self._exits.last_exit(name)
+
+    def close(self) -> None:
+        self._exits.close()
 
     async def _windows_of(self, app: App, deadline: Deadline) -> list[Window]:
         pid = app.process.pid

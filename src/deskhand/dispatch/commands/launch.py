@@ -1,7 +1,6 @@
 """The `launch` command. The caller starts the app, which so has its folder and variables."""
 
 import os
-import subprocess
 import time
 from collections.abc import Sequence
 
@@ -16,7 +15,7 @@ from deskhand.dispatch.journal_entry import LocalJournalWriter
 from deskhand.dispatch.launch_policy import permitted_program
 from deskhand.dispatch.remote import ask_engine
 from deskhand.host import processes
-from deskhand.host.processes import spawn
+from deskhand.host.exit_status import spawn_app
 from deskhand.spec.apps import FocusWindow, Launch, LaunchReply, ListWindows
 
 MARK = "DESKHAND_LAUNCHED"
@@ -102,8 +101,8 @@ class _StartedApp:
         env.pop(ALIAS, None)
         command = program.command_line(args.args, private=caller.desktop is not None)
         try:
-            self._child: subprocess.Popen[bytes] = spawn(
-                command, env, cwd=args.cwd or program.folder
+            self._child = spawn_app(
+                command, env, cwd=args.cwd or program.folder, own_env=caller.env
             )
         except OSError as failure:
             raise DeskhandError(

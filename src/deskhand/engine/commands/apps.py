@@ -58,6 +58,8 @@ async def close_app(job: Job, args: CloseApp) -> ActionResult:
             outcome.step("process_exit")
             outcome.verified("process_exit")
             outcome.details["evidence"] = "process_instance_exited"
+            if ended := job.backend.directory.exit_of(app.name, app.process):
+                outcome.more["app_exit"] = ended.to_json()
             return ActionResult(outcome)
     raise DeskhandError(
         Code.TIMEOUT,

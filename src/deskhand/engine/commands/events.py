@@ -42,7 +42,8 @@ async def wait_for_event(job: Job, args: Wait) -> WaitReply:
         # of one that opened during the wait.
         for event in changes(kind, baseline, state) + changes(kind, previous, state):
             if _passes_filters(event, args, [*baseline.windows, *previous.windows, *state.windows]):
-                return {"found": True, "event": event}
+                ended = _app_exit(job, event, baseline, previous)
+                return {"found": True, "event": event, **ended}
         previous = state
         raise NotYet(state.counts())
 
@@ -54,6 +55,14 @@ async def open_surfaces(job: Job, apps: Sequence[App], deadline: Deadline) -> li
     windows = await job.backend.directory.windows(apps, deadline)
     found = await surfaces_of(job, [each for each in windows if not each.unresponsive], deadline)
     return [each.to_json() for each in found if each.kind in TRANSIENT]
+
+
+def _app_exit(job: Job, event: EventJson, *states: DesktopState) -> WaitReply:
+    """How the event's app ended, if it has. Here even a crash may be what was waited for."""
+    apps = (app for state in states for app in state.apps if app.process.pid == event.get("pid"))
+    app = next(apps, None)
+    ended = app and job.backend.directory.exit_of(app.name, app.process)
+    return {"app_exit": ended.to_json()} if ended else {}
 
 
 def _check_filters(kind: str, args: Wait) -> None:

@@ -105,6 +105,7 @@ async def _window(job: Job, args: Wait) -> WaitReply:
 
     async def look() -> WaitReply:
         apps = await directory.apps(job.deadline, args.app)
+        job.apps |= {app.process: app.name for app in apps if args.app}
         windows = [w for w in await directory.windows(apps, job.deadline) if w.kind != "menu"]
         if found := titled(windows, lambda window: window.title, title):
             return {"found": True, "window": found[0].to_json()}

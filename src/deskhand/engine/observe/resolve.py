@@ -62,6 +62,8 @@ class Target:
         self._saved = job.refs.load(self.name) if isinstance(self.name, Ref) else None
         # As a ref was given out, whatever has been confirmed since.
         self.seen = self._saved
+        if self._saved:
+            job.apps[self._saved.window.process] = self._saved.window.app
         if self._saved and self._saved.run_end:
             raise invalid(
                 f"{text} stands for folded elements, not for one",

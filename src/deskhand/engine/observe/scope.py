@@ -9,7 +9,7 @@ from deskhand.core import windows
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.tree import Tree
-from deskhand.core.windows import App, Window, no_window, unresponsive
+from deskhand.core.windows import App, Window, no_window, pid_in, unresponsive
 from deskhand.engine.job import Job
 from deskhand.spec.shared import Scope
 
@@ -36,16 +36,19 @@ async def windows_in_scope(job: Job, scope: Scope, deadline: Deadline) -> list[W
     if name:
         apps = await apps_named(directory, name, deadline)
     elif window_id:
-        pid = re.match(r"w-(\d+)-", window_id)
-        apps = await directory.apps(deadline, pid[1]) if pid else []
+        pid = pid_in(window_id)
+        apps = await directory.apps(deadline, pid) if pid else []
     else:
         apps = await directory.focused_app(deadline)
+    if name or window_id:
+        job.apps |= {app.process: app.name for app in apps}
     found = await directory.windows(apps, deadline)
     if window_id:
         found = with_id(found, window_id)
     elif not name:
         owners = {window.process for window in found if window.focused}
         found = [window for window in found if window.process in owners]
+        job.apps |= {window.process: window.app for window in found}
     if not found:
         for app in apps if name or window_id else ():
             if app.stopped:

@@ -27,7 +27,7 @@ from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Rect
 from deskhand.core.notifications import Button, Notification
 from deskhand.core.policy import AppLimit, denied, off_limits
-from deskhand.core.process import Process
+from deskhand.core.process import Exit, Process
 from deskhand.core.tray import MenuEntry, TrayItem
 from deskhand.core.windows import App, Window
 
@@ -92,6 +92,13 @@ class _Directory:
         if not self._verdicts[window.process]:
             raise off_limits("The app of that window")
         return await self._whole.refresh(window, deadline)
+
+    def exit_of(self, app: str, process: Process) -> Exit | None:
+        return self._whole.exit_of(app, process) if self._verdicts.get(process) else None
+
+    def last_exit(self, name: str) -> Exit | None:
+        """An app that ended before this command can no longer be shown to be permitted."""
+        return None
 
     async def vouches_for(self, names: Sequence[str], deadline: Deadline) -> bool:
         """Whether what is signed with these names is known to come from a permitted app."""

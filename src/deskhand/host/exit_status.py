@@ -1,0 +1,145 @@
+"""Exit statuses of apps, which are not our children. Only Linux tells them.
+
+A status comes from /proc while the process is being torn down, from a pidfd afterwards (since
+Linux 6.15), or from the record of the supervisor that launched it.
+"""
+
+import contextlib
+import marshal
+import os
+import socket
+import struct
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+from deskhand.core.process import Exit, Process
+from deskhand.host import processes, procfs
+from deskhand.host.folders import private_folder, runtime_folder
+from deskhand.host.paths import runtime_path
+
+_RECORDS = "exits"
+_MAX_WATCHED = 128
+_PIDFD_GET_INFO, _PIDFD_INFO_EXIT = 0xC040FF0B, 8
+# The mask and the wait status in a pidfd_info.
+_PIDFD_INFO = struct.Struct("=Q52xi")
+
+
+class ExitWatcher:
+    def __init__(self, env: Mapping[str, str]) -> None:
+        self._env = env
+        # Each app's name and pidfd, the oldest first.
+        self._watched: dict[Process, tuple[str, int | None]] = {}
+
+    def watch(self, app: str, process: Process) -> None:
+        if process in self._watched:
+            return
+        self._watched[process] = (app, _open_pidfd(process))
+        if len(self._watched) > _MAX_WATCHED:
+            ended = (each for each in self._watched if not processes.is_running(each))
+            self._drop(next(ended, next(iter(self._watched))))
+
+    def exit_of(self, app: str, process: Process) -> Exit | None:
+        """None while it runs."""
+        if sys.platform != "linux":
+            return None if processes.is_running(process) else Exit(app, process)
+        ending, status = procfs.ending(process)
+        if not ending:
+            return None
+        if status is None:
+            status = _pidfd_status(self._watched.get(process, (app, None))[1])
+        if status is not None:
+            return Exit(app, process, os.waitstatus_to_exitcode(status))
+        returncode, started = _recorded(self._env, process.pid) or (None, "")
+        return Exit(app, process, returncode if process.instance.endswith(f":{started}") else None)
+
+    def last_exit(self, name: str) -> Exit | None:
+        """Of the newest app that was seen with this name or pid, if it has ended."""
+        for process, (app, _) in reversed(self._watched.items()):
+            if name.casefold() in (app.casefold(), str(process.pid)):
+                return self.exit_of(app, process)
+        return None
+
+    def close(self) -> None:
+        for process in list(self._watched):
+            self._drop(process)
+
+    def _drop(self, process: Process) -> None:
+        if (pidfd := self._watched.pop(process)[1]) is not None:
+            os.close(pidfd)
+
+
+class Child(Protocol):
+    @property
+    def pid(self) -> int: ...
+
+    def wait(self) -> int: ...
+
+
+class _Supervised:
+    def __init__(self, pid: int, supervisor: Process | None, env: Mapping[str, str]) -> None:
+        self.pid = pid
+        self._supervisor = supervisor
+        self._env = env
+
+    def wait(self) -> int:
+        """0 if the status was lost, as with `subprocess`."""
+        while True:
+            supervised = self._supervisor and processes.is_running(self._supervisor)
+            if record := _recorded(self._env, self.pid):
+                return record[0]
+            if not supervised:
+                return 0
+            time.sleep(0.01)
+
+
+def spawn_app(
+    command: Sequence[str], env: Mapping[str, str], *, cwd: str | None, own_env: Mapping[str, str]
+) -> Child:
+    """Like `processes.spawn`, but under a supervisor, whose variables are `own_env`."""
+    if sys.platform != "linux":
+        return processes.spawn(command, env, cwd=cwd)
+    folder = private_folder(os.path.join(runtime_folder(own_env), _RECORDS))
+    script = os.path.join(os.path.dirname(__file__), "supervisor.py")
+    ours, theirs = socket.socketpair()
+    with ours:
+        with theirs:
+            words = [sys.executable, "-I", "-S", script, folder, str(theirs.fileno())]
+            started = processes.spawn(words, own_env, cwd=None, keep=[theirs.fileno()])
+        supervisor = processes.identify(started.pid)
+        ours.sendall(marshal.dumps((list(command), dict(env), cwd)))
+        answer = int(ours.recv(32) or 0)
+    if answer <= 0:
+        raise OSError(-answer, os.strerror(-answer) if answer else "its supervisor failed")
+    return _Supervised(answer, supervisor, own_env)
+
+
+def _recorded(env: Mapping[str, str], pid: int) -> tuple[int, str] | None:
+    """A status, and the start time of the process that had it."""
+    with contextlib.suppress(OSError, ValueError):
+        with open(os.path.join(runtime_path(env), _RECORDS, str(pid))) as file:
+            returncode, started = file.read().split()
+        return int(returncode), started
+    return None
+
+
+def _open_pidfd(process: Process) -> int | None:
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError, AttributeError):
+            pidfd = os.pidfd_open(process.pid)
+            if processes.is_running(process):
+                return pidfd
+            os.close(pidfd)
+    return None
+
+
+def _pidfd_status(pidfd: int | None) -> int | None:
+    if sys.platform == "linux" and pidfd is not None:
+        import fcntl
+
+        with contextlib.suppress(OSError):
+            info = fcntl.ioctl(pidfd, _PIDFD_GET_INFO, _PIDFD_INFO.pack(_PIDFD_INFO_EXIT, 0))
+            mask, status = _PIDFD_INFO.unpack(info)
+            return int(status) if mask & _PIDFD_INFO_EXIT else None
+    return None
