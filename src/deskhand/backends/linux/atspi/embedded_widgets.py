@@ -10,12 +10,11 @@ Such a panel's child never changes. So it is asked for once, just after the pane
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
-from deskhand.backends.linux.atspi.constants import ACCESSIBLE, State, state_bits
+from deskhand.backends.linux.atspi.constants import ACCESSIBLE, NULL, State, state_bits
 from deskhand.backends.linux.dbus.connection import Call, ErrorReply, get
 from deskhand.core.deadline import Deadline
 
 _FOR_CHILDREN = ("GetChildren", "GetChildAtIndex")
-_DEFUNCT = ErrorReply("org.freedesktop.DBus.Error.UnknownObject", "it is defunct")
 _MAX_ORDINARY = 100_000
 
 Gather = Callable[[Sequence[Call], Deadline], Awaitable[list[Any]]]
@@ -45,7 +44,8 @@ class EmbeddedWidgets:
             if widget := self._widgets.get(call.path):
                 replies[index] = [widget] if call.member == "GetChildren" else widget
             elif call.path in dead:
-                replies[index] = _DEFUNCT
+                # Not an error, which would spoil the read: some stay in the tree for good.
+                replies[index] = [] if call.member == "GetChildren" else ("", NULL)
         rest = {index: call for index, call in enumerate(calls) if index not in replies}
         answers = dict(zip(rest, await self._app(list(rest.values()), deadline), strict=True))
         asked = [(risky[index], answers[index]) for index in risky.keys() & answers.keys()]
@@ -58,7 +58,7 @@ class EmbeddedWidgets:
         return {
             path
             for path, each in zip(paths, states, strict=True)
-            if isinstance(each, ErrorReply) or state_bits(each) & State.DEFUNCT
+            if not isinstance(each, ErrorReply) and state_bits(each) & State.DEFUNCT
         }
 
     async def _classify(self, asked: list[tuple[Call, Any]], deadline: Deadline) -> None:
