@@ -11,10 +11,11 @@ from deskhand.core.process import Process
 from deskhand.desktops.environment import LEAKS
 from deskhand.host import processes
 from deskhand.host.folders import private_folder, replace_file, runtime_folder
+from deskhand.host.paths import DESKTOP_MARK
 
 FORMAT_VERSION = 1
 # Set only for programs that deskhand starts, never by `desktop env`: `stop` ends its bearers.
-MARK = "DESKHAND_STARTED_IN"
+MARK = DESKTOP_MARK
 
 
 class DesktopJson(TypedDict):

@@ -16,10 +16,9 @@ from typing import Protocol
 
 from deskhand.core.process import Exit, Process
 from deskhand.host import processes, procfs
-from deskhand.host.folders import private_folder, runtime_folder
-from deskhand.host.paths import runtime_path
+from deskhand.host.folders import private_folder
+from deskhand.host.paths import DESKTOP_MARK, runtime_path
 
-_RECORDS = "exits"
 _MAX_WATCHED = 128
 _PIDFD_GET_INFO, _PIDFD_INFO_EXIT = 0xC040FF0B, 8
 # The mask and the wait status in a pidfd_info.
@@ -100,7 +99,9 @@ def spawn_app(
     """Like `processes.spawn`, but under a supervisor, whose variables are `own_env`."""
     if sys.platform != "linux":
         return processes.spawn(command, env, cwd=cwd)
-    folder = private_folder(os.path.join(runtime_folder(own_env), _RECORDS))
+    folder = _records(own_env)
+    private_folder(os.path.dirname(folder))
+    private_folder(folder)
     script = os.path.join(os.path.dirname(__file__), "supervisor.py")
     ours, theirs = socket.socketpair()
     with ours:
@@ -115,10 +116,16 @@ def spawn_app(
     return _Supervised(answer, supervisor, own_env)
 
 
+def _records(env: Mapping[str, str]) -> str:
+    """A private desktop's are in its own runtime folder, and go with it."""
+    own = env.get("XDG_RUNTIME_DIR") if DESKTOP_MARK in env else None
+    return os.path.join(own or runtime_path(env), "exits")
+
+
 def _recorded(env: Mapping[str, str], pid: int) -> tuple[int, str] | None:
     """A status, and the start time of the process that had it."""
     with contextlib.suppress(OSError, ValueError):
-        with open(os.path.join(runtime_path(env), _RECORDS, str(pid))) as file:
+        with open(os.path.join(_records(env), str(pid))) as file:
             returncode, started = file.read().split()
         return int(returncode), started
     return None

@@ -9,6 +9,8 @@ from collections.abc import Mapping
 
 # These say which desktop an environment means.
 DESKTOP_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "AT_SPI_BUS_ADDRESS")
+# Set for all that is started on a private desktop.
+DESKTOP_MARK = "DESKHAND_STARTED_IN"
 # How a request starts that is a command line, and not JSON.
 COMMAND_LINE = b"argv "
 
