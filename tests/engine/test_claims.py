@@ -116,6 +116,7 @@ RING = [(100, 130, 600, 2), (100, 158, 600, 2), (100, 130, 2, 30), (698, 130, 2,
     ("rects", "colour", "is_change"),
     [
         (RING, WHITE, False),
+        ([*RING, *((x, y + 30, width, height) for x, y, width, height in RING)], WHITE, False),
         ([(100, 130, 600, 30)], TINT, False),
         ([(200, 165, 1, 18)], WHITE, False),
         # An icon on the button, a tint elsewhere, and a thin bar far from the focus.

@@ -38,6 +38,27 @@ class PixelChange(NamedTuple):
     after: "Image"
     difference: "Image"
 
+    def patches(self, ignored: Sequence[Rect]) -> list["PixelChange"]:
+        """Its parts that lie apart, outside these areas."""
+        difference = self.difference.copy()
+        for area in ignored:
+            difference.paste(0, self._box(area))
+        rest, (left, top, _, _) = self._replace(difference=difference), self.bounds
+        areas = _patches(_above(difference, _NOISE))
+        return [rest._part(each._replace(x=left + each.x, y=top + each.y)) for each in areas]
+
+    def within(self, area: Rect) -> "PixelChange | None":
+        shared = area.overlap(self.bounds)
+        patches = self._part(shared).patches(()) if shared else ()
+        return self._part(enclosing([each.bounds for each in patches])) if patches else None
+
+    def _part(self, area: Rect) -> "PixelChange":
+        return PixelChange(area, *(image.crop(self._box(area)) for image in self[1:]))
+
+    def _box(self, area: Rect) -> tuple[int, int, int, int]:
+        left, top = area.x - self.bounds.x, area.y - self.bounds.y
+        return left, top, left + area.width, top + area.height
+
     @property
     def is_tint(self) -> bool:
         return _above(self.difference, _TINT).getbbox() is None
@@ -67,20 +88,28 @@ def differences(
         return []
     red, green, blue = by_channel.split()
     difference = ImageChops.lighter(ImageChops.lighter(red, green), blue)
-    for x, y, width, height in ignored:
-        left, top = x - bounds.x, y - bounds.y
-        difference.paste(0, (left, top, left + width, top + height))
-    found = []
-    for x, y, width, height in _patches(_above(difference, _NOISE)):
-        parts = (each.crop((x, y, x + width, y + height)) for each in (before, after, difference))
-        found.append(PixelChange(Rect(bounds.x + x, bounds.y + y, width, height), *parts))
-    return found
+    return PixelChange(bounds, before, after, difference).patches(ignored)
 
 
-def is_decoration(
+def without_decoration(
+    change: PixelChange, highlights: Sequence[Highlight], pointers: Sequence[Point]
+) -> list[PixelChange]:
+    """Less its carets, focus rings and highlights. `pointers` are where one came or left."""
+    if _is_decoration(change, highlights, pointers):
+        return []
+    # The rings of two neighbours touch, so each element's part is judged alone.
+    explained = [
+        _grown(each.bounds, _RING)
+        for each in highlights
+        if (part := change.within(each.bounds)) and _is_decoration(part, [each], pointers)
+    ]
+    rest = change.patches(explained) if explained else [change]
+    return [each for each in rest if not _is_decoration(each, highlights, pointers)]
+
+
+def _is_decoration(
     change: PixelChange, highlights: Sequence[Highlight], pointers: Sequence[Point]
 ) -> bool:
-    """Whether it is a caret, a focus ring or a highlight. `pointers` are where one came or left."""
     area = change.bounds
     hovered = area.height <= _CONTROL_HEIGHT and any(map(_grown(area).contains, pointers))
     if hovered and change.is_tint:
@@ -112,9 +141,9 @@ def _is_caret(area: Rect) -> bool:
     return area.width <= _CARET_WIDTH and area.height in _CARET_HEIGHTS
 
 
-def _grown(area: Rect) -> Rect:
+def _grown(area: Rect, margin: int = _MARGIN) -> Rect:
     x, y, width, height = area
-    return Rect(x - _MARGIN, y - _MARGIN, width + 2 * _MARGIN, height + 2 * _MARGIN)
+    return Rect(x - margin, y - margin, width + 2 * margin, height + 2 * margin)
 
 
 def _above(image: "Image", level: int) -> "Image":
