@@ -27,6 +27,10 @@ class Rect(NamedTuple):
     def contains(self, point: Point) -> bool:
         return 0 <= point.x - self.x < self.width and 0 <= point.y - self.y < self.height
 
+    def grown(self, sideways: int, up_and_down: int) -> "Rect":
+        x, y, width, height = self
+        return Rect(x - sideways, y - up_and_down, width + 2 * sideways, height + 2 * up_and_down)
+
     def overlap(self, other: "Rect") -> "Rect | None":
         x, y = max(self.x, other.x), max(self.y, other.y)
         width = min(self.x + self.width, other.x + other.width) - x

@@ -18,7 +18,7 @@ _CELL = 6
 _CARET_WIDTH, _CARET_HEIGHTS, _BLOCK_CURSOR = 3, range(6, 100), 40
 _RING, _CORNER = 4, 16
 # A ring may be drawn this far outside its element's bounds. A highlight is no taller than this.
-_MARGIN, _CONTROL_HEIGHT = 20, 120
+_MARGIN, _CONTROL_HEIGHT = 8, 120
 # The tree holds all that these show, so the rest is the theme's way to mark the focus.
 _KNOWN_BY_THE_TREE = frozenset({"checkbox", "link", "radiobutton", "slider", "switch", "tab"})
 
@@ -99,7 +99,7 @@ def without_decoration(
         return []
     # The rings of two neighbours touch, so each element's part is judged alone.
     explained = [
-        _grown(each.bounds, _RING)
+        each.bounds.grown(_RING, _RING)
         for each in highlights
         if (part := change.within(each.bounds)) and _is_decoration(part, [each], pointers)
     ]
@@ -111,10 +111,14 @@ def _is_decoration(
     change: PixelChange, highlights: Sequence[Highlight], pointers: Sequence[Point]
 ) -> bool:
     area = change.bounds
-    hovered = area.height <= _CONTROL_HEIGHT and any(map(_grown(area).contains, pointers))
+    hovered = area.height <= _CONTROL_HEIGHT and any(
+        map(area.grown(_RING, _RING).contains, pointers)
+    )
     if hovered and change.is_tint:
         return True
-    around = [each for each in highlights if _grown(each.bounds).overlap(area) == area]
+    around = [
+        each for each in highlights if each.bounds.grown(_MARGIN, _MARGIN).overlap(area) == area
+    ]
     if _is_caret(area):
         # Without a tree, nothing tells where the focus is.
         return bool(around) or not any("focused" in each.node.states for each in highlights)
@@ -139,11 +143,6 @@ def _marks(change: PixelChange, highlight: Highlight, *, hovered: bool) -> bool:
 
 def _is_caret(area: Rect) -> bool:
     return area.width <= _CARET_WIDTH and area.height in _CARET_HEIGHTS
-
-
-def _grown(area: Rect, margin: int = _MARGIN) -> Rect:
-    x, y, width, height = area
-    return Rect(x - margin, y - margin, width + 2 * margin, height + 2 * margin)
 
 
 def _above(image: "Image", level: int) -> "Image":

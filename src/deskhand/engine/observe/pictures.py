@@ -1,6 +1,5 @@
 """The second witness of a diff: pictures of an app's windows, and what changed in them."""
 
-import contextlib
 import os
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -44,8 +43,7 @@ async def shoot(job: Job, window: Window) -> Shot:
 
 
 async def is_partly_off_screen(job: Job, area: Rect, deadline: Deadline) -> bool:
-    x, y, width, height = area
-    inner = Rect(x + _BORDER, y + _BORDER, width - 2 * _BORDER, height - 2 * _BORDER)
+    inner = area.grown(-_BORDER, -_BORDER)
     parts = (each.bounds.overlap(inner) for each in await job.backend.screen.displays(deadline))
     shown = sum(part.width * part.height for part in parts if part)
     return min(inner.width, inner.height) > 0 and shown < inner.width * inner.height
@@ -84,9 +82,18 @@ async def compare_shots(job: Job, old: Shot, new: Shot, involved: Sequence[NodeP
 
 
 async def _highlights(job: Job, window: Window, places: Sequence[NodePath]) -> list[Highlight]:
-    bounds: dict[str, Rect] = {}
-    with contextlib.suppress(DeskhandError):
-        if places:
-            bounds = await job.backend.reader.bounds(window, places, Deadline(_PATIENCE_MS))
-    nodes = (place.node for place in places)
-    return [Highlight(node, bounds[node.address]) for node in nodes if node.address in bounds]
+    """A control may reach beyond its bounds, so each is given at every size that it may have."""
+    if not places:
+        return []
+    reader, deadline = job.backend.reader, Deadline(_PATIENCE_MS)
+    try:
+        bounds = await reader.bounds(window, places, deadline)
+        side, top = (await reader.quirks(window, deadline)).control_padding
+    except DeskhandError:
+        return []
+    return [
+        Highlight(place.node, rect.grown(*padding))
+        for place in places
+        if (rect := bounds.get(place.node.address))
+        for padding in ((0, 0), (side, 0), (side, top))
+    ]
