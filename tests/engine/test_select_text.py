@@ -51,11 +51,18 @@ def test_a_refusal_does_not_even_move_the_focus(desktop, target, args, code):
     assert (error.code, app.received) == (code, [])
 
 
+@pytest.mark.parametrize(("caret", "shown"), [(None, "cat, «cat»."), ("after", "cat, cat«».")])
+def test_the_reply_shows_where_the_selection_is(desktop, caret, shown):
+    desktop.launch(Field("Note", "cat, cat."))
+    line = desktop.run("select-text", "textfield", text="cat", nth=1, caret=caret, format="text")
+    assert line.endswith(f', at "{shown}"')
+
+
 def test_each_occurrence_is_shown_in_its_context(desktop):
     desktop.launch(Field("Note", f"one cat{'.' * 50}two cat"))
     assert desktop.fail("select-text", "textfield", text="cat").details["occurrences"] == [
-        {"nth": 0, "context": f"one cat{'.' * 20}"},
-        {"nth": 1, "context": f"{'.' * 16}two cat"},
+        {"nth": 0, "context": f"one «cat»{'.' * 20}"},
+        {"nth": 1, "context": f"{'.' * 16}two «cat»"},
     ]
 
 

@@ -98,6 +98,7 @@ class ActionReply(_Way, total=False):
     to_element: ElementJson
     post_state: StateJson
     surfaces: list[SurfaceJson]
+    selection: str
     keystrokes: int
     interval_ms: int
     # Of the pointer, the keyboard or a window.

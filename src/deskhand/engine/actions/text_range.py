@@ -43,6 +43,16 @@ class TextRange(NamedTuple):
     def is_at_an_edge(self) -> bool:
         return self.span.start == 0 or self.span.end == len(self.passage.text)
 
+    @property
+    def in_context(self) -> str:
+        """The span between « and », with a little of the text around it."""
+        text, (start, end) = self.passage.text, self.span
+        before, after = text[max(0, start - _CONTEXT_CHARS) : start], text[end:][:_CONTEXT_CHARS]
+        own = text[start:end]
+        if len(own) > 3 * _CONTEXT_CHARS:
+            own = f"{own[:_CONTEXT_CHARS]}…{own[-_CONTEXT_CHARS:]}"
+        return f"{before}«{own}»{after}"
+
     def replaced_by(self, text: str) -> str:
         """All of the element's text, with this in place of the span."""
         texts = [each.text for each in self.passages]
@@ -71,7 +81,7 @@ def find_range(attempt: Attempt, passages: list[Passage], args: SelectText) -> T
             f"The text occurs {times} in {attempt.subject}",
             f"Choose with --nth, from 0 to {len(found) - 1}, or give more of the text.",
             occurrences=[
-                {"nth": nth, "context": _context(each)}
+                {"nth": nth, "context": each.in_context}
                 for nth, each in enumerate(found[:_MAX_CANDIDATES])
             ],
         )
@@ -82,7 +92,7 @@ def find_range(attempt: Attempt, passages: list[Passage], args: SelectText) -> T
 
 
 def editor_of(attempt: Attempt, passage: Passage) -> Attempt | None:
-    """What must have the focus for keys to reach the passage: a field, or Writer's paragraph."""
+    """What must have the focus for keys to reach the passage: a field, or the paragraph itself."""
     for place in (passage.place, *passage.place.ancestors()):
         is_own = place.node.address == attempt.node.address
         if "TypeText" in place.node.actions or (is_own and "SetFocus" in place.node.actions):
@@ -174,11 +184,6 @@ def _not_found(attempt: Attempt, passages: list[Passage], text: str) -> Deskhand
     if attempt.node.role == "document" and attempt.node.value is None:
         advice += " Only what is in view was searched, so `scroll` and try again."
     return DeskhandError(Code.ELEMENT_NOT_FOUND, f"The text is not in {attempt.subject}", advice)
-
-
-def _context(found: TextRange) -> str:
-    start, end = found.span
-    return found.passage.text[max(0, start - _CONTEXT_CHARS) : end + _CONTEXT_CHARS]
 
 
 def _takes_one_arrow(character: str) -> bool:

@@ -59,7 +59,8 @@ async def select_text(attempt: Attempt, args: SelectText) -> Verify | None:
         await attempt.reconfirm()
         wanted = find_range(attempt, await passages_of(attempt), args)
     job.caches.selected_text = wanted.key
-    # Writer's selection may go on into the next paragraph, which a read of this one does not show.
+    attempt.more["selection"] = wanted.in_context
+    # A selection may go on into the next paragraph, which a read of this one does not show.
     may_go_on = attempt.node.role == "paragraph" and not args.caret and wanted.is_at_an_edge
     if wanted.is_selected and not attempt.steps and not may_go_on:
         attempt.skip(Operation.SELECT_TEXT)
