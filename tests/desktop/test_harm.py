@@ -49,6 +49,19 @@ def test_a_dialog_outlives_the_engine_that_opened_it(desk, app):
     assert answer(desk, app, 1, "x") == "x"
 
 
+def test_an_app_with_no_socket_of_its_own_survives_a_key_in_a_dialog(desk):
+    command = ("env", "XDG_RUNTIME_DIR=/dev/null", SYSTEM_PYTHON, APPS / "dialogs_app.py")
+    with desk.start(*command) as app, contextlib.ExitStack() as cleanup:
+        cleanup.callback(app.kill)
+        desk.ok("click", "button:Ask", "--app", app.pid)
+        # Its bus connection is taken until the dialog closes, so only keys can answer it.
+        eventually(lambda: desk.x("getactivewindow", "getwindowname") == "Ask 1")
+        desk.ok("press", "x")
+        desk.ok("press", "escape")
+        desk.ok("wait", "--element", "button:Nothing", "--app", app.pid)
+        assert app.stdout.readline() == b"x\n"
+
+
 def test_actions_leave_no_descriptors_in_the_app(desk, app):
     def descriptors():
         return len(os.listdir(f"/proc/{app.pid}/fd"))

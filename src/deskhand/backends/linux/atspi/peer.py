@@ -31,6 +31,9 @@ _RETURN_MS = 20
 
 _MEMO_ENTRIES = 200_000
 PING = Call(ROOT, ACCESSIBLE, "GetRole")
+_GET_ADDRESS = Call(ROOT, APPLICATION, "GetApplicationBusAddress")
+# Whoever makes one of these calls over the bus is atk-bridge's client, until they leave the bus.
+_ENROLLING = (_GET_ADDRESS.member, "GetItems")
 _DEPARTURES = frozenset(
     f"org.freedesktop.DBus.Error.{name}" for name in ("NoReply", "ServiceUnknown", "NameHasNoOwner")
 )
@@ -72,12 +75,11 @@ class Peer:
         self.memo[key] = fact
 
     async def introduce(self, deadline: Deadline) -> None:
-        title, name, version, address = await self.ask(
+        title, name, version = await self.ask(
             [
                 get(ROOT, ACCESSIBLE, "Name"),
                 get(ROOT, APPLICATION, "ToolkitName"),
                 get(ROOT, APPLICATION, "Version"),
-                Call(ROOT, APPLICATION, "GetApplicationBusAddress"),
             ],
             deadline,
         )
@@ -85,6 +87,7 @@ class Peer:
         self.toolkit = quirks.recognise(expect(name, ""), expect(version, ""), self.program)
         if self.toolkit.keeps_dead_widgets:
             self._answer = EmbeddedWidgets(self._read).gather
+        address = await self.one(_GET_ADDRESS, deadline)
         # The app's own socket is twice as fast, where it has one that we can reach.
         try:
             patience = deadline.at_least(PATIENCE_MS)
@@ -95,6 +98,10 @@ class Peer:
         except OSError:
             return
         self._own_address = address
+        if self.toolkit.acts_in_dispatch:
+            # Now it is safe to be a client. Without one, dead objects stay on the bus.
+            with contextlib.suppress(ReplyTimeout):
+                await self._gather(self._bus, [_GET_ADDRESS], patience)
 
     async def gather(self, calls: Sequence[Call], deadline: Deadline) -> list[Any]:
         """Raises ReplyTimeout at the deadline, for callers that can use part of the replies."""
@@ -161,12 +168,22 @@ class Peer:
                 connection.close()
 
     async def _read(self, calls: Sequence[Call], deadline: Deadline) -> list[Any]:
-        return await self._gather(self._reading, calls, deadline)
+        at_risk = self._reading is self._bus and self.toolkit.acts_in_dispatch
+        if not (at_risk and any(call.member in _ENROLLING for call in calls)):
+            return await self._gather(self._reading, calls, deadline)
+        # An app with no socket that we can reach runs its dialogs under the bus's own dispatch.
+        # A key would then deadlock it (see ActionConnection), but only while it has a client.
+        try:
+            visit = await Connection.to_bus(self._bus.address, deadline.at_least(PATIENCE_MS))
+        except OSError:
+            raise ReplyTimeout([None] * len(calls)) from None
+        with contextlib.closing(visit):
+            return await self._gather(visit, calls, deadline)
 
     async def _gather(
         self, connection: Connection, calls: Sequence[Call], deadline: Deadline
     ) -> list[Any]:
-        destination = self.bus_name if connection is self._bus else None
+        destination = self.bus_name if connection.address == self._bus.address else None
         try:
             replies = await connection.gather(destination, calls, deadline)
         except ConnectionError:

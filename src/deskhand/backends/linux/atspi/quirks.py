@@ -110,6 +110,8 @@ class Toolkit(Struct, frozen=True):
 
     # Actions and selection
 
+    # An action runs inside the call that asks for it, and so does any dialog that it opens.
+    acts_in_dispatch: bool = False
     # A button acts this long after its reply, and loses a second press until then.
     press_delay_ms: int = 0
     # An object of these roles whose first action is one of these has no other.
@@ -182,7 +184,7 @@ _LIBREOFFICE = "soffice.bin"
 # Above each are the versions that it was seen on.
 TABLE = (
     # Listing a table's children can hang an app, so a stranger's are never listed.
-    row(OTHER, flat_tables=True, tabs_hold_pages=True),
+    row(OTHER, acts_in_dispatch=True, flat_tables=True, tabs_hold_pages=True),
     # GTK 3.24, 4.8 and 4.18.
     row("gtk", notch_pixels=51, press_leaves_menu_open=False),
     # GTK 3.24.
@@ -192,6 +194,7 @@ TABLE = (
         tabs_hold_pages=True,
         flat_tables=True,
         nests_cell_text=True,
+        acts_in_dispatch=True,
         toggle_ticks_cell=True,
         combo_box_has_selection=True,
         acts_on_current_row=False,

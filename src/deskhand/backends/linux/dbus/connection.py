@@ -70,7 +70,8 @@ class Connection:
 
     _PASSES_FDS: ClassVar[bool] = False
 
-    def __init__(self, link: socket.socket) -> None:
+    def __init__(self, link: socket.socket, address: str) -> None:
+        self.address = address
         self._link = link
         self._loop = asyncio.get_running_loop()
         self._decoder = Unmarshaller(None, link, False)
@@ -96,7 +97,7 @@ class Connection:
         except BaseException:
             link.close()
             raise
-        return cls(link)
+        return cls(link, address)
 
     @classmethod
     async def to_bus(cls, address: str, deadline: Deadline) -> Self:
