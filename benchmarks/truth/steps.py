@@ -290,6 +290,9 @@ def left_handed(me):
 def undo(me):
     """A value goes back only into the record that it was taken from."""
     before = dict(me.person)
+    if before["plan"] not in PLANS:
+        # An earlier fault has left the combo box with no choice to go back to.
+        return
     changed = me.chance.choice([_tick, _choose_plan, lambda me: _write(me, "note")])(me)
     control = changed.intent.control
     if not changed.done or changed.reply.error or me.person[control] == before[control]:

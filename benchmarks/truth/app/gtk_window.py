@@ -45,7 +45,8 @@ class Window(NativeWindow):
 
     def _obey(self, *_):
         for order in self.orders():
-            GLib.idle_add(self.signal, *order, priority=GLib.PRIORITY_LOW)
+            # After input, but before drawing, which on a busy machine may never pause.
+            GLib.idle_add(self.signal, *order, priority=GLib.PRIORITY_HIGH_IDLE)
         return True
 
     def _children(self, part):

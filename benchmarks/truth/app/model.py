@@ -256,7 +256,7 @@ class Model:
         self._shown[key] = value
         if key == "people":
             self._load(value)
-        elif key == "vip" or value in PLANS:
+        elif key != "page":
             self._current[key] = value
 
     def on_rejected(self, timer):
