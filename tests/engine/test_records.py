@@ -157,6 +157,18 @@ def test_filling_in_a_row_of_fields_spoils_none_of_its_refs_until_the_app_refill
     assert app.log == [("edit", "Item", "Tea"), ("edit", "Count", "2"), ("click", "Drop")]
 
 
+def test_a_counter_is_followed_in_a_form_of_many_groups(desktop):
+    left = Label("80 left")
+    note = Widget("", Label("Note"), Field("Text", then=lambda: left.rename("79 left")))
+    others = (Widget("", Label(f"Label {n}"), Field(f"Other {n}")) for n in range(10))
+    app = desktop.launch(Widget("", note, left, *others, Button("Send")), Label("Ready"))
+    send = desktop.ref("button")
+    desktop.refs("textfield")
+    desktop.run("type", "textfield:Text", text="a")
+    desktop.run("click", send)
+    assert app.log[-1] == ("click", "Send")
+
+
 @pytest.mark.parametrize("cause", ["filter", "delete"])
 def test_the_last_row_of_a_list_is_a_row(desktop, cause):
     label = Label("Ann")

@@ -106,7 +106,10 @@ async def _read(job: Job, watched: WatchedWindow, gesture: _Gesture) -> _Reading
     reading = _Reading({}, {})
     reader = BranchReader(job, watched.window, Deadline(_PATIENCE_MS))
     watches = (each for each in watched.watches if gesture.may_change(each))
-    nearest = sorted(watches, key=lambda each: shared_start(each.path, gesture.path))[::-1]
+    # Of those as near, the outermost first: one read of it serves all that lie inside.
+    nearest = sorted(
+        watches, key=lambda each: (shared_start(each.path, gesture.path), -len(each.path))
+    )[::-1]
     branches: list[NodePath] = []
     with contextlib.suppress(DeskhandError, TimeoutError):
         async with asyncio.timeout(_PATIENCE_MS / 1000):
@@ -145,8 +148,8 @@ async def _attribute(
         if not any(before):
             continue
         with contextlib.suppress(DeskhandError):
-            if job.delivery is not Delivery.VERIFIED:
-                await catch_up(job, watched.window, job.sent_at)
+            # Also after a read-back: a page may update its counter later than its field.
+            await catch_up(job, watched.window, job.sent_at)
             watched.records = list(before.records.values())
             after = await _read(job, watched, gesture)
             changes = list(_record_changes(before, after, gesture))

@@ -151,7 +151,8 @@ async def _note_result(job: Job, change: Change, marks: Marks, patience_ms: int)
     with contextlib.suppress(DeskhandError):
         after = await settled(partial(state_or_reason, job, change), change.before, patience_ms)
         if change.saved:
-            saved = await after_change(job, change.saved, marks, typed=change.aspect == "value")
+            replaced = change.before if change.aspect == "value" else None
+            saved = await after_change(job, change.saved, marks, replaced)
             change = change if _tells(job, saved, marks) else replace(change, saved=saved)
         if not _has_secret(job, change, after):
             await job.journal.sent(msgspec.to_builtins(replace(change, after=after)))

@@ -10,7 +10,7 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Delivery, DeskhandError
 from deskhand.core.records import Record, Source, row_record
 from deskhand.engine.job import Job
-from deskhand.engine.observe.records import BranchReader
+from deskhand.engine.observe.records import BranchReader, catch_up
 from deskhand.engine.observe.refmaps import SavedRef
 from deskhand.engine.observe.tables import rows_at
 from deskhand.engine.undo.redaction import Marks
@@ -32,16 +32,19 @@ async def before_change(job: Job, element: Element, saved: SavedRef, marks: Mark
     return replace(saved, records=tuple(records), epoch=None)
 
 
-async def after_change(job: Job, saved: SavedRef, marks: Marks, *, typed: bool) -> SavedRef:
+async def after_change(job: Job, saved: SavedRef, marks: Marks, replaced: str | None) -> SavedRef:
     """With its context as the change left it: a name that is typed may rename its record.
 
     A control that reads back what it was given still shows the record that got it. A tick proves
-    less, since the next record may have one too.
+    less, since the next record may have one too. `replaced` is the text that was typed over.
     """
     if job.delivery is not Delivery.VERIFIED:
         return saved
     reader = BranchReader(job, saved.window, Deadline(_READ_MS))
+    typed = replaced is not None
     with contextlib.suppress(DeskhandError):
+        if replaced and replaced in saved.context:
+            await catch_up(job, saved.window, job.sent_at)
         records = []
         for old in saved.records:
             now = await reader.record(old)
