@@ -10,6 +10,7 @@ PARTS = {
     "calculator_runs": [],
     "tasks": [],
     "tokens": [],
+    "names": [],
     "cleanup": [],
     "r0": [],
     "r0_desktop": [],

@@ -64,6 +64,17 @@ def fetch_maximum(item: Accessible) -> Routine[None]:
     item.maximum = expect(maximum, 0.0)
 
 
+def find_pages(box: Accessible) -> Routine[None]:
+    """A view stack looks like any box, but for showing just one of its children."""
+    unmapped = []
+    for child in box.children:
+        if (yield from _is_unmapped(child.path)):
+            unmapped.append(child)
+    if len(unmapped) == len(box.children) - 1:
+        for page in unmapped:
+            page.parked = True
+
+
 def verbs_of(path: str) -> Routine[tuple[str, ...]]:
     # Not GetActions: its names are translated, and it aborts apps on some bridges.
     [count] = yield [get(path, at.ACTION, "NActions")]

@@ -38,6 +38,8 @@ class Walk:
         self._parts: dict[str, Grid] = {}
         self._bars: list[Accessible] = []
         self._has_virtual_list = False
+        self._boxes: list[Accessible] = []
+        self._switchers: list[Accessible] = []
         self._hints = Hints(peer)
         self._bulk_wanted = peer.toolkit.bulk_read
         # Objects that the bulk read lacks, and their depths. None if they are asked one by one.
@@ -117,6 +119,12 @@ class Walk:
                     for part in (bar, *bar.children):
                         self._scheduler.add(details.fetch_maximum(part))
                 await self._scheduler.run(deadline)
+            if self._switchers and not self._scheduler:
+                sizes = {len(switcher.children) for switcher in self._switchers}
+                for box in self._boxes:
+                    if len(box.children) in sizes:
+                        self._scheduler.add(details.find_pages(box))
+                await self._scheduler.run(deadline)
 
     async def _bulk_read(self, deadline: Deadline) -> bool:
         """False if the time ran out."""
@@ -146,6 +154,11 @@ class Walk:
         whole = depth is None or (yield from self._descend(item, depth))
         yield from details.fetch(item, self._peer, every_id=self._detail.every_id)
         item.finished = whole
+        if self._peer.toolkit.keeps_pages_visible and len(item.children) > 1:
+            if item.name == "AdwViewSwitcher":
+                self._switchers.append(item)
+            elif item.role == Role.PANEL:
+                self._boxes.append(item)
         if at.VIRTUAL_LIST_VERB in item.verbs:
             self._has_virtual_list = True
         elif item.role == Role.SCROLL_BAR:

@@ -1,0 +1,45 @@
+"""A GTK4 app with each kind of container that shows one page. It prints each button's label."""
+
+import gi
+
+gi.require_version("Gtk", "4.0")
+gi.require_version("Adw", "1")
+from gi.repository import Adw, GLib, Gtk  # noqa: E402
+
+
+def button(label):
+    widget = Gtk.Button(label=label)
+    widget.connect("clicked", lambda _: print(label, flush=True))
+    return widget
+
+
+def page(label):
+    box = Gtk.Box()
+    box.append(button(label))
+    return box
+
+
+def turn(_):
+    notebook.next_page()
+    for each in (stack, views, leaflet):
+        each.set_visible_child_name("second")
+
+
+Adw.init()
+notebook, stack, views = Gtk.Notebook(), Gtk.Stack(), Adw.ViewStack()
+leaflet = Adw.Leaflet(can_unfold=False)
+for name in ("first", "second"):
+    notebook.append_page(page(f"Notebook {name}"))
+    stack.add_named(page(f"Stack {name}"), name)
+    views.add_titled(page(f"Views {name}"), name, name)
+    leaflet.append(page(f"Leaflet {name}")).set_name(name)
+far = Gtk.Stack(margin_top=2000)
+far.add_child(page("Scrolled away"))
+turner = Gtk.Button(label="Turn")
+turner.connect("clicked", turn)
+column = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
+switcher, pane = Adw.ViewSwitcher(stack=views), Gtk.ScrolledWindow(child=far)
+for part in (turner, notebook, stack, switcher, views, leaflet, pane):
+    column.append(part)
+Gtk.Window(title="Pages", child=column).present()
+GLib.MainLoop().run()

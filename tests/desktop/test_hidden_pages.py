@@ -1,0 +1,45 @@
+"""A page that is not the open one is hidden, in each toolkit, and meets no wait or assertion."""
+
+import pytest
+
+from deskhand import DeskhandError, Desktop, Tasks
+from tests.harness import APPS, SYSTEM_PYTHON, open_app
+from tests.settings_form import Settings
+
+KINDS = ("Notebook", "Stack", "Views", "Leaflet")
+
+
+def test_gtk4_pages_that_were_open_are_hidden_again(desk):
+    with desk.start(SYSTEM_PYTHON, APPS / "pages_app.py") as app:
+        try:
+            scope = ("--app", app.pid)
+            desk.ok("wait", "--window", "Pages", *scope)
+            desk.ok("click", 'button="Turn"', *scope)
+            for kind in KINDS:
+                desk.ok("snapshot", *scope, "--wait-for-gone", f'button="{kind} first"')
+                desk.ok("click", f"button:{kind}", *scope)
+                assert app.stdout.readline().decode() == f"{kind} second\n"
+            desk.ok("click", 'button="Scrolled away"', *scope)
+            assert app.stdout.readline() == b"Scrolled away\n"
+        finally:
+            app.kill()
+
+
+@pytest.mark.parametrize("toolkit", ["gtk3", "gtk4", "qt6"])
+def test_an_assertion_sees_only_the_open_page(desk, toolkit, tmp_path):
+    with open_app(desk, toolkit) as app:
+        app.tell("controls")
+        form, tasks = Settings(desk, app), Tasks(Desktop(env=desk.env), roots=[tmp_path])
+        shown, hidden = 'statictext="On page First"', 'statictext="On page Second"'
+
+        def apply(*checks):
+            return tasks.apply(form.plan({"kind": "clipboard.set", "text": "a", "post": checks}))
+
+        apply(form.step("ui.exists", shown), form.step("ui.absent", hidden))
+        for check in (
+            form.step("ui.exists", hidden),
+            form.step("ui.value", hidden, equals="On page Second"),
+            form.step("ui.state", hidden, state="enabled"),
+        ):
+            with pytest.raises(DeskhandError, match="it is hidden"):
+                apply(check | {"timeout_ms": 0})
