@@ -108,7 +108,8 @@ def test_the_exact_form_takes_only_the_whole_name():
 def test_markup_does_not_part_a_negation_from_its_word():
     inline = n("group", "", text("Error:"), text("not"), text("saved"))
     nested = n("paragraph", "", n("group", "", text("Not")), text("saved"))
-    assert found(":saved", n("webarea", "", inline, nested)) == []
+    strong = n("group", "", text("Not"), n("group", "", text("saved")))
+    assert found(":saved", n("webarea", "", inline, nested, strong)) == []
     blocks = [n("group", "", text(name)) for name in ("No", "saved")]
     assert found(":saved", n("webarea", "", *blocks)) == ["saved"]
 

@@ -1,7 +1,6 @@
 """Matching elements in a tree: by the filters of `find`, and by a locator's selector."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
 
 from msgspec import Struct
 
@@ -178,16 +177,35 @@ def _holders(selector: Selector, node: Node) -> Iterable[Node]:
 
 def _sentence(place: NodePath) -> str:
     """What a page's text is a piece of: markup cuts "<b>not</b> saved" in two."""
-    around = [each.node for each in place.ancestors()] if place.node.role == "statictext" else []
-    if not any(node.role == "webarea" for node in around):
+    around = list(place.ancestors()) if place.node.role == "statictext" else []
+    if not any(each.node.role == "webarea" for each in around):
         return ""
-    if block := next((node for node in around[:2] if node.role in _BLOCKS), None):
-        pieces = [each for each in descend(block) if each.role == "statictext"]
-    else:
-        runs = groupby(around[0].children, lambda node: node.role == "statictext")
-        pieces = next(run for run in (list(each) for _, each in runs) if place.node in run)
+    if block := next((each.node for each in around[:2] if each.node.role in _BLOCKS), None):
+        return _joined([block])
+    piece, parent = around[:2] if _is_span(around[0].node) else (place, around[0])
+    siblings = parent.node.children
+    first = last = siblings.index(piece.node)
+    while first > 0 and _run_on(siblings[first - 1], siblings[first]):
+        first -= 1
+    while last + 1 < len(siblings) and _run_on(siblings[last], siblings[last + 1]):
+        last += 1
+    return _joined(siblings[first : last + 1])
+
+
+def _is_span(node: Node) -> bool:
+    return node.role == "group" and all(child.role == "statictext" for child in node.children)
+
+
+def _run_on(*neighbours: Node) -> bool:
+    """A box of text beside bare text is inline. Beside another box, it is a block."""
+    boxes = [node for node in neighbours if node.role != "statictext"]
+    return len(boxes) < 2 and all(map(_is_span, boxes))
+
+
+def _joined(nodes: Sequence[Node]) -> str:
+    texts = (each for node in nodes for each in descend(node) if each.role == "statictext")
     # A line break is a text with no name.
-    return " ".join(each.name or "\n" for each in pieces if "hidden" not in each.states)
+    return " ".join(each.name or "\n" for each in texts if "hidden" not in each.states)
 
 
 def _names(node: Node) -> list[str]:
