@@ -2,6 +2,7 @@
 
 from deskhand.conformance.harness import Harness, expect, expect_equal, expect_verified
 from deskhand.core.errors import Code
+from deskhand.spec.actions import ActionReply
 
 _TEXT = "Zoë 漢字 🙂"
 
@@ -36,15 +37,15 @@ def check(harness: Harness) -> None:
 
 def set_text(harness: Harness) -> None:
     harness.show_form()
-    expect_verified(harness.run("set-value", "textfield:Name", value=_TEXT))
+    _expect_read_back(harness.run("set-value", "textfield:Name", value=_TEXT))
     harness.saw("Name", _TEXT)
-    expect_verified(harness.run("clear", "textfield:Name"))
+    _expect_read_back(harness.run("clear", "textfield:Name"))
     harness.saw("Name", "")
 
 
 def insert_text(harness: Harness) -> None:
     harness.show_form()
-    expect_verified(harness.run("type", "textfield:Name", text=_TEXT))
+    _expect_read_back(harness.run("type", "textfield:Name", text=_TEXT))
     harness.saw("Name", "Ada" + _TEXT)
 
 
@@ -104,3 +105,9 @@ CHECKS = (
     choose_row,
     modal_dialog,
 )
+
+
+def _expect_read_back(result: ActionReply) -> None:
+    """A toolkit whose API goes past validators gives this reason, once the field shows the text."""
+    if result.get("details", {}).get("verification_reason") != "validator_skipped":
+        expect_verified(result)
