@@ -354,7 +354,7 @@ class AnchorFinder:
                     runs[-1].append(node.name)
             texts = [join(run) for run in runs]
             inner = texts[1:-1]
-            distinct = len({text if exact else steady(text) for text in texts}) == len(texts)
+            distinct = len(index) < 2 or len(set(map(steady, texts))) == len(texts)
             self._gaps[key] = _Gaps(
                 texts,
                 index,

@@ -40,6 +40,7 @@ class Fingerprinter:
         self.finder = AnchorFinder(tree.root)
         self._anchors: dict[str, tuple[Anchor, ...]] = {}
         self._fingerprints: dict[Node, Fingerprint] = {}
+        self._records: dict[Node, tuple[Record, ...]] = {}
         self._singular: dict[tuple[str, str], set[Node]] = {}
         tables = (node for node in descend(tree.root) if node.partial)
         self._in_partial_tables = {
@@ -59,7 +60,9 @@ class Fingerprinter:
         return RecordFinder(self.finder)
 
     def records_of(self, place: NodePath) -> tuple[Record, ...]:
-        return self.records.records(place, self._anchors_of(place))
+        if (found := self._records.get(place.node)) is None:
+            found = self._records[place.node] = self.records.records(place, self._anchors_of(place))
+        return found
 
     def likeness(self, place: NodePath) -> _Likeness:
         return _likeness(_native_id(place), self._anchors_of(place))

@@ -29,6 +29,8 @@ from deskhand.core.vocabulary import CONTROLS, FIELDS, FLOATING, ROWS
 
 _LISTS = frozenset({"listbox", "list", "outline", "table", "grid"})
 _KEY_FIELDS = frozenset({"textfield", "combobox", "document"})
+_IN_FORMS = CONTROLS - {"tab", "menuitem"}
+_NO_FORMS = ROWS | FLOATING | {"toolbar"}
 # These keep the cost of a check within bounds, whatever the window holds.
 _LISTS_OF_A_WINDOW, _LISTS_OF_AN_ELEMENT, _ITEMS = 16, 3, 3
 _HEAD_CHARS = 12
@@ -145,14 +147,21 @@ class RecordFinder:
     def records(self, place: NodePath, anchors: Sequence[Anchor]) -> tuple[Record, ...]:
         if place.parent is None or not (self._lists or self._fields or self._headings):
             return ()
-        own = [anchor for anchor in anchors if anchor.rule.is_beside]
-        lists = self._lists_for(place) if self._lists else []
-        found = [self._lists[each] for each in lists if not (own and self._is_apart(place, each))]
-        is_row = any(anchor.leeway < Leeway.EDITS for anchor in own)
-        in_form = place.node.role in CONTROLS and place.node.role not in ("tab", "menuitem")
-        if in_form and not is_row and not any(record.text for record in found):
-            found += filter(None, self._keys_of(place.parent))
-        return tuple(found)
+        found: tuple[Record, ...] = ()
+        if self._lists:
+            has_own = any(anchor.rule.is_beside for anchor in anchors)
+            lists = self._lists_for(place)
+            near = (each for each in lists if not (has_own and self._is_apart(place, each)))
+            found = tuple(map(self._lists.__getitem__, near))
+            if any(record.text for record in found):
+                return found
+        if place.node.role not in _IN_FORMS:
+            return found
+        for anchor in anchors:
+            if anchor.leeway < Leeway.EDITS and anchor.rule.is_beside:
+                # It is in a row, which names its own record.
+                return found
+        return (*found, *filter(None, self._keys_of(place.parent)))
 
     def replacement(self, lost: Record, place: NodePath) -> Record:
         """What stands for a list, field or heading that the app has built anew."""
@@ -200,13 +209,14 @@ class RecordFinder:
 
     def _first_in_panes(self, source: Source, places: Iterator[NodePath]) -> dict[Node, Record]:
         found: dict[Node, Record] = {}
+        empty = Record(source, (), "", "")
         for place in places:
-            record = None
+            record = None if source is Source.HEADING or place.node.value else empty
             for pane in place.ancestors():
                 if pane.node in found or not self._anchors.is_small(pane.node):
                     break
                 # The box around one field and its label is no form.
-                if source is Source.HEADING or _count(pane.node, CONTROLS) > 1:
+                if source is Source.HEADING or _has_two(pane.node, CONTROLS):
                     found[pane.node] = record = record or record_at(source, place)
         # An empty form shows no record, and anyone may fill it in.
         return {pane: record for pane, record in found.items() if record.text}
@@ -214,14 +224,14 @@ class RecordFinder:
     def _key_fields(self) -> Iterator[NodePath]:
         for place in self._anchors.with_roles(_KEY_FIELDS):
             node = place.node
-            if node.multiline or node.terminal or node.states & {"secure", "hidden"}:
+            if node.multiline or node.terminal or not node.states.isdisjoint(("secure", "hidden")):
                 continue
             around = [each.node for each in place.ancestors()]
-            if any(each.role in ROWS | FLOATING | {"toolbar"} for each in around):
+            if not _NO_FORMS.isdisjoint([each.role for each in around]):
                 continue
             # One field with no name is a display, such as a calculator's.
             panes = filter(self._anchors.is_small, around)
-            if node.name or any(_count(pane, FIELDS) > 1 for pane in panes):
+            if node.name or any(_has_two(pane, FIELDS) for pane in panes):
                 yield place
 
     def _heads(self) -> Iterator[NodePath]:
@@ -256,9 +266,9 @@ def _governs(source: Sequence[Node], element: Sequence[Node]) -> int:
     return depth
 
 
-def _count(pane: Node, roles: frozenset[str]) -> int:
-    """As far as two."""
-    return sum(1 for _ in islice((node for node in descend(pane) if node.role in roles), 2))
+def _has_two(pane: Node, roles: frozenset[str]) -> bool:
+    found = [node for node in pane.children if node.role in roles]
+    return len(found) > 1 or any(islice((n for n in descend(pane) if n.role in roles), 1, None))
 
 
 def _rows(place: NodePath) -> Iterator[NodePath]:

@@ -19,8 +19,8 @@ from deskhand.host.folders import overwrite, remove_file
 T = TypeVar("T")
 
 FORMAT_VERSION = 1
-MAX_WATCHES = 100
-_RECORDS, _WINDOWS, _APPS = 8, 4, 32
+MAX_WATCHES, MAX_RECORDS = 100, 8
+_WINDOWS, _APPS = 4, 32
 _KEYS, _STEPS = 500, 16
 
 
@@ -72,7 +72,7 @@ class OwnChanges(Struct):
         self.windows[window.id] = WatchedWindow(
             msgspec.structs.replace(window, title=""),
             by_container[-MAX_WATCHES:],
-            [each.blank() for each in by_address[-_RECORDS:]],
+            [each.blank() for each in by_address[-MAX_RECORDS:]],
         )
         self.windows = dict(list(self.windows.items())[-_WINDOWS:])
 

@@ -21,7 +21,7 @@ from deskhand.core.selector import Ref
 from deskhand.core.tree import NodePath, Tree
 from deskhand.core.windows import Window
 from deskhand.engine.observe import own_changes
-from deskhand.engine.observe.own_changes import MAX_WATCHES, OwnChanges, Watch
+from deskhand.engine.observe.own_changes import MAX_RECORDS, MAX_WATCHES, OwnChanges, Watch
 from deskhand.host import paths
 from deskhand.host.folders import overwrite, private_folder, remove_tree, replace_file
 from deskhand.host.locks import locked
@@ -69,7 +69,8 @@ class RefMap(Struct):
     # From each address that a ref needs, to its parent's.
     parents: dict[str, str] = {}
     run_ends: dict[int, str] = {}
-    records: list[Record] = []
+    # None in place of one that repeats a secret.
+    records: list[Record | None] = []
     # Each ref's records, as positions in that list.
     records_of: dict[int, list[int]] = {}
     # From the first number that each read gave out.
@@ -89,13 +90,12 @@ class RefMap(Struct):
             self.issued += 1
             self.refs[self.issued] = fingerprinter.fingerprint(place)
             numbers[place.node.address] = self.issued
-            for record in fingerprinter.records_of(place):
-                if is_secret(record.text):
-                    continue
-                if id(record) not in positions:
-                    positions[id(record)] = len(self.records)
-                    self.records.append(record)
-                self.records_of.setdefault(self.issued, []).append(positions[id(record)])
+            if records := fingerprinter.records_of(place):
+                for record in records:
+                    if id(record) not in positions:
+                        positions[id(record)] = len(self.records)
+                        self.records.append(None if is_secret(record.text) else record)
+                self.records_of[self.issued] = [positions[id(record)] for record in records]
             if runs and place.node.address in runs:
                 self.run_ends[self.issued] = runs[place.node.address]
             while place.parent and place.node not in linked:
@@ -112,7 +112,7 @@ class RefMap(Struct):
             fingerprint,
             self.path_to(fingerprint.address),
             self.run_ends.get(number),
-            tuple(self.records[each] for each in self.records_of.get(number, ())),
+            tuple(filter(None, (self.records[each] for each in self.records_of.get(number, ())))),
             max(epochs, default=None),
         )
 
@@ -237,18 +237,17 @@ class RefStore:
         watches: dict[tuple[str, Leeway], Watch] = {}
         for number in range(first, refmap.issued + 1):
             seen = refmap.refs[number]
-            if any(
-                each.leeway and (each.container, each.leeway) not in watches
-                for each in seen.anchors
-            ):
-                found = watches_of(seen, refmap.path_to(seen.address))
-                watches = {each.key: each for each in found} | watches
-                if len(watches) >= MAX_WATCHES:
-                    break
+            for anchor in seen.anchors:
+                if anchor.leeway and (anchor.container, anchor.leeway) not in watches:
+                    for each in watches_of(seen, refmap.path_to(seen.address)):
+                        watches.setdefault(each.key, each)
+            if len(watches) >= MAX_WATCHES:
+                break
         if watches or refmap.records:
             path = self._changes_path(refmap.window)
             changes = own_changes.load(path)
-            changes.watch(refmap.window, watches.values(), refmap.records[::-1])
+            records = filter(None, refmap.records[:MAX_RECORDS][::-1])
+            changes.watch(refmap.window, reversed(watches.values()), records)
             own_changes.store(path, changes)
             refmap.epochs[first] = changes.epoch
 

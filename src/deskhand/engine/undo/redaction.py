@@ -24,7 +24,9 @@ class Secrets:
             self._heads.append(head)
 
     def occur_in(self, *texts: str) -> bool:
-        spaced = (" ".join(text.split()) for text in texts if self._heads)
+        if not self._heads:
+            return False
+        spaced = (" ".join(text.split()) for text in texts)
         return any(head in text for text in spaced for head in self._heads)
 
 
