@@ -20,6 +20,8 @@ _KEPT_RECORDS = 200
 
 
 def main(folder: str, channel: int) -> None:
+    if sys.platform != "linux":
+        return
     with open(channel, "rb", closefd=False) as stream:
         command, env, cwd = marshal.load(stream)
     # An app whose launcher exits becomes our child too.
