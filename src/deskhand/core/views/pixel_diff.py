@@ -91,23 +91,22 @@ def differences(
     return PixelChange(bounds, before, after, difference).patches(ignored)
 
 
-def without_decoration(
+def is_decoration(
     change: PixelChange, highlights: Sequence[Highlight], pointers: Sequence[Point]
-) -> list[PixelChange]:
-    """Less its carets, focus rings and highlights. `pointers` are where one came or left."""
-    if _is_decoration(change, highlights, pointers):
-        return []
+) -> bool:
+    """Whether it is only carets, rings and highlights. `pointers` are where one came or left."""
+    if _is_one_mark(change, highlights, pointers):
+        return True
     # The rings of two neighbours touch, so each element's part is judged alone.
     explained = [
         each.bounds.grown(_RING, _RING)
         for each in highlights
-        if (part := change.within(each.bounds)) and _is_decoration(part, [each], pointers)
+        if (part := change.within(each.bounds)) and _is_one_mark(part, [each], pointers)
     ]
-    rest = change.patches(explained) if explained else [change]
-    return [each for each in rest if not _is_decoration(each, highlights, pointers)]
+    return all(_is_one_mark(each, highlights, pointers) for each in change.patches(explained))
 
 
-def _is_decoration(
+def _is_one_mark(
     change: PixelChange, highlights: Sequence[Highlight], pointers: Sequence[Point]
 ) -> bool:
     area = change.bounds

@@ -9,7 +9,7 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Rect, enclosing
 from deskhand.core.tree import NodePath
-from deskhand.core.views.pixel_diff import Highlight, differences, without_decoration
+from deskhand.core.views.pixel_diff import Highlight, differences, is_decoration
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job
 
@@ -65,9 +65,7 @@ async def compare_shots(job: Job, old: Shot, new: Shot, involved: Sequence[NodeP
         highlights = await _highlights(job, window, involved)
         moved = before.pointer != after.pointer
         pointers = [each for each in (before.pointer, after.pointer) if each and moved]
-        changes = [
-            rest for each in changes for rest in without_decoration(each, highlights, pointers)
-        ]
+        changes = [each for each in changes if not is_decoration(each, highlights, pointers)]
     if changes and old.window.focused != window.focused:
         changes = [each for each in changes if not each.keeps_its_shapes]
         doubt = "changed its colours with the focus"
