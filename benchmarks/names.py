@@ -24,7 +24,10 @@ _NEGATED = re.compile(r"(?:don't |do not |not |never |no |un|dis|non-)(.+)")
 _NEGATIVE = re.compile(
     r"\b(no|not|never|none|nothing|without|cannot|\w+n't|(un|non|dis|de|in)\w+|\w+less|fail\w*)\b"
 )
+_LETTER_AT_END = re.compile(r"[^\W\d\u0e00-\ud7af]\Z")
 _MAX_WORDS = 6
+# Good parts are some 900,000, so one in this many is judged.
+_SAMPLE = 20
 _QM_MESSAGES, _QM_END, _QM_TRANSLATION, _QM_SOURCE = 0x69, 1, 3, 6
 
 
@@ -97,8 +100,10 @@ def main() -> int:
     total: Counter[str] = Counter()
     languages = set()
     for language, catalogue in sorted(catalogues().items()):
-        for part, name, opposite in sorted(pairs(catalogue)):
-            starts_word = re.search(rf"(?<![^\W\d\u0e00-\ud7af]){re.escape(part)}", name)
+        for index, (part, name, opposite) in enumerate(sorted(pairs(catalogue))):
+            if not opposite and index % _SAMPLE:
+                continue
+            starts_word = not all(map(_LETTER_AT_END.search, name.split(part)[:-1]))
             kind = "opposites refused" if opposite else "good parts kept"
             if not opposite and not starts_word:
                 kind = "good parts inside a compound word kept"
