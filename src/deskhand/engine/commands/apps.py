@@ -5,7 +5,7 @@ import asyncio
 from deskhand.backends.programs import SESSION_PROCESSES
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid
 from deskhand.core.replies import WindowJson
-from deskhand.core.windows import App, Window, only_app, unresponsive
+from deskhand.core.windows import App, Window, only_app, pid_in, unresponsive
 from deskhand.engine.actions.outcome import Outcome
 from deskhand.engine.actions.pipeline import ActionResult, DesktopSubject, perform
 from deskhand.engine.job import Job
@@ -30,7 +30,8 @@ async def list_apps(job: Job, args: ListApps) -> AppsReply:
 
 @handler
 async def list_windows(job: Job, args: ListWindows) -> list[WindowJson]:
-    apps = await job.backend.directory.apps(job.deadline, args.app)
+    name = args.app or pid_in(args.window_id or "")
+    apps = await job.backend.directory.apps(job.deadline, name)
     found = await _windows(job, apps)
     return [
         each.to_json() for each in (with_id(found, args.window_id) if args.window_id else found)

@@ -58,11 +58,11 @@ async def open_surfaces(job: Job, apps: Sequence[App], deadline: Deadline) -> li
 
 
 def _app_exit(job: Job, event: EventJson, *states: DesktopState) -> WaitReply:
-    """How the event's app ended, if it has. Here even a crash may be what was waited for."""
+    """The event tells of an end already, but not that it was a crash."""
     apps = (app for state in states for app in state.apps if app.process.pid == event.get("pid"))
     app = next(apps, None)
     ended = app and job.backend.directory.exit_of(app.name, app.process)
-    return {"app_exit": ended.to_json()} if ended else {}
+    return {"app_exit": ended.to_json()} if ended and ended.crashed else {}
 
 
 def _check_filters(kind: str, args: Wait) -> None:
