@@ -5,6 +5,7 @@ What differs is the caller's own doing. What changes at any other time was done 
 
 import asyncio
 import contextlib
+import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from typing import NamedTuple
 
@@ -29,11 +30,14 @@ from deskhand.spec.shared import Piped, Scope
 _BRANCHES = 6
 # An app that is slower than this is left alone, and the change is nobody's.
 _PATIENCE_MS = 1500
+# Afterwards that counts from the send, so an app that froze is not waited for twice.
+_LEAST_MS = 400
 
 
 class _Reading(NamedTuple):
     containers: dict[Watch, NodePath]
     records: dict[str, Record]
+    took_ms: int
 
 
 class _Gesture(NamedTuple):
@@ -73,7 +77,7 @@ async def watching(
     with contextlib.suppress(DeskhandError, TimeoutError):
         for watched in await _watched(job, window, saved):
             await catch_up(job, watched.window, max(job.started, job.lease.last_released))
-            before.append((watched, await _read(job, watched, gesture)))
+            before.append((watched, await _read(job, watched, gesture, Deadline(_PATIENCE_MS))))
     try:
         yield
     except DeskhandError:
@@ -102,9 +106,11 @@ async def _watched(job: Job, window: Window | None, saved: SavedRef | None) -> l
     return [each for each in found if each.watches or each.records]
 
 
-async def _read(job: Job, watched: WatchedWindow, gesture: _Gesture) -> _Reading:
-    reading = _Reading({}, {})
-    reader = BranchReader(job, watched.window, Deadline(_PATIENCE_MS))
+async def _read(
+    job: Job, watched: WatchedWindow, gesture: _Gesture, patience: Deadline
+) -> _Reading:
+    reading = _Reading({}, {}, 0)
+    reader = BranchReader(job, watched.window, patience)
     watches = (each for each in watched.watches if gesture.may_change(each))
     # Of those as near, the outermost first: one read of it serves all that lie inside.
     nearest = sorted(
@@ -112,7 +118,7 @@ async def _read(job: Job, watched: WatchedWindow, gesture: _Gesture) -> _Reading
     )[::-1]
     branches: list[NodePath] = []
     with contextlib.suppress(DeskhandError, TimeoutError):
-        async with asyncio.timeout(_PATIENCE_MS / 1000):
+        async with asyncio.timeout(patience.remaining):
             for seen in watched.records:
                 # Of a large list only the selected rows are read, unless it is acted on.
                 now = await reader.record(seen, thorough=seen.address in gesture.path)
@@ -126,7 +132,7 @@ async def _read(job: Job, watched: WatchedWindow, gesture: _Gesture) -> _Reading
                     found = _container(watch, branches)
                 if found:
                     reading.containers[watch] = found
-    return reading
+    return reading._replace(took_ms=patience.elapsed_ms)
 
 
 def _container(watch: Watch, branches: Sequence[NodePath]) -> NodePath | None:
@@ -145,13 +151,15 @@ async def _attribute(
     if job.delivery is Delivery.NOT_DELIVERED and not gesture.selects:
         return
     for watched, before in readings:
-        if not any(before):
+        if not (before.containers or before.records):
             continue
         with contextlib.suppress(DeskhandError):
             # Also after a read-back: a page may update its counter later than its field.
             await catch_up(job, watched.window, job.sent_at)
             watched.records = list(before.records.values())
-            after = await _read(job, watched, gesture)
+            left = Deadline(_PATIENCE_MS - (time.monotonic() - job.sent_at) * 1000)
+            patience = left.at_least(_LEAST_MS + 2 * before.took_ms)
+            after = await _read(job, watched, gesture, patience)
             changes = list(_record_changes(before, after, gesture))
             chose = any(after.records[key].source is Source.SELECTION for key, *_ in changes)
             changes += _anchor_changes(before, after, gesture, chose=chose)
