@@ -344,3 +344,15 @@ def test_undo_under_a_limit_neither_touches_nor_names_a_denied_app(desktop, forc
     assert not re.search("Salary|Promote|Shop", str(said))
     assert free.run("journal", tasks=True)["tasks"][0]["state"] == "applied"
     assert app["Salary"].value == "2"
+
+
+def test_a_clock_above_a_form_does_not_keep_a_locator_out(desktop):
+    contacts = Contacts(desktop, "heading alone")
+
+    def tick(count):
+        contacts.heading.name = f"Beat {count}"
+        contacts.app.after(0.001, tick, count + 1)
+
+    tick(0)
+    desktop.run("set-value", "textfield:Note", value="Paid")
+    assert contacts.notes["Ann"] == "Paid"

@@ -89,7 +89,9 @@ async def confirm_records(job: Job, element: Element, saved: SavedRef) -> SavedR
         expected = job.expected(saved, seen.address, seen.digest)
         is_moved = expected != seen.digest
         now = await reader.record_of(element, seen, thorough=is_moved)
-        if not (now.digest == expected if is_moved else seen.matches(now)):
+        holds = now.digest == expected if is_moved else seen.matches(now)
+        # A clock above a form looks like a heading, and would keep every locator out of it.
+        if not (holds or (saved.located and seen.source is Source.HEADING)):
             change = seen.change_to(now)
             if seen.matches(now):
                 change = f"{now.title!r} is back in place of the record that was chosen since"

@@ -46,6 +46,8 @@ class SavedRef(Struct, frozen=True):
     records: tuple[Record, ...] = ()
     # Of `OwnChanges`, when it was seen. With none, no change counts as the caller's own.
     epoch: int | None = None
+    # Found by a locator, so the caller has seen none of its records.
+    located: bool = False
 
     @property
     def context(self) -> str:

@@ -170,7 +170,7 @@ class Target:
         if not (all(tree.complete for _, tree in read) or (is_steady and not self.partial)):
             raise _unproven(selector)
         window, tree = next(each for each in read if each[1].root is place.lineage()[0].node)
-        return Element(window, place), _save(window, tree, place)
+        return Element(window, place), replace(_save(window, tree, place), located=True)
 
     def _absent(self, selector: Selector, roots: Sequence[NodePath]) -> DeskhandError:
         message, advice = f"Nothing matches {str(selector)!r}", "`snapshot -i` shows what is there."

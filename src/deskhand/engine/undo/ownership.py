@@ -29,7 +29,7 @@ async def before_change(job: Job, element: Element, saved: SavedRef, marks: Mark
         # The control's own value is compared in any case.
         if each.address != element.node.address and not _is_secret(job, each, marks)
     )
-    return replace(saved, records=tuple(records), epoch=None)
+    return replace(saved, records=tuple(records), epoch=None, located=False)
 
 
 async def after_change(job: Job, saved: SavedRef, marks: Marks, replaced: str | None) -> SavedRef:
