@@ -356,3 +356,11 @@ def test_a_clock_above_a_form_does_not_keep_a_locator_out(desktop):
     tick(0)
     desktop.run("set-value", "textfield:Note", value="Paid")
     assert contacts.notes["Ann"] == "Paid"
+
+
+def test_changes_from_before_a_record_was_renamed_are_undone_with_the_renaming(desktop):
+    contacts, api = Contacts(desktop, "form alone"), desktop.api()
+    api.run("check", ref_id="checkbox:VIP")
+    api.run("set-value", ref_id="textfield:Name", value="Annie")
+    assert api.run("undo", last=2)["complete"]
+    assert (contacts.name.value, contacts.vips["Ann"]) == ("Ann", False)

@@ -188,7 +188,7 @@ class _ConflictFinder:
         self._tasks = tasks
         # Of a control that was changed twice, only the last change can be checked beforehand.
         self._controls: set[str] = set()
-        # Putting back a later change may uncover or enable a control.
+        # Putting back a later change may uncover or enable a control, or restore a record's name.
         self._after_others = False
 
     def conflicts(self) -> list[UndoConflict]:
@@ -249,7 +249,7 @@ class _ConflictFinder:
             record = found.get("record")
             covered = found.get("control") in self._controls
             self._controls.update(filter(None, [found.get("control")]))
-            if covered or (self._after_others and conflict in ("blocked", "stale")):
+            if covered or (self._after_others and (record or conflict in ("blocked", "stale"))):
                 return
         if reason and (conflict in ("changed", "blocked") or task.kind == "command"):
             conflicting = UndoConflict(
