@@ -6,6 +6,7 @@ import subprocess
 from deskhand import backends
 from deskhand.engine.job import Caches, Job, Request
 from deskhand.engine.lease import Lease
+from deskhand.engine.undo.writer import Journals, JournalWriter
 from deskhand.host import processes
 from deskhand.spec.waits import Wait
 
@@ -56,7 +57,10 @@ async def job_of(user, env, command=None, **request):
     backend = backends.connect(env)
     request = Request("wait", {}, str(user.home / ".deskhand"), **request)
     lease = Lease(str(user.folder / "lease"))
+    journals = Journals()
+    journal = JournalWriter(journals, request.home, {}, None)
     try:
-        yield Job(request, command or Wait(), backend, lease, Caches(), journal=None)
+        yield Job(request, command or Wait(), backend, lease, Caches(), journal)
     finally:
+        journals.close()
         await backend.close()
