@@ -15,5 +15,5 @@ def test_examples(desk):
     done = desk.run("-m", "pytest", "-qs", "--basetemp=temp", program=sys.executable)
     output = (done.stdout + done.stderr).decode()
     assert done.returncode == 0, output
-    assert all(text in output for text in ('="42"', '="7"', "button:Launch", "1 passed")), output
+    assert all(text in output for text in ('="42"', '="7"', '="Launch"', "1 passed")), output
     assert [each["name"] for each in desk.ok("desktop", "list")["desktops"]] == ["test"]

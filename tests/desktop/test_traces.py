@@ -7,6 +7,7 @@ from PIL import Image
 
 from deskhand.dispatch.tracing.writer import CAPS
 from deskhand.engine.job import MAX_EVENTS, Caches, Job, Request
+from deskhand.engine.undo.writer import Journals, JournalWriter
 from deskhand.spec.waits import Wait
 from tests.harness import open_app
 
@@ -60,7 +61,8 @@ def test_a_strict_trace_that_fills_up_midway_does_not_invite_a_second_click(desk
 
 
 def test_a_long_command_keeps_its_first_and_last_steps(tmp_path):
-    job = Job(Request("wait", {}, str(tmp_path)), Wait(), None, None, Caches(), None)
+    journal = JournalWriter(Journals(), str(tmp_path), {}, None)
+    job = Job(Request("wait", {}, str(tmp_path)), Wait(), None, None, Caches(), journal)
     for number in range(1000):
         job.note("look", number=number)
     assert len(job.events) == MAX_EVENTS
