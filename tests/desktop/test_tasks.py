@@ -1,11 +1,17 @@
-"""Each task of the suite, once."""
+"""Each task of the suite, and each job that is marked for CI, once."""
 
 import pytest
 
-from benchmarks.tasks import TASKS, run_once
+from benchmarks.tasks import JOBS, TASKS, run_job, run_once
 
 
 @pytest.mark.parametrize("name", TASKS)
 def test_task(name):
     agent, _ = run_once(name)
     assert TASKS[name][1] or not agent.sent_real_input
+
+
+@pytest.mark.parametrize("name", [name for name, job in JOBS.items() if job.in_ci])
+def test_job(name):
+    """The job's own assertions judge it."""
+    run_job(name)
