@@ -25,7 +25,7 @@ RELEASED = {
     "launch": "app timeout",
     "act": "action ref_id text value nth caret row direction amount app window_id within "
     "timeout_ms cell wait_for wait_for_gone wait_timeout diff",
-    "press": "combo app window_id wait_for wait_for_gone wait_timeout diff",
+    "press": "action combo text app window_id timeout_ms wait_for wait_for_gone wait_timeout diff",
     "menu": "path app window_id timeout_ms wait_for wait_for_gone wait_timeout diff",
     "mouse": "action button count modifiers xy ref_id from from_xy to to_xy x y dy dx app "
     "window_id",
@@ -35,6 +35,7 @@ ACTIONS = {
     "read": "read table",
     "act": "click double-click right-click type set-value select-text select check uncheck "
     "expand collapse scroll scroll-to focus",
+    "press": "press type-text",
     "mouse": "mouse-click hover drag mouse-wheel",
     "window": "focus-window close-window maximize minimize restore",
 }

@@ -45,9 +45,14 @@ class App:
         """The app's window as a PNG."""
         return base64.b64decode(self._run("screenshot", app=self._name)["data"])
 
-    def press(self, combo: str) -> Json:
-        """Press a key combination, such as "ctrl+s"."""
-        return self._act("press", combo=combo)
+    def press(self, combo: str, *more: str, timeout_ms: int | None = None) -> Json:
+        """Press a key combination, such as "ctrl+s", or several in turn."""
+        keys = " ".join([combo, *more]) if more else combo
+        return self._act("press", combo=keys, timeout_ms=timeout_ms)
+
+    def type_text(self, text: str, *, timeout_ms: int | None = None) -> Json:
+        """Type with real keys into whatever has the focus. Tab, newline and ESC are keys."""
+        return self._act("type-text", text=text, timeout_ms=timeout_ms)
 
     def menu(self, path: str, *, timeout_ms: int | None = None) -> Json:
         """Choose a menu item, such as "File > Save As"."""

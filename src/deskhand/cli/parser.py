@@ -77,6 +77,9 @@ class CommandLine:
 
     def _take_positional(self, word: str) -> None:
         slot = self._open_slot()
+        own = self.command.args if self.command else ()
+        if slot is None and (last := next((arg for arg in own if arg.takes_rest), None)):
+            word, slot = f"{self.args.pop(last.name)} {word}", last
         if slot is None:
             # The word is not quoted back: it may be the second half of an unquoted password.
             raise UsageError("Too many arguments", self.command, "Quote text that has spaces.")

@@ -71,6 +71,26 @@ def parse_combo(text: str) -> Combo:
     return Combo(modifiers, _NAMED.get(key.lower(), key))
 
 
+def parse_keys(text: str) -> list[Combo]:
+    """Combinations with spaces between them. One may have spaces too, as "ctrl + page up" has."""
+    found: list[str] = []
+    for word in text.split():
+        if found and _continues(found[-1], word):
+            found[-1] += word
+        else:
+            found.append(word)
+    return [parse_combo(each) for each in found or [text]]
+
+
+def _continues(start: str, word: str) -> bool:
+    head, key = _split_last(start.lower())
+    if not key:
+        return head.rpartition("+")[2] in MODIFIERS
+    if key in MODIFIERS:
+        return word.startswith("+")
+    return key not in _NAMED and key + word.lower() in _NAMED
+
+
 def parse_modifiers(names: Sequence[str]) -> tuple[str, ...]:
     for name in names:
         if name.lower() not in MODIFIERS:

@@ -4,7 +4,7 @@ import os
 import re
 
 from deskhand.core.errors import invalid
-from deskhand.core.keys import parse_combo
+from deskhand.core.keys import parse_keys
 from deskhand.core.policy import denied
 from deskhand.core.selector import parse_selector
 from deskhand.dispatch.caller import Caller
@@ -51,7 +51,7 @@ class EnginePort:
                     )
                 parse_selector(locator)
         if isinstance(command, Keystroke):
-            parse_combo(command.combo)
+            parse_keys(command.combo)
         if not self._caller.limits_apps:
             return
         if isinstance(command, ClipboardAction):

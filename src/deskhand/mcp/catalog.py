@@ -53,7 +53,11 @@ def default_tools(*, any_program: bool) -> list[Tool]:
             "Act on an element, and return what changed. type inserts text at the caret, "
             "set-value replaces the content, select chooses in a list, combo box or row of tabs.",
         ),
-        _tool(input.Press, f"{_SCOPE} {_AFTERWARDS}"),
+        _tool(
+            input.Press,
+            f"{_SCOPE} timeout_ms {_AFTERWARDS}",
+            "Press keys, or type text into whatever has the focus.",
+        ),
         _tool(actions.Menu, f"{_SCOPE} timeout_ms {_AFTERWARDS}"),
         _tool(
             input.MouseClick,

@@ -21,7 +21,7 @@ from deskhand.spec.shared import Action, Diffing, Piped, Targeted, Timed
 StepOutcome = Literal["succeeded", "attempted", "skipped"]
 Mechanism = Literal["semantic_api", "physical_synthetic"]
 
-_KEYSTROKE_MS = 30
+KEYSTROKE_MS = 30
 _CONTENT = Arg("", positional=True, required=True, literal=True, essential=True)
 
 
@@ -167,7 +167,7 @@ class Type(
 
     @property
     def overtime_ms(self) -> int:
-        return super().overtime_ms + len(self.text) * (_KEYSTROKE_MS + (self.interval_ms or 0))
+        return super().overtime_ms + len(self.text) * (KEYSTROKE_MS + (self.interval_ms or 0))
 
 
 class SetValue(
@@ -186,7 +186,7 @@ class SetValue(
 
     @property
     def overtime_ms(self) -> int:
-        return super().overtime_ms + len(self.value) * _KEYSTROKE_MS
+        return super().overtime_ms + len(self.value) * KEYSTROKE_MS
 
 
 class Clear(ElementAction, name="clear", undo="value", replaces=True, step="ui.clear"):

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from deskhand.core.policy import denied
-from deskhand.spec.actions import ActionReply, DiffingReply
+from deskhand.spec.actions import KEYSTROKE_MS, ActionReply, DiffingReply
 from deskhand.spec.model import Arg, Limit, R
-from deskhand.spec.shared import REF, WITHIN, Action, Diffing, Scoped, Timed
+from deskhand.spec.shared import REF, WITHIN, Action, Diffing, Piped, Scoped, Timed
 
 Button = Annotated[Literal["left", "right", "middle"], Arg("Which button.", essential=True)]
 Modifiers = Annotated[
@@ -18,6 +18,7 @@ _PIXELS = Arg("", minimum=-32_767, maximum=32_767, essential=True)
 _NOTCHES = Arg("", minimum=-1000, maximum=1000, essential=True)
 _XY = Arg("X,Y on the screen; with a window named, from its corner.", essential=True)
 _END = Arg("A ref or locator.", required=True, essential=True)
+_LITERAL = Arg("", positional=True, required=True, literal=True, essential=True)
 _LIMITED = "is not allowed while apps are limited"
 
 
@@ -47,26 +48,55 @@ class RawInput(Scoped[R], Action[R]):
 
 
 class Keystroke(Action[R]):
-    combo: Annotated[
-        str, Arg("As in ctrl+s or return.", positional=True, literal=True, essential=True)
-    ]
+    combo: Annotated[str, _LITERAL._replace(help="As in ctrl+s or return.")]
     force: Annotated[bool, Arg("Allow a combination that acts on the whole session.")] = False
 
 
 class Press(
     Keystroke[DiffingReply],
     RawInput[DiffingReply],
+    Timed[DiffingReply],
     Diffing[DiffingReply],
     name="press",
     step="ui.press",
     tool="press",
 ):
-    """Press a key combination."""
+    """Press a key combination, or several in turn."""
+
+    combo: Annotated[
+        str,
+        _LITERAL._replace(help="As in ctrl+s, or down down return.", takes_rest=True, maximum=4000),
+    ]
+
+    @property
+    def overtime_ms(self) -> int:
+        return super().overtime_ms + len(self.combo) * KEYSTROKE_MS
 
     def admit(self, limit: Limit) -> None:
         if limit is Limit.APPS and self.force:
             raise denied("apps", f"press --force {_LIMITED}: such keys act on the whole desktop")
         super().admit(limit)
+
+
+class TypeText(
+    Piped[DiffingReply],
+    RawInput[DiffingReply],
+    Timed[DiffingReply],
+    Diffing[DiffingReply],
+    name="type-text",
+    exclusive=(("text", "stdin"),),
+    step="ui.type-text",
+    tool="press",
+):
+    """Type with real keys into whatever has the focus."""
+
+    text: Annotated[
+        str, _LITERAL._replace(help="Tab, newline and ESC are keys.", maximum=10_000)
+    ] = ""
+
+    @property
+    def overtime_ms(self) -> int:
+        return super().overtime_ms + len(self.text) * KEYSTROKE_MS
 
 
 class KeyDown(Holding, Keystroke[ActionReply], name="key-down"):

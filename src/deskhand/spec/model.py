@@ -61,6 +61,8 @@ class Arg(NamedTuple):
     short: str | None = None
     # Free text, which may be empty or start with a dash.
     literal: bool = False
+    # On the command line, the words after it are more of it.
+    takes_rest: bool = False
     # What a whole-number flag means when it is given without its number, if it may be.
     implied: int | None = None
     # The command's plan step and its default MCP tool take this argument too.

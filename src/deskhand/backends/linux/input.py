@@ -85,5 +85,5 @@ def no_such_key(key: str) -> DeskhandError:
     return invalid(
         f"There is no key called {key!r}",
         "Use a character, a name such as return, tab, pagedown or f5, or an X keysym name. "
-        "For text, use `type`.",
+        "For text, use `type-text`.",
     )

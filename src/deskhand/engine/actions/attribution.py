@@ -13,7 +13,7 @@ from deskhand.core.anchors import AnchorFinder, Leeway
 from deskhand.core.context_text import shared_start
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Delivery, DeskhandError
-from deskhand.core.keys import parse_combo
+from deskhand.core.keys import parse_keys
 from deskhand.core.records import Record, Source
 from deskhand.core.tree import Node, NodePath, descend
 from deskhand.core.windows import Window
@@ -88,9 +88,10 @@ async def watching(
 
 def _types(job: Job) -> bool:
     if isinstance(job.command, Keystroke):
-        combo = parse_combo(job.command.combo)
-        edits = len(combo.key or "") == 1 or combo.key == "BackSpace"
-        return edits and set(combo.modifiers) <= {"shift"}
+        return any(
+            (len(key or "") == 1 or key == "BackSpace") and set(modifiers) <= {"shift"}
+            for modifiers, key in parse_keys(job.command.combo)
+        )
     return isinstance(job.command, Piped) and job.spec.undo != "clipboard"
 
 

@@ -9,7 +9,7 @@ from functools import partial
 
 from deskhand.backends.protocol import Element, Route
 from deskhand.core.errors import DeskhandError
-from deskhand.core.keys import parse_combo
+from deskhand.core.keys import parse_keys
 from deskhand.core.tree import NodePath
 from deskhand.core.vocabulary import CONTROLS, OUT_OF_SIGHT, ROWS
 from deskhand.core.windows import Window
@@ -39,8 +39,10 @@ async def commit_before(outcome: Outcome, window: Window | None) -> bool:
     if isinstance(outcome, Attempt):
         return job.spec.needs_enabled and await commit_edit(job, outcome.element)
     if isinstance(job.command, Press):
-        combo = parse_combo(job.command.combo)
-        saves = combo.key in _FILE_KEYS and not {"ctrl", "meta"}.isdisjoint(combo.modifiers)
+        saves = any(
+            combo.key in _FILE_KEYS and not {"ctrl", "meta"}.isdisjoint(combo.modifiers)
+            for combo in parse_keys(job.command.combo)
+        )
         return saves and await commit_edit(job)
     return job.spec.name == "menu" and await commit_edit(job)
 

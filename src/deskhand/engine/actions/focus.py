@@ -1,11 +1,13 @@
 """Window focus: bringing a window to the front, and proving that real input reaches it."""
 
+from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point
 from deskhand.core.windows import Window
 from deskhand.engine.actions.outcome import Outcome
 from deskhand.engine.job import Job
-from deskhand.engine.polling import comes_true
+from deskhand.engine.observe.surfaces import sibling_windows
+from deskhand.engine.polling import comes_true, polling
 
 MANAGER_MS = 2000
 
@@ -14,6 +16,15 @@ async def has_focus(job: Job, window: Window) -> bool:
     """A popup menu has the keyboard for as long as it is open."""
     now = await job.backend.directory.refresh(window, job.deadline)
     return now.kind == "menu" or (now.focused and not now.minimized)
+
+
+async def focused_sibling(job: Job, window: Window) -> Window | None:
+    """The window of its app that has the keyboard, once any has. A dialog may just have closed."""
+    async for _ in polling(Deadline(MANAGER_MS)):
+        for each in await sibling_windows(job, window, Deadline(MANAGER_MS)):
+            if each.focused and not each.minimized:
+                return each
+    return None
 
 
 async def bring_forward(outcome: Outcome, window: Window) -> Window:

@@ -20,7 +20,7 @@ from deskhand.engine.policy.real_input import input_label
 from deskhand.engine.polling import comes_true
 
 # Between stretches this long, the focus is checked again.
-_STRETCH = 24
+STRETCH = 24
 _MAX_TABS = 150
 _UNAIMED = (Kind.POINTER_HIT_UNPROVEN, Kind.NATIVE_WINDOW_UNPROVEN)
 _CLICK_ONLY_FOCUSES = ("textfield", "document", "incrementor", "paragraph", "cell")
@@ -141,7 +141,7 @@ def check_typable(attempt: Attempt, text: str) -> None:
         raise invalid(
             f"{attempt.subject} takes only real keys, and the text has a tab, a line break or "
             "another control character that would act as a command",
-            "Leave it out and send it with `press`, or paste with `clipboard-set` and ctrl+v.",
+            "`type-text` sends it as a key. To have it as text, use `clipboard-set` and ctrl+v.",
         )
 
 
@@ -155,11 +155,15 @@ async def suspect_input_method(attempt: Attempt) -> bool:
     """Whether one may turn keys into other text. If so, a wrong read-back is laid to it."""
     job = attempt.job
     if name := await job.backend.reader.input_method(attempt.element.window, job.deadline):
-        attempt.suspicion = (
-            f"The input method {name} is on, so the keys may not arrive as this text. "
-            "Turn it off, or paste with `clipboard-set` and ctrl+v."
-        )
+        attempt.suspicion = input_method_caveat(name)
     return bool(name)
+
+
+def input_method_caveat(name: str) -> str:
+    return (
+        f"The input method {name} is on, so the keys may not arrive as this text. "
+        "Turn it off, or paste with `clipboard-set` and ctrl+v."
+    )
 
 
 def interrupted(event: str, typed: int, text: str, cause: str = "record_changed") -> DeskhandError:
@@ -169,6 +173,14 @@ def interrupted(event: str, typed: int, text: str, cause: str = "record_changed"
         "The rest was not sent. Read the field before you go on.",
         cause=cause,
     )
+
+
+async def send_text(job: Job, text: str) -> None:
+    for part in filter(None, _AT_TERMINAL_KEYS.split(text)):
+        if part in _TERMINAL_KEYS:
+            await job.backend.input.press(_TERMINAL_KEYS[part], job.deadline)
+        else:
+            await job.backend.input.type(part, job.deadline)
 
 
 def keys_route(
@@ -182,7 +194,7 @@ def keys_route(
 ) -> Route:
     job, keyboard = attempt.job, attempt.job.backend.input
     interval = (interval_ms or 0) / 1000
-    stretch = 1 if interval else _STRETCH
+    stretch = 1 if interval else STRETCH
 
     async def guard(typed: int) -> None:
         in_front = await has_focus(job, attempt.element.window)
@@ -199,11 +211,7 @@ def keys_route(
             if start:
                 await asyncio.sleep(interval)
                 await guard(start)
-            for part in filter(None, _AT_TERMINAL_KEYS.split(text[start : start + stretch])):
-                if part in _TERMINAL_KEYS:
-                    await keyboard.press(_TERMINAL_KEYS[part], job.deadline)
-                else:
-                    await keyboard.type(part, job.deadline)
+            await send_text(job, text[start : start + stretch])
         for combo in after:
             await keyboard.press(parse_combo(combo), job.deadline)
 

@@ -17,6 +17,7 @@ from deskhand.engine.commands import (  # noqa: F401
     select,
     text,
     tray,
+    type_text,
     waits,
     windows,
 )

@@ -2,40 +2,56 @@
 
 from deskhand.backends.protocol import Hold
 from deskhand.core.errors import Code, DeskhandError, invalid
-from deskhand.core.keys import Combo, parse_combo, refuse_session_keys
-from deskhand.engine.actions.focus import bring_forward, has_focus, not_active
+from deskhand.core.keys import Combo, parse_combo, parse_keys, refuse_session_keys
+from deskhand.engine.actions.focus import bring_forward, focused_sibling, has_focus, not_active
 from deskhand.engine.actions.outcome import Outcome, physical_route
 from deskhand.engine.actions.pipeline import ActionResult, DesktopSubject, perform
 from deskhand.engine.job import Job
-from deskhand.engine.observe.scope import window_in_scope
+from deskhand.engine.observe.scope import window_in_scope, window_with_keyboard
 from deskhand.engine.policy.real_input import allows_real_input, input_label, require_real_input
 from deskhand.engine.registry import handler
-from deskhand.spec.input import KeyDown, Keystroke, KeyUp, Press, ReleaseInput
+from deskhand.spec.input import KeyDown, KeyUp, Press, ReleaseInput
 
 BUTTON_PREFIX = "button "
 
 
 @handler
 async def press(job: Job, args: Press) -> ActionResult:
-    combo, keyboard = await _checked(job, args), job.backend.input
+    combos = parse_keys(args.combo)
+    for combo in dict.fromkeys(combos):
+        await check_combo(job, combo, force=args.force)
     if args.scope.is_named or args.awaited:
         job.window = await window_in_scope(job, args.scope, job.deadline)
     window = job.window if args.scope.is_named else None
+    # With --force the keys may be meant to leave the app.
+    is_guarded = len(combos) > 1 and not args.force
+    first = (window or await window_with_keyboard(job)) if is_guarded else None
+
+    async def press_all() -> None:
+        for sent, combo in enumerate(combos):
+            if sent and first and not await focused_sibling(job, first):
+                raise DeskhandError(
+                    Code.ACTION_FAILED,
+                    f"The focus left {first.app} after {sent} of {len(combos)} keys",
+                    "The rest were not sent. `list-windows` shows what has the focus.",
+                    cause="frame_not_active",
+                )
+            await job.backend.input.press(combo, job.deadline)
 
     async def send(outcome: Outcome) -> None:
         if window and allows_real_input(job):
             await bring_forward(outcome, window)
         elif window and not await has_focus(job, window):
             raise not_active(window, "Add --headed to bring it forward first.")
-        label = input_label(job, "press_key")
-        await outcome.send(physical_route(label, lambda: keyboard.press(combo, job.deadline)))
+        await outcome.send(physical_route(input_label(job, "press_key"), press_all))
 
     return await perform(job, DesktopSubject(Outcome(job), job.window), send)
 
 
 @handler
 async def key_down(job: Job, args: KeyDown) -> ActionResult:
-    combo = await _checked(job, args)
+    combo = parse_combo(args.combo)
+    await check_combo(job, combo, force=args.force)
     await require_real_input(job)
 
     async def send(outcome: Outcome) -> None:
@@ -99,14 +115,12 @@ async def held_as(job: Job, name: str) -> list[Hold]:
     return [hold for hold in await job.backend.input.holds(job.deadline) if hold.name == name]
 
 
-async def _checked(job: Job, args: Keystroke[object]) -> Combo:
-    combo = parse_combo(args.combo)
-    if not args.force:
+async def check_combo(job: Job, combo: Combo, *, force: bool = False) -> None:
+    if not force:
         refuse_session_keys(combo)
     await job.backend.input.check(combo, job.deadline)
-    if not args.force:
+    if not force:
         # Holding alt and then pressing f4 is alt+f4 all the same.
         names = [hold.name for hold in await job.backend.input.holds(job.deadline)]
         held = [parse_combo(name) for name in names if not name.startswith(BUTTON_PREFIX)]
         refuse_session_keys(combo, tuple(name for each in held for name in each.modifiers))
-    return combo

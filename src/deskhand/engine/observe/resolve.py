@@ -170,7 +170,7 @@ class Target:
         if not (all(tree.complete for _, tree in read) or (is_steady and not self.partial)):
             raise _unproven(selector)
         window, tree = next(each for each in read if each[1].root is place.lineage()[0].node)
-        return Element(window, place), replace(_save(window, tree, place), located=True)
+        return Element(window, place), replace(save_in(window, tree, place), located=True)
 
     def _absent(self, selector: Selector, roots: Sequence[NodePath]) -> DeskhandError:
         message, advice = f"Nothing matches {str(selector)!r}", "`snapshot -i` shows what is there."
@@ -325,9 +325,9 @@ def save_part(element: Element) -> SavedRef:
     root = element.place.lineage()[0].node
     if not identity.is_stable(element.node.address):
         complete = not any(node.cut for node in descend(root))
-        return _save(element.window, Tree(root, complete), element.place)
+        return save_in(element.window, Tree(root, complete), element.place)
     branch = Tree(root, complete=False)
-    saved = _save(element.window, branch, element.place)
+    saved = save_in(element.window, branch, element.place)
     own = (
         c
         for c in saved.fingerprint.anchors
@@ -336,7 +336,7 @@ def save_part(element: Element) -> SavedRef:
     return replace(saved, fingerprint=replace(saved.fingerprint, anchors=tuple(own)), records=())
 
 
-def _save(window: Window, tree: Tree, place: NodePath) -> SavedRef:
+def save_in(window: Window, tree: Tree, place: NodePath) -> SavedRef:
     fingerprinter = fingerprinter_of(tree)
     records = fingerprinter.records_of(place)
     return SavedRef(window, fingerprinter.fingerprint(place), place.path(), records=records)

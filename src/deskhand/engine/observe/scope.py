@@ -73,6 +73,16 @@ async def window_in_scope(job: Job, scope: Scope, deadline: Deadline) -> Window:
     return found[0] if scope.window_id else windows.choose(found, str(scope))
 
 
+async def window_with_keyboard(job: Job) -> Window | None:
+    """None where the system does not tell. Keys then still go somewhere."""
+    try:
+        return await window_in_scope(job, Scope(), job.deadline)
+    except DeskhandError as error:
+        if error.code not in (Code.WINDOW_NOT_FOUND, Code.PLATFORM_NOT_SUPPORTED):
+            raise
+        return None
+
+
 async def read_in_scope(job: Job, scope: Scope, detail: Detail) -> tuple[Window, Tree]:
     """Choosing a small window takes as long as reading it, so the likely one is read meanwhile."""
     reader, deadline, clock = job.backend.reader, job.deadline, Deadline(_QUICK_MS)

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import AbstractAsyncContextManager
 from functools import partial
 
@@ -32,6 +32,7 @@ from deskhand.engine.undo.state import (
     state_or_reason,
 )
 from deskhand.journal.store import DAY_MS, Held
+from deskhand.spec.model import Aspect
 
 # How long it is remembered that a control was given text by --stdin.
 _MARK_MS = 30 * DAY_MS
@@ -40,11 +41,12 @@ _CLIPBOARD = "clipboard"
 
 
 @contextlib.asynccontextmanager
-async def element(attempt: Attempt) -> AsyncIterator[None]:
+async def element(attempt: Attempt, aspect: Aspect | None = None) -> AsyncIterator[None]:
+    """`aspect` is for a command that can be undone only sometimes, and so declares none."""
     job, seen, saved = attempt.job, attempt.element, _untitled(attempt.saved)
     marks = await _marks(job, saved)
     job.journal.subject = f"{_subject(job, saved, marks)} in {window_subject(job, seen.window)}"
-    aspect = job.spec.undo
+    aspect = aspect or job.spec.undo
     if aspect is None:
         yield
         return
@@ -71,6 +73,14 @@ def window(job: Job, subject: Window) -> AbstractAsyncContextManager[None]:
     assert job.spec.undo
     change = Change(job.spec.undo, window=replace(subject, title=""))
     return _captured(job, None, Marks("", {}), partial(_with_state, job, change))
+
+
+async def mark_window(job: Job, subject: Window) -> None:
+    """For text by --stdin that may reach any of its fields."""
+    if job.request.secret and subject.address:
+        marks = await _marks_of(job, subject.process)
+        paths = marks.paths | {subject.address: [subject.address]}
+        await job.journal.hold(marks.key, Held(paths, _MARK_MS))
 
 
 @contextlib.asynccontextmanager
@@ -174,6 +184,10 @@ async def _marking(
 
 async def _marks(job: Job, saved: SavedRef | None) -> Marks:
     owner = saved.window.process if saved else (_CLIPBOARD, job.journal.who["screen"])
+    return await _marks_of(job, owner)
+
+
+async def _marks_of(job: Job, owner: Iterable[object]) -> Marks:
     key = "/".join(map(str, ("secret", *owner)))
     return Marks(key, await job.journal.recall(key) or {})
 
