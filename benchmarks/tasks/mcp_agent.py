@@ -82,7 +82,7 @@ class McpAgent:
         # Paths become text.
         sent = json.dumps(arguments, default=str, ensure_ascii=False)
         result = self._connection.call(tool, **json.loads(sent))
-        reply = result.content[0].text
+        reply = "\n".join(block.text for block in result.content)
         self.replies.append(reply)
         self.actions += tool not in _LOOKING
         if self._log:
@@ -95,4 +95,4 @@ class McpAgent:
         return self.call("act", action=action, ref_id=ref_id, **arguments)
 
     def steps(self, *steps, **arguments):
-        return self.call("steps", steps=steps, **arguments)
+        return self.call("steps", steps=steps, **{"timeout_ms": 2 * _PATIENCE_MS} | arguments)

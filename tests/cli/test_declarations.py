@@ -19,12 +19,13 @@ from deskhand.dispatch.executor import execute
 from deskhand.engine import registry
 from deskhand.engine.actions.pipeline import ActionResult
 from deskhand.engine.commands.observation import FindResult
+from deskhand.engine.observe.diff import Diff
 from deskhand.engine.observe.snapshot import SnapshotResult
 from deskhand.engine.observe.wait_for import Waited
 from deskhand.mcp import catalog
 from deskhand.mcp.call import ToolCall
 from deskhand.spec import COMMANDS, GROUPS, actions, commands_under, declared_in
-from deskhand.spec.actions import ActionReply, DiffingReply
+from deskhand.spec.actions import ActionReply, DiffingReply, DiffJson
 from deskhand.spec.model import Command, Limit, Spec, _Traits
 from deskhand.spec.observation import FindReply, SnapshotReply
 from deskhand.spec.sessions import Batch
@@ -167,8 +168,9 @@ def test_each_command_that_reaches_the_engine_has_one_handler_there():
     script = "from deskhand.engine.service import HANDLERS\nfor c in HANDLERS: print(c.spec.name)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()
     declared = [spec.name for spec in SPECS if spec.runs_in == "engine"]
-    # The callers of the first three have a part too, for their files. Only tasks send the last.
-    expected = sorted([*declared, "screenshot", "clipboard-get", "clipboard-set", "revert"])
+    # The callers of the first three have a part too, for their files. No front end has the rest.
+    others = ("screenshot", "clipboard-get", "clipboard-set", "revert", "series-diff")
+    expected = sorted([*declared, *others])
     assert [name for name, _ in registered(registry, "deskhand.engine.commands")] == expected
     assert sorted(loaded) == expected
 
@@ -204,6 +206,7 @@ def test_each_desktop_command_refuses_on_other_systems(spec, env, monkeypatch):
 RENDERED = {
     ActionResult: {ActionReply, DiffingReply},
     SnapshotResult | Waited: {SnapshotReply | str},
+    Diff: {DiffJson | str},
     FindResult: {FindReply | str},
 }
 

@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import signal
 
 import pytest
 from mcp import MCPError
 
+from deskhand.host import processes
 from deskhand.mcp.results import brief
 from deskhand.spec import COMMANDS
 from tests.harness import eventually
@@ -28,8 +30,10 @@ RELEASED = {
     "press": "action combo text app window_id timeout_ms wait_for wait_for_gone wait_timeout diff",
     "menu": "path app window_id timeout_ms wait_for wait_for_gone wait_timeout diff",
     "mouse": "action button count modifiers xy ref_id from from_xy to to_xy x y dy dx app "
-    "window_id",
-    "window": "action app window_id",
+    "window_id timeout_ms diff",
+    "window": "action force app window_id",
+    "clipboard": "action text",
+    "steps": "steps app timeout_ms",
 }
 ACTIONS = {
     "read": "read table",
@@ -37,7 +41,8 @@ ACTIONS = {
     "expand collapse scroll scroll-to focus",
     "press": "press type-text",
     "mouse": "mouse-click hover drag mouse-wheel",
-    "window": "focus-window close-window maximize minimize restore",
+    "window": "focus-window close-app close-window maximize minimize restore",
+    "clipboard": "clipboard-get clipboard-set",
 }
 LOOKING = {"list_windows", "snapshot", "find", "read", "screenshot", "wait"}
 
@@ -58,7 +63,8 @@ def test_the_default_tools_are_few_small_and_need_no_desktop(user):
     assert {name: " ".join(properties[name]["action"]["enum"]) for name in ACTIONS} == ACTIONS
     assert {name for name, tool in tools.items() if tool.annotations.read_only_hint} == LOOKING
     listing = json.dumps([t.model_dump(by_alias=True, exclude_none=True) for t in tools.values()])
-    assert len(listing) < 14_000
+    assert len(tools) <= 16
+    assert len(listing) < 16_000
     assert not any(word in listing for word in ("anyOf", "oneOf", "allOf", "null"))
 
 
@@ -111,6 +117,27 @@ def test_any_program_runs_only_with_allow_exec(desk):
     with connect(desk, "--allow-exec") as mcp:
         mcp.call("launch", app=str(script), timeout=500)
     assert eventually((desk.home / "ran").exists)
+
+
+def test_launch_steps_the_clipboard_and_the_end_of_a_hung_app(desk):
+    with connect(desk) as mcp:
+        facts, view = mcp.call("launch", app="mousepad", timeout=90_000).content
+        pid = json.loads(facts.text)["pid"]
+        field = re.search(r"^\+ +textfield .*(@\S+)", view.text, re.MULTILINE)[1]
+        mcp.ok("clipboard", action="clipboard-set", text="one")
+        steps = [
+            {"action": "type", "ref_id": field, "text": "two "},
+            {"action": "press", "combo": "ctrl+v"},
+            {"action": "press", "combo": "ctrl+a ctrl+c"},
+            {"action": "click", "ref_id": "button:Nowhere", "timeout_ms": 0},
+        ]
+        assert "\n4. click: failed with " in mcp.fails("steps", steps=steps, app=str(pid))
+        copied = desk.run("desktop", "exec", "test", "--", "xclip", "-o", "-selection", "clipboard")
+        assert copied.stdout.decode() == json.loads(mcp.ok("clipboard"))["text"] == "two one"
+        process = processes.identify(pid)
+        os.kill(pid, signal.SIGSTOP)
+        mcp.ok("window", action="close-app", app=str(pid), force=True)
+        assert not processes.is_running(process)
 
 
 def test_a_frozen_engine_delays_no_handshake_and_cancelling_reaches_it(desk):

@@ -1,6 +1,6 @@
 """Jobs in plain text editors."""
 
-from benchmarks.tasks.mcp_agent import job
+from benchmarks.tasks.mcp_agent import job, step
 from benchmarks.tasks.suite import holds
 
 MINUTES = "Present: Ana, Bo\nThe launch is on Monday.\nBo books the room for Monday."
@@ -13,10 +13,12 @@ def mousepad_replace_all(agent):
     path.write_text(MINUTES)
     agent.launch("mousepad", path)
     agent.call("menu", path="Search > Find and Replace", wait_for="button:Replace")
-    agent.act("set-value", "textfield", value="Monday", within='combobox="Search for:"')
-    agent.act("set-value", "textfield", value="Friday", within='combobox="Replace with:"')
-    agent.act("check", 'checkbox="Replace all in:"')
-    agent.act("click", 'button="Replace All"')
-    agent.act("click", 'button="Close"')
-    agent.call("menu", path="File > Save")
+    agent.steps(
+        step("set-value", ref_id="textfield", within='combobox="Search for:"', value="Monday"),
+        step("set-value", ref_id="textfield", within='combobox="Replace with:"', value="Friday"),
+        step("check", ref_id='checkbox="Replace all in:"'),
+        step("click", ref_id="button:Replace"),
+        step("click", ref_id='button="Close"'),
+        step("menu", path="File > Save"),
+    )
     holds(path, MINUTES.replace("Monday", "Friday"))

@@ -72,11 +72,11 @@ def perform(caller: Caller, spec: Spec, given: Mapping[str, object]) -> object:
 
 def _is_for_a_person(line: CommandLine, argv: Sequence[str] | None) -> bool:
     # By its words, since a mistake may have ended the parsing before --json.
-    wants_json = "--json" in (sys.argv if argv is None else argv)
+    names_a_form = "--json" in (sys.argv if argv is None else argv) or "format" in line.args
     return (
         bool(line.command and issubclass(line.command.type, Reported))
         and os.isatty(1)
-        and not wants_json
+        and not names_a_form
     )
 
 

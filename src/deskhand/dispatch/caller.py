@@ -50,6 +50,8 @@ class Caller:
         self.trace: Trace | None = None
         # Set while a command runs under --debug: the engine's steps, unredacted.
         self.events: list[Json] | None = None
+        # Set while its commands share one diff.
+        self.series: str | None = None
         # Set by a front end that shows how many of a task's steps are done.
         self.progress: Callable[[int, int], None] | None = None
 

@@ -11,7 +11,7 @@ from deskhand.core.json_text import inert
 from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.remote import ask_engine
 from deskhand.spec.model import Command, R, Spec, commands_taken_by
-from deskhand.spec.shared import Piped
+from deskhand.spec.shared import Formatted, Piped
 from deskhand.spec.validation import validate
 
 ENVELOPE_VERSION = "2.6"
@@ -43,8 +43,18 @@ def call_handler(package: str, caller: Caller, command: Command[R]) -> R:
 
 
 def run(caller: Caller, spec: Spec, given: Mapping[str, object]) -> Any:
-    """As `execute`, from arguments that have not been checked."""
-    return execute(caller, validate(spec.type, given))
+    """As `execute`, from unchecked arguments, and in the form that they ask for."""
+    command = validate(spec.type, given)
+    return in_form(command, execute(caller, command))
+
+
+def in_form(command: Command[object], data: object) -> object:
+    """With --format text, the lines of a reply that its handler left as JSON."""
+    if isinstance(command, Formatted) and command.format == "text":
+        from deskhand.core.views.reply_text import reply_text
+
+        return reply_text(command.spec.name, data)
+    return data
 
 
 def execute(caller: Caller, command: Command[R], baseline: object = None) -> R:

@@ -38,6 +38,7 @@ def request_for(caller: Caller, command: Command[object], **extras: Unpack[Extra
         "agent_id": caller.agent_id,
         "allow_app": caller.options.allow_app,
         "deny_app": caller.options.deny_app,
+        "series": caller.series,
         **extras,
     }
 

@@ -42,6 +42,7 @@ class Request(Struct, frozen=True, forbid_unknown_fields=True):
     # See `spec.requests.Extras`.
     baseline_only: bool = False
     baseline: DesktopState | None = None
+    series: Identifier | None = None
     secret: bool = False
     task: TaskPart | None = None
 

@@ -12,23 +12,25 @@ from deskhand.core.tree import Node
 from deskhand.core.views import text_view
 from deskhand.core.views.budget import estimate_tokens
 from deskhand.core.views.json_view import match_json, node_json
+from deskhand.core.views.reply_text import reply_text
 from deskhand.core.vocabulary import OUT_OF_SIGHT
 from deskhand.engine.actions.pipeline import ActionResult
 from deskhand.engine.commands.observation import FindResult
+from deskhand.engine.observe.diff import Diff
 from deskhand.engine.observe.snapshot import FRAME_TOKENS, SnapshotResult, caveats_for
 from deskhand.engine.observe.wait_for import Waited
 from deskhand.engine.render_diff import NO_CHANGE, diff_json, diff_lines
 from deskhand.spec.actions import ActionReply, WaitedReply
 from deskhand.spec.model import Command
 from deskhand.spec.observation import Caveats, FindReply, SnapshotReply
-from deskhand.spec.shared import Viewing
+from deskhand.spec.shared import Formatted, Viewing
 
 
 def render(
     command: Command[object], result: object, ended: Exit | None, journal_fault: str | None = None
 ) -> object:
-    if isinstance(command, Viewing) and command.format == "text":
-        lines = list(_lines(result, command.max_tokens))
+    if isinstance(command, Formatted) and command.format == "text":
+        lines = list(_lines(result, command))
         if ended:
             lines = [*(line for line in lines if line != NO_CHANGE), f"# {ended}."]
         return "\n".join([*lines, f"# Not journaled: {journal_fault}"] if journal_fault else lines)
@@ -50,36 +52,41 @@ def _json(result: object) -> object:
             return _waited_json(result)
         case FindResult():
             return _find_json(result)
+        case Diff():
+            return diff_json(result)
     return result
 
 
-def _lines(result: object, max_tokens: int | None) -> Iterator[str]:
+def _lines(result: object, command: Command[object]) -> Iterator[str]:
     match result:
         case ActionResult(outcome, waited, diff):
             yield _action_line(outcome.to_json())
             notes = (outcome.details.get("verification_note"), outcome.details.get("caveat"))
             yield from (f"# {note}" for note in notes if note)
-            yield from _lines(waited, max_tokens) if waited else ()
+            yield from _lines(waited, command) if waited else ()
             yield from diff_lines(diff) if diff else ()
         case SnapshotResult():
             yield from text_view.window_lines(result.window, result.shown, result.refs)
             yield from _caveat_lines(result.caveats)
             for popup in result.popups:
-                yield from _lines(popup, max_tokens)
+                yield from _lines(popup, command)
         case Waited(snapshot=SnapshotResult() as snapshot):
             if result.element and result.element.get("partial"):
                 yield f"found {_element_words(result.element)}"
-            yield from _lines(snapshot, max_tokens)
+            yield from _lines(snapshot, command)
         case Waited(element=element) if element and element.get("partial"):
             yield f"found {_element_words(element)}"
         case Waited():
             yield f"{'gone' if result.gone else 'found'} {text_view.quote(result.selector)}"
             yield from _caveat_lines(caveats_for(result.gaps))
         case FindResult():
-            yield from _find_lines(result, max_tokens)
+            budget = command.max_tokens if isinstance(command, Viewing) else None
+            yield from _find_lines(result, budget)
             yield from _caveat_lines(result.caveats)
+        case Diff():
+            yield from diff_lines(result)
         case _:
-            raise TypeError(f"{type(result).__name__} has no text form")
+            yield reply_text(command.spec.name, result)
 
 
 def _action_json(result: ActionResult) -> ActionReply | WaitedReply:
@@ -95,12 +102,21 @@ def _action_json(result: ActionResult) -> ActionReply | WaitedReply:
 def _action_line(action: ActionReply) -> str:
     steps, delivery = action.get("steps", []), action["disposition"]["delivery"]
     route = f" by {steps[-1]['label']}" if steps and steps[-1]["outcome"] != "skipped" else ""
-    on = f" on {_element_words(action['element'])}" if "element" in action else ""
+    on = f" on {_element_words(action['element'])}" if "element" in action else _aim(action)
     line = f"{action['action']}: {delivery}{route}{on}{'' if route else ', as it already was'}"
     if "selection" in action:
         return f"{line}, at {text_view.quote(action['selection'])}"
     value = action["post_state"].get("value") if "post_state" in action else None
     return line if value is None else f"{line}, now {text_view.quote(value, 100)}"
+
+
+def _aim(action: ActionReply) -> str:
+    """What was acted on, where that is not an element."""
+    target = action.get("target", {})
+    if point := target.get("point"):
+        return f" at {point['x']:g},{point['y']:g}"
+    name = target.get("title") or target.get("name")
+    return f" on {target['kind']} {text_view.quote(name, 80)}" if name else ""
 
 
 def _element_words(element: ElementJson) -> str:

@@ -89,7 +89,7 @@ def _window_lines(diff: WindowDiff) -> Iterator[str]:
     for item in changes.vanished[:MAX_LISTED]:
         yield f"- {_brief(item.place.node)}"
     for item in changes.in_view:
-        yield from (f"= {line}" for line in text_view.render(item, refs))
+        yield from (f"= {line}" for line in text_view.window_lines(window, item, refs))
     for sign, more in (
         ("+", unlisted),
         ("~", len(changes.changed) - MAX_LISTED),

@@ -7,6 +7,7 @@ from mcp.types import CallToolResult, ContentBlock, ImageContent, TextContent
 
 from deskhand.core.errors import DeskhandError
 from deskhand.core.json_text import inert
+from deskhand.dispatch.commands.batch import StoppedText
 from deskhand.dispatch.executor import failure, success
 from deskhand.spec.model import Spec
 from deskhand.spec.observation import Screenshot
@@ -21,9 +22,12 @@ def brief(command: Spec, outcome: Any) -> CallToolResult:
         return CallToolResult(
             content=[_text(_within_limit(_json(outcome.to_json())))], is_error=True
         )
-    data, images = _without_picture(command, outcome)
+    data, more = _without_picture(command, outcome)
+    if isinstance(data, dict) and isinstance(data.get("diff"), str):
+        more.append(_text(_within_limit(data.pop("diff"))))
     text = data if isinstance(data, str) else _json(data)
-    return CallToolResult(content=[_text(_within_limit(text)), *images], is_error=False)
+    failed = isinstance(data, StoppedText)
+    return CallToolResult(content=[_text(_within_limit(text)), *more], is_error=failed)
 
 
 def enveloped(command: Spec, outcome: Any) -> CallToolResult:

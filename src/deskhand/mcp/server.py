@@ -14,7 +14,7 @@ from mcp.server.stdio import stdio_server
 from deskhand import __version__
 from deskhand.core.errors import Delivery, DeskhandError, explain, invalid
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.executor import handler
+from deskhand.dispatch.executor import handler, in_form
 from deskhand.mcp import catalog, results
 from deskhand.mcp.call import ToolCall
 from deskhand.mcp.tasks import TaskTools, granted_service
@@ -87,7 +87,10 @@ class _McpService:
         if self._tasks and tool in self._tasks.tools:
             work = partial(self._tasks.perform, command)
             return present(spec, await self._outcome(lambda call: call.perform_task(work)))
-        return present(spec, await self._outcome(lambda call: call.perform(command)))
+        outcome = await self._outcome(lambda call: call.perform(command))
+        if not (self._compact or isinstance(outcome, DeskhandError)):
+            outcome = in_form(command, outcome)
+        return present(spec, outcome)
 
     async def _outcome(self, perform: Callable[[ToolCall], Any]) -> Any:
         """The command's data, or its error."""

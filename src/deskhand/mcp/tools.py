@@ -6,6 +6,7 @@ from typing import NotRequired, TypedDict
 
 from deskhand.core.errors import invalid
 from deskhand.spec.model import Arg, Spec
+from deskhand.spec.shared import Viewing
 from deskhand.spec.validation import check
 
 _TYPES = {"flag": "boolean", "text": "string", "path": "string", "int": "integer"}
@@ -33,7 +34,7 @@ class Tool:
     # With several, the argument `action` chooses, and the first is the default.
     commands: tuple[Spec, ...]
     offered: tuple[str, ...]
-    # Arguments that a command gets if it takes them, unless the call says otherwise.
+    # Arguments for the commands that show elements, unless the call says otherwise.
     presets: Mapping[str, object] = field(default_factory=dict)
 
     @property
@@ -68,7 +69,9 @@ class Tool:
             )
         if missing := [name for name in offered if _needs(command, name) and name not in given]:
             raise invalid(f"{command.name} needs the argument {missing[0]!r}")
-        return command, {k: v for k, v in self.presets.items() if k in accepted} | given
+        # A reply that was released as JSON stays so: programs read it.
+        presets = self.presets if issubclass(command.type, Viewing) else {}
+        return command, {k: v for k, v in presets.items() if k in accepted} | given
 
     def _action(self) -> Arg:
         names = tuple(command.name for command in self.commands)

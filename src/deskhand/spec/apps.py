@@ -6,9 +6,9 @@ from typing import Annotated, NotRequired, TypedDict
 
 from deskhand.core.policy import denied
 from deskhand.core.replies import AppJson, Disposition, RectJson, SurfaceJson, WindowJson
-from deskhand.spec.actions import ActionReply
+from deskhand.spec.actions import ActionReply, DiffJson
 from deskhand.spec.model import Arg, Limit, R, Via
-from deskhand.spec.shared import APP, TIMEOUT, Action, Reading, Scoped, Timed, Timeout
+from deskhand.spec.shared import APP, TIMEOUT, Action, Reading, Scoped, Timed, Timeout, Viewing
 
 _POSITION = Arg("", minimum=-32_767, maximum=32_767, essential=True)
 _SIZE = _POSITION._replace(minimum=1)
@@ -32,10 +32,12 @@ class LaunchReply(TypedDict):
     renderer: NotRequired[str]
     cdp: NotRequired[DevToolsJson]
     journal_error: NotRequired[str]
+    diff: NotRequired[DiffJson | str]
 
 
 class Launch(
     Timed[LaunchReply],
+    Viewing[LaunchReply],
     Action[LaunchReply],
     name="launch",
     runs_in="caller",
@@ -54,6 +56,7 @@ class Launch(
     env: Annotated[Sequence[str], Arg("NAME=VALUE for its environment.", "path")] = ()
     cwd: Annotated[str | None, Arg("Its working folder.", "path")] = None
     no_attach: Annotated[bool, Arg("Fail if it is already running.")] = False
+    diff: Annotated[bool, Arg("Return what its new windows show, with refs.")] = False
     activate: Annotated[bool, Arg("Give its window the focus.")] = False
     cdp: Annotated[
         int | None,
@@ -80,11 +83,13 @@ class Launch(
                 )
 
 
-class CloseApp(Timed[ActionReply], Action[ActionReply], name="close-app"):
+class CloseApp(Timed[ActionReply], Action[ActionReply], name="close-app", tool="window"):
     """Ask an app to close, and wait until it has."""
 
     app: Annotated[str, APP._replace(positional=True)]
-    force: Annotated[bool, Arg("Send SIGTERM, and SIGKILL two seconds later.")] = False
+    force: Annotated[
+        bool, Arg("End a hung app by signals. Unsaved work is lost.", essential=True)
+    ] = False
     timeout_ms: Timeout = 10_000
 
     @property

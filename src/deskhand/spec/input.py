@@ -23,7 +23,7 @@ _LIMITED = "is not allowed while apps are limited"
 
 
 class Holding(
-    Action[ActionReply],
+    Action[R],
     admitted_by=Limit.INSTALLED_ONLY,
     escapes="held input goes on to whichever app comes to the front",
 ):
@@ -99,13 +99,13 @@ class TypeText(
         return super().overtime_ms + len(self.text) * KEYSTROKE_MS
 
 
-class KeyDown(Holding, Keystroke[ActionReply], name="key-down"):
+class KeyDown(Holding[ActionReply], Keystroke[ActionReply], name="key-down"):
     """Hold keys down."""
 
     hold_ms: HoldMs = 10_000
 
 
-class KeyUp(Holding, Keystroke[ActionReply], name="key-up"):
+class KeyUp(Holding[ActionReply], Keystroke[ActionReply], name="key-up"):
     """Let held keys go."""
 
 
@@ -132,7 +132,10 @@ class Hover(
         return self.xy is None
 
 
-class AtPoint(RawInput[ActionReply]):
+class PointerAction(RawInput[DiffingReply], Timed[DiffingReply], Diffing[DiffingReply]): ...
+
+
+class AtPoint(PointerAction):
     xy: Annotated[str, _XY]
 
 
@@ -148,7 +151,7 @@ class MouseClick(AtPoint, name="mouse-click", tool="mouse"):
     modifiers: Modifiers = ()
 
 
-class MouseDown(Holding, AtPoint, name="mouse-down"):
+class MouseDown(Holding[DiffingReply], AtPoint, name="mouse-down"):
     """Hold a mouse button down."""
 
     button: Button = "left"
@@ -156,7 +159,7 @@ class MouseDown(Holding, AtPoint, name="mouse-down"):
     hold_ms: HoldMs = 10_000
 
 
-class MouseUp(Holding, AtPoint, name="mouse-up"):
+class MouseUp(Holding[DiffingReply], AtPoint, name="mouse-up"):
     """Let a held button go at a point."""
 
     button: Button = "left"
@@ -190,14 +193,14 @@ class Drag(
         return super().overtime_ms + self.duration + self.drop_delay
 
 
-class MouseWheel(RawInput[ActionReply], name="mouse-wheel", tool="mouse"):
+class MouseWheel(PointerAction, name="mouse-wheel", tool="mouse"):
     """Turn the wheel at a point."""
 
     x: Annotated[float, _PIXELS._replace(help="The point's X.")]
     y: Annotated[float, _PIXELS._replace(help="The point's Y.")]
     dy: Annotated[
         float | None,
-        _NOTCHES._replace(help="Notches up; down is negative (-3 unless --dx is given)."),
+        _NOTCHES._replace(help="Notches up; down is negative (-3 unless dx is given)."),
     ] = None
     dx: Annotated[float | None, _NOTCHES._replace(help="Notches right; left is negative.")] = None
     modifiers: Modifiers = ()

@@ -45,7 +45,7 @@ class SnapshotReply(Caveats, total=False):
     target_absent: bool
 
 
-class TreeReading(Viewing[R], Scoped[R], Timed[R], Reading[R], via=Via.USUAL | Via.RECIPE):
+class TreeReading(Scoped[R], Timed[R], Viewing[R], Reading[R], via=Via.USUAL | Via.RECIPE):
     root: Annotated[
         str | None, Arg("Start at this ref or locator, not at the window.", essential=True)
     ] = None

@@ -1,11 +1,12 @@
-"""What a caller and the engine send each other, and `revert`, which only tasks ask for."""
+"""What a caller and the engine send each other, and the commands that no front end offers."""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal, NotRequired, TypedDict
 
 from deskhand.core.errors import ErrorJson, Json
-from deskhand.spec.model import Arg
-from deskhand.spec.shared import UNLESS_READ_ONLY, Timed, Timeout
+from deskhand.spec.actions import DiffJson
+from deskhand.spec.model import Arg, Changes
+from deskhand.spec.shared import UNLESS_READ_ONLY, Timed, Timeout, Viewing
 
 RealInput = Literal["forbidden", "allowed", "preferred"]
 
@@ -28,6 +29,8 @@ class Extras(TypedDict, total=False):
     # A batch splits an event wait in two: it asks only for the baseline, and hands that back later.
     baseline_only: bool
     baseline: object
+    # The key of the series of commands that share one diff.
+    series: str | None
 
 
 class RequestJson(Extras):
@@ -71,3 +74,12 @@ class Revert(Timed[RevertReply], name="revert", journaled=False, admitted_by=UNL
     force: Annotated[bool, Arg("Even if it has been changed since.")] = False
     dry: Annotated[bool, Arg("Only say what would happen.")] = False
     timeout_ms: Timeout = 10_000
+
+
+class SeriesDiff(
+    Timed[DiffJson | str], Viewing[DiffJson | str], name="series-diff", changes=Changes.NOTHING
+):
+    """End a series of commands, and say what they changed."""
+
+    launched: Annotated[Sequence[str], Arg("The ids of the windows that `launch` gave.")] = ()
+    known: Annotated[Sequence[str], Arg("The ids of those that were open before that.")] = ()

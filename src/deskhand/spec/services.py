@@ -33,15 +33,18 @@ class ClipboardReply(TypedDict, total=False):
 
 class ClipboardGet(
     Timed[ClipboardReply],
-    Reading[ClipboardReply],
     name="clipboard-get",
     runs_in="caller",
     module="clipboard",
+    changes=Changes.NOTHING,
+    via=Via.USUAL,
+    tool="clipboard",
     admitted_by=UNLESS_APPS,
     escapes=_SHARED,
 ):
     """Read the clipboard."""
 
+    # It had this flag before other commands did, and so is not `Formatted`.
     format: Annotated[
         Literal["text", "auto", "image", "file-urls"],
         Arg("What to read; auto tries files, then an image, then text."),
@@ -69,6 +72,7 @@ class ClipboardSet(
     runs_in="caller",
     module="clipboard",
     step="clipboard.set",
+    tool="clipboard",
 ):
     """Put files, an image or text on the clipboard: the first of these that is given."""
 

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from deskhand.spec.model import Arg, Changes, Limit, Via
-from deskhand.spec.shared import UNLESS_APPS, Action, Reading, Timed, Timeout
+from deskhand.spec.shared import UNLESS_APPS, Action, Reading, Timed, Timeout, Viewing
 
 BATCH_INPUT_BYTES = 1024 * 1024
 
@@ -71,6 +71,7 @@ class ExportTrace(TraceReading, name="trace export"):
 
 class Batch(
     Timed[object],
+    Viewing[object],
     name="batch",
     runs_in="caller",
     module="batch",
@@ -78,10 +79,12 @@ class Batch(
     admitted_by=Limit.ALL,
     via=Via.CODE | Via.MCP,
     instead="Put its entries in this batch.",
+    tool="steps",
 ):
     """Run several commands in order, in one call.
 
-    Each entry is admitted, traced and journaled as the command that it is.
+    Each entry is admitted, traced and journaled as the command that it is. The text form stops at
+    the first failure, and has a line for each entry and one diff.
     """
 
     commands_json: Annotated[
@@ -94,4 +97,6 @@ class Batch(
         ),
     ]
     stop_on_error: Annotated[bool, Arg("Run nothing after an entry that fails.")] = False
+    app: Annotated[str | None, Arg("The app of each step that names no app or window.")] = None
+    diff: Annotated[bool, Arg("Return what all of them changed; text always does.")] = False
     timeout_ms: Timeout = 60_000

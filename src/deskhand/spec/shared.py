@@ -13,16 +13,17 @@ UNLESS_APPS = Limit.READ_ONLY | Limit.INSTALLED_ONLY
 # As `escapes`, for whatever starts or hands out a program.
 RUNS_PROGRAMS = "what it runs would not be"
 
-APP = Arg("The app: its process name, pid, or desktop entry's name or id.")
-WITHIN = Arg("Look for the locator only inside what this locator matches.")
+APP = Arg("The app's name, pid or desktop id.")
+WITHIN = Arg("Look only inside what this locator matches.")
 REF = Arg(
     'A ref (@SNAPSHOT:eN), or a locator (role="Name").',
     positional=True,
     spelling="ref",
     essential=True,
 )
-TIMEOUT = Arg("Give up after this many milliseconds.", maximum=DAY_MS)
+TIMEOUT = Arg("Milliseconds until it gives up.", maximum=DAY_MS)
 Timeout = Annotated[int, TIMEOUT]
+DIFF = Arg("Return what changed, once the app has settled.")
 
 
 class Scope(NamedTuple):
@@ -41,11 +42,17 @@ class Scope(NamedTuple):
         return f"--app {self.app!r}" if self.app else "the focus"
 
 
-class Reading(Command[R], changes=Changes.NOTHING, admitted_by=Limit.ALL, via=Via.USUAL):
+class Formatted(Command[R]):
+    """Its reply has a text form. Code inside asks for JSON, which is what `R` describes."""
+
+    format: Annotated[Literal["json", "text"], Arg("text is short lines, for a model.")] = "json"
+
+
+class Reading(Formatted[R], changes=Changes.NOTHING, admitted_by=Limit.ALL, via=Via.USUAL):
     """It changes nothing, and shows only what the limits on apps let through."""
 
 
-class Action(Command[R], admitted_by=UNLESS_READ_ONLY, via=Via.USUAL):
+class Action(Formatted[R], admitted_by=UNLESS_READ_ONLY, via=Via.USUAL):
     """It changes something, and only in the apps that the limits let through."""
 
 
@@ -97,16 +104,15 @@ class Piped(Command[R]):
         return getattr(self, self.text_arg.field) or ""
 
 
-class Viewing(Command[R]):
+class Viewing(Formatted[R]):
     """Its reply shows elements."""
 
-    format: Annotated[Literal["json", "text"], Arg("text is a line for each element.")] = "json"
     max_tokens: Annotated[
         int | None, Arg("Fold what does not fit into refs to drill into.", minimum=200)
     ] = None
 
 
-class Awaiting(Viewing[R], Scoped[R]):
+class Awaiting(Scoped[R], Viewing[R]):
     """It can wait afterwards for an element to come or go."""
 
     wait_for: Annotated[
@@ -139,16 +145,14 @@ class Awaiting(Viewing[R], Scoped[R]):
 class Diffing(Awaiting[R]):
     """It can say what it changed."""
 
-    diff: Annotated[
-        bool, Arg("Return what appeared, changed or vanished once the app settled.")
-    ] = False
+    diff: Annotated[bool, DIFF] = False
 
     @property
     def overtime_ms(self) -> int:
         return super().overtime_ms + (self.budget_ms if self.diff else 0)
 
 
-class Reported(Command[R]):
+class Reported(Formatted[R]):
     """On a terminal, its reply is shown as tables."""
 
     json: Annotated[bool, Arg("Print the envelope on a terminal too, and no tables.")] = False

@@ -4,7 +4,14 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from deskhand.spec.model import DAY_MS, Arg, Changes, Command, Limit, Via
-from deskhand.spec.shared import RUNS_PROGRAMS, UNLESS_APPS, UNLESS_READ_ONLY, Reading, Timed
+from deskhand.spec.shared import (
+    RUNS_PROGRAMS,
+    UNLESS_APPS,
+    UNLESS_READ_ONLY,
+    Formatted,
+    Reading,
+    Timed,
+)
 from deskhand.spec.tasks import CapabilityId
 
 DEFAULT_GRANTS = ("fs.read", "fs.write")
@@ -67,7 +74,7 @@ class ServeMcp(
     """Serve MCP on standard input and output."""
 
 
-class InstallMcp(McpServer, name="mcp install", module="install", via=Via.CODE):
+class InstallMcp(McpServer, Formatted[object], name="mcp install", module="install", via=Via.CODE):
     """Add the server, with the flags given here, to an MCP client's configuration."""
 
     client: Annotated[Literal["claude", "cursor", "codex"], Arg("Whose.")]
@@ -98,7 +105,9 @@ class Doctor(HealthCheck, name="doctor", in_session=False):
     """Check each layer of the desktop, and name the fix for the first missing."""
 
 
-class Administration(Command[object], runs_in="caller", in_session=False, via=Via.CODE | Via.BATCH):
+class Administration(
+    Formatted[object], runs_in="caller", in_session=False, via=Via.CODE | Via.BATCH
+):
     """It chooses a desktop, runs programs or configures deskhand, so MCP does not offer it."""
 
 
@@ -168,8 +177,10 @@ class ViewDesktop(
 
 
 class ExecOnDesktop(
-    Administration,
+    Command[object],
     name="desktop exec",
+    runs_in="caller",
+    in_session=False,
     module="desktops",
     escapes=RUNS_PROGRAMS,
     via=Via.NONE,
@@ -191,6 +202,7 @@ class Alias(Administration, name="alias", module="alias", escapes=RUNS_PROGRAMS)
 
 class Verify(
     Timed[object],
+    Formatted[object],
     name="verify",
     runs_in="caller",
     module="verify",

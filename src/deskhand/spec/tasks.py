@@ -7,13 +7,14 @@ own for tasks, which keep to what was granted.
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from deskhand.spec.model import DAY_MS, Arg, Changes, Command, Limit, Via
+from deskhand.spec.model import DAY_MS, Arg, Changes, Limit, Via
 from deskhand.spec.shared import (
     APP,
     RUNS_PROGRAMS,
     TIMEOUT,
     UNLESS_APPS,
     UNLESS_READ_ONLY,
+    Formatted,
     Reported,
     Timed,
 )
@@ -146,7 +147,7 @@ class AddRecipe(
 
 
 class Record(
-    Command[object],
+    Formatted[object],
     name="record",
     runs_in="caller",
     module="record",

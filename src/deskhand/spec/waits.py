@@ -64,7 +64,7 @@ class Wait(Scoped[WaitReply], Timed[WaitReply], Reading[WaitReply], name="wait",
         Arg("The action, for the predicate actionable (click)."),
     ] = None
     window: Annotated[
-        str | None, Arg("Part of a window's title; with --event, all of it.", essential=True)
+        str | None, Arg("Part of a window's title; for an event, all of it.", essential=True)
     ] = None
     text: Annotated[
         str | None, Arg("Part of a text in the window, or in the notification.", essential=True)

@@ -2,17 +2,25 @@
 
 import json
 import math
+from collections.abc import Iterator
+from functools import partial
 from typing import Literal, NotRequired, TypedDict
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, invalid, kind_of
+from deskhand.core.views.reply_text import error_lines, reply_text
 from deskhand.dispatch.batch_parser import MAX_ENTRIES, BatchEntry, parse
 from deskhand.dispatch.caller import Caller
-from deskhand.dispatch.executor import Envelope, execute, failure, handler, success
+from deskhand.dispatch.executor import Envelope, execute, failure, handler, in_form, success
 from deskhand.dispatch.remote import ask_engine
+from deskhand.dispatch.series import Series
 from deskhand.dispatch.tracing.hooks import delivery_of
-from deskhand.spec.model import Command, R
+from deskhand.spec.actions import DiffJson
+from deskhand.spec.apps import Launch
+from deskhand.spec.model import Changes, Command, R
+from deskhand.spec.observation import Screenshot
 from deskhand.spec.sessions import BATCH_INPUT_BYTES, Batch
+from deskhand.spec.shared import Formatted, Scoped, Viewing
 from deskhand.spec.waits import Wait
 
 MAX_OUTPUT_BYTES = 4 * 1024 * 1024
@@ -52,19 +60,33 @@ class BatchReply(TypedDict):
     limits: dict[str, int]
     semantics: dict[str, object]
     stopped: NotRequired[dict[str, str | int]]
+    diff: NotRequired[DiffJson | str]
+
+
+class StoppedText(str):
+    """The text form of a batch in which an entry failed."""
 
 
 @handler
-def batch(caller: Caller, args: Batch) -> BatchReply:
-    entries = parse(caller, args.commands_json)
+def batch(caller: Caller, args: Batch) -> BatchReply | str:
+    as_text = args.format == "text"
+    entries = [
+        entry._replace(command=_with_defaults(entry.command, args))
+        for entry in parse(caller, args.commands_json)
+    ]
+    series = Series() if args.diff or as_text else None
     deadline = Deadline(args.timeout_ms)
-    progress = _Progress(entries, deadline)
+    progress = _Progress(entries, deadline, series)
     for index in range(len(entries)):
         reason = progress.attempt(index)
-        if not reason and args.stop_on_error and not progress.rows[-1]["ok"]:
+        if not reason and (args.stop_on_error or as_text) and not progress.rows[-1]["ok"]:
             reason = "stop_on_error"
         if reason:
             break
+    diff = series.diff(caller, args) if series and progress.touched_an_app else None
+    if as_text:
+        text = "\n".join([*_lines(entries, progress.rows), *([str(diff)] if diff else [])])
+        return StoppedText(text) if reason else text
     completed = sum(row["execution"] == "completed" for row in progress.rows)
     reply: BatchReply = {
         "results": progress.rows,
@@ -76,11 +98,49 @@ def batch(caller: Caller, args: Batch) -> BatchReply:
         "limits": _LIMITS,
         "semantics": _SEMANTICS,
     }
+    if diff:
+        reply["diff"] = diff
     return reply | {"stopped": {"reason": reason, "index": index}} if reason else reply
 
 
+def _with_defaults(command: Command[object], args: Batch) -> Command[object]:
+    if args.app and isinstance(command, Scoped) and _lacks_a_scope(command):
+        command = command.replace(app=args.app)
+    if isinstance(command, Viewing):
+        command = command.replace(max_tokens=command.max_tokens or args.max_tokens)
+    if args.format == "text" and isinstance(command, Formatted):
+        return command.replace(format="text")
+    return command
+
+
+def _lacks_a_scope(command: Scoped[object]) -> bool:
+    """A pause, or a picture of a display, takes none."""
+    is_elsewhere = (isinstance(command, Wait) and command.ms is not None) or (
+        isinstance(command, Screenshot) and command.screen is not None
+    )
+    return not (command.scope.is_named or is_elsewhere)
+
+
+def _lines(entries: list[BatchEntry], rows: list[BatchRow]) -> Iterator[str]:
+    for number, (entry, row) in enumerate(zip(entries, rows, strict=False), 1):
+        name = entry.command.spec.name
+        if "error" in row:
+            first, *rest = error_lines(row["error"])
+            first = f"failed with {first}"
+        else:
+            first, *rest = reply_text(name, row["data"]).split("\n")
+        yield f"{number}. {name}: {first.removeprefix(f'{name}: ')}"
+        yield from (f"  {line}" for line in rest)
+    if left := len(entries) - len(rows):
+        yield f"# The {left} after it did not run." if left > 1 else "# The last one did not run."
+
+
 class _Progress:
-    def __init__(self, entries: list[BatchEntry], deadline: Deadline) -> None:
+    def __init__(
+        self, entries: list[BatchEntry], deadline: Deadline, series: Series | None
+    ) -> None:
+        self._series = series
+        self.touched_an_app = False
         self._entries = entries
         self._deadline = deadline
         self._baselines: dict[int, object] = {}
@@ -111,13 +171,29 @@ class _Progress:
     def _run(self, index: int) -> tuple[BatchRow, Delivery]:
         caller, command = self._entries[index]
         spec = command.spec
+        on_an_app = spec.changes is Changes.DESKTOP and isinstance(command, Scoped | Launch)
         try:
-            data = execute(caller, self._in_time(command), self._baselines.get(index))
+            data = self._execute(caller, self._in_time(command), self._baselines.get(index))
         except DeskhandError as error:
+            self.touched_an_app |= on_an_app and error.delivery is not Delivery.NOT_DELIVERED
             if kind_of(error) is Kind.SESSION_ENDED:
                 return self._not_started(index, "session_ended", error), error.delivery
             return _completed(index, failure(spec.word, error)), error.delivery
-        return _completed(index, success(spec.word, data)), delivery_of(spec, data)
+        self.touched_an_app |= on_an_app
+        return _completed(index, success(spec.word, in_form(command, data))), delivery_of(
+            spec, data
+        )
+
+    def _execute(self, caller: Caller, command: Command[object], baseline: object) -> object:
+        if self._series is None:
+            return execute(caller, command, baseline)
+        caller.series = self._series.key
+        try:
+            if isinstance(command, Launch):
+                return self._series.launch(caller, partial(execute, caller, command))
+            return execute(caller, command, baseline)
+        finally:
+            caller.series = None
 
     def _take_baseline(self, index: int) -> None:
         """Before the entry that causes the event, which may be over by the time that returns."""

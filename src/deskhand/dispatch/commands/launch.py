@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Sequence
+from functools import partial
 
 from deskhand.backends.programs import ACCESSIBLE_ENVIRONMENT, Program
 from deskhand.core.deadline import Deadline
@@ -14,6 +15,7 @@ from deskhand.dispatch.executor import execute, handler
 from deskhand.dispatch.journal_entry import LocalJournalWriter
 from deskhand.dispatch.launch_policy import permitted_program
 from deskhand.dispatch.remote import ask_engine
+from deskhand.dispatch.series import launch_with_diff
 from deskhand.host import processes
 from deskhand.host.exit_status import spawn_app
 from deskhand.spec.apps import FocusWindow, Launch, LaunchReply, ListWindows
@@ -27,6 +29,11 @@ _PLACED = {"bounds", "bounds_withheld"}
 
 @handler
 def launch(caller: Caller, args: Launch) -> LaunchReply:
+    start = partial(_journaled, caller, args)
+    return launch_with_diff(caller, args, start) if args.diff and not caller.series else start()
+
+
+def _journaled(caller: Caller, args: Launch) -> LaunchReply:
     entry = LocalJournalWriter(caller, args)
     try:
         reply = _launch(caller, args)

@@ -13,6 +13,7 @@ from deskhand.spec.observation import Screenshot, ScreenshotReply
 
 @handler
 def screenshot(caller: Caller, args: Screenshot) -> ScreenshotReply:
+    args = args.replace(format="json")
     if not args.output_path:
         return ask_engine(caller, args)
     path = output_path(args.output_path)

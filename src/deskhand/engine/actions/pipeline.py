@@ -20,10 +20,11 @@ from deskhand.engine.actions.commit import commit_before
 from deskhand.engine.actions.outcome import Outcome, Verify
 from deskhand.engine.job import Job
 from deskhand.engine.lease import LeaseHold
-from deskhand.engine.observe.diff import Baseline, Diff
+from deskhand.engine.observe.diff import Diff
 from deskhand.engine.observe.records import catch_up, confirm_records
 from deskhand.engine.observe.refmaps import SavedRef
 from deskhand.engine.observe.resolve import Target, recheck
+from deskhand.engine.observe.series import baseline_for
 from deskhand.engine.observe.wait_for import Awaited, Waited
 from deskhand.engine.polling import polling
 from deskhand.engine.undo import capture
@@ -86,7 +87,7 @@ async def perform(
                 fresh = Deadline(_FRESH_MS)
                 # 4. Baseline, so that a diff has nothing that happened during the wait.
                 element = outcome.element if isinstance(outcome, Attempt) else None
-                baseline = await Baseline.take(job, subject.window, element)
+                baseline = await baseline_for(job, subject.window, element)
                 # A person's gesture would have left the field that was being edited.
                 if await commit_before(outcome, subject.window):
                     outcome = await subject.recheck()

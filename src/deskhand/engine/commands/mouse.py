@@ -9,6 +9,7 @@ from deskhand.core.edits import parse_number
 from deskhand.core.errors import invalid
 from deskhand.core.geometry import Point
 from deskhand.core.keys import Combo, parse_modifiers
+from deskhand.core.windows import Window
 from deskhand.engine import overlay
 from deskhand.engine.actions.attempt import Attempt
 from deskhand.engine.actions.focus import bring_forward, covered, require_on_top, require_placed
@@ -30,7 +31,7 @@ from deskhand.engine.policy.real_input import require_real_input
 from deskhand.engine.registry import handler
 from deskhand.spec.actions import ActionReply
 from deskhand.spec.input import Drag, Hover, MouseClick, MouseDown, MouseMove, MouseUp, MouseWheel
-from deskhand.spec.shared import Scope
+from deskhand.spec.shared import Diffing, Scope
 
 _FRAME_MS = 16
 _DRAG_SLACK_MS = 10_000
@@ -173,7 +174,20 @@ async def _at(
         await send(outcome, await _on_screen(outcome, scope, point))
 
     await require_real_input(job)
-    return await perform(job, DesktopSubject(Outcome(job)), send_there)
+    window = None if scope.is_named else await _compared_at(job, point)
+    return await perform(job, DesktopSubject(Outcome(job), window), send_there)
+
+
+async def _compared_at(job: Job, point: Point) -> Window | None:
+    """A diff is of the app under the pointer, which need not be the one with the focus."""
+    if not (job.request.series or (isinstance(job.command, Diffing) and job.command.diff)):
+        return None
+    directory, deadline = job.backend.directory, job.deadline
+    for window in await directory.windows(await directory.apps(deadline), deadline):
+        is_there = window.bounds and window.bounds.contains(point)
+        if is_there and await job.backend.input.reaches(window, point, deadline):
+            return window
+    return None
 
 
 async def _on_screen(outcome: Outcome, scope: Scope, point: Point) -> Point:

@@ -18,8 +18,10 @@ from deskhand.core.views.outline import Shown, run_of
 from deskhand.core.vocabulary import CHECKABLE, ROWS, role_named, surface_named
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job
+from deskhand.engine.observe.diff import Diff
 from deskhand.engine.observe.resolve import Target, detail_for, whole_value
 from deskhand.engine.observe.scope import read_in_scope, windows_in_scope
+from deskhand.engine.observe.series import series_diff
 from deskhand.engine.observe.snapshot import (
     ANY_BOUNDS,
     ANY_REF,
@@ -44,6 +46,7 @@ from deskhand.spec.observation import (
     Snapshot,
     TreeReading,
 )
+from deskhand.spec.requests import SeriesDiff
 from deskhand.spec.shared import Scope
 
 _DEFAULT_LIMIT = 50
@@ -260,3 +263,8 @@ async def _read(job: Job, args: TreeReading[object], detail: Detail) -> _Root:
             kind=Kind.DEADLINE,
         )
     return _Root(element.window, tree, root, target.name if isinstance(target.name, Ref) else None)
+
+
+@handler
+async def end_series(job: Job, args: SeriesDiff) -> Diff:
+    return await series_diff(job, args)

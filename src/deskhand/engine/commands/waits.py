@@ -38,7 +38,7 @@ async def wait(job: Job, args: Wait) -> WaitReply:
         names = ", ".join("MS" if mode == "ms" else _flag(mode) for mode in _MODES)
         raise invalid(f"wait takes exactly one of: {names}")
     mode, companions = _MODES[modes[0]]
-    if stray := sorted(given - {modes[0], "app", "timeout", *companions}):
+    if stray := sorted(given - {modes[0], "app", "timeout", "format", *companions}):
         raise invalid(f"{_flag(stray[0])} has no meaning in this kind of wait")
     found = await mode(job, args)
     return found | {"elapsed_ms": job.deadline.elapsed_ms} if args.ms is None else found

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 from deskhand.backends.protocol import Element
@@ -22,7 +22,7 @@ from deskhand.engine.observe.resolve import MAX_CHARS
 from deskhand.engine.observe.scope import windows_in_scope
 from deskhand.engine.observe.snapshot import Style, give_refs, within_budget
 from deskhand.engine.observe.surfaces import read_each, sibling_windows
-from deskhand.spec.shared import Diffing
+from deskhand.spec.shared import Scope, Scoped, Viewing
 
 # An app has settled once it has changed and then stayed the same for this long.
 _QUIET_MS = 100
@@ -78,48 +78,72 @@ class _Look(NamedTuple):
 class Baseline:
     @classmethod
     async def take(
-        cls, job: Job, window: Window | None, element: Element | None = None
-    ) -> "Baseline | None":
-        """None unless the command asks for a diff. `element` is what will be acted on."""
-        args = job.command
-        if not (isinstance(args, Diffing) and args.diff):
-            return None
-        baseline = cls(job, Style.of(args), element)
+        cls,
+        job: Job,
+        window: Window | None,
+        element: Element | None = None,
+        *,
+        pictured: bool = True,
+    ) -> "Baseline":
+        """`element` is what will be acted on."""
+        baseline = cls(job, element)
+        scope = job.command.scope if isinstance(job.command, Scoped) else Scope()
         try:
-            await baseline._fill(
-                window or (await windows_in_scope(job, args.scope, job.deadline))[0]
-            )
+            window = window or (await windows_in_scope(job, scope, job.deadline))[0]
+            await baseline._fill(window, pictured)
         except DeskhandError as error:
             baseline._failure = error.code
+        return baseline
+
+    @classmethod
+    async def empty(cls, job: Job, window: Window, known: Collection[str]) -> "Baseline":
+        """For a launch that gave this window, of which only the ids of older windows are known."""
+        baseline = cls(job, None)
+        apps = await job.backend.directory.apps(job.deadline)
+        others = {app.process: app for app in apps if app.process != window.process}
+        baseline._window, baseline._before, baseline._known = window, _Look({}, others), known
         return baseline
 
     # Any window of the app.
     _window: Window
 
-    def __init__(self, job: Job, style: Style, element: Element | None) -> None:
+    def __init__(self, job: Job, element: Element | None) -> None:
         self._job = job
-        self._style = style
         self._element = element
         self._before: _Look | None = None
+        self._known: Collection[str] = ()
         self._shots: dict[str, Shot] = {}
         self._failure: Code | None = None
+
+    def continued_by(self, job: Job) -> "Baseline":
+        """For a later request, which gives the diff its form and its refs."""
+        self._job = job
+        return self
+
+    async def settle(self, *, waited: bool) -> None:
+        """Wait as `diff` does, and compare nothing."""
+        if self._before:
+            with contextlib.suppress(DeskhandError):
+                await self._settle(self._before, 0 if waited else _REACTION_MS, self._limit())
 
     async def diff(self, *, waited: bool) -> Diff:
         if self._before is None:
             return _failed("beforehand", self._failure)
-        # A slow window gets the command's timeout again, however much of it the baseline took.
-        limit = Deadline(max(_SETTLE_MS, self._job.command.budget_ms))
         try:
-            return await self._diff(self._before, 0 if waited else _REACTION_MS, limit)
+            return await self._diff(self._before, 0 if waited else _REACTION_MS, self._limit())
         except DeskhandError as error:
             # The action was sent. That its app is now too busy to be read does not fail it.
             return _failed("afterwards", error.code)
 
-    async def _fill(self, window: Window) -> None:
+    def _limit(self) -> Deadline:
+        """A slow window gets the command's timeout again, however much of it the baseline took."""
+        return Deadline(max(_SETTLE_MS, self._job.command.budget_ms))
+
+    async def _fill(self, window: Window, pictured: bool) -> None:
         self._window = window
         self._before = await self._look(self._job.deadline)
         for key, each in self._before.windows.items():
-            if each.window.kind != "menu":
+            if pictured and each.window.kind != "menu":
                 self._shots[key] = await shoot(self._job, each.window)
 
     async def _diff(self, before: _Look, reaction_ms: int, limit: Deadline) -> Diff:
@@ -148,7 +172,11 @@ class Baseline:
         ]
         return Diff(
             settled and at_rest,
-            [self._listed(before, after, key, each) for key, each in changes.items()],
+            [
+                self._listed(before, after, key, each)
+                for key, each in changes.items()
+                if key not in self._known or key == self._window.id
+            ],
             closed,
             [
                 (after.windows[key].window, area)
@@ -245,14 +273,19 @@ class Baseline:
     def _listed(self, before: _Look, after: _Look, key: str, changes: NodeChanges) -> WindowDiff:
         """What fits the budget, with refs."""
         window, tree, root, _ = after.windows[key]
+        args = self._job.command
+        assert isinstance(args, Viewing)
+        style = Style.of(args)
+        if key in self._known:
+            changes = NodeChanges(in_view=changes.appeared)
         folded = {row.place for each in root.walk() for row in {*each.rows} - {*each.children}}
         unlisted = set([each for each in changes.appeared if each.place in folded][MAX_LISTED:])
         share = 0.5 if changes.changed or changes.vanished else 1
         share /= len(after.windows) if key in before.windows else 1.5
         share /= 2 if changes.appeared and changes.in_view else 1
         appeared = [each for each in changes.appeared if each not in unlisted]
-        appeared = within_budget(self._style, appeared, share)
-        in_view = within_budget(self._style, changes.in_view, share)
+        appeared = within_budget(style, appeared, share)
+        in_view = within_budget(style, changes.in_view, share)
         items = [*appeared, *in_view, *(each.now for each in changes.changed[:MAX_LISTED])]
         wanted = any(each.has_ref for item in items for each in item.walk())
         refs = give_refs(self._job, window, tree, items)[1] if wanted else {}

@@ -71,7 +71,9 @@ class Awaited:
             roots.append(NodePath(tree.root))
             if node := self._match_in(tree):
                 self._seen = element_json(self._job, node, partial=is_partial(self._selector, node))
-                if isinstance(self._args, Diffing) and self._args.diff:
+                if self._job.request.series or (
+                    isinstance(self._args, Diffing) and self._args.diff
+                ):
                     return None
                 return await take_snapshot(self._job, Style.of(self._args), window, tree)
         raise NotYet(advice=near_miss_advice(self._job, self._selector, roots))
