@@ -28,7 +28,7 @@ RELEASED = {
     "act": "action ref_id text value nth caret row direction amount app window_id within "
     "timeout_ms cell wait_for wait_for_gone wait_timeout diff",
     "press": "action combo text app window_id timeout_ms wait_for wait_for_gone wait_timeout diff",
-    "menu": "path app window_id timeout_ms wait_for wait_for_gone wait_timeout diff",
+    "menu": "action path app window_id timeout_ms wait_for wait_for_gone wait_timeout diff",
     "mouse": "action button count modifiers xy ref_id from from_xy to to_xy x y dy dx app "
     "window_id timeout_ms diff",
     "window": "action force app window_id",
@@ -40,6 +40,7 @@ ACTIONS = {
     "act": "click double-click right-click type set-value select-text select check uncheck "
     "expand collapse scroll scroll-to focus",
     "press": "press type-text",
+    "menu": "menu choose-file",
     "mouse": "mouse-click hover drag mouse-wheel",
     "window": "focus-window close-app close-window maximize minimize restore",
     "clipboard": "clipboard-get clipboard-set",

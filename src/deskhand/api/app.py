@@ -1,6 +1,7 @@
 """`App`: one app on a desktop."""
 
 import base64
+import os
 
 from deskhand.api.locator import Locator
 from deskhand.api.runner import Runner
@@ -57,6 +58,10 @@ class App:
     def menu(self, path: str, *, timeout_ms: int | None = None) -> Json:
         """Choose a menu item, such as "File > Save As"."""
         return self._act("menu", path=path, timeout_ms=timeout_ms)
+
+    def choose_file(self, path: str | os.PathLike[str], *, timeout_ms: int | None = None) -> Json:
+        """Answer its file dialog, to open or to save, once that has opened."""
+        return self._act("choose-file", path=os.fspath(path), timeout_ms=timeout_ms)
 
     def close(self, *, force: bool = False, timeout_ms: int | None = None) -> Json:
         """Ask the app to close, and wait until it has. `force` ends it by signal."""

@@ -44,12 +44,7 @@ class Program(NamedTuple):
 
     @property
     def is_chromium(self) -> bool:
-        executable = os.path.realpath(self.command[0])
-        folder = os.path.dirname(executable)
-        # Electron apps keep this file beside their binary, and their launcher in bin/ below it.
-        return os.path.basename(executable).startswith(_CHROMIUM_NAMES) or any(
-            os.path.exists(os.path.join(folder, up, "chrome_100_percent.pak")) for up in (".", "..")
-        )
+        return is_chromium(self.command[0])
 
     def command_line(self, arguments: Sequence[str], *, private: bool) -> list[str]:
         switches = []
@@ -62,3 +57,12 @@ class Program(NamedTuple):
             # It refuses to start as root otherwise.
             switches += ["--no-sandbox"] if sys.platform == "linux" and os.geteuid() == 0 else []
         return [*self.command, *switches, *arguments]
+
+
+def is_chromium(path: str) -> bool:
+    executable = os.path.realpath(path)
+    folder = os.path.dirname(executable)
+    # Electron apps keep this file beside their binary, and their launcher in bin/ below it.
+    return os.path.basename(executable).startswith(_CHROMIUM_NAMES) or any(
+        os.path.exists(os.path.join(folder, up, "chrome_100_percent.pak")) for up in (".", "..")
+    )

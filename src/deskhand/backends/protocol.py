@@ -133,6 +133,15 @@ class Passage(NamedTuple):
     reports_selection: bool = True
 
 
+class FileDialog(NamedTuple):
+    """How a window would be answered, if it is a file dialog."""
+
+    # Its toolkit says that it is one. If not, it may be one even so.
+    is_proven: bool = False
+    # Each is tried while it stays open.
+    accept_keys: tuple[Combo, ...] = (Combo((), "Return"),)
+
+
 class Hold(NamedTuple):
     """A key combination or a mouse button that is being held down."""
 
@@ -243,6 +252,8 @@ class Reader(Protocol):
 
     async def input_method(self, window: Window, deadline: Deadline) -> str | None:
         """The name of one that may turn the keys for this window into other text."""
+
+    async def file_dialog(self, window: Window, deadline: Deadline) -> FileDialog: ...
 
     async def cover(self, element: Element, point: Point, deadline: Deadline) -> str | None:
         """Another element of the window that would get a click at this point, if one would."""

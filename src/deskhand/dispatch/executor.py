@@ -102,7 +102,7 @@ def is_only_for_the_engine(caller: Caller, command: Command[object]) -> bool:
     options = caller.options
     watched = caller.session or options.trace or options.debug or options.screenshot
     is_local = command.spec.runs_in != "engine" or (isinstance(command, Piped) and command.stdin)
-    return not (watched or is_local or options.limits)
+    return not (watched or is_local or options.limits) and command.from_caller() is command
 
 
 def success(word: str, data: object) -> Envelope:
@@ -133,7 +133,7 @@ def _deliver(caller: Caller, command: Command[R], baseline: object) -> R:
         piped: Piped[R] = command
         return ask_with_stdin(caller, piped)
     if spec.runs_in == "engine":
-        return ask_engine(caller, command, baseline=baseline)
+        return ask_engine(caller, command.from_caller(), baseline=baseline)
     if spec.runs_in == "cli":
         raise invalid(f"{spec.name} runs only on the command line", spec.instead)
     return call_handler("deskhand.dispatch.commands", caller, command)

@@ -74,7 +74,11 @@ def _single_steps(any_program: bool) -> list[Tool]:
             f"{_SCOPE} timeout_ms {_AFTERWARDS}",
             "Press keys, or type text into whatever has the focus.",
         ),
-        _tool(actions.Menu, f"{_SCOPE} timeout_ms {_AFTERWARDS}"),
+        _tool(
+            actions.Menu,
+            f"{_SCOPE} timeout_ms {_AFTERWARDS}",
+            "Choose a menu item, or answer a file dialog with a file's path.",
+        ),
         _tool(
             input.MouseClick,
             f"{_SCOPE} timeout_ms diff",

@@ -1,6 +1,7 @@
 """Commands that act on an element, such as click and type, and the reply of every action."""
 
-from typing import Annotated, Literal, NotRequired, TypedDict
+import os
+from typing import Annotated, Literal, NotRequired, Self, TypedDict
 
 from deskhand.core.errors import invalid
 from deskhand.core.replies import (
@@ -16,7 +17,7 @@ from deskhand.core.replies import (
 )
 from deskhand.spec.model import Arg
 from deskhand.spec.observation import SnapshotReply
-from deskhand.spec.shared import Action, Diffing, Piped, Targeted, Timed
+from deskhand.spec.shared import Action, Diffing, Piped, Targeted, Timed, Timeout
 
 StepOutcome = Literal["succeeded", "attempted", "skipped"]
 Mechanism = Literal["semantic_api", "physical_synthetic"]
@@ -279,3 +280,22 @@ class Menu(
     """Choose a menu item by its path."""
 
     path: Annotated[str, Arg("As in 'File > Save As'.", positional=True, essential=True)]
+
+
+class ChooseFile(
+    Timed[DiffingReply],
+    Diffing[DiffingReply],
+    Action[DiffingReply],
+    name="choose-file",
+    step="ui.choose-file",
+    tool="menu",
+):
+    """Answer the app's file dialog, to open or to save."""
+
+    path: Annotated[str, Arg("The file.", positional=True, essential=True, maximum=4096)]
+    timeout_ms: Timeout = 10_000
+
+    def from_caller(self) -> Self:
+        if os.path.isabs(self.path):
+            return self
+        return self.replace(path=os.path.abspath(os.path.expanduser(self.path)))

@@ -287,6 +287,10 @@ class Command(Arguments, Generic[R]):
         """What the journal says that it is about, until more is known."""
         return "the desktop"
 
+    def from_caller(self) -> Self:
+        """With what only the caller's process knows, such as its folder; or else itself."""
+        return self
+
     def shortened(self, most_ms: int) -> Self:
         """With no timeout longer than this."""
         return self

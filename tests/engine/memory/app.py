@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import itertools
 
-from deskhand.backends.protocol import Quirks
+from deskhand.backends.protocol import FileDialog, Quirks
 from deskhand.core.geometry import Rect
 from deskhand.core.process import Process
 from deskhand.core.tree import Node
@@ -33,6 +33,7 @@ class Frame(Widget):
         self.focus = None
         self.scrolled = 0
         self.has_tree = True
+        self.file_dialog = FileDialog()
         # Its picture is black, but for these rectangles on the screen, each with its colour.
         self.drawn = []
 

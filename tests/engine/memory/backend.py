@@ -138,6 +138,9 @@ class MemoryReader:
     async def input_method(self, window, deadline):
         return frame_of(self._stack, window).app.input_method
 
+    async def file_dialog(self, window, deadline):
+        return frame_of(self._stack, window).file_dialog
+
     async def cover(self, element, point, deadline):
         return None
 

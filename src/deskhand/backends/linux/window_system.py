@@ -62,6 +62,9 @@ class WindowSystem(Protocol):
     async def content_area(self, handle: int, deadline: Deadline) -> Rect:
         """The part that the app draws, without its shadow."""
 
+    async def classes(self, handle: int, deadline: Deadline) -> tuple[str, ...]:
+        """What a window says that it is, where it can say."""
+
     async def popup_areas(self, pid: int, deadline: Deadline) -> list[Rect]: ...
 
 

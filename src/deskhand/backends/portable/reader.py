@@ -7,7 +7,7 @@ from deskhand.backends.portable.directory import LEAST_MS, key_of
 from deskhand.backends.portable.messages import ElementInfo
 from deskhand.backends.portable.translation import LiveNode, TreeBuilder
 from deskhand.backends.portable.worker_pool import Unanswered, WorkerPool
-from deskhand.backends.protocol import Detail, Element, Quirks, no_answer_from
+from deskhand.backends.protocol import Detail, Element, FileDialog, Quirks, no_answer_from
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Point, Rect
@@ -104,6 +104,9 @@ class PortableReader:
     async def input_method(self, window: Window, deadline: Deadline) -> str | None:
         """Text is sent as characters, not as keys."""
         return None
+
+    async def file_dialog(self, window: Window, deadline: Deadline) -> FileDialog:
+        return FileDialog()
 
     async def cover(self, element: Element, point: Point, deadline: Deadline) -> str | None:
         """xa11y has no hit test. What comes later in the tree is taken to be drawn on top."""

@@ -5,6 +5,7 @@ from deskhand.engine.commands import (  # noqa: F401
     click,
     clipboard,
     content,
+    file_dialog,
     keyboard,
     menus,
     mouse,

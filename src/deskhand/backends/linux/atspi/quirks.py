@@ -274,6 +274,13 @@ TABLE = (
 )
 
 
+# What a file dialog calls itself: as its window's class or role, or in an object's id or name.
+# Seen in GTK 3.24 and 4.8, Qt 6.4 and Tk 8.6.
+FILE_DIALOG_CLASSES = frozenset(
+    {"GtkFileChooserDialog", "GtkFileChooserWidget", "QFileDialog", "TkFDialog", "TkChooseDir"}
+)
+
+
 def recognise(name: str, version: str, program: str, table: tuple[Row, ...] = TABLE) -> Toolkit:
     """The behaviour of an app, from its ToolkitName and Version and the name of its process."""
     toolkit = name.lower() if any(each.toolkit == name.lower() for each in table) else OTHER

@@ -18,9 +18,10 @@ from deskhand.backends.linux.atspi.transcript import Transcript
 from deskhand.backends.linux.atspi.translation import NodeBuilder
 from deskhand.backends.linux.atspi.walk import Walk
 from deskhand.backends.linux.dbus.connection import Call, ReplyTimeout, get
+from deskhand.backends.linux.file_dialogs import file_dialog
 from deskhand.backends.linux.input_method import active_input_method
 from deskhand.backends.linux.window_system import WindowSystem
-from deskhand.backends.protocol import Detail, Element, Quirks, no_answer_from
+from deskhand.backends.protocol import Detail, Element, FileDialog, Quirks, no_answer_from
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point, Rect, enclosing
@@ -115,6 +116,9 @@ class AtspiReader:
 
     async def input_method(self, window: Window, deadline: Deadline) -> str | None:
         return await active_input_method(window.process.pid)
+
+    async def file_dialog(self, window: Window, deadline: Deadline) -> FileDialog:
+        return await file_dialog(self._registry, self._system, window, deadline)
 
     async def cover(self, element: Element, point: Point, deadline: Deadline) -> str | None:
         peer = await self._registry.owner(element.window, deadline)

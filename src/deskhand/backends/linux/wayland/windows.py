@@ -67,6 +67,9 @@ class WaylandWindows:
             return (await sway.view(handle, deadline)).content
         return await self._xwayland.content_area(handle, deadline)
 
+    async def classes(self, handle: int, deadline: Deadline) -> tuple[str, ...]:
+        return () if await self.sway(deadline) else await self._xwayland.classes(handle, deadline)
+
     async def popup_areas(self, pid: int, deadline: Deadline) -> list[Rect]:
         """No compositor tells."""
         return []

@@ -52,5 +52,11 @@ class X11Windows:
     async def content_area(self, handle: int, deadline: Deadline) -> Rect:
         return await self._server.run(deadline, lambda x: toplevels.content_area(x, handle))
 
+    async def classes(self, handle: int, deadline: Deadline) -> tuple[str, ...]:
+        def ask(x: XConnection) -> tuple[str, ...]:
+            return *x.text(handle, "WM_CLASS").split("\0"), x.text(handle, "WM_WINDOW_ROLE")
+
+        return await self._server.run(deadline, ask)
+
     async def popup_areas(self, pid: int, deadline: Deadline) -> list[Rect]:
         return await self._server.run(deadline, lambda x: toplevels.popup_areas(x, pid))

@@ -1,0 +1,274 @@
+"""choose-file: answering a file dialog, with a tree or without.
+
+The path goes into the dialog's name field, which takes a whole one in every toolkit. Since a key
+then accepts the dialog, nothing is sent to one that may be asking something else.
+"""
+
+import asyncio
+import os
+import re
+from functools import partial
+
+from deskhand.backends.protocol import Element, FileDialog, Route
+from deskhand.core.deadline import Deadline
+from deskhand.core.edits import has_controls
+from deskhand.core.errors import Code, DeskhandError, invalid
+from deskhand.core.keys import SELECT_ALL, Combo, parse_keys
+from deskhand.core.tree import NodePath, descend
+from deskhand.core.vocabulary import OUT_OF_SIGHT
+from deskhand.core.windows import Window, narrow
+from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt
+from deskhand.engine.actions.focus import MANAGER_MS, bring_forward, has_focus, not_active
+from deskhand.engine.actions.keyboard import (
+    input_method_caveat,
+    keys_route,
+    require_keys,
+    send_text,
+    take_focus,
+)
+from deskhand.engine.actions.outcome import Outcome, physical_route
+from deskhand.engine.actions.pipeline import ActionResult, DesktopSubject, perform
+from deskhand.engine.job import Job
+from deskhand.engine.observe.resolve import save_in
+from deskhand.engine.observe.scope import windows_in_scope
+from deskhand.engine.observe.surfaces import sibling_windows, window_surface
+from deskhand.engine.policy.real_input import allows_real_input, input_label, require_real_input
+from deskhand.engine.polling import comes_true, polling
+from deskhand.engine.registry import handler
+from deskhand.spec.actions import ChooseFile
+
+# How the title of a file dialog starts a word, for one that its toolkit does not mark.
+_TITLE_WORDS = re.compile(
+    r"\b(open|save|export|import|attach|upload|file|folder|director|öffnen|speichern|datei|ordner"
+    r"|ouvrir|enregistrer|fichier|dossier|abrir|guardar|salvar|archivo|arquivo|apri|salva|opslaan"
+    r"|otwórz|zapisz|откр|сохран|файл)|打开|保存|開く|ファイル|文件|열기|저장",
+    re.IGNORECASE,
+)
+# A question such as "Save changes?" is smaller.
+_LEAST_WIDTH, _LEAST_HEIGHT = 400, 280
+_LISTS = ("table", "outline", "listbox", "list")
+# A dialog completes a name, and enables its button, on timers of up to 150 ms that nothing shows.
+_TIMERS_SECONDS = 0.35
+_NEXT_KEY_MS = 700
+_FOLDER = "is a folder"
+
+
+@handler
+async def choose_file(job: Job, args: ChooseFile) -> ActionResult:
+    path = args.path
+    kind = _kind_of(path)
+    # Without the lease, since the dialog may still be opening.
+    window, dialog = await _find(job, args)
+    job.window = window
+
+    async def send(outcome: Outcome) -> None:
+        if window.address is None:
+            await require_real_input(job, "A file dialog with no tree")
+        if allows_real_input(job):
+            await bring_forward(outcome, window)
+        known = {each.id for each in await sibling_windows(job, window, job.deadline)}
+        if kind == _FOLDER:
+            # A dialog that shows what was used recently may take no folder until it shows one.
+            await _press(outcome, window, *parse_keys("alt+home"))
+            await asyncio.sleep(_TIMERS_SECONDS)
+        await (_write(outcome, window, path) if window.address else _type(outcome, window, path))
+        await asyncio.sleep(_TIMERS_SECONDS)
+        await _accept(outcome, window, dialog, known, kind)
+
+    outcome = Outcome(job)
+    outcome.more["target"] = {"kind": "window", "id": window.id, "title": window.title}
+    return await perform(job, DesktopSubject(outcome, window), send)
+
+
+def _kind_of(path: str) -> str:
+    if not os.path.isabs(path):
+        raise invalid("The path is not absolute", "Give it from the root of the file system.")
+    if has_controls(path):
+        raise invalid("The path has a control character, which a dialog would take for a key")
+    if not os.path.isdir(folder := os.path.dirname(path)):
+        raise invalid(f"The folder {folder!r} does not exist", "Create it, or choose another.")
+    if os.path.isdir(path):
+        return _FOLDER
+    return "is a file" if os.path.exists(path) else "does not exist"
+
+
+async def _find(job: Job, args: ChooseFile) -> tuple[Window, FileDialog]:
+    async for _ in polling(job.deadline):
+        deadline = job.deadline.at_least(MANAGER_MS)
+        windows = [w for w in await windows_in_scope(job, args.scope, deadline) if w.kind != "menu"]
+        found = {}
+        for window in windows:
+            try:
+                if dialog := await _as_file_dialog(job, window, is_named=bool(args.window_id)):
+                    found[window] = dialog
+            except DeskhandError as error:
+                # It may be busy opening, or have closed.
+                if error.code not in (Code.WINDOW_NOT_FOUND, Code.APP_UNRESPONSIVE):
+                    raise
+        chosen = narrow(list(found), lambda each: each.focused)
+        if len(chosen) > 1:
+            raise DeskhandError(
+                Code.AMBIGUOUS_TARGET,
+                f"{len(chosen)} file dialogs are open",
+                "Pass one of the candidates' ids as --window-id.",
+                candidates=[each.to_json() for each in chosen],
+            )
+        if chosen and _is_ready(chosen[0]):
+            return chosen[0], found[chosen[0]]
+    raise DeskhandError(
+        Code.WINDOW_NOT_FOUND,
+        f"No window of {windows[0].app if windows else args.scope} is known to be a file dialog "
+        "that takes input",
+        "Open it first, and answer any dialog over it. If it is open, here or in another process, "
+        "name it with --window-id; `list-windows` shows it.",
+        candidates=[each.to_json() for each in windows],
+    )
+
+
+async def _as_file_dialog(job: Job, window: Window, *, is_named: bool) -> FileDialog | None:
+    if window.blocked_by is not None:
+        return None
+    reader, deadline = job.backend.reader, job.deadline.at_least(READ_BACK_MS)
+    dialog = await reader.file_dialog(window, deadline)
+    if dialog.is_proven:
+        return dialog
+    size = window.bounds
+    is_small = size and (size.width < _LEAST_WIDTH or size.height < _LEAST_HEIGHT)
+    is_titled = window.kind != "window" and _TITLE_WORDS.search(window.title)
+    if is_small or not (is_named or is_titled):
+        return None
+    if window.address is None:
+        return dialog
+    if window.kind == "window" and len(await sibling_windows(job, window, deadline)) == 1:
+        return None
+    tree = await reader.read(window, deadline)
+    return dialog if any(node.role in _LISTS for node in descend(tree.root)) else None
+
+
+def _is_ready(window: Window) -> bool:
+    """A dialog may be in the tree before it is on the screen, where keys can reach it."""
+    return window.handle is not None or window.focused
+
+
+async def _write(outcome: Outcome, window: Window, path: str) -> None:
+    job = outcome.job
+    field = await _name_field(outcome, window)
+
+    async def by_api() -> Route | None:
+        return await job.backend.actor.set_text(field.element, path, job.deadline)
+
+    async def by_keys() -> Route:
+        return keys_route(field, path, before=(SELECT_ALL,), after=("forwarddelete",))
+
+    async def shows_path() -> bool:
+        return (await field.reread()).value == path
+
+    await field.deliver(by_api, physical=by_keys)
+    if not await comes_true(shows_path, READ_BACK_MS):
+        raise DeskhandError(
+            Code.ACTION_FAILED,
+            f"The name field of {window.title!r} reads {field.node.value!r}, and not the path",
+            "The dialog was not accepted. Take a snapshot to see its state.",
+        )
+
+
+async def _name_field(outcome: Outcome, window: Window) -> Attempt:
+    """It has the focus as a dialog opens, or else comes with ctrl+l, or else is the only one."""
+    job = outcome.job
+
+    async def fields() -> list[Attempt]:
+        tree = await job.backend.reader.read(window, job.deadline.at_least(READ_BACK_MS))
+        found = [
+            Attempt(job, Element(window, place), save_in(window, tree, place))
+            for place in NodePath(tree.root).walk()
+            if "SetValue" in place.node.actions
+            and place.node.role in ("textfield", "combobox")
+            and not place.node.states & {"disabled", "secure", *OUT_OF_SIGHT}
+        ]
+        for each in found:
+            each.continue_from(outcome)
+        return found
+
+    for patience_ms in (0, READ_BACK_MS):
+        if patience_ms:
+            await _press(outcome, window, *parse_keys("ctrl+l"))
+        async for _ in polling(Deadline(patience_ms)):
+            found = await fields()
+            if focused := [each for each in found if "focused" in each.node.states]:
+                return focused[-1]
+    if len(found) == 1 and allows_real_input(job):
+        await take_focus(found[0])
+        return found[0]
+    raise DeskhandError(
+        Code.ACTION_FAILED,
+        f"No field of {window.title!r} is known to be the one for the name",
+        "Give that field the focus with `focus`, and try again.",
+    )
+
+
+async def _type(outcome: Outcome, window: Window, path: str) -> None:
+    job = outcome.job
+    await require_keys(job, path)
+    if name := await job.backend.reader.input_method(window, job.deadline):
+        outcome.details["caveat"] = input_method_caveat(name)
+    # Where ctrl+a only goes to the start of the line, shift+end selects it.
+    await _press(outcome, window, *parse_keys(f"ctrl+l {SELECT_ALL} shift+end"))
+    await outcome.send(physical_route(input_label(job, "type_text"), partial(send_text, job, path)))
+    # These remove an ending that is suggested, and close a list of them, which would take a key.
+    for key in ("forwarddelete", "right"):
+        await asyncio.sleep(_TIMERS_SECONDS)
+        await _press(outcome, window, *parse_keys(key))
+
+
+async def _press(outcome: Outcome, window: Window, *combos: Combo) -> None:
+    job = outcome.job
+    if not await has_focus(job, window):
+        advice = "Try again." if allows_real_input(job) else "Add --headed to bring it forward."
+        raise not_active(window, advice)
+
+    async def send() -> None:
+        for combo in combos:
+            await job.backend.input.press(combo, job.deadline)
+
+    await outcome.send(physical_route(input_label(job, "press_key"), send))
+
+
+async def _accept(
+    outcome: Outcome, window: Window, dialog: FileDialog, known: set[str], kind: str
+) -> None:
+    job, now = outcome.job, [window]
+
+    def is_open() -> bool:
+        return any(each.id == window.id for each in now)
+
+    def questions() -> list[Window]:
+        return [each for each in now if each.id not in known and each.kind != "menu"]
+
+    async def has_answered() -> bool:
+        nonlocal now
+        try:
+            now = await sibling_windows(job, window, Deadline(MANAGER_MS))
+        except DeskhandError:
+            return False
+        return not is_open() or bool(questions())
+
+    for count, key in enumerate(dialog.accept_keys, 1):
+        await _press(outcome, window, key)
+        is_last = count == len(dialog.accept_keys)
+        patience = job.deadline.at_least(READ_BACK_MS).remaining * 1000 if is_last else _NEXT_KEY_MS
+        if await comes_true(has_answered, int(patience)):
+            break
+    else:
+        raise DeskhandError(
+            Code.ACTION_FAILED,
+            f"The dialog {window.title!r} was given the path, and is still open",
+            f"The path {kind}, which it may not take. Look at it before you try again.",
+        )
+    if asked := questions():
+        outcome.more["surfaces"] = list(map(window_surface, asked))
+    if is_open():
+        outcome.details["caveat"] = (
+            "The file is not chosen yet: answer the dialog that has opened over this one."
+        )
+    else:
+        outcome.details["evidence"] = "dialog_closed"

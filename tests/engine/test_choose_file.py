@@ -1,0 +1,89 @@
+"""choose-file: which windows it answers, and what it says of the result."""
+
+import pytest
+
+from deskhand.backends.protocol import FileDialog
+from deskhand.core.geometry import Rect
+from deskhand.spec.actions import ChooseFile
+from tests.engine.memory.widgets import Field, List
+
+REAL = {"real_input": "allowed", "app": "shop"}
+
+
+@pytest.fixture
+def path(tmp_path):
+    return str(tmp_path / "a.txt")
+
+
+def ask(app, title, *more, proven=False):
+    dialog = app.open(title, Field("Name", "untitled"), *more, modal=True)
+    dialog.file_dialog = FileDialog(proven)
+    dialog["Name"].take_focus()
+    return dialog
+
+
+def on_return(desktop, monkeypatch, then):
+    press = desktop.backend.input.press
+
+    async def pressed(combo, deadline):
+        await press(combo, deadline)
+        if combo.key == "Return":
+            then()
+
+    monkeypatch.setattr(desktop.backend.input, "press", pressed)
+
+
+@pytest.mark.parametrize(("title", "proven"), [("Anything", True), ("Speichern unter", False)])
+def test_it_waits_for_the_dialog_and_answers_it(desktop, monkeypatch, path, title, proven):
+    app = desktop.launch(Field("Title"))
+    app.after(1, lambda: ask(app, title, List("Files"), proven=proven))
+    on_return(desktop, monkeypatch, lambda: app.windows[-1].close())
+    reply = desktop.run("choose-file", path=path, **REAL)
+    assert app.log == [("edit", "Name", path), ("press", "Return")]
+    assert reply["details"]["evidence"] == "dialog_closed"
+
+
+@pytest.mark.parametrize(
+    ("title", "has_list", "has_tree", "width"),
+    [
+        ("Rename", True, True, 600),
+        ("Save a comment", False, True, 600),
+        ("Save changes?", False, False, 300),
+        ("Settings", False, False, 600),
+    ],
+)
+def test_another_dialog_gets_nothing(desktop, path, title, has_list, has_tree, width):
+    app = desktop.launch()
+    dialog = ask(app, title, *[List("Things")] * has_list)
+    dialog.has_tree, dialog.bounds = has_tree, Rect(0, 0, width, 600)
+    assert desktop.fail("choose-file", path=path, **REAL).code == "WINDOW_NOT_FOUND"
+    assert app.received == []
+
+
+def test_a_question_is_left_to_the_caller(desktop, monkeypatch, path):
+    app = desktop.launch()
+    ask(app, "Save", proven=True)
+    on_return(desktop, monkeypatch, lambda: app.open("Replace?", modal=True))
+    reply = desktop.run("choose-file", path=path, **REAL)
+    assert [each["title"] for each in reply["surfaces"]] == ["Replace?"]
+    assert "not chosen yet" in reply["details"]["caveat"]
+    assert app.log.count(("press", "Return")) == 1
+
+
+def test_a_dialog_that_stays_is_a_failure(desktop, path):
+    ask(desktop.launch(), "Open", proven=True)
+    error = desktop.fail("choose-file", path=path, **REAL)
+    assert (error.code, "does not exist" in error.suggestion) == ("ACTION_FAILED", True)
+
+
+@pytest.mark.parametrize("bad", ["a.txt", "/no/such/folder/a.txt", "/a\nb"])
+def test_a_bad_path_is_refused_first(desktop, bad):
+    app = desktop.launch()
+    ask(app, "Open", proven=True)
+    assert desktop.fail("choose-file", path=bad, **REAL).code == "INVALID_ARGS"
+    assert app.received == []
+
+
+def test_a_relative_path_counts_from_the_callers_folder(tmp_path, monkeypatch, path):
+    monkeypatch.chdir(tmp_path)
+    assert ChooseFile(path="a.txt").from_caller().path == path
