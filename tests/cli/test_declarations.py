@@ -169,7 +169,14 @@ def test_each_command_that_reaches_the_engine_has_one_handler_there():
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()
     declared = [spec.name for spec in SPECS if spec.runs_in == "engine"]
     # The callers of the first three have a part too, for their files. No front end has the rest.
-    others = ("screenshot", "clipboard-get", "clipboard-set", "revert", "series-diff")
+    others = (
+        "screenshot",
+        "clipboard-get",
+        "clipboard-set",
+        "revert",
+        "inspect-window",
+        "series-diff",
+    )
     expected = sorted([*declared, *others])
     assert [name for name, _ in registered(registry, "deskhand.engine.commands")] == expected
     assert sorted(loaded) == expected

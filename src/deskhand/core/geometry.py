@@ -31,6 +31,9 @@ class Rect(NamedTuple):
         x, y, width, height = self
         return Rect(x - sideways, y - up_and_down, width + 2 * sideways, height + 2 * up_and_down)
 
+    def scaled(self, factor: float) -> "Rect":
+        return self if factor == 1 else Rect(*(round(each * factor) for each in self))
+
     def overlap(self, other: "Rect") -> "Rect | None":
         x, y = max(self.x, other.x), max(self.y, other.y)
         width = min(self.x + self.width, other.x + other.width) - x

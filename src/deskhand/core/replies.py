@@ -47,6 +47,7 @@ class WindowJson(TypedDict):
     accessible: bool
     bounds: NotRequired[RectJson]
     bounds_withheld: NotRequired[bool]
+    other_workspace: NotRequired[bool]
     unresponsive: NotRequired[bool]
 
 

@@ -52,6 +52,12 @@ class Window(Struct, frozen=True, omit_defaults=True):
     blocked_by: str | None = None
     # The compositor does not tell where it is, so its elements' bounds count from its own corner.
     bounds_withheld: bool = False
+    other_workspace: bool = False
+    # It calls itself a splash screen; or only looks like one, by having no title bar.
+    splash: bool = False
+    undecorated: bool = False
+    # Screen pixels to each of the units that its app counts in.
+    scale: float = 1.0
 
     def answers_to(self, window_id: str) -> bool:
         """Another engine, or an earlier release, may have named it by its handle or its root."""
@@ -72,13 +78,15 @@ class Window(Struct, frozen=True, omit_defaults=True):
             "is_focused": self.focused,
             "minimized": self.minimized,
             "maximized": self.maximized,
-            "visible": not self.minimized,
+            "visible": not (self.minimized or self.other_workspace),
             "accessible": self.address is not None,
         }
         if self.bounds:
             fields["bounds"] = self.bounds.to_json()
         if self.bounds_withheld:
             fields["bounds_withheld"] = True
+        if self.other_workspace:
+            fields["other_workspace"] = True
         return fields | {"unresponsive": True} if self.unresponsive else fields
 
 
@@ -106,9 +114,11 @@ def narrow(windows: Sequence[Window], *tests: Callable[[Window], object]) -> lis
 def choose(windows: Sequence[Window], subject: str) -> Window:
     left = narrow(
         [window for window in windows if window.kind != "menu"],
+        lambda window: not window.splash,
         lambda window: not window.minimized,
         lambda window: window.blocked_by is None,
         lambda window: window.focused,
+        lambda window: not window.other_workspace,
         lambda window: window.address,
     )
     if not left:

@@ -11,8 +11,7 @@ import socket
 import struct
 import sys
 import time
-from collections.abc import Mapping, Sequence
-from typing import Protocol
+from collections.abc import Callable, Mapping, Sequence
 
 from deskhand.core.process import Exit, Process
 from deskhand.host import processes, procfs
@@ -20,6 +19,7 @@ from deskhand.host.folders import private_folder
 from deskhand.host.paths import DESKTOP_MARK, runtime_path
 
 _MAX_WATCHED = 128
+_ERROR_BYTES = 16_384
 _PIDFD_GET_INFO, _PIDFD_INFO_EXIT = 0xC040FF0B, 8
 # The mask and the wait status in a pidfd_info.
 _PIDFD_INFO = struct.Struct("=Q52xi")
@@ -69,28 +69,34 @@ class ExitWatcher:
             os.close(pidfd)
 
 
-class Child(Protocol):
-    @property
-    def pid(self) -> int: ...
+class Child:
+    """An app that `spawn_app` started."""
 
-    def wait(self) -> int: ...
-
-
-class _Supervised:
-    def __init__(self, pid: int, supervisor: Process | None, env: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        pid: int,
+        wait: Callable[[], int],
+        supervisor: Process | None = None,
+        errors: int | None = None,
+    ) -> None:
         self.pid = pid
-        self._supervisor = supervisor
-        self._env = env
+        # Gives 0 if the status was lost, as `subprocess` does.
+        self.wait = wait
+        # An ancestor of all that the app starts, whatever becomes of the app.
+        self.supervisor = supervisor
+        self._errors = errors
 
-    def wait(self) -> int:
-        """0 if the status was lost, as with `subprocess`."""
-        while True:
-            supervised = self._supervisor and processes.is_running(self._supervisor)
-            if record := _recorded(self._env, self.pid):
-                return record[0]
-            if not supervised:
-                return 0
-            time.sleep(0.01)
+    def error_output(self) -> str:
+        """The end of what it and its children have written there. Only Linux keeps it."""
+        if sys.platform != "linux" or self._errors is None:
+            return ""
+        start = max(0, os.fstat(self._errors).st_size - _ERROR_BYTES)
+        return os.pread(self._errors, _ERROR_BYTES, start).decode(errors="replace")
+
+    def close(self) -> None:
+        if self._errors is not None:
+            os.close(self._errors)
+            self._errors = None
 
 
 def spawn_app(
@@ -98,22 +104,41 @@ def spawn_app(
 ) -> Child:
     """Like `processes.spawn`, but under a supervisor, whose variables are `own_env`."""
     if sys.platform != "linux":
-        return processes.spawn(command, env, cwd=cwd)
+        app = processes.spawn(command, env, cwd=cwd)
+        return Child(app.pid, app.wait)
+    import fcntl
+
     folder = _records(own_env)
     private_folder(os.path.dirname(folder))
     private_folder(folder)
     script = os.path.join(os.path.dirname(__file__), "supervisor.py")
     ours, theirs = socket.socketpair()
-    with ours:
+    with ours, contextlib.ExitStack() as on_failure:
+        errors = os.memfd_create("stderr")
+        on_failure.callback(os.close, errors)
+        fcntl.fcntl(errors, fcntl.F_SETFL, os.O_APPEND)
         with theirs:
             words = [sys.executable, "-I", "-S", script, folder, str(theirs.fileno())]
-            started = processes.spawn(words, own_env, cwd=None, keep=[theirs.fileno()])
+            started = processes.spawn(
+                words, own_env, cwd=None, stderr=errors, keep=[theirs.fileno()]
+            )
         supervisor = processes.identify(started.pid)
         ours.sendall(marshal.dumps((list(command), dict(env), cwd)))
-        answer = int(ours.recv(32) or 0)
-    if answer <= 0:
-        raise OSError(-answer, os.strerror(-answer) if answer else "its supervisor failed")
-    return _Supervised(answer, supervisor, own_env)
+        pid = int(ours.recv(32) or 0)
+        if pid <= 0:
+            raise OSError(-pid, os.strerror(-pid) if pid else "its supervisor failed")
+        on_failure.pop_all()
+    return Child(pid, lambda: _await_record(pid, supervisor, own_env), supervisor, errors)
+
+
+def _await_record(pid: int, supervisor: Process | None, env: Mapping[str, str]) -> int:
+    while True:
+        supervised = supervisor and processes.is_running(supervisor)
+        if record := _recorded(env, pid):
+            return record[0]
+        if not supervised:
+            return 0
+        time.sleep(0.01)
 
 
 def _records(env: Mapping[str, str]) -> str:

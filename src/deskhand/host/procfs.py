@@ -50,6 +50,11 @@ def environment(pid: int) -> list[str]:
     return _read(pid, "environ").split("\0")
 
 
+def mapped_files(pid: int) -> set[str]:
+    """The paths of its libraries, and of whatever else it has mapped."""
+    return {line[line.index("/") :] for line in _read(pid, "maps").splitlines() if "/" in line}
+
+
 def listening_paths(processes: Iterable[Process]) -> set[str]:
     """The socket files that these processes have bound."""
     inodes = set()

@@ -6,17 +6,20 @@ app left behind.
 
 Arguments: the folder of records, and a socket's descriptor. The command comes over the socket,
 which keeps it out of `ps` and `pkill -f`. The answer is a pid, or an errno with a minus sign.
+Its error output is the app's too: a file in memory, which it keeps short.
 """
 
 import contextlib
 import ctypes
 import marshal
 import os
+import signal
 import subprocess
 import sys
 
 _PR_SET_CHILD_SUBREAPER = 36
 _KEPT_RECORDS = 200
+_KEPT_BYTES, _TRIM_SECONDS = 16_384, 2
 
 
 def main(folder: str, channel: int) -> None:
@@ -37,6 +40,9 @@ def main(folder: str, channel: int) -> None:
         os.write(channel, b"%d" % app.pid)
     os.close(channel)
     os.chdir("/")
+    # Not a pipe, which would stop the app when full, and kill it once we are gone.
+    signal.signal(signal.SIGALRM, lambda *_: _trim(sys.stderr.fileno()))
+    signal.setitimer(signal.ITIMER_REAL, _TRIM_SECONDS, _TRIM_SECONDS)
     with contextlib.suppress(ChildProcessError):
         # Recorded before it is reaped, so that its status is always in one place or the other.
         while ended := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOWAIT):
@@ -44,6 +50,14 @@ def main(folder: str, channel: int) -> None:
             with contextlib.suppress(OSError):
                 _record(folder, ended.si_pid, sign * ended.si_status)
             os.waitpid(ended.si_pid, 0)
+
+
+def _trim(output: int) -> None:
+    with contextlib.suppress(OSError):
+        if sys.platform == "linux" and (size := os.fstat(output).st_size) > 2 * _KEPT_BYTES:
+            end = os.pread(output, _KEPT_BYTES, size - _KEPT_BYTES)
+            os.ftruncate(output, 0)
+            os.write(output, end)
 
 
 def _record(folder: str, pid: int, returncode: int) -> None:

@@ -29,6 +29,8 @@ class LaunchReply(TypedDict):
     window: NotRequired[WindowJson]
     disposition: Disposition
     suggestion: NotRequired[str]
+    # The end of its error output, while it has opened no window.
+    stderr: NotRequired[str]
     renderer: NotRequired[str]
     cdp: NotRequired[DevToolsJson]
     journal_error: NotRequired[str]

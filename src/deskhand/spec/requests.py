@@ -5,8 +5,8 @@ from typing import Annotated, Literal, NotRequired, TypedDict
 
 from deskhand.core.errors import ErrorJson, Json
 from deskhand.spec.actions import DiffJson
-from deskhand.spec.model import Arg, Changes
-from deskhand.spec.shared import UNLESS_READ_ONLY, Timed, Timeout, Viewing
+from deskhand.spec.model import Arg, Changes, Via
+from deskhand.spec.shared import UNLESS_READ_ONLY, Reading, Timed, Timeout, Viewing
 
 RealInput = Literal["forbidden", "allowed", "preferred"]
 
@@ -52,6 +52,21 @@ class ResponseJson(TypedDict, total=False):
     # For the caller's trace.
     events: list[Json]
     traceback: str
+
+
+class InspectReply(TypedDict):
+    # `likely`: it has neither a title bar nor a control.
+    splash: Literal["yes", "likely", "no"]
+    # Why it has no tree, and what to do about that.
+    no_tree: NotRequired[str]
+
+
+class InspectWindow(
+    Timed[InspectReply], Reading[InspectReply], name="inspect-window", via=Via.NONE
+):
+    """Tell `launch` whether a window is one to work in."""
+
+    window_id: Annotated[str, Arg("The window.")]
 
 
 class RevertReply(TypedDict):

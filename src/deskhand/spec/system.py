@@ -104,6 +104,8 @@ class Permissions(HealthCheck, name="permissions"):
 class Doctor(HealthCheck, name="doctor", in_session=False):
     """Check each layer of the desktop, and name the fix for the first missing."""
 
+    app: Annotated[str | None, Arg("Fail with the reason if this app has no tree.")] = None
+
 
 class Administration(
     Formatted[object], runs_in="caller", in_session=False, via=Via.CODE | Via.BATCH

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from deskhand.backends.linux import frames, programs
+from deskhand.backends.linux import bridges, frames, programs
 from deskhand.backends.linux.atspi.registry import Registry
 from deskhand.backends.linux.atspi.scheduler import run_routine
 from deskhand.backends.linux.dbus.session import SessionBus
@@ -23,6 +23,10 @@ from deskhand.host.exit_status import ExitWatcher
 T = TypeVar("T")
 # What one hung app may cost a command that is about several.
 _BYSTANDER_MS = 500
+_IS_OFF = (
+    "org.a11y.Status.IsEnabled is off, so Qt and AccessKit apps may have no tree. "
+    f"To turn it on for those that start afterwards, run `{bridges.ENABLE}`"
+)
 
 
 class LinuxDirectory:
@@ -42,7 +46,8 @@ class LinuxDirectory:
             return self._session.address or ""
 
         async def accessibility() -> str:
-            return f"{len(await self._registry.members(deadline))} apps on the bus"
+            count = f"{len(await self._registry.members(deadline))} apps on the bus"
+            return count if await self._registry.is_enabled(deadline) else f"{count}. {_IS_OFF}"
 
         checks = {
             "display": self._system.display(deadline),

@@ -19,6 +19,8 @@ from deskhand.core.windows import App, Window, id_by_address, id_by_handle
 
 _MAX_WINDOWS = 256
 _REMEMBERED_IDS = 2000
+# In an app's own units, how far rounding may put a window's size off.
+_ROUNDING = 2
 
 
 class AccessibleFrame(NamedTuple):
@@ -29,6 +31,7 @@ class AccessibleFrame(NamedTuple):
     extents: Rect
     # A dialog of a toolkit that does not say whether it is modal.
     maybe_modal: bool
+    whole_scales: bool = False
 
 
 class WindowIds:
@@ -83,9 +86,8 @@ def read_frames(peer: Peer) -> Routine[list[AccessibleFrame]]:
             if bits & State.VISIBLE and not toolkit.reports_showing:
                 bits |= State.SHOWING
             maybe_modal = name in ("dialog", "alert") and not toolkit.reports_modal
-            frames.append(
-                AccessibleFrame(path, name, expect(title, ""), bits, Rect(*extents), maybe_modal)
-            )
+            facts = (path, name, expect(title, ""), bits, Rect(*extents), maybe_modal)
+            frames.append(AccessibleFrame(*facts, toolkit.whole_scales))
     return [frame for frame in frames if frame.role != "tooltip"]
 
 
@@ -105,17 +107,41 @@ def _questions(paths: Sequence[str]) -> list[Call]:
 def join(app: App, frames: Sequence[AccessibleFrame], listing: ToplevelList) -> list[Window]:
     natives, managed = listing.toplevels, listing.managed
     pairs = _pair(frames, natives)
-    spare = [native for native in natives if native not in pairs.values()]
+    spare = [native for native in natives if native not in pairs.values() and not native.splash]
+    scales = {frame: _scale(frame, native) for frame, native in pairs.items()}
     windows = []
     for frame in frames:
         native = pairs.get(frame)
         # Closed Qt dialogs linger; minimized windows of some toolkits are not SHOWING either.
         if native or frame.states & State.SHOWING:
             popup = frame.role == "menu" or (not frame.title and managed and not (native or spare))
-            windows.append(_window(app, frame, native, natives, popup=popup))
+            # A popup has no window to be measured against, and goes by the app's others.
+            scale = scales.get(frame) or max(scales.values(), default=1.0)
+            windows.append(_window(app, frame, native, natives, popup=popup, scale=scale))
     unmatched = {window.title for window in windows if window.handle is None}
     windows += [_window(app, None, each, natives) for each in spare if each.title not in unmatched]
     return _on_wayland(windows, frames, withheld=listing.withheld) if listing.wayland else windows
+
+
+def _scale(frame: AccessibleFrame, native: Toplevel) -> float:
+    """No toolkit tells its scale, but each tells a window's size: with the title bar, or without.
+
+    Width and height must agree, since an app may not have caught up with a resize.
+    """
+    _, _, width, height = frame.extents
+    if native.content is None or min(width, height) <= 1:
+        return 1.0
+    if frame.whole_scales:
+        # Rounded, since the app may count a shadow or a border that the window system does not.
+        ratio = min(native.content.width / width, native.bounds.height / height)
+        return float(max(1, round(ratio)))
+    for area in (native.content, native.bounds):
+        ratio = area.width / width
+        if abs(area.height / ratio - height) <= _ROUNDING + height / width:
+            # Scales are set in steps of 5% or of 1/96, and the measure is not as exact as that.
+            steps = (round(ratio * count) / count for count in (1, 4, 20, 96))
+            return next((s for s in steps if abs(width * s - area.width) <= s * _ROUNDING), ratio)
+    return 1.0
 
 
 def _on_wayland(
@@ -187,6 +213,7 @@ def _window(
     natives: Sequence[Toplevel],
     *,
     popup: bool = False,
+    scale: float = 1.0,
 ) -> Window:
     states = frame.states if frame else 0
     role = frame.role if frame else "window"
@@ -196,6 +223,7 @@ def _window(
         kind = "sheet"
     else:
         kind = role if role in ("dialog", "alert") else "window"
+    claimed = frame.extents.scaled(scale) if frame and popup else None
     pid, path = app.process.pid, frame.path if frame else ""
     return Window(
         id=id_by_handle(pid, native.handle) if native else id_by_address(pid, path),
@@ -205,12 +233,16 @@ def _window(
         address=frame.path if frame else None,
         handle=native.handle if native else None,
         kind=kind,
-        bounds=native.bounds if native else frame.extents if frame and popup else None,
+        bounds=native.bounds if native else claimed,
         focused=native.focused if native else bool(states & State.ACTIVE),
         minimized=bool(native and native.minimized),
         maximized=bool(native and native.maximized),
         unresponsive=app.stopped,
         blocked_by=_blocker(native, natives) if native else None,
+        other_workspace=bool(native and native.other_workspace),
+        splash=bool(native and native.splash),
+        undecorated=bool(native and native.undecorated),
+        scale=scale,
     )
 
 

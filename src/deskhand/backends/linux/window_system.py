@@ -26,6 +26,13 @@ class Toplevel(NamedTuple):
     maximized: bool
     modal: bool
     parent: int | None
+    # The part that the app draws, where the window system may count in other units than the app.
+    content: Rect | None = None
+    other_workspace: bool = False
+    # It calls itself a splash screen.
+    splash: bool = False
+    # It has asked for no title bar, as splash screens do, and windows that draw their own.
+    undecorated: bool = False
 
 
 class ToplevelList(NamedTuple):

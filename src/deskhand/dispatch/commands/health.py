@@ -79,8 +79,15 @@ class StatusReply(TypedDict):
     ref_count: int | None
 
 
+class NoTreeJson(TypedDict):
+    app: str
+    detail: str
+    fix: str | None
+
+
 class DoctorReply(TypedDict):
     layers: list[LayerJson]
+    without_tree: NotRequired[list[NoTreeJson]]
     journal: "CheckupJson"
     state_root: str
 
@@ -151,7 +158,14 @@ def doctor(caller: Caller, args: Doctor) -> DoctorReply:
         raise DeskhandError(
             Code.INTERNAL, journal["detail"], journal["fix"], layers=layers, journal=journal
         )
-    return {"layers": layers, "journal": journal, "state_root": caller.home}
+    reply: DoctorReply = {"layers": layers, "journal": journal, "state_root": caller.home}
+    faults = _without_tree(caller, args.app)
+    if faults and args.app:
+        raise faults[0][1]
+    listed: list[NoTreeJson] = [
+        {"app": app, "detail": error.message, "fix": error.suggestion} for app, error in faults
+    ]
+    return reply | {"without_tree": listed} if listed else reply
 
 
 @handler
@@ -182,6 +196,32 @@ def _layers(caller: Caller, *, request: bool = False) -> list[LayerJson]:
         if error.code is not Code.PLATFORM_NOT_SUPPORTED:
             raise
         return [{"layer": "display", "ok": False, "detail": error.message, "fix": error.suggestion}]
+
+
+def _without_tree(caller: Caller, name: str | None) -> list[tuple[str, DeskhandError]]:
+    """Each app that has a window with no tree, and what a snapshot of that would say."""
+    from deskhand import backends
+    from deskhand.engine.observe.scope import apps_named
+    from deskhand.engine.policy.apps import ConfinedBackend
+    from deskhand.host.event_loop import run_to_end
+
+    async def check() -> list[tuple[str, DeskhandError]]:
+        whole, deadline, faults = backends.connect(caller.env), Deadline(_CHECK_MS), {}
+        backend = ConfinedBackend(whole, caller.app_limit) if caller.limits_apps else whole
+        directory = backend.directory
+        try:
+            apps = apps_named(directory, name, deadline) if name else directory.apps(deadline)
+            for window in await directory.windows(await apps, deadline):
+                if window.address is None:
+                    try:
+                        await backend.reader.read(window, deadline)
+                    except DeskhandError as error:
+                        faults[window.process] = (window.app, error)
+        finally:
+            await whole.close()
+        return list(faults.values())
+
+    return run_to_end(check())
 
 
 def _first_missing(layers: list[LayerJson]) -> LayerJson | None:

@@ -1,19 +1,26 @@
-"""list-apps, list-windows and close-app."""
+"""list-apps, list-windows, close-app, and what `launch` asks about a window."""
 
 import asyncio
 
 from deskhand.backends.programs import SESSION_PROCESSES
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid
 from deskhand.core.replies import WindowJson
+from deskhand.core.tree import descend
+from deskhand.core.vocabulary import INTERACTIVE
 from deskhand.core.windows import App, Window, only_app, pid_in, unresponsive
 from deskhand.engine.actions.outcome import Outcome
 from deskhand.engine.actions.pipeline import ActionResult, DesktopSubject, perform
 from deskhand.engine.job import Job
-from deskhand.engine.observe.scope import apps_named, with_id
+from deskhand.engine.observe.scope import apps_named, window_in_scope, with_id
 from deskhand.engine.polling import polling
 from deskhand.engine.registry import handler
 from deskhand.host import processes
 from deskhand.spec.apps import AppsReply, CloseApp, ListApps, ListWindows
+from deskhand.spec.requests import InspectReply, InspectWindow
+from deskhand.spec.shared import Scope
+
+# A splash screen is small, so a window that takes longer to read is none.
+_SPLASH_READ_MS = 500
 
 
 @handler
@@ -36,6 +43,25 @@ async def list_windows(job: Job, args: ListWindows) -> list[WindowJson]:
     return [
         each.to_json() for each in (with_id(found, args.window_id) if args.window_id else found)
     ]
+
+
+@handler
+async def inspect_window(job: Job, args: InspectWindow) -> InspectReply:
+    window = await window_in_scope(job, Scope(None, args.window_id), job.deadline)
+    if window.splash:
+        return {"splash": "yes"}
+    is_bare = window.undecorated or not (window.bounds or window.bounds_withheld)
+    if window.address and not is_bare:
+        return {"splash": "no"}
+    try:
+        tree = await job.backend.reader.read(window, job.deadline.at_most(_SPLASH_READ_MS))
+    except DeskhandError as error:
+        if window.address:
+            raise
+        reason = f"{error.message}. {error.suggestion}"
+        return {"splash": "likely" if is_bare else "no", "no_tree": reason}
+    has_controls = any(node.role in INTERACTIVE for node in descend(tree.root))
+    return {"splash": "no" if has_controls or not tree.complete else "likely"}
 
 
 @handler

@@ -138,6 +138,8 @@ class Toolkit(Struct, frozen=True):
 
     # Extents count from the window's content, whichever origin is asked for.
     window_extents: bool = False
+    # Its scale is a whole number.
+    whole_scales: bool = False
     # Extents leave out the padding of every ancestor.
     omits_padding: bool = False
     # Scroll bars count pixels, this many to a notch of the wheel. If 0, they say what a step is.
@@ -186,7 +188,7 @@ TABLE = (
     # Listing a table's children can hang an app, so a stranger's are never listed.
     row(OTHER, acts_in_dispatch=True, flat_tables=True, tabs_hold_pages=True),
     # GTK 3.24, 4.8 and 4.18.
-    row("gtk", notch_pixels=51, press_leaves_menu_open=False),
+    row("gtk", whole_scales=True, notch_pixels=51, press_leaves_menu_open=False),
     # GTK 3.24.
     row(
         "gtk",

@@ -17,6 +17,7 @@ from deskhand.backends.linux.atspi.scheduler import Routine, Scheduler, drain, r
 from deskhand.backends.linux.atspi.transcript import Transcript
 from deskhand.backends.linux.atspi.translation import NodeBuilder
 from deskhand.backends.linux.atspi.walk import Walk
+from deskhand.backends.linux.bridges import Diagnosis, diagnose
 from deskhand.backends.linux.dbus.connection import Call, ReplyTimeout, get
 from deskhand.backends.linux.file_dialogs import file_dialog
 from deskhand.backends.linux.input_method import active_input_method
@@ -50,7 +51,7 @@ class AtspiReader:
 
     async def read(self, window: Window, deadline: Deadline, detail: Detail = Detail()) -> Tree:
         if window.address is None:
-            raise _no_tree(window)
+            raise await self._no_tree(window, deadline)
         peer = await self._registry.owner(window, deadline)
         if peer.toolkit.web:
             # Chromium builds a page's tree only once someone shows this much interest.
@@ -123,7 +124,8 @@ class AtspiReader:
     async def cover(self, element: Element, point: Point, deadline: Deadline) -> str | None:
         peer = await self._registry.owner(element.window, deadline)
         origin = await self._origin(peer, element.window, deadline) or Point(0, 0)
-        local = Point(point.x - origin.x, point.y - origin.y)
+        scale = element.window.scale
+        local = Point(int((point.x - origin.x) / scale), int((point.y - origin.y) / scale))
         routine = hit_test.cover(element.place, local, _space(peer))
         if peer.toolkit.web:
             # A page answers from a guess, and only then asks its renderer.
@@ -143,6 +145,7 @@ class AtspiReader:
         def measure(address: str) -> Routine[None]:
             rect = yield from _extents(address, _space(peer))
             if rect and rect.width > 0 and rect.height > 0 and min(rect.x, rect.y) > _NOWHERE:
+                rect = rect.scaled(window.scale)
                 found[address] = rect._replace(x=rect.x + origin.x, y=rect.y + origin.y)
 
         scheduler = Scheduler(peer)
@@ -166,7 +169,8 @@ class AtspiReader:
         peer = await self._registry.owner(element.window, deadline)
         if not peer.toolkit.omits_padding:
             return Point(0, 0)
-        return await run_routine(peer, hit_test.drift(element.place), deadline)
+        drift = await run_routine(peer, hit_test.drift(element.place), deadline)
+        return Point(*(round(each * element.window.scale) for each in drift))
 
     async def quirks(self, window: Window, deadline: Deadline) -> Quirks:
         return (await self._registry.owner(window, deadline)).toolkit.for_engine
@@ -213,8 +217,26 @@ class AtspiReader:
     async def _drawn(
         self, peer: Peer, window: Window, area: Rect, deadline: Deadline
     ) -> Rect | None:
-        return await run_routine(
-            peer, _drawn_part(window.address or "", _space(peer), area), deadline
+        routine = _drawn_part(window.address or "", _space(peer), area.scaled(1 / window.scale))
+        drawn = await run_routine(peer, routine, deadline)
+        return drawn and drawn.scaled(window.scale)
+
+    async def _no_tree(self, window: Window, deadline: Deadline) -> DeskhandError:
+        if window.unresponsive:
+            return no_answer_from(window)
+        if window.process in await self._registry.members(deadline):
+            found = Diagnosis("window_unlisted", "the app is on the bus, and does not list it")
+        else:
+            found = diagnose(window.process.pid, enabled=await self._registry.is_enabled(deadline))
+        by_sight = f"`screenshot --window-id {window.id}` and use the mouse commands."
+        return DeskhandError(
+            Code.ACTION_NOT_SUPPORTED,
+            f"The window {window.title!r} of {window.app} has no accessibility tree: "
+            f"{found.reason}",
+            f"{found.fix} Or take {by_sight}" if found.fix else f"Take {by_sight}",
+            kind=Kind.WINDOW_WITHOUT_ACCESSIBILITY_ELEMENT,
+            cause=found.cause,
+            window=window.to_json(),
         )
 
 
@@ -286,17 +308,3 @@ def _extents(address: str, space: int) -> Routine[Rect | None]:
         return None
     first, last = rects[0], rects[-1]
     return first._replace(width=max(first.width, last.x + last.width - first.x))
-
-
-def _no_tree(window: Window) -> DeskhandError:
-    if window.unresponsive:
-        return no_answer_from(window)
-    return DeskhandError(
-        Code.ACTION_NOT_SUPPORTED,
-        f"The window {window.title!r} of {window.app} has no accessibility tree",
-        "Start the app with `deskhand launch`, which turns accessibility on (Chromium and Electron "
-        "need --force-renderer-accessibility). If it has none to give, take "
-        f"`screenshot --window-id {window.id}` and use the mouse commands.",
-        kind=Kind.WINDOW_WITHOUT_ACCESSIBILITY_ELEMENT,
-        window=window.to_json(),
-    )

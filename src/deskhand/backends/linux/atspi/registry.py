@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import Mapping
 
+from deskhand.backends.linux.atspi import proxies
 from deskhand.backends.linux.atspi.constants import ACCESSIBLE, ROOT
 from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Peer, expect
 from deskhand.backends.linux.dbus.connection import (
@@ -26,6 +27,8 @@ from deskhand.host import processes
 _INSTALL = "Run `sudo apt-get install at-spi2-core`, then restart your apps."
 # Starting the bus on demand takes a moment, however short the command's own timeout.
 _CONNECT_MS = 900
+# How soon the app behind a proxy is looked for again, if it was not found.
+_RETRY_MS = 1000
 
 
 class Registry:
@@ -38,9 +41,10 @@ class Registry:
         # A bus never gives a name out twice.
         self._owners: dict[str, Process] = {}
         self._peers: dict[Process, Peer] = {}
+        self._retries: dict[str, Deadline] = {}
 
     async def members(self, deadline: Deadline) -> dict[Process, list[str]]:
-        """The processes on the bus, and their names there. No app is asked anything."""
+        """The processes on the bus, and their names there. No app is asked, unless by `_behind`."""
         bus = await self._connected(deadline)
         deadline = deadline.at_least(_CONNECT_MS)
         try:
@@ -63,8 +67,12 @@ class Registry:
         except ConnectionError:
             raise _missing("it closed the connection", "Try again.") from None
         for name, pid in zip(new, pids, strict=True):
-            if process := processes.identify(expect(pid, 0)):
-                self._owners[name] = process
+            found = processes.status(expect(pid, 0))
+            if found and not proxies.is_proxy(found):
+                self._owners[name] = found.process
+            elif found and (client := await self._behind(found.process, name, bus)):
+                self._owners[name] = client
+        self._retries = {name: self._retries[name] for name in names if name in self._retries}
         self._owners = {name: self._owners[name] for name in names if name in self._owners}
         members: dict[Process, list[str]] = {}
         for name, process in self._owners.items():
@@ -106,6 +114,15 @@ class Registry:
             raise window_gone(window)
         return peer
 
+    async def is_enabled(self, deadline: Deadline) -> bool:
+        """False only if the desktop says that it is off. Some toolkits then stay off the bus."""
+        call = get("/org/a11y/bus", "org.a11y.Status", "IsEnabled")
+        with contextlib.suppress(DeskhandError, ReplyTimeout, ConnectionError):
+            deadline = deadline.at_least(PATIENCE_MS)
+            session = await self._session.shared(deadline)
+            return await session.gather("org.a11y.Bus", [call], deadline) != [False]
+        return True
+
     def forget(self, peer: Peer) -> None:
         """Choose among the process's connections afresh next time."""
         if list(self._owners.values()).count(peer.process) > 1:
@@ -117,6 +134,21 @@ class Registry:
         self._owners.clear()
         if self._bus:
             self._bus.close()
+
+    async def _behind(self, proxy: Process, name: str, bus: Connection) -> Process | None:
+        """An app that cannot be named stays unlisted: as the proxy it would escape the limits."""
+        if name in self._retries and not self._retries[name].expired:
+            return None
+        clients, title = proxies.clients(proxy), ""
+        if len(clients) > 1:
+            with contextlib.suppress(ReplyTimeout, ConnectionError):
+                call = get(ROOT, ACCESSIBLE, "Name")
+                [reply] = await bus.gather(name, [call], Deadline(PATIENCE_MS))
+                title = expect(reply, "")
+        client = proxies.choose(clients, title) if title or len(clients) == 1 else None
+        if client is None:
+            self._retries[name] = Deadline(_RETRY_MS)
+        return client
 
     async def _connected(self, deadline: Deadline) -> Connection:
         async with self._connecting:

@@ -93,7 +93,7 @@ class Connection:
         link.setblocking(False)
         try:
             async with asyncio.timeout(deadline.remaining):
-                await _authenticate(link, _socket_path(address), fds=cls._PASSES_FDS)
+                await _authenticate(link, socket_path(address), fds=cls._PASSES_FDS)
         except BaseException:
             link.close()
             raise
@@ -355,7 +355,7 @@ def _marshall(destination: str | None, call: Call, serial: int, fds: Sequence[in
     return bytes(message._marshall(bool(fds)))
 
 
-def _socket_path(address: str) -> str:
+def socket_path(address: str) -> str:
     """Only local sockets: an app names its own address, and must not send us elsewhere."""
     for choice in address.split(";"):
         transport, _, options = choice.partition(":")

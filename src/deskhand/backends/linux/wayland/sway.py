@@ -87,7 +87,7 @@ class Sway:
         """Bottom first."""
         root = await self._ask(_GET_TREE, "", deadline)
         found = [
-            view
+            view if workspace["name"] == output.get("current_workspace") else _elsewhere(view)
             for output in root["nodes"]
             for workspace in output["nodes"]
             for view in _views_in(workspace, workspace, floating=False, fullscreen=False)
@@ -169,6 +169,7 @@ def _view(node: _Container, workspace: _Container, floating: bool, fullscreen: b
     bounds = rect._replace(y=rect.y - title_bar, height=rect.height + title_bar)
     mark = next((each for each in node["marks"] if each.startswith(_MARK)), None)
     x11 = node.get("window_properties", {})
+    content = inner._replace(x=rect.x + inner.x, y=rect.y + inner.y)
     toplevel = Toplevel(
         node["id"],
         node["pid"],
@@ -179,17 +180,24 @@ def _view(node: _Container, workspace: _Container, floating: bool, fullscreen: b
         maximized=fullscreen or bool(mark and bounds == room),
         modal=False,
         parent=None,
+        content=content if x11 else None,
     )
     return SwayView(
         toplevel,
         tuple(filter(None, (node["app_id"], x11.get("instance"), x11.get("class")))),
-        inner._replace(x=rect.x + inner.x, y=rect.y + inner.y),
+        content,
         node["visible"],
         floating,
         fullscreen,
         room,
         mark,
     )
+
+
+def _elsewhere(view: SwayView) -> SwayView:
+    """The scratchpad is a workspace to sway, and stands for minimized here."""
+    toplevel = view.toplevel
+    return view._replace(toplevel=toplevel._replace(other_workspace=not toplevel.minimized))
 
 
 def _maximizing(view: SwayView, hidden: bool) -> list[str]:

@@ -64,6 +64,9 @@ class X11Screen:
             if change == "minimize":
                 x.ask_manager(handle, "WM_CHANGE_STATE", _ICONIC)
             elif change == "focus" or window.minimized:
+                # Asked only to activate it, some managers ignore that, and some move the window.
+                if (workspace := toplevels.other_workspace(x, handle)) is not None:
+                    x.ask_manager(x.root, "_NET_CURRENT_DESKTOP", workspace)
                 x.ask_manager(handle, "_NET_ACTIVE_WINDOW", _FROM_PAGER)
             if change == "maximize" or (change == "restore" and not window.minimized):
                 _set_maximized(x, handle, change == "maximize")

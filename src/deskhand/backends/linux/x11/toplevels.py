@@ -18,7 +18,13 @@ _INPUT_ONLY = 2
 # Fields of the replies to GetInputFocus, GetGeometry, TranslateCoordinates and QueryClientIds.
 _FOCUS, _SIZE, _ORIGIN, _PID = map(struct.Struct, ("=8xI", "=16xHH", "=12xhh", "=44xI"))
 _MENU_TYPES = ("POPUP_MENU", "DROPDOWN_MENU", "COMBO")
-_DESCRIBING = ("_NET_WM_STATE", "_NET_WM_NAME", "WM_NAME", "WM_TRANSIENT_FOR")
+_DESCRIBING = (
+    *("_NET_WM_STATE", "_NET_WM_NAME", "WM_NAME", "WM_TRANSIENT_FOR"),
+    *("_NET_WM_WINDOW_TYPE", "_MOTIF_WM_HINTS"),
+)
+_EVERY_WORKSPACE = 0xFFFFFFFF
+# In the first word of _MOTIF_WM_HINTS: the third word says which decorations it wants.
+_NAMES_DECORATIONS = 2
 
 
 def manager_name(x: XConnection) -> str | None:
@@ -61,7 +67,7 @@ def toplevels(x: XConnection, pids: Collection[int]) -> tuple[list[Toplevel], bo
     focused, handles = active(x), stacking(x)
     for handle in handles:
         with contextlib.suppress(xcffib.Error):
-            if (pid := pid_of(x, handle)) in pids and not _is_splash(x, handle):
+            if (pid := pid_of(x, handle)) in pids:
                 found.append(describe(x, handle, pid, focused=handle == focused))
     return found, bool(handles)
 
@@ -140,25 +146,53 @@ def pid_of(x: XConnection, handle: int) -> int:
 
 
 def describe(x: XConnection, handle: int, pid: int = 0, *, focused: bool = False) -> Toplevel:
-    flags, title, old_title, parents = x.replies(*(x.ask(handle, name) for name in _DESCRIBING))
-    state = numbers_in(flags)
+    flags, title, old_title, parents, types, motif, *workspaces = x.replies(
+        *(x.ask(handle, name) for name in _DESCRIBING), *_ask_workspaces(x, handle)
+    )
+    state, hints = numbers_in(flags), (*numbers_in(motif), 0, 0, 0)
+    bounds, content = _areas(x, handle)
     return Toplevel(
         handle,
         pid,
         value_in(title).decode(errors="replace") or value_in(old_title).decode("latin-1"),
-        outer_bounds(x, handle),
+        bounds,
         focused,
         minimized=x.atom("_NET_WM_STATE_HIDDEN") in state,
         maximized=x.atom("_NET_WM_STATE_MAXIMIZED_VERT") in state
         and x.atom("_NET_WM_STATE_MAXIMIZED_HORZ") in state,
         modal=x.atom("_NET_WM_STATE_MODAL") in state,
         parent=next(filter(None, numbers_in(parents)), None),
+        content=content,
+        other_workspace=_if_elsewhere(*workspaces) is not None,
+        splash=x.atom("_NET_WM_WINDOW_TYPE_SPLASH") in numbers_in(types),
+        undecorated=bool(hints[0] & _NAMES_DECORATIONS) and not hints[2],
     )
 
 
+def other_workspace(x: XConnection, handle: int) -> int | None:
+    """The window's workspace, unless that is in view."""
+    return _if_elsewhere(*x.replies(*_ask_workspaces(x, handle)))
+
+
+def _ask_workspaces(x: XConnection, handle: int) -> tuple[object, object]:
+    return x.ask(handle, "_NET_WM_DESKTOP"), x.ask(x.root, "_NET_CURRENT_DESKTOP")
+
+
+def _if_elsewhere(own: bytes, current: bytes) -> int | None:
+    shown = numbers_in(current)
+    elsewhere = (each for each in numbers_in(own) if each not in (*shown, _EVERY_WORKSPACE))
+    return next(elsewhere, None) if shown else None
+
+
 def outer_bounds(x: XConnection, handle: int) -> Rect:
+    return _areas(x, handle)[0]
+
+
+def _areas(x: XConnection, handle: int) -> tuple[Rect, Rect]:
+    """With the window manager's frame, and without."""
     client, (shadow, frame) = _geometry(x, handle, "_GTK_FRAME_EXTENTS", "_NET_FRAME_EXTENTS")
-    return _grow(_grow(client, shadow, -1), frame, 1)
+    content = _grow(client, shadow, -1)
+    return _grow(content, frame, 1), content
 
 
 def content_area(x: XConnection, handle: int) -> Rect:
@@ -185,10 +219,6 @@ def _frame_of(x: XConnection, handle: int) -> int:
     while (parent := x.core.QueryTree(handle).reply().parent) not in (x.root, 0):
         handle = parent
     return handle
-
-
-def _is_splash(x: XConnection, handle: int) -> bool:
-    return x.atom("_NET_WM_WINDOW_TYPE_SPLASH") in x.numbers(handle, "_NET_WM_WINDOW_TYPE")
 
 
 def _grow(rect: Rect, margins: tuple[int, ...], sign: int) -> Rect:
