@@ -22,6 +22,8 @@ _REFS_LAST_ACTIONS = 30
 _TIMEOUT_MS = 5000
 # How long an effect may follow the reply that announced it.
 _EFFECT_SECONDS = 3
+# How much a fault's story tells of the steps before its own.
+_EARLIER_LINES, _EARLIER_CHARS = 12, 200
 
 
 class Fault(NamedTuple):
@@ -84,7 +86,9 @@ class Caller:
         self.out_of_step = False
 
     def begin(self, step, chance, mode):
-        self._step, self.chance, self.mode, self._story = step, chance, mode, []
+        self._step, self.chance, self.mode = step, chance, mode
+        self._story = [line[:_EARLIER_CHARS] for line in self._story[-_EARLIER_LINES:]]
+        self._story.append(f"the step: {step}")
         self.out_of_step = False
         if self.refs and self.counts["actions"] - self.refs.born > _REFS_LAST_ACTIONS:
             self.refs = None

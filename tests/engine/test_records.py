@@ -70,7 +70,7 @@ class Contacts:
         self.vips[self.current] = self.vip.checked
 
     def _count(self):
-        self.counter.name = f"noch {80 - len(self.note.value)} Zeichen"
+        self.counter.name = f"noch {80 - len(self.note.value)} frei"
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -113,7 +113,7 @@ def test_a_ref_acts_just_when_its_caller_knows_the_record(desktop, clock, layout
             assert contacts.done == [(verb, contacts.current)]
             assert moved_by is None or contacts.current in named
         else:
-            with pytest.raises(DeskhandError, match=f"{seen}|Zeichen") as caught:
+            with pytest.raises(DeskhandError, match=f"{seen}|frei") as caught:
                 me.run("click", ref_id=ref)
             assert (caught.value.code, contacts.done) == ("STALE_REF", [])
     assert len(outcomes) > 2
@@ -233,6 +233,47 @@ def test_a_list_that_is_rebuilt_with_the_same_selection_spoils_no_ref(desktop):
     contacts.app.window.add(List("People", Row("Bob"), Row("Ann", states="selected")))
     desktop.run("click", call)
     assert contacts.done == [("Call", "Ann")]
+
+
+def rebuild_list(contacts):
+    """As a browser does with all of a page that a modal dialog had made inert."""
+    contacts.people = List("People", *map(Row, PEOPLE), then=contacts._follow_list)
+    contacts.app.window.add(contacts.people)
+    contacts.show(contacts.current)
+
+
+def test_a_choice_in_a_list_that_was_rebuilt_is_the_callers_own(desktop):
+    contacts = Contacts(desktop)
+    call = desktop.ref("button", "Call")
+    contacts.people.remove()
+    rebuild_list(contacts)
+    desktop.run("select", "listbox", value="Bob")
+    desktop.run("click", call)
+    assert contacts.done == [("Call", "Bob")]
+
+
+@pytest.mark.parametrize(("shown", "done"), [("Ann", [("Remind", "Ann")]), ("Bob", [])])
+def test_a_list_that_comes_back_must_show_the_record_that_it_did(desktop, shown, done):
+    contacts = Contacts(desktop, "list alone")
+    contacts.app.window.add(Button("Hide", then=contacts.people.remove))
+    contacts.app.window.add(Button("Show", then=lambda: rebuild_list(contacts)))
+    remind = desktop.ref("button", "Remind")
+    desktop.run("click", "button:Hide")
+    contacts.by_itself(shown)
+    desktop.run("click", "button:Show")
+    (desktop.run if done else desktop.fail)("click", remind)
+    assert contacts.done == done
+
+
+@pytest.mark.parametrize("text", ["{} characters left", "{} Zeichen übrig", "{} mots restants"])
+def test_a_count_of_what_may_still_be_typed_is_no_key(desktop, text):
+    left = Label(text.format(80))
+    app = desktop.launch(Widget("", Field("Text"), left, Button("Send")), Label("Ready"))
+    send = desktop.ref("button")
+    with app.changing():
+        left.rename(text.format(12))
+    desktop.run("click", send)
+    assert app.log == [("click", "Send")]
 
 
 def test_without_the_note_of_its_own_changes_a_caller_is_refused(desktop):

@@ -167,6 +167,24 @@ def test_a_popup_of_the_app_is_closed_before_a_real_click(desktop):
     assert app.log == [("click", "Send")]
 
 
+def test_a_popup_of_another_field_is_closed_before_keys_are_sent(desktop):
+    field = Field("Note")
+    desktop.launch(Field("City"), field)
+    desktop.backend.input.grabbed = Grab([Rect(900, 700, 200, 90)])
+    reply = desktop.run("set-value", "textfield:Note", value="a", real_input="allowed")
+    assert (steps(reply)[0][0], field.value) == ("dismiss_popup", "a")
+
+
+def test_a_fields_own_completions_stay_open_while_it_is_typed_into(desktop):
+    field = Field("City")
+    app = desktop.launch(field)
+    desktop.run("focus", "textfield:City", real_input="allowed")
+    at = app.window.layout()[field]
+    desktop.backend.input.grabbed = grab = Grab([at._replace(y=at.y + at.height)])
+    desktop.run("type", "textfield:City", text="a", real_input="allowed")
+    assert (desktop.backend.input.grabbed, field.value) == (grab, "a")
+
+
 def test_what_another_app_holds_the_pointer_for_is_left_alone(desktop):
     app = desktop.launch(Button("Send"))
     desktop.backend.input.grabbed = Grab([])

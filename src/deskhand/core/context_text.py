@@ -14,6 +14,8 @@ _MOVING = re.compile(
         \d{1,2}(?::\d\d){1,2}(?:\.\d+)?\b
       | \d[\d.,]*\s?(?:%|(?:ms|s|secs?|seconds?|mins?|minutes?|times?|clicks?|ticks?|unread)\b)
       | \d+\s?[a-z]+\sago\b
+      | \d[\d.,]*\s(?:char(?:acter)?s?|words?|zeichen|wörter|car[aá]c?t\w+|mots?|palabras?)\s
+            (?:left|remaining|übrig|verbleib\w+|restant\w*|rimanent\w)\b
       | (?:count(?:er)?|click(?:s|ed)|press(?:es|ed)|ticks?|unread|elapsed)\W{1,3}\d+)""",
     re.IGNORECASE | re.VERBOSE,
 )

@@ -172,6 +172,12 @@ class RecordFinder:
         )
         return max(alike, key=lost.matches, default=lost.gone())
 
+    def successor(self, lost: Record) -> Record | None:
+        """The one list, field or heading of the window that is named as the lost one was."""
+        known = (*self._lists.values(), *self._fields.values(), *self._headings.values())
+        alike = {each for each in known if (each.source, each.name) == (lost.source, lost.name)}
+        return alike.pop() if len(alike) == 1 else None
+
     def _lists_for(self, place: NodePath) -> list[NodePath]:
         holder = place if place.node.role in _LISTS else place.parent or place
         if holder.node not in self._nearest:

@@ -13,12 +13,13 @@ from deskhand.core.anchors import AnchorFinder, Leeway
 from deskhand.core.context_text import shared_start
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Delivery, DeskhandError
+from deskhand.core.identity import fingerprinter_of
 from deskhand.core.keys import parse_keys
 from deskhand.core.records import Record, Source
 from deskhand.core.tree import Node, NodePath, descend
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job
-from deskhand.engine.observe.own_changes import Watch, WatchedWindow, anchor_key
+from deskhand.engine.observe.own_changes import Watch, WatchedWindow, absence_key, anchor_key
 from deskhand.engine.observe.records import BranchReader, catch_up
 from deskhand.engine.observe.refmaps import SavedRef, watches_of
 from deskhand.engine.observe.scope import windows_in_scope
@@ -28,16 +29,22 @@ from deskhand.spec.shared import Piped, Scope
 
 # So many of the nearest containers are read, whatever the window's size.
 _BRANCHES = 6
+# A branch, with the way down to it, costs as much as so many nodes of a whole read.
+_NODES_PER_BRANCH = 40
 # An app that is slower than this is left alone, and the change is nobody's.
 _PATIENCE_MS = 1500
 # Afterwards that counts from the send, so an app that froze is not waited for twice.
 _LEAST_MS = 400
+# A reading that took longer is too old to prove an element's identity.
+_FRESH_MS = 150
 
 
 class _Reading(NamedTuple):
     containers: dict[Watch, NodePath]
-    records: dict[str, Record]
+    # By the address that the refs know. None for one that is out of the tree.
+    records: dict[str, Record | None]
     took_ms: int
+    reader: BranchReader
 
 
 class _Gesture(NamedTuple):
@@ -68,8 +75,11 @@ class _Gesture(NamedTuple):
 @contextlib.asynccontextmanager
 async def watching(
     job: Job, window: Window | None, saved: SavedRef | None, aspect: Aspect | None
-) -> AsyncIterator[None]:
-    """Around an action that sets this aspect, if any. It reads nothing if there are no refs."""
+) -> AsyncIterator[BranchReader | None]:
+    """Around an action that sets this aspect, if any. It reads nothing if there are no refs.
+
+    It yields what it has just read of the element's window, for the re-check to use.
+    """
     gesture = _Gesture(
         saved.path if saved else (), aspect == "value" or _types(job), aspect == "choice"
     )
@@ -78,8 +88,13 @@ async def watching(
         for watched in await _watched(job, window, saved):
             await catch_up(job, watched.window, max(job.started, job.lease.last_released))
             before.append((watched, await _read(job, watched, gesture, Deadline(_PATIENCE_MS))))
+    reader = None
+    if saved and before and before[-1][0].window.id == saved.window.id:
+        reading = before[-1][1]
+        reading.reader.deadline = job.deadline
+        reader = reading.reader if reading.took_ms <= _FRESH_MS else None
     try:
-        yield
+        yield reader
     except DeskhandError:
         await _attribute(job, before, gesture)
         raise
@@ -104,14 +119,15 @@ async def _watched(job: Job, window: Window | None, saved: SavedRef | None) -> l
         if saved and each.window.id == saved.window.id:
             # Of a large window's containers, not all are listed.
             each.watches += watches_of(saved.fingerprint, saved.path)
+    found.sort(key=lambda each: window is not None and each.window.id == window.id)
     return [each for each in found if each.watches or each.records]
 
 
 async def _read(
     job: Job, watched: WatchedWindow, gesture: _Gesture, patience: Deadline
 ) -> _Reading:
-    reading = _Reading({}, {}, 0)
     reader = BranchReader(job, watched.window, patience)
+    reading = _Reading({}, {}, 0, reader)
     watches = (each for each in watched.watches if gesture.may_change(each))
     # Of those as near, the outermost first: one read of it serves all that lie inside.
     nearest = sorted(
@@ -120,10 +136,10 @@ async def _read(
     branches: list[NodePath] = []
     with contextlib.suppress(DeskhandError, TimeoutError):
         async with asyncio.timeout(patience.remaining):
-            for seen in watched.records:
-                # Of a large list only the selected rows are read, unless it is acted on.
-                now = await reader.record(seen, thorough=seen.address in gesture.path)
-                reading.records[seen.address] = now or seen.gone()
+            parts = min(_BRANCHES, len({each.container for each in nearest})) + len(watched.records)
+            if watched.nodes and parts > 2 and watched.nodes <= parts * _NODES_PER_BRANCH:
+                with contextlib.suppress(DeskhandError):
+                    branches.append(NodePath((await reader.whole()).root))
             tries = 0
             for watch in nearest:
                 found = _container(watch, branches)
@@ -133,6 +149,14 @@ async def _read(
                     found = _container(watch, branches)
                 if found:
                     reading.containers[watch] = found
+            # Last, so that they are the freshest when the action is sent.
+            for seen in watched.records:
+                # Of a large list only the selected rows are read, unless it is acted on.
+                now = await reader.record(seen, thorough=seen.address in gesture.path)
+                if now is None and watched.nodes:
+                    # A browser builds a page's objects anew after a modal dialog.
+                    now = fingerprinter_of(await reader.whole()).records.successor(seen)
+                reading.records[seen.address] = now
     return reading._replace(took_ms=patience.elapsed_ms)
 
 
@@ -157,16 +181,20 @@ async def _attribute(
         with contextlib.suppress(DeskhandError):
             # Also after a read-back: a page may update its counter later than its field.
             await catch_up(job, watched.window, job.sent_at)
-            watched.records = list(before.records.values())
+            known = ((seen, before.records.get(seen.address)) for seen in watched.records)
+            watched.records = [
+                now if now and now.path == seen.path else seen for seen, now in known
+            ]
             left = Deadline(_PATIENCE_MS - (time.monotonic() - job.sent_at) * 1000)
             patience = left.at_least(_LEAST_MS + 2 * before.took_ms)
             after = await _read(job, watched, gesture, patience)
             changes = list(_record_changes(before, after, gesture))
-            chose = any(after.records[key].source is Source.SELECTION for key, *_ in changes)
+            lists = {each.address for each in watched.records if each.source is Source.SELECTION}
+            chose = any(key in lists for key, *_ in changes)
             changes += _anchor_changes(before, after, gesture, chose=chose)
             if changes:
                 with job.refs.changing(watched.window) as own:
-                    own.follow(watched.window, after.records.values())
+                    own.follow(watched.window, filter(None, after.records.values()))
                     for key, old, new in changes:
                         own.note(key, job.request.agent_id, old, new)
 
@@ -175,12 +203,20 @@ def _record_changes(
     before: _Reading, after: _Reading, gesture: _Gesture
 ) -> Iterator[tuple[str, str | None, str]]:
     for address, now in after.records.items():
+        if address not in before.records:
+            continue
         old = before.records[address]
+        if (now is None) != (old is None):
+            yield absence_key(address), None, "" if now else "absent"
+        # What comes back from behind a dialog may show another record by then.
+        if now is None or (old is None and not gesture.selects):
+            continue
+        old = old or now.gone()
         # A caller that deletes a record has not chosen the one that the app shows next.
         if now.rows < old.rows and now.text and not (gesture.types or gesture.selects):
             continue
         on_its_row = any(item.path[-1] in gesture.path for item in now.items)
-        if on_its_row or (gesture.selects and address in gesture.path):
+        if on_its_row or (gesture.selects and now.address in gesture.path):
             yield address, None, now.digest
         elif now.digest != old.digest:
             yield address, old.digest, now.digest

@@ -13,7 +13,7 @@ from deskhand.core.tree import NodePath, descend
 from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt, Planner
 from deskhand.engine.actions.focus import bring_forward, has_focus
 from deskhand.engine.actions.outcome import physical_route
-from deskhand.engine.actions.pointer import clicking, is_lit
+from deskhand.engine.actions.pointer import clicking, dismiss_popups, is_lit
 from deskhand.engine.job import Job
 from deskhand.engine.observe.resolve import LAST_LOOK_MS
 from deskhand.engine.policy.real_input import input_label
@@ -39,7 +39,9 @@ async def take_focus(attempt: Attempt) -> bool:
     job = attempt.job
     was_in_front = await has_focus(job, attempt.element.window)
     await bring_forward(attempt, attempt.element.window)
-    if await comes_true(lambda: is_focused(attempt), 0 if was_in_front else 150):
+    had_focus = await comes_true(lambda: is_focused(attempt), 0 if was_in_front else 150)
+    await dismiss_popups(attempt, None)
+    if had_focus:
         return not was_in_front
     plans: list[Planner] = [lambda: job.backend.actor.focus(attempt.element, job.deadline)]
     if attempt.node.role in _CLICK_ONLY_FOCUSES:

@@ -1,7 +1,7 @@
 """The action pipeline, which every command that changes the desktop goes through."""
 
 import contextlib
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from typing import NamedTuple, Protocol, TypeVar
 
@@ -21,7 +21,7 @@ from deskhand.engine.actions.outcome import Outcome, Verify
 from deskhand.engine.job import Job
 from deskhand.engine.lease import LeaseHold
 from deskhand.engine.observe.diff import Diff
-from deskhand.engine.observe.records import catch_up, confirm_records
+from deskhand.engine.observe.records import BranchReader, catch_up, confirm_records
 from deskhand.engine.observe.refmaps import SavedRef
 from deskhand.engine.observe.resolve import Target, recheck
 from deskhand.engine.observe.series import baseline_for
@@ -51,7 +51,7 @@ class Subject(Protocol[T]):
 
     async def wait(self) -> None: ...
 
-    def watching(self) -> AbstractAsyncContextManager[None]:
+    def watching(self) -> AbstractAsyncContextManager[object]:
         """Notes what the action does to the context of the caller's refs."""
 
     async def recheck(self) -> T: ...
@@ -132,7 +132,7 @@ class DesktopSubject:
     async def wait(self) -> None:
         pass
 
-    def watching(self) -> AbstractAsyncContextManager[None]:
+    def watching(self) -> AbstractAsyncContextManager[object]:
         return attribution.watching(self._outcome.job, self.window, None, None)
 
     async def recheck(self) -> Outcome:
@@ -156,6 +156,7 @@ class ElementSubject:
         self._job = job
         self._target = target
         self._looks = 0
+        self._just_read: BranchReader | None = None
         # Runs from when a modal dialog was first seen, for as long as one is.
         self._grace: Deadline | None = None
 
@@ -163,11 +164,16 @@ class ElementSubject:
         self._looks += 1
         _, self._saved = await self._actionable(self._target.for_acting(self._job.deadline))
 
-    def watching(self) -> AbstractAsyncContextManager[None]:
-        return attribution.watching(self._job, self._saved.window, self._saved, self._job.spec.undo)
+    @contextlib.asynccontextmanager
+    async def watching(self) -> AsyncIterator[None]:
+        job, saved = self._job, self._saved
+        async with attribution.watching(job, saved.window, saved, job.spec.undo) as self._just_read:
+            yield
 
     async def recheck(self) -> Attempt:
-        attempt = Attempt(self._job, *await self._actionable(confirm(self._job, self._saved)))
+        reader, self._just_read = self._just_read, None
+        look = confirm(self._job, self._saved, reader)
+        attempt = Attempt(self._job, *await self._actionable(look))
         attempt.more["element"] = self._target.describe(attempt.element)
         context = self._target.seen and attempt.saved.context_unlike(self._target.seen)
         if context and not self._job.journal.secrets.occur_in(context):
@@ -213,11 +219,13 @@ class ElementSubject:
         return element, saved
 
 
-async def confirm(job: Job, saved: SavedRef) -> tuple[Element, SavedRef]:
+async def confirm(
+    job: Job, saved: SavedRef, reader: BranchReader | None = None
+) -> tuple[Element, SavedRef]:
     if saved.records or any(anchor.rule is not Rule.PAGE for anchor in saved.fingerprint.anchors):
         await catch_up(job, saved.window, max(job.started, job.lease.last_released))
-    element, saved = await recheck(job, saved, job.deadline)
-    return element, await confirm_records(job, element, saved)
+    element, saved = await recheck(job, saved, job.deadline, reader)
+    return element, await confirm_records(job, element, saved, reader)
 
 
 def _obstacle(job: Job, element: Element) -> DeskhandError | None:

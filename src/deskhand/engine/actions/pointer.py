@@ -21,6 +21,8 @@ _MAX_INNER_CONTROLS = 200
 _MAX_POPUPS = 8
 # A popup's shadow, arrow and padding, on both sides together.
 _POPUP_BORDERS = 100
+# Between a field and the list that completes it.
+_POPUP_GAP = 8
 
 
 def clicking(attempt: Attempt, button: str = "left", count: int = 1) -> Planner:
@@ -59,7 +61,7 @@ async def aim(attempt: Attempt) -> Point:
     point = sure and await _clear_point(attempt, sure, drift)
     if rect is None or point is None:
         raise covered(f"No point of {attempt.subject} is both in view and free of other controls")
-    await _dismiss_popups(attempt, point)
+    await dismiss_popups(attempt, point)
     await job.backend.input.pace(point)
     if "popups" in job.backend.input.channel.unseen and _is_in_popup_list(attempt):
         await _require_highlight(attempt, point)
@@ -72,8 +74,11 @@ async def aim(attempt: Attempt) -> Point:
     return point
 
 
-async def _dismiss_popups(attempt: Attempt, point: Point) -> None:
-    """A popup takes a click that is meant for something outside it, so Escape closes it first."""
+async def dismiss_popups(attempt: Attempt, point: Point | None) -> None:
+    """A popup takes the clicks and keys that are meant for what lies outside it. Escape closes it.
+
+    `point` is where the click will be, and None for keys.
+    """
     job, window = attempt.job, attempt.element.window
 
     async def has_changed() -> bool:
@@ -83,6 +88,8 @@ async def _dismiss_popups(attempt: Attempt, point: Point) -> None:
         grab = await job.backend.input.grab(window, point, job.deadline)
         if grab is None or await _is_in(attempt, grab.popups):
             return
+        if point is None and (not grab.popups or await _completes(attempt, grab.popups)):
+            return
         # What is not this app's popup is not ours to close, but may be about to end.
         if grab.popups:
             escape = partial(job.backend.input.press, parse_combo("escape"), job.deadline)
@@ -90,13 +97,25 @@ async def _dismiss_popups(attempt: Attempt, point: Point) -> None:
         if not await comes_true(has_changed, SETTLE_MS):
             break
     holder = "a popup of its app" if grab and grab.popups else "a menu or a drag elsewhere"
+    what, device = ("A click on", "pointer") if point else ("Keys for", "keyboard")
     raise DeskhandError(
         Code.ACTION_FAILED,
-        f"A click on {attempt.subject} would go to {holder}, which has the pointer",
-        "Nothing was clicked. Close that first; `press escape` usually does.",
+        f"{what} {attempt.subject} would go to {holder}, which has the {device}",
+        f"Nothing was {'clicked' if point else 'typed'}. Close that first; "
+        "`press escape` usually does.",
         kind=Kind.POINTER_HIT_UNPROVEN,
         occluder="popup",
     )
+
+
+async def _completes(attempt: Attempt, popups: list[Rect]) -> bool:
+    """Whether they hang from the field that has the focus, and so pass keys on to it."""
+    job, (window, place) = attempt.job, attempt.element
+    if "focused" not in place.node.states:
+        return False
+    bounds = await job.backend.reader.bounds(window, [place], job.deadline)
+    near = [rect.grown(0, _POPUP_GAP) for rect in bounds.values()]
+    return all(popup.overlap(rect) for popup in popups for rect in near)
 
 
 async def _is_in(attempt: Attempt, popups: list[Rect]) -> bool:

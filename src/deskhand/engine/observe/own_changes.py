@@ -44,6 +44,8 @@ class WatchedWindow(Struct):
     window: Window
     watches: list[Watch] = []
     records: list[Record] = []
+    # How many it had when it was last read whole, if it is a small one.
+    nodes: int | None = None
 
 
 class OwnChange(Struct, frozen=True, array_like=True):
@@ -63,7 +65,9 @@ class OwnChanges(Struct):
     windows: dict[str, WatchedWindow] = {}
     changes: dict[str, list[OwnChange]] = {}
 
-    def watch(self, window: Window, watches: Iterable[Watch], records: Iterable[Record]) -> None:
+    def watch(
+        self, window: Window, watches: Iterable[Watch], records: Iterable[Record], nodes: int | None
+    ) -> None:
         """New refs were given out."""
         self.epoch += any(steps[-1].epoch == self.epoch for steps in self.changes.values())
         old = self.windows.pop(window.id, WatchedWindow(window))
@@ -73,6 +77,7 @@ class OwnChanges(Struct):
             msgspec.structs.replace(window, title=""),
             by_container[-MAX_WATCHES:],
             [each.blank() for each in by_address[-MAX_RECORDS:]],
+            nodes,
         )
         self.windows = dict(list(self.windows.items())[-_WINDOWS:])
 
@@ -101,6 +106,11 @@ class OwnChanges(Struct):
 
 def anchor_key(rule: Rule, container: str, element: str) -> str:
     return f"{rule} {container} {element if rule.is_beside else ''}"
+
+
+def absence_key(address: str) -> str:
+    """Kept apart from a record's content, since it may be out of the tree only for a while."""
+    return f"absent {address}"
 
 
 def load(path: str) -> OwnChanges:

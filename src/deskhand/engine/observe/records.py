@@ -13,34 +13,48 @@ from deskhand.core.context_text import shorten
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.records import Item, Record, Source, cells_record, item_text, record_at
-from deskhand.core.tree import NodePath, Tree
+from deskhand.core.tree import NodePath, Tree, descend
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job
+from deskhand.engine.observe.own_changes import absence_key
 from deskhand.engine.observe.refmaps import SavedRef
 
 _LEAST_MS = 400
 
 
 class BranchReader:
-    """Parts of one window at one moment. Where there are no branches, it is read whole, once."""
+    """Parts of one window at one moment. Each is read once, and none once the whole has been."""
 
     def __init__(self, job: Job, window: Window, deadline: Deadline) -> None:
         self._job = job
         self._window = window
-        self._deadline = deadline
+        self.deadline = deadline
         self._whole: Tree | None = None
+        self._branches: list[tuple[str, Tree]] = []
 
     async def whole(self) -> Tree:
         if self._whole is None:
-            patience = self._deadline.at_least(_LEAST_MS)
+            patience = self.deadline.at_least(_LEAST_MS)
             self._whole = _complete(await self._job.backend.reader.read(self._window, patience))
         return self._whole
+
+    async def tree_with(self, path: Sequence[str], whole_from: int) -> Tree | None:
+        """The path, with all that is below one of its members. None if it no longer holds."""
+        if self._whole and not _has_parts(self._whole):
+            return self._whole
+        above = path[: whole_from + 1]
+        if known := next((tree for top, tree in self._branches if top in above), None):
+            return known
+        reader = self._job.backend.reader
+        tree = await reader.read_branch(self._window, path, whole_from, self.deadline)
+        if tree and tree.complete and not _has_parts(tree):
+            self._branches.append((above[-1], tree))
+        return tree
 
     async def at(self, path: Sequence[str]) -> NodePath | None:
         """The path's end with all that is below it. None if it is no longer there."""
         if identity.is_stable(path[-1]):
-            reader = self._job.backend.reader
-            tree = await reader.read_branch(self._window, path, len(path) - 1, self._deadline)
+            tree = await self.tree_with(path, len(path) - 1)
         else:
             tree = await self.whole()
         return NodePath(_complete(tree).root).find(path[-1]) if tree else None
@@ -82,14 +96,18 @@ async def catch_up(job: Job, window: Window, moment: float) -> None:
     await asyncio.sleep(moment + lag_ms / 1000 - time.monotonic())
 
 
-async def confirm_records(job: Job, element: Element, saved: SavedRef) -> SavedRef:
+async def confirm_records(
+    job: Job, element: Element, saved: SavedRef, reader: BranchReader | None = None
+) -> SavedRef:
     """With its records as they are now, if each is as this caller saw it or made it."""
-    reader, found = BranchReader(job, element.window, job.deadline), []
+    reader, found = reader or BranchReader(job, element.window, job.deadline), []
     for seen in saved.records:
         expected = job.expected(saved, seen.address, seen.digest)
         is_moved = expected != seen.digest
         now = await reader.record_of(element, seen, thorough=is_moved)
         holds = now.digest == expected if is_moved else seen.matches(now)
+        if now == seen.gone():
+            holds = holds or bool(job.expected(saved, absence_key(seen.address), ""))
         # A clock above a form looks like a heading, and would keep every locator out of it.
         if not (holds or (saved.located and seen.source is Source.HEADING)):
             change = seen.change_to(now)
@@ -99,6 +117,11 @@ async def confirm_records(job: Job, element: Element, saved: SavedRef) -> SavedR
             raise identity.stale(f"{subject} may act on another record: {change}")
         found.append(now)
     return replace(saved, records=tuple(found), epoch=None)
+
+
+def _has_parts(tree: Tree) -> bool:
+    """Of such a table only some rows are there, and a branch may hold another."""
+    return any(node.partial for node in descend(tree.root))
 
 
 def _complete(tree: Tree) -> Tree:

@@ -6,6 +6,7 @@ import secrets
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -18,7 +19,7 @@ from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.identity import Fingerprint, Fingerprinter, fingerprinter_of
 from deskhand.core.records import Record
 from deskhand.core.selector import Ref
-from deskhand.core.tree import NodePath, Tree
+from deskhand.core.tree import NodePath, Tree, descend
 from deskhand.core.windows import Window
 from deskhand.engine.observe import own_changes
 from deskhand.engine.observe.own_changes import MAX_RECORDS, MAX_WATCHES, OwnChanges, Watch
@@ -30,6 +31,7 @@ FORMAT_VERSION = 2
 KEPT = 128
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _CACHED_MAPS = 8
+_SMALL_NODES = 400
 _OWN_CHANGES = "own_changes"
 # From the address of each folded run's first element to that of its last.
 Runs = Mapping[str, str] | None
@@ -172,7 +174,7 @@ class RefStore:
         )
         with self._locked():
             snapshot_id = self._next_id()
-            self._watch(refmap, 1)
+            self._watch(refmap, 1, _size(tree))
             self._write(snapshot_id, refmap)
             self._prune(snapshot_id)
         return _issued(snapshot_id, refmap, numbers)
@@ -195,7 +197,7 @@ class RefStore:
             numbers = refmap.add(below, Fingerprinter(tree), runs, self._is_secret) | {
                 at.node.address: root.number
             }
-            self._watch(refmap, first)
+            self._watch(refmap, first, None)
             self._write(root.snapshot_id, refmap)
         return _issued(root.snapshot_id, refmap, numbers)
 
@@ -234,7 +236,7 @@ class RefStore:
             yield changes
             own_changes.store(self._changes_path(window), changes)
 
-    def _watch(self, refmap: RefMap, first: int) -> None:
+    def _watch(self, refmap: RefMap, first: int, nodes: int | None) -> None:
         """Have this session's actions watch what the refs from this number on are held to."""
         watches: dict[tuple[str, Leeway], Watch] = {}
         for number in range(first, refmap.issued + 1):
@@ -249,7 +251,7 @@ class RefStore:
             path = self._changes_path(refmap.window)
             changes = own_changes.load(path)
             records = filter(None, refmap.records[:MAX_RECORDS][::-1])
-            changes.watch(refmap.window, reversed(watches.values()), records)
+            changes.watch(refmap.window, reversed(watches.values()), records, nodes)
             own_changes.store(path, changes)
             refmap.epochs[first] = changes.epoch
 
@@ -303,6 +305,12 @@ def watches_of(seen: Fingerprint, path: Sequence[str]) -> list[Watch]:
         for each in seen.anchors
         if each.leeway and each.container in path
     ]
+
+
+def _size(tree: Tree) -> int | None:
+    nodes = list(islice(descend(tree.root), _SMALL_NODES))
+    is_small = len(nodes) < _SMALL_NODES and not any(node.partial for node in nodes)
+    return len(nodes) if is_small and tree.complete else None
 
 
 def _decode(path: str) -> RefMap:

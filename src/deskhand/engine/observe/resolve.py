@@ -23,6 +23,7 @@ from deskhand.core.vocabulary import ROWS
 from deskhand.core.windows import MAX_CANDIDATES, Window, narrow
 from deskhand.engine.job import Job
 from deskhand.engine.observe.own_changes import anchor_key
+from deskhand.engine.observe.records import BranchReader
 from deskhand.engine.observe.refmaps import SavedRef
 from deskhand.engine.observe.scope import windows_in_scope
 from deskhand.engine.observe.tables import body_of, cell_at
@@ -170,7 +171,9 @@ class Target:
         if not (all(tree.complete for _, tree in read) or (is_steady and not self.partial)):
             raise _unproven(selector)
         window, tree = next(each for each in read if each[1].root is place.lineage()[0].node)
-        return Element(window, place), replace(save_in(window, tree, place), located=True)
+        saved = replace(save_in(window, tree, place), located=True)
+        # A locator means whatever record is shown. Only undo has to know which one that was.
+        return Element(window, place), saved if self._job.spec.undo else replace(saved, records=())
 
     def _absent(self, selector: Selector, roots: Sequence[NodePath]) -> DeskhandError:
         message, advice = f"Nothing matches {str(selector)!r}", "`snapshot -i` shows what is there."
@@ -211,7 +214,9 @@ class Target:
         )
 
 
-async def recheck(job: Job, saved: SavedRef, deadline: Deadline) -> tuple[Element, SavedRef]:
+async def recheck(
+    job: Job, saved: SavedRef, deadline: Deadline, reader: BranchReader | None = None
+) -> tuple[Element, SavedRef]:
     """The element, if its fingerprint still holds. Usually only its own row is read."""
     window = await job.backend.directory.refresh(saved.window, deadline)
     containers = {
@@ -223,7 +228,7 @@ async def recheck(job: Job, saved: SavedRef, deadline: Deadline) -> tuple[Elemen
         key = anchor_key(seen.rule, seen.container, saved.fingerprint.address)
         return job.expected(saved, key, seen.digest) == now.digest
 
-    branch = await job.backend.reader.read_branch(window, saved.path, top, deadline)
+    branch = await (reader or BranchReader(job, window, deadline)).tree_with(saved.path, top)
     if branch and branch.complete:
         place, finder = NodePath(branch.root).find(saved.path[-1]), AnchorFinder(branch.root)
         if place and (now := identity.confirmed(saved.fingerprint, place, finder, is_own)):
