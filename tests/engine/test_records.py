@@ -235,6 +235,22 @@ def test_a_list_that_is_rebuilt_with_the_same_selection_spoils_no_ref(desktop):
     assert contacts.done == [("Call", "Ann")]
 
 
+@pytest.mark.parametrize("role", ["toolbar", "group"])
+def test_buttons_above_a_list_and_its_pane_act_on_its_record(desktop, role):
+    rows = Row("Ann", states="selected"), Row("Bob")
+    name = Field("Name")
+    name.value = "Ann"
+    pane = Widget("", Label("Details"), name, Field("Note"))
+    book = Widget("", Widget("", Button("Remind"), role=role), Widget("", List("", *rows), pane))
+    app = desktop.launch(book, Widget("", Label("Other things"), Button("Quit")))
+    remind = desktop.ref("button", "Remind")
+    with app.changing():
+        rows[0].set_state("selected", False)
+        rows[1].set_state("selected", True)
+        name.value = "Bob"
+    assert (desktop.fail("click", remind).code, app.log) == ("STALE_REF", [])
+
+
 def rebuild_list(contacts):
     """As a browser does with all of a page that a modal dialog had made inert."""
     contacts.people = List("People", *map(Row, PEOPLE), then=contacts._follow_list)

@@ -149,9 +149,9 @@ class RecordFinder:
             return ()
         found: tuple[Record, ...] = ()
         if self._lists:
-            has_own = any(anchor.rule.is_beside for anchor in anchors)
-            lists = self._lists_for(place)
-            near = (each for each in lists if not (has_own and self._is_apart(place, each)))
+            near = (
+                each for each in self._lists_for(place) if not self._is_apart(place, anchors, each)
+            )
             found = tuple(map(self._lists.__getitem__, near))
             if any(record.text for record in found):
                 return found
@@ -187,12 +187,18 @@ class RecordFinder:
             self._nearest[holder.node] = nearest[:_LISTS_OF_AN_ELEMENT]
         return self._nearest[holder.node]
 
-    def _is_apart(self, place: NodePath, source: NodePath) -> bool:
-        """Whether the list has a pane that repeats its selection, and this lies outside that."""
+    def _is_apart(self, place: NodePath, anchors: Sequence[Anchor], source: NodePath) -> bool:
+        """Whether it has text of its own, and lies outside a pane that repeats the selection."""
+        around_list = self._lists[source].path
+        if not any(each.rule.is_beside and each.container not in around_list for each in anchors):
+            return False
         if source not in self._reaches:
             self._reaches[source] = self._reach(source)
         reach = self._reaches[source]
-        return reach is not None and all(each.node is not reach for each in place.ancestors())
+        around = [each.node for each in place.ancestors()]
+        return (
+            reach is not None and reach not in around and all(n.role != "toolbar" for n in around)
+        )
 
     def _reach(self, source: NodePath) -> Node | None:
         """The smallest part of the window that holds the list and all that repeats its row."""

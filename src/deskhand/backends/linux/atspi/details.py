@@ -55,6 +55,8 @@ def fetch(item: Accessible, peer: Peer, *, every_id: bool) -> Routine[None]:
     may_hint = role == "textfield" and not item.states & State.MULTI_LINE
     if may_hint or item.role == Role.LANDMARK or (toolkit.web and wants_id):
         yield from _attributes(item)
+    if toolkit.number_text_lags and item.attributes.get("text-input-type") == "number":
+        item.text = item.attributes.get("valuetext", "")
     if wants_id and toolkit.gives_ids and not toolkit.web:
         yield from _accessible_id(item, peer)
 

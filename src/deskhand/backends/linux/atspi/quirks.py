@@ -94,6 +94,8 @@ class Toolkit(Struct, frozen=True):
     lists_paragraphs_in_view: bool = False
     # The Value interface keeps only 32 bits of a number.
     single_precision: bool = False
+    # A number field's Text may stay as it was before an edit. Its "valuetext" attribute does not.
+    number_text_lags: bool = False
 
     # Tables
 
@@ -252,7 +254,7 @@ TABLE = (
     ),
     # Chromium 156. The renderer batches changes to the tree.
     row("chromium", lag_ms=250, web=True, lists_dormant_widgets=True, hides_closed_items=True),
-    row("chromium", numbers_are_text=True, single_precision=True),
+    row("chromium", numbers_are_text=True, single_precision=True, number_text_lags=True),
     row("chromium", converts_selection_twice=True, press_leaves_menu_open=False),
     # Firefox 140.
     row(
