@@ -140,3 +140,12 @@ def test_typing_still_adds_to_a_field_that_selected_all_by_itself(desktop):
     field.select_all()
     desktop.run("type", "textfield", text="s", real_input="preferred")
     assert field.value == "a cats"
+
+
+def test_the_selection_is_read_with_its_place(desktop):
+    app = desktop.launch(Field("Note", "one two"), Field("PIN", "1234", states="secure"))
+    app["Note"].select(4, 7)
+    read = desktop.run("get", 'textfield="Note"', property="selection", app="shop")["value"]
+    assert read == {"text": "two", "start": 4, "end": 7, "context": "one «two»", "formatting": {}}
+    refusal = desktop.fail("get", 'textfield="PIN"', property="selection", app="shop")
+    assert refusal.code == "INVALID_ARGS"

@@ -21,26 +21,26 @@ RELEASED = {
     "list_windows": "app",
     "snapshot": "root app window_id surface max_tokens timeout_ms",
     "find": "role name text exact states limit root app window_id max_tokens timeout_ms",
-    "read": "action ref_id start length range app window_id within timeout_ms",
+    "read": "action ref_id start length property range app window_id within timeout_ms",
     "screenshot": "screen annotate app window_id",
     "wait": "ms element predicate value window text app window_id timeout",
     "launch": "app timeout",
-    "act": "action ref_id text value nth caret row direction amount app window_id within "
+    "act": "action ref_id modifiers text value nth caret row direction amount app window_id within "
     "timeout_ms cell wait_for wait_for_gone wait_timeout diff",
     "press": "action combo text app window_id timeout_ms wait_for wait_for_gone wait_timeout diff",
-    "menu": "action path app window_id timeout_ms wait_for wait_for_gone wait_timeout diff",
-    "mouse": "action button count modifiers xy ref_id from from_xy to to_xy x y dy dx app "
+    "menu": "action path text app window_id timeout_ms wait_for wait_for_gone wait_timeout diff",
+    "mouse": "action button count modifiers xy ref_id from from_xy to to_xy via x y dy dx app "
     "window_id timeout_ms diff",
     "window": "action force app window_id",
     "clipboard": "action text",
     "steps": "steps app timeout_ms",
 }
 ACTIONS = {
-    "read": "read table",
+    "read": "read get table",
     "act": "click double-click right-click type set-value select-text select check uncheck "
     "expand collapse scroll scroll-to focus",
     "press": "press type-text",
-    "menu": "menu choose-file",
+    "menu": "menu find-menu choose-file",
     "mouse": "mouse-click hover drag mouse-wheel",
     "window": "focus-window close-app close-window maximize minimize restore",
     "clipboard": "clipboard-get clipboard-set",

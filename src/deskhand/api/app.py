@@ -59,6 +59,11 @@ class App:
         """Choose a menu item, such as "File > Save As"."""
         return self._act("menu", path=path, timeout_ms=timeout_ms)
 
+    def find_menu(self, text: str | None = None, *, timeout_ms: int | None = None) -> list[str]:
+        """The paths of the listed menu items that have all these words."""
+        items: list[str] = self._act("find-menu", text=text, timeout_ms=timeout_ms)["items"]
+        return items
+
     def choose_file(self, path: str | os.PathLike[str], *, timeout_ms: int | None = None) -> Json:
         """Answer its file dialog, to open or to save, once that has opened."""
         return self._act("choose-file", path=os.fspath(path), timeout_ms=timeout_ms)

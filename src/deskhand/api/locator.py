@@ -1,5 +1,6 @@
 """`Locator`: an element by description, found afresh at each use."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from deskhand.api.runner import Runner
@@ -34,9 +35,9 @@ class Locator:
             )
         return Locator(self._run, self._app, target, within=self._target)
 
-    def click(self, *, timeout_ms: int | None = None) -> Json:
-        """Click it."""
-        return self._send("click", timeout_ms)
+    def click(self, *, modifiers: Sequence[str] = (), timeout_ms: int | None = None) -> Json:
+        """Click it, with keys such as "ctrl" and "shift" held."""
+        return self._send("click", timeout_ms, modifiers=modifiers)
 
     def double_click(self, *, timeout_ms: int | None = None) -> Json:
         """Double-click it, or open a row."""
@@ -86,6 +87,11 @@ class Locator:
         """Its value now. That of a password field is never read."""
         value: str | None = self._send("get", timeout_ms, property="value")["value"]
         return value
+
+    def selection(self, *, timeout_ms: int | None = None) -> Json | None:
+        """Its selected `text`, with `start`, `end` and `formatting`. None if it has no caret."""
+        selection: Json | None = self._send("get", timeout_ms, property="selection")["value"]
+        return selection
 
     def is_(self, state: State, *, timeout_ms: int | None = None) -> bool:
         """Whether it has the state now. This waits for the element, and not for the state."""

@@ -90,6 +90,8 @@ class Quirks(NamedTuple):
     focus_moves_current_row: bool = False
     # Pressing a menu's item through the API leaves the menu open.
     press_leaves_menu_open: bool = True
+    # A menu button, or an item of the menu bar, does nothing but open its menu.
+    openers_only_open: bool = False
 
 
 class Route(NamedTuple):
@@ -121,6 +123,18 @@ class Span(NamedTuple):
     end: int
 
 
+class Formatting(NamedTuple):
+    """How a run of text looks. None where the app does not say."""
+
+    bold: bool | None = None
+    italic: bool | None = None
+    underline: bool | None = None
+    strikethrough: bool | None = None
+    font: str | None = None
+    size: str | None = None
+    color: str | None = None
+
+
 class Passage(NamedTuple):
     """Text within which a selection can be made: a field's, or a paragraph's up to a link."""
 
@@ -131,6 +145,8 @@ class Passage(NamedTuple):
     select: Callable[[Span], Route | None]
     delete: Callable[[Span], Route | None]
     reports_selection: bool = True
+    # Of each run in a span, where that is told.
+    formatting: Callable[[Span, Deadline], Awaitable[list[Formatting]]] | None = None
 
 
 class FileDialog(NamedTuple):

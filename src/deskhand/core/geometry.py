@@ -1,6 +1,8 @@
 """Points and rectangles, in screen pixels from the top left corner of the desktop."""
 
+import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from deskhand.core.replies import PointJson, RectJson
@@ -49,3 +51,18 @@ def enclosing(rects: Sequence[Rect]) -> Rect:
     left, top = min(each.x for each in rects), min(each.y for each in rects)
     right = max(each.x + each.width for each in rects)
     return Rect(left, top, right - left, max(each.y + each.height for each in rects) - top)
+
+
+def along(corners: Sequence[Point], count: int) -> list[Point]:
+    """About so many evenly spaced points on a path. They include each corner but the first."""
+    legs = list(pairwise(corners))
+    length = sum(math.dist(*leg) for leg in legs)
+    points = []
+    for start, end in legs:
+        share = math.dist(start, end) / length if length else 1 / len(legs)
+        steps = max(1, round(count * share))
+        points += [
+            Point(*(a + (b - a) * step // steps for a, b in zip(start, end, strict=True)))
+            for step in range(1, steps + 1)
+        ]
+    return points

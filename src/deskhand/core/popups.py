@@ -1,6 +1,6 @@
 """Which menus and dialogs are open in a tree, and the way through its menus."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from deskhand.core.names import fold
 from deskhand.core.tree import Node, NodePath, descend
@@ -64,6 +64,54 @@ def submenu_of(entry: NodePath) -> list[NodePath]:
         popups = (each for each in siblings if each.node.role in ("menu", "popover"))
         return [item for popup in popups for item in entries_below(popup)]
     return entries_below(entry)
+
+
+def top_entries(root: NodePath) -> list[NodePath]:
+    """Where a path through a window's menus starts."""
+    return [
+        entry
+        for entry in entries_below(root)
+        if all(each.node.role not in ("combobox", "menu") for each in entry.ancestors())
+    ]
+
+
+def menu_paths(entries: Sequence[NodePath]) -> Iterator[list[NodePath]]:
+    """The way to each of these and to every item that is listed below them."""
+    for entry in entries:
+        if entry.node.name:
+            yield [entry]
+            yield from ([entry, *rest] for rest in menu_paths(submenu_of(entry)))
+
+
+def path_text(path: Sequence[NodePath]) -> str:
+    return " > ".join(" ".join(each.node.name.partition("\t")[0].split()) for each in path)
+
+
+def paths_ending(paths: Iterable[list[NodePath]], labels: Sequence[str]) -> list[list[NodePath]]:
+    """An item that does something counts before a submenu of the same name."""
+    wanted = list(map(menu_label, labels))
+    found = [
+        path
+        for path in paths
+        if [menu_label(each.node.name) for each in path[-len(wanted) :]] == wanted
+    ]
+    return [path for path in found if not submenu_of(path[-1])] or found
+
+
+def is_unlisted(entry: NodePath) -> bool:
+    """Whether it surely has a menu, whose items are not in the tree."""
+    is_in_bar = any(each.node.role == "menubar" for each in entry.ancestors())
+    has_menu = entry.node.role == "menubutton" or is_in_bar
+    return has_menu and bool(entry.node.name) and not submenu_of(entry)
+
+
+def search_menus(entries: Sequence[NodePath], text: str) -> list[str]:
+    """The paths that have all the words of the text. First come those whose last name does."""
+    words = menu_label(text.replace(">", " ")).split()
+    paths = [path for path in menu_paths(entries) if not submenu_of(path[-1])]
+    found = [path for path in paths if all(word in fold(path_text(path)) for word in words)]
+    found.sort(key=lambda path: not all(word in fold(path[-1].node.name) for word in words))
+    return list(dict.fromkeys(map(path_text, found)))
 
 
 def _shows_items(node: Node) -> bool:

@@ -104,6 +104,8 @@ def _action_line(action: ActionReply) -> str:
     route = f" by {steps[-1]['label']}" if steps and steps[-1]["outcome"] != "skipped" else ""
     on = f" on {_element_words(action['element'])}" if "element" in action else _aim(action)
     line = f"{action['action']}: {delivery}{route}{on}{'' if route else ', as it already was'}"
+    if "path" in action:
+        return f"{line}, at {text_view.quote(action['path'])}"
     if "selection" in action:
         return f"{line}, at {text_view.quote(action['selection'])}"
     value = action["post_state"].get("value") if "post_state" in action else None

@@ -77,7 +77,7 @@ def _single_steps(any_program: bool) -> list[Tool]:
         _tool(
             actions.Menu,
             f"{_SCOPE} timeout_ms {_AFTERWARDS}",
-            "Choose a menu item, or answer a file dialog with a file's path.",
+            "Choose a menu item, search the menus, or answer a file dialog.",
         ),
         _tool(
             input.MouseClick,

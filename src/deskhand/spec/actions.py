@@ -1,6 +1,7 @@
 """Commands that act on an element, such as click and type, and the reply of every action."""
 
 import os
+from collections.abc import Sequence
 from typing import Annotated, Literal, NotRequired, Self, TypedDict
 
 from deskhand.core.errors import invalid
@@ -21,6 +22,9 @@ from deskhand.spec.shared import Action, Diffing, Piped, Targeted, Timed, Timeou
 
 StepOutcome = Literal["succeeded", "attempted", "skipped"]
 Mechanism = Literal["semantic_api", "physical_synthetic"]
+Modifiers = Annotated[
+    Sequence[str], Arg("ctrl, alt, shift or meta, held meanwhile.", essential=True)
+]
 
 KEYSTROKE_MS = 30
 _CONTENT = Arg("", positional=True, required=True, literal=True, essential=True)
@@ -100,6 +104,8 @@ class ActionReply(_Way, total=False):
     post_state: StateJson
     surfaces: list[SurfaceJson]
     selection: str
+    # The whole path of a menu item that was named by its end.
+    path: str
     keystrokes: int
     interval_ms: int
     # Of the pointer, the keyboard or a window.
@@ -134,19 +140,23 @@ class ElementAction(Targeted[DiffingReply], Diffing[DiffingReply], Action[Diffin
     )
 
 
-class Click(ElementAction, name="click", step="ui.click", tool="act"):
+class Clicking(ElementAction):
+    modifiers: Modifiers = ()
+
+
+class Click(Clicking, name="click", step="ui.click", tool="act"):
     """Click an element."""
 
 
-class DoubleClick(ElementAction, name="double-click", step="ui.double-click", tool="act"):
+class DoubleClick(Clicking, name="double-click", step="ui.double-click", tool="act"):
     """Double-click an element, or open a row."""
 
 
-class TripleClick(ElementAction, name="triple-click", step="ui.triple-click"):
+class TripleClick(Clicking, name="triple-click", step="ui.triple-click"):
     """Triple-click an element."""
 
 
-class RightClick(ElementAction, name="right-click", step="ui.right-click", tool="act"):
+class RightClick(Clicking, name="right-click", step="ui.right-click", tool="act"):
     """Open an element's context menu."""
 
 
@@ -277,9 +287,11 @@ class Menu(
     step="ui.menu",
     tool="menu",
 ):
-    """Choose a menu item by its path."""
+    """Choose a menu item by its path, or by a name that only it has."""
 
-    path: Annotated[str, Arg("As in 'File > Save As'.", positional=True, essential=True)]
+    path: Annotated[
+        str, Arg("As in 'File > Save As', or 'Save As'.", positional=True, essential=True)
+    ]
 
 
 class ChooseFile(

@@ -4,14 +4,11 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from deskhand.core.policy import denied
-from deskhand.spec.actions import KEYSTROKE_MS, ActionReply, DiffingReply
+from deskhand.spec.actions import KEYSTROKE_MS, ActionReply, DiffingReply, Modifiers
 from deskhand.spec.model import Arg, Limit, R
 from deskhand.spec.shared import REF, WITHIN, Action, Diffing, Piped, Scoped, Timed
 
 Button = Annotated[Literal["left", "right", "middle"], Arg("Which button.", essential=True)]
-Modifiers = Annotated[
-    Sequence[str], Arg("ctrl, alt, shift or meta, held meanwhile.", essential=True)
-]
 HoldMs = Annotated[int, Arg("Let go after this long.", minimum=1, maximum=600_000)]
 
 _PIXELS = Arg("", minimum=-32_767, maximum=32_767, essential=True)
@@ -174,23 +171,26 @@ class Drag(
     exclusive=(("from", "from_xy"), ("to", "to_xy")),
     tool="mouse",
 ):
-    """Drag from an element or point to another."""
+    """Drag from an element or point to another, straight or along a path."""
 
     from_: Annotated[str | None, _END._replace(name="from")] = None
     from_xy: Annotated[str | None, Arg("X,Y.", essential=True)] = None
     to: Annotated[str | None, _END] = None
     to_xy: Annotated[str | None, Arg("X,Y.", essential=True)] = None
+    via: Annotated[Sequence[str], Arg("X,Y to pass on the way.", essential=True)] = ()
+    button: Button = "left"
+    modifiers: Modifiers = ()
     duration: Annotated[int, Arg("Milliseconds on the way.", minimum=100, maximum=60_000)] = 300
     drop_delay: Annotated[int, Arg("Milliseconds over the target.", maximum=30_000)] = 150
     wait_for_scope: Annotated[Literal["to", "from"], Arg("Whose window a wait reads.")] = "to"
 
     @property
     def aims_at_elements(self) -> bool:
-        return self.from_xy is None and self.to_xy is None
+        return self.from_xy is None and self.to_xy is None and not self.via
 
     @property
     def overtime_ms(self) -> int:
-        return super().overtime_ms + self.duration + self.drop_delay
+        return super().overtime_ms + self.duration + self.drop_delay + 100 * len(self.via)
 
 
 class MouseWheel(PointerAction, name="mouse-wheel", tool="mouse"):

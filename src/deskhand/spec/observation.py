@@ -120,19 +120,52 @@ class ReadingReply(TypedDict):
     element: NotRequired[ElementJson]
 
 
+class MenuItemsReply(TypedDict):
+    items: list[str]
+    complete: bool
+    suggestion: NotRequired[str]
+
+
+class FindMenu(
+    Scoped[MenuItemsReply],
+    Timed[MenuItemsReply],
+    Reading[MenuItemsReply],
+    name="find-menu",
+    tool="menu",
+):
+    """Search the menus without opening them, and list the items' paths."""
+
+    text: Annotated[
+        str | None, Arg("Words in the path.", positional=True, takes_rest=True, essential=True)
+    ] = None
+
+
+class SelectionJson(TypedDict):
+    text: str
+    # In the field, or in the paragraphs in which it starts and ends.
+    start: int
+    end: int
+    context: str
+    # What differs within the selection is "mixed".
+    formatting: dict[str, bool | str]
+
+
 class GetReply(ReadingReply):
     property: str
-    value: str | list[str] | RectJson | None
+    value: str | list[str] | RectJson | SelectionJson | None
     truncated: NotRequired[bool]
     live: NotRequired[bool]
     relative_to: NotRequired[str]
 
 
-class Get(Targeted[GetReply], Reading[GetReply], name="get", via=Via.USUAL | Via.RECIPE):
+class Get(
+    Targeted[GetReply], Reading[GetReply], name="get", via=Via.USUAL | Via.RECIPE, tool="read"
+):
     """Read one property of an element."""
 
     property: Annotated[
-        Literal["text", "value", "title", "bounds", "role", "states"], Arg("What to read.")
+        Literal["text", "value", "title", "bounds", "role", "states", "selection"],
+        Arg("What to read.", essential=True),
     ] = "text"
 
 

@@ -8,7 +8,7 @@ import operator
 from functools import partial, reduce
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
-from msgspec import Meta, Struct, defstruct, field
+from msgspec import UNSET, Meta, Struct, UnsetType, defstruct, field
 
 from deskhand.journal.shapes import DeclaredCapability
 from deskhand.spec import GROUPS, declared_in
@@ -176,7 +176,8 @@ class UiStep(BaseStep, frozen=True, kw_only=True):
 
     def command(self) -> Command[object]:
         """It is not validated yet, and `window` is not resolved."""
-        return self.spec.type(**{arg.field: getattr(self, arg.field) for arg in self.own_args})
+        given = {arg.field: getattr(self, arg.field) for arg in self.own_args}
+        return self.spec.type(**{key: each for key, each in given.items() if each is not UNSET})
 
 
 class InWindow(UiStep, frozen=True, kw_only=True):
@@ -246,6 +247,9 @@ def _field_of(spec: Spec, arg: Arg) -> tuple[str, Any, object]:
         hint = tuple[hint, ...]
     if not _is_optional(spec, arg):
         return arg.field, hint, field(name=arg.name)
+    if arg.repeats:
+        # So that a plan without it has the digest that it had before there was such a key.
+        return arg.field, hint | UnsetType, field(name=arg.name, default=UNSET)
     hint = hint | None if arg.default is None else hint
     return arg.field, hint, field(name=arg.name, default=arg.default)
 

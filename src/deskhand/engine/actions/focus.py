@@ -3,7 +3,7 @@
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point
-from deskhand.core.windows import Window
+from deskhand.core.windows import Window, require_unblocked
 from deskhand.engine.actions.outcome import Outcome
 from deskhand.engine.job import Job
 from deskhand.engine.observe.surfaces import sibling_windows
@@ -32,6 +32,8 @@ async def bring_forward(outcome: Outcome, window: Window) -> Window:
     if not await has_focus(job, window):
         await job.backend.screen.arrange(window, "focus", job.deadline)
         if not await comes_true(lambda: has_focus(job, window), MANAGER_MS):
+            # A dialog may have opened meanwhile.
+            require_unblocked(await job.backend.directory.refresh(window, job.deadline))
             raise not_active(window, "The window manager did not give it the focus; try again.")
         outcome.step("window_focus")
     return await job.backend.directory.refresh(window, job.deadline)

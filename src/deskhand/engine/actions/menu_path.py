@@ -4,13 +4,24 @@ An app may enable, rename or rebuild items as a menu opens, so a closed menu's i
 """
 
 import contextlib
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 
 from deskhand.backends.protocol import Element
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind, kind_of
 from deskhand.core.keys import parse_combo
-from deskhand.core.popups import entries_below, is_menu_item, menu_label, submenu_of
+from deskhand.core.popups import (
+    entries_below,
+    is_menu_item,
+    is_unlisted,
+    menu_label,
+    menu_paths,
+    path_text,
+    paths_ending,
+    search_menus,
+    submenu_of,
+    top_entries,
+)
 from deskhand.core.tree import NodePath
 from deskhand.core.vocabulary import OUT_OF_SIGHT
 from deskhand.core.windows import Window
@@ -25,6 +36,7 @@ from deskhand.engine.polling import comes_true, polling
 _OPEN = ("menu", "popover")
 _OPENING_MS = 700
 _FILLING_MS = 2000
+_MAX_ALIKE = 3
 _UNOPENED = (
     "Its menu was not opened, so the app had no chance to disable or change the item. "
     "With --headed, or after `focus-window`, it is opened first."
@@ -45,17 +57,68 @@ class MenuPath:
     ) -> None:
         self._outcome = outcome
         self._job = outcome.job
-        self._window = window
-        self._left = list(labels)
+        self.window = window
+        self.labels, self._left = labels, list(labels)
         self._known = known
         self._start = known[0] if known else None
         # The items that lead here, and those of them whose menus this command opened.
         self._passed: list[Attempt] = []
         self._opened: list[Attempt] = []
+        # The top-level menus that list nothing while closed, and the paths seen on opening them.
+        self._unlisted: list[Element] = []
+        self._explored: list[list[NodePath]] = []
 
-    async def find_start(self) -> None:
-        """This reads the whole window. After it, only the menus on the way need be read."""
-        self._start = _named(await self._entries(), self._left[0], ())
+    async def find_start(self) -> bool:
+        """This reads the whole window. After it, only the menus on the way need be read.
+
+        Labels that start at no top-level menu may be the end of one path, which is then followed.
+        """
+        entries = await self._entries()
+        self._start = _named(entries, self._left[0], ())
+        if self._start is None:
+            self._unlisted = [each for each in entries if is_unlisted(each.place)]
+            self._complete(menu_paths([each.place for each in entries]))
+        return self._start is not None
+
+    async def explore(self) -> None:
+        """If no listed item has the name, look into each menu that lists nothing while closed."""
+        job = self._job
+        if self._start or not (allows_real_input(job) or await has_focus(job, self.window)):
+            return
+        for opener in map(self._attempt, self._unlisted):
+            # A button, or an item of the bar itself, may do something else when it is pressed.
+            holds_menu = any(child.role == "menu" for child in opener.node.children)
+            is_safe = holds_menu and opener.node.role == "menuitem"
+            is_safe = is_safe or (await opener.quirks()).openers_only_open
+            if is_safe and _is_enabled(opener.element):
+                self._explored += await self._look_into(opener)
+        self._complete(self._explored)
+
+    async def _look_into(self, opener: Attempt) -> list[list[NodePath]]:
+        top = opener.element.place
+        try:
+            await self._open(opener, needed=True)
+            self._passed = [opener]
+            await comes_true(self._entries, _FILLING_MS)
+            entries = [each.place for each in await self._entries()]
+        finally:
+            self._passed = []
+            await self.close()
+        return [[top, *rest] for rest in menu_paths(entries)]
+
+    def _complete(self, paths: Iterable[list[NodePath]]) -> None:
+        found = paths_ending(paths, self._left)
+        if len(found) > 1:
+            raise DeskhandError(
+                Code.AMBIGUOUS_TARGET,
+                f"{len(found)} menu items read {self._left[-1]!r}",
+                "Give the whole path of one of the items.",
+                items=list(map(path_text, found)),
+            )
+        for path in found:
+            self._start = Element(self.window, path[0])
+            self.labels = [path_text([each]) for each in path]
+            self._left = [each.node.name for each in path]
 
     @contextlib.asynccontextmanager
     async def reached(self) -> AsyncIterator[Attempt]:
@@ -92,7 +155,7 @@ class MenuPath:
     async def _walk(self) -> Attempt:
         job = self._job
         # An open menu takes the keyboard, which must not be taken from another window unasked.
-        may_open = allows_real_input(job) or await has_focus(job, self._window)
+        may_open = allows_real_input(job) or await has_focus(job, self.window)
         while True:
             trail = await self._trail()
             first, last = self._attempt(trail[0]), self._attempt(trail[-1])
@@ -117,7 +180,7 @@ class MenuPath:
     async def _open(self, opener: Attempt, *, needed: bool) -> bool:
         if allows_real_input(self._job) and not self._passed:
             try:
-                await bring_forward(opener, self._window)
+                await bring_forward(opener, self.window)
             except DeskhandError as error:
                 if kind_of(error) is not Kind.NATIVE_WINDOW_UNPROVEN:
                     raise
@@ -147,11 +210,15 @@ class MenuPath:
                 return trail
         if trail:
             raise ItemDisabled(self._left[0])
+        alike = search_menus([each.place for each in entries], self._left[-1])[:_MAX_ALIKE]
+        hint = f", such as {' or '.join(map(repr, alike))}" if alike and not self._passed else ""
         raise DeskhandError(
             Code.ELEMENT_NOT_FOUND,
-            f"There is no menu item {self._left[0]!r}",
-            "Use one of the items that are there.",
-            items=[each.node.name for each in entries if each.node.name],
+            f"There is no menu item {self._left[0]!r}"
+            + ("" if self._passed else f" listed in {self.window.title!r}"),
+            f"Use one of the items that are there{hint}. `find-menu` searches them all.",
+            items=[each.node.name for each in entries if each.node.name]
+            + ([] if self._passed else list(map(path_text, self._explored))),
         )
 
     async def _entries(self) -> list[Element]:
@@ -172,7 +239,7 @@ class MenuPath:
                     raise
         surfaces = await self._surfaces()
         shown = [entry for each in surfaces if each.kind in _OPEN for entry in _entries_of(each)]
-        own = next((each for each in surfaces if each.window.id == self._window.id), None)
+        own = next((each for each in surfaces if each.window.id == self.window.id), None)
         seen = {menu_label(each.node.name) for each in (*shown, *(_entries_of(own) if own else ()))}
         if own and not own.tree.complete and menu_label(self._left[0]) not in seen:
             raise DeskhandError(
@@ -185,15 +252,15 @@ class MenuPath:
             parent = own and own.place.find(self._passed[-1].node.address)
             below = submenu_of(parent) if parent else []
             # A submenu may be a window of its own, or take its parent's place.
-            return [Element(self._window, each) for each in below] or shown
+            return [Element(self.window, each) for each in below] or shown
         if _named(shown, self._left[0], ()):
             return shown
-        return [each for each in _entries_of(own) if _is_top_level(each.place)] if own else []
+        return [Element(self.window, each) for each in top_entries(own.place)] if own else []
 
     async def _surfaces(self) -> list[Surface]:
         job = self._job
-        windows = await sibling_windows(job, self._window, job.deadline)
-        ours = [each for each in windows if each.id == self._window.id or each.kind == "menu"]
+        windows = await sibling_windows(job, self.window, job.deadline)
+        ours = [each for each in windows if each.id == self.window.id or each.kind == "menu"]
         return await surfaces_of(job, ours, job.deadline)
 
     async def _escape(self) -> None:
@@ -208,8 +275,8 @@ class MenuPath:
 
         with contextlib.suppress(DeskhandError):
             if before := await count():
-                grab = await job.backend.input.grab(self._window, None, job.deadline)
-                if (grab and grab.popups) or await has_focus(job, self._window):
+                grab = await job.backend.input.grab(self.window, None, job.deadline)
+                if (grab and grab.popups) or await has_focus(job, self.window):
                     await job.backend.input.press(parse_combo("escape"), job.deadline)
                     await comes_true(has_closed, _OPENING_MS)
 
@@ -258,7 +325,3 @@ def _named(entries: list[Element], label: str, known: Sequence[Element]) -> Elem
 
 def _is_enabled(element: Element) -> bool:
     return "disabled" not in element.node.states
-
-
-def _is_top_level(place: NodePath) -> bool:
-    return all(each.node.role not in ("combobox", "menu") for each in place.ancestors())

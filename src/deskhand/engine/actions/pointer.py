@@ -1,6 +1,7 @@
 """Pointer routes: finding a point at which a real click hits an element and nothing else."""
 
 import asyncio
+from collections.abc import Sequence
 from functools import partial
 
 from deskhand.backends.protocol import Route
@@ -25,14 +26,15 @@ _POPUP_BORDERS = 100
 _POPUP_GAP = 8
 
 
-def clicking(attempt: Attempt, button: str = "left", count: int = 1) -> Planner:
+def clicking(
+    attempt: Attempt, button: str = "left", count: int = 1, modifiers: Sequence[str] = ()
+) -> Planner:
     job = attempt.job
 
     async def plan() -> Route:
         point = await aim(attempt)
-        return physical_route(
-            "pointer_click", lambda: job.backend.input.click(point, button, count, (), job.deadline)
-        )
+        click = partial(job.backend.input.click, point, button, count, modifiers)
+        return physical_route("pointer_click", lambda: click(job.deadline))
 
     return plan
 

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from deskhand.backends.protocol import Element, Passage, Route, Span
-from deskhand.core.errors import Code, DeskhandError
+from deskhand.backends.protocol import Element, Formatting, Passage, Route, Span
+from deskhand.core.errors import Code, DeskhandError, invalid
 from deskhand.core.keys import SELECT_ALL
 from deskhand.core.tree import Node
 from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt
@@ -13,6 +13,7 @@ from deskhand.engine.actions.keyboard import keys_route
 from deskhand.engine.actions.outcome import Verify
 from deskhand.engine.polling import comes_true
 from deskhand.spec.actions import SelectText
+from deskhand.spec.observation import SelectionJson
 
 _CONTEXT_CHARS = 20
 _MAX_CANDIDATES = 10
@@ -162,6 +163,48 @@ async def select_again(attempt: Attempt, chosen: TextRange) -> None:
             f"{attempt.subject} lost its selection when it took the focus",
             "Nothing was typed. Use `select-text` again.",
         )
+
+
+async def selection_of(attempt: Attempt) -> SelectionJson | None:
+    """A bare caret is an empty selection. None if the element has neither."""
+    if "secure" in attempt.node.states:
+        raise invalid("A secure field's text is never read")
+    passages = await passages_of(attempt)
+    if not all(each.reports_selection for each in passages):
+        raise attempt.unsupported("its app does not tell of one selection")
+    carets = [n for n, each in enumerate(passages) if each.selection][:1]
+    ranges = []
+    for number in _selected_in(passages) or carets:
+        (start, end), text = passages[number].selection or (0, 0), passages[number].text
+        ranges.append(TextRange(passages, number, Span(max(start, 0), min(end, len(text)))))
+    if not ranges:
+        return None
+    runs: list[Formatting] = []
+    text, deadline = "", attempt.job.deadline.at_least(READ_BACK_MS)
+    for before, each in zip([None, *ranges], ranges, strict=False):
+        if before and _paragraph_of(before.passage) != _paragraph_of(each.passage):
+            text += "\n"
+        text += each.passage.text[slice(*each.span)]
+        if each.passage.formatting:
+            runs += await each.passage.formatting(each.span, deadline)
+    first, last = ranges[0], ranges[-1]
+    head, tail = first.in_context.rpartition("»")[0], last.in_context.partition("«")[2]
+    return {
+        "text": text,
+        "start": first.span.start,
+        "end": last.span.end,
+        "context": first.in_context if first is last else f"{head}…{tail}",
+        "formatting": {
+            name: values[0] if len(set(values)) == 1 else "mixed"
+            for name, values in zip(Formatting._fields, zip(*runs, strict=True), strict=False)
+            if any(each is not None for each in values)
+        },
+    }
+
+
+def _paragraph_of(passage: Passage) -> str:
+    places = (passage.place, *passage.place.ancestors())
+    return next(each.node.address for each in places if each.node.role != "link")
 
 
 def _selected_in(passages: list[Passage]) -> list[int]:

@@ -8,6 +8,7 @@ from deskhand.backends.protocol import Element, Operation
 from deskhand.core import actionability
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
+from deskhand.core.keys import parse_modifiers
 from deskhand.core.popups import is_menu_item
 from deskhand.core.vocabulary import ROWS
 from deskhand.engine.actions.attempt import Attempt
@@ -24,6 +25,7 @@ from deskhand.engine.registry import action
 from deskhand.spec.actions import (
     Check,
     Click,
+    Clicking,
     Collapse,
     DoubleClick,
     Expand,
@@ -41,6 +43,8 @@ _TEXT_ROLES = ("textfield", "document", "incrementor")
 @action
 async def click(attempt: Attempt, args: Click) -> Verify | None:
     job, node = attempt.job, attempt.node
+    if args.modifiers:
+        return await _click_with_keys(attempt, args, "left", 1)
     if node.role in _TEXT_ROLES and not allows_real_input(job):
         # A click would only take the focus, which `type` and `set-value` do not need.
         attempt.skip(Operation.FOCUS)
@@ -63,6 +67,8 @@ async def click(attempt: Attempt, args: Click) -> Verify | None:
 @action
 async def multi_click(attempt: Attempt, args: DoubleClick | TripleClick) -> Verify:
     count = 2 if isinstance(args, DoubleClick) else 3
+    if args.modifiers:
+        return await _click_with_keys(attempt, args, "left", count)
     opens = count == 2 and attempt.node.role == "cell"
     await attempt.deliver(
         *([attempt.invoking("Activate")] if opens else []),
@@ -74,12 +80,21 @@ async def multi_click(attempt: Attempt, args: DoubleClick | TripleClick) -> Veri
 
 @action
 async def right_click(attempt: Attempt, args: RightClick) -> Verify:
+    if args.modifiers:
+        return await _click_with_keys(attempt, args, "right", 1)
     await attempt.deliver(
         attempt.invoking("RightClick"),
         physical=clicking(attempt, "right"),
         physical_first=attempt.job.request.real_input == "preferred",
     )
     return partial(_report_surfaces, attempt, expected=True)
+
+
+async def _click_with_keys(attempt: Attempt, args: Clicking, button: str, count: int) -> Verify:
+    """No API holds a key, and a plain click in its place would mean something else."""
+    modifiers = parse_modifiers(args.modifiers)
+    await attempt.deliver(physical=clicking(attempt, button, count, modifiers))
+    return partial(_report_surfaces, attempt, expected=button == "right")
 
 
 @action

@@ -1,22 +1,26 @@
-"""menu, list-surfaces, and the waits for a menu."""
+"""menu, find-menu, list-surfaces, and the waits for a menu."""
 
 from deskhand.core.errors import invalid
-from deskhand.core.windows import require_unblocked
+from deskhand.core.popups import is_unlisted, search_menus, top_entries
+from deskhand.core.tree import NodePath
+from deskhand.core.windows import Window, choose, require_unblocked
 from deskhand.engine.actions.menu_path import MenuPath
 from deskhand.engine.actions.outcome import Outcome
 from deskhand.engine.actions.pipeline import ActionResult, DesktopSubject, perform
 from deskhand.engine.job import Job
 from deskhand.engine.observe.resolve import element_json
 from deskhand.engine.observe.scope import window_in_scope, windows_in_scope
-from deskhand.engine.observe.surfaces import surfaces_of, window_surface
+from deskhand.engine.observe.surfaces import read_each, sibling_windows, surfaces_of, window_surface
 from deskhand.engine.polling import NotYet, until
 from deskhand.engine.registry import handler
 from deskhand.spec.actions import Menu
 from deskhand.spec.apps import ListSurfaces, SurfacesReply
+from deskhand.spec.observation import FindMenu, MenuItemsReply
 from deskhand.spec.shared import Scope
 from deskhand.spec.waits import Wait, WaitReply
 
 _MAX_DEPTH = 16
+_MOST_FOUND, _MOST_LISTED = 20, 200
 
 
 @handler
@@ -29,14 +33,66 @@ async def menu(job: Job, args: Menu) -> ActionResult:
     outcome = Outcome(job)
     path = MenuPath(outcome, window, labels)
     # Without the lease, so that an app that hangs holds up nobody else.
-    await path.find_start()
+    if not await path.find_start() and not args.window_id:
+        path = await _behind(outcome, window, labels) or path
+        job.window = window = path.window
 
     async def send(outcome: Outcome) -> None:
+        await path.explore()
         async with path.reached() as item:
             outcome.more["element"] = element_json(job, item.node)
+            if len(path.labels) > len(labels):
+                outcome.more["path"] = " > ".join(path.labels)
             await path.press(item)
 
     return await perform(job, DesktopSubject(outcome, window), send)
+
+
+async def _behind(outcome: Outcome, front: Window, labels: list[str]) -> MenuPath | None:
+    """The window in front lacks the item. If that is a dialog, the menus are another window's."""
+    job = outcome.job
+    others = await _windows_behind(job, front)
+    if blocked := [each for each in others if each.blocked_by is not None]:
+        require_unblocked(blocked[0])
+    paths = [MenuPath(outcome, each, labels) for each in others]
+    found = [path for path in paths if await path.find_start()]
+    if len(found) > 1:
+        # It refuses, and lists them.
+        choose([path.window for path in found], f"the menu item {labels[-1]!r}")
+    return next(iter(found or paths), None)
+
+
+async def _windows_behind(job: Job, front: Window) -> list[Window]:
+    """There are none if the window is no dialog."""
+    siblings = await sibling_windows(job, front, job.deadline)
+    others = [each for each in siblings if each.id != front.id and each.kind == "window"]
+    is_dialog = front.kind != "window" or any(each.blocked_by is not None for each in others)
+    return [each for each in others if is_dialog and each.address and not each.minimized]
+
+
+@handler
+async def find_menu(job: Job, args: FindMenu) -> MenuItemsReply:
+    front = await window_in_scope(job, args.scope, job.deadline)
+    behind = [] if args.window_id else await _windows_behind(job, front)
+    if not behind:
+        # For its refusal of a window that has no tree.
+        trees = [await job.backend.reader.read(front, job.deadline)]
+    else:
+        trees = [tree async for _, tree in read_each(job, [front, *behind], job.deadline)]
+    entries = [entry for tree in trees for entry in top_entries(NodePath(tree.root))]
+    found = search_menus(entries, args.text or "")
+    most = _MOST_FOUND if args.text else _MOST_LISTED
+    reply: MenuItemsReply = {"items": found[:most], "complete": True}
+    unlisted = [each.node.name for each in entries if is_unlisted(each)]
+    if not all(tree.complete for tree in trees):
+        advice = "The window could not be read in time. Try again with a longer --timeout-ms."
+    elif len(found) > most:
+        advice = f"There are {len(found) - most} more. Give more words."
+    elif unlisted:
+        advice = f"These list no items while closed: {unlisted}. `menu` looks into them."
+    else:
+        return reply
+    return reply | {"complete": False, "suggestion": advice}
 
 
 @handler

@@ -7,7 +7,7 @@ from functools import partial
 from deskhand.backends.protocol import Hold
 from deskhand.core.edits import parse_number
 from deskhand.core.errors import invalid
-from deskhand.core.geometry import Point
+from deskhand.core.geometry import Point, along
 from deskhand.core.keys import Combo, parse_modifiers
 from deskhand.core.windows import Window
 from deskhand.engine import overlay
@@ -35,6 +35,7 @@ from deskhand.spec.shared import Diffing, Scope
 
 _FRAME_MS = 16
 _DRAG_SLACK_MS = 10_000
+_MAX_WAYPOINTS = 500
 
 
 @handler
@@ -113,6 +114,9 @@ async def drag(job: Job, args: Drag) -> ActionResult:
     ends = {"to": (args.to, args.to_xy), "from": (args.from_, args.from_xy)}
     given = {end: _parse_point(xy) for end, (_, xy) in ends.items() if xy}
     targets = {end: Target(job, name, args.scope) for end, (name, _) in ends.items() if name}
+    if len(args.via) > _MAX_WAYPOINTS:
+        raise invalid(f"A drag passes at most {_MAX_WAYPOINTS} points", "Draw it in parts.")
+    via, keys = list(map(_parse_point, args.via)), Combo(parse_modifiers(args.modifiers), None)
     await require_real_input(job)
     saved_refs = {
         end: (await target.for_acting(job.deadline))[1] for end, target in targets.items()
@@ -120,6 +124,7 @@ async def drag(job: Job, args: Drag) -> ActionResult:
 
     async def send(outcome: Outcome) -> None:
         points = {end: await _on_screen(outcome, args.scope, at) for end, at in given.items()}
+        passed = [await _on_screen(outcome, args.scope, at) for at in via]
         attempts = {
             end: Attempt(job, *await confirm(job, saved)) for end, saved in saved_refs.items()
         }
@@ -138,9 +143,9 @@ async def drag(job: Job, args: Drag) -> ActionResult:
             await require_on_top(outcome, landing.element.window, goal)
         if watched := attempts.get(args.wait_for_scope):
             job.window = watched.element.window
-        steps = args.duration // _FRAME_MS
-        pull = partial(_drag, job, args, start, goal, steps)
-        await _send(outcome, "pointer_drag", steps + 3, pull)
+        moves = along([start, *passed, goal], args.duration // _FRAME_MS)
+        pull = partial(_drag, job, args, keys, start, moves)
+        await _send(outcome, "pointer_drag", len(moves) + 3, pull)
         outcome.more |= {
             "from": start.to_json(),
             "to": goal.to_json(),
@@ -152,16 +157,15 @@ async def drag(job: Job, args: Drag) -> ActionResult:
     return await perform(job, DesktopSubject(Outcome(job), window), send)
 
 
-async def _drag(job: Job, args: Drag, start: Point, end: Point, steps: int) -> None:
+async def _drag(job: Job, args: Drag, keys: Combo, start: Point, moves: list[Point]) -> None:
     device, hold = job.backend.input, Hold(f"{BUTTON_PREFIX}drag", job.request.session)
-    limit = 2 * args.duration + args.drop_delay + _DRAG_SLACK_MS
+    limit = 2 * _FRAME_MS * len(moves) + args.drop_delay + _DRAG_SLACK_MS
     await device.move(start, job.deadline)
-    await device.hold(hold, Combo((), None), "left", limit, job.deadline)
+    await device.hold(hold, keys, args.button, limit, job.deadline)
     try:
-        for step in range(1, steps + 1):
+        for point in moves:
             await asyncio.sleep(_FRAME_MS / 1000)
-            x, y = (a + (b - a) * step // steps for a, b in zip(start, end, strict=True))
-            await device.move(Point(x, y), job.deadline)
+            await device.move(point, job.deadline)
         await asyncio.sleep(args.drop_delay / 1000)
     finally:
         await device.release([hold], job.deadline)

@@ -17,6 +17,8 @@ from deskhand.core.views.json_view import match_json
 from deskhand.core.views.outline import Shown, run_of
 from deskhand.core.vocabulary import CHECKABLE, ROWS, role_named, surface_named
 from deskhand.core.windows import Window
+from deskhand.engine.actions.attempt import Attempt
+from deskhand.engine.actions.text_range import selection_of
 from deskhand.engine.job import Job
 from deskhand.engine.observe.diff import Diff
 from deskhand.engine.observe.resolve import Target, detail_for, whole_value
@@ -186,6 +188,8 @@ async def get(job: Job, args: Get) -> GetReply:
         if element.window.bounds_withheld:
             reply["relative_to"] = "window"
         return reply | {"value": rect.to_json() if rect else None, "live": True}
+    if wanted == "selection":
+        return reply | {"value": await selection_of(Attempt(job, element))}
     if wanted == "value" or (wanted == "text" and node.text == node.value):
         reply["value"], whole = await whole_value(job, element, job.deadline)
         return reply if whole else reply | {"truncated": True}

@@ -11,13 +11,23 @@ from typing import NamedTuple
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi import scrollbars, selection
 from deskhand.backends.linux.atspi.details import text_of, verbs_of
+from deskhand.backends.linux.atspi.formatting import runs_of
 from deskhand.backends.linux.atspi.objects import is_real, path_of, resolve
 from deskhand.backends.linux.atspi.peer import ACKNOWLEDGE_MS, Peer, expect
 from deskhand.backends.linux.atspi.quirks import Toolkit, length_in
 from deskhand.backends.linux.atspi.registry import Registry
 from deskhand.backends.linux.atspi.scheduler import Routine, run_routine
 from deskhand.backends.linux.dbus.connection import Call, get, put
-from deskhand.backends.protocol import Element, Operation, Passage, Reply, Route, Scroller, Span
+from deskhand.backends.protocol import (
+    Element,
+    Formatting,
+    Operation,
+    Passage,
+    Reply,
+    Route,
+    Scroller,
+    Span,
+)
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
 from deskhand.core.tree import NodePath
@@ -206,6 +216,10 @@ class _TextObject(NamedTuple):
         def planner(plan: Callable[[int, int], Route | None], span: Span) -> Route | None:
             return plan(*(self._offset(part.start + index) for index in span))
 
+        async def formatting(span: Span, deadline: Deadline) -> list[Formatting]:
+            start, end = (self._offset(part.start + index) for index in span)
+            return await run_routine(self.peer, runs_of(self.path, start, end), deadline)
+
         selection = self._selection()
         start, end = selection or (-1, -1)
         is_here = start <= part.end and end >= part.start
@@ -216,6 +230,7 @@ class _TextObject(NamedTuple):
             partial(planner, self._select),
             partial(planner, self._delete),
             reports_selection=selection is not None,
+            formatting=formatting,
         )
 
     def _selection(self) -> Span | None:

@@ -209,6 +209,7 @@ TABLE = (
         "gtk",
         since=(4, 0),
         lazy_cache=True,
+        openers_only_open=True,
         composite_controls=True,
         switches_are_check_boxes=True,
         named_items_are_options=False,

@@ -1,0 +1,68 @@
+"""menu by a last name, behind a dialog, and find-menu."""
+
+import pytest
+
+from deskhand.backends.protocol import Quirks
+from tests.engine.memory.widgets import Button, Widget
+
+
+class Item(Button):
+    role = "menuitem"
+
+    def __init__(self, name, *items):
+        super().__init__(name, *items)
+        for item in items:
+            item.set_state("offscreen")
+
+    def click(self):
+        for item in self.children:
+            item.set_state("offscreen", False)
+        if not self.children:
+            super().click()
+
+
+def bar(*more):
+    export = Item("Export", Item("PDF…"), Item("Options"))
+    menus = Item("File", Item("Save As…"), export), Item("Tools", Item("Options"))
+    return Widget("", *menus, *more, role="menubar")
+
+
+def test_a_last_name_is_followed_along_its_path(desktop):
+    app = desktop.launch(bar(), quirks=Quirks(press_leaves_menu_open=False))
+    assert desktop.run("menu", path="pdf", app="shop")["path"] == "File > Export > PDF…"
+    assert app.log == [("click", "PDF…")]
+
+
+def test_a_name_that_two_have_needs_more_of_the_path(desktop):
+    app = desktop.launch(bar())
+    error = desktop.fail("menu", path="Options", app="shop")
+    assert error.details["items"] == ["File > Export > Options", "Tools > Options"]
+    assert app.log == []
+    reply = desktop.run("menu", path="Export > Options", app="shop")
+    assert reply["path"] == "File > Export > Options"
+
+
+def test_a_part_of_a_name_is_only_suggested(desktop):
+    app = desktop.launch(bar(Item("Quit")))
+    assert "'File > Save As…'" in desktop.fail("menu", path="Save", app="shop").suggestion
+    # Nor is an item of the bar pressed to see whether it has a menu.
+    assert app.log == []
+
+
+@pytest.mark.parametrize("has_tree", [True, False])
+def test_a_modal_dialog_in_front_is_the_reason_given(desktop, has_tree):
+    app = desktop.launch(bar())
+    app.open("Unsaved", Button("OK"), modal=True).has_tree = has_tree
+    error = desktop.fail("menu", path="File > Save As", app="shop")
+    assert (error.details["cause"], app.log) == ("blocked_by_modal_dialog", [])
+    assert "'Unsaved'" in error.message
+
+
+def test_a_search_lists_paths_and_says_what_it_could_not_see(desktop):
+    app = desktop.launch(bar())
+    found = desktop.run("find-menu", text="options EXP", app="shop")
+    assert found == {"items": ["File > Export > Options"], "complete": True}
+    app.window.children[0].add(Item("Recent"))
+    found = desktop.run("find-menu", text="letter", app="shop")
+    assert (found["items"], found["complete"], app.received) == ([], False, [])
+    assert "Recent" in found["suggestion"]
