@@ -88,6 +88,11 @@ class Quirks(NamedTuple):
     acts_on_current_row: bool = True
     # Focusing a cell makes its row the current one, and does nothing else. If not, a click must.
     focus_moves_current_row: bool = False
+    # Ticking a cell through the API also opens its row, as a double click would.
+    ticking_opens_row: bool = False
+    # Where a row's arrow and check box are only drawn: how far right of its cell's edge they are.
+    arrow_offset: int | None = None
+    check_box_offset: int | None = None
     # Pressing a menu's item through the API leaves the menu open.
     press_leaves_menu_open: bool = True
     # A menu button, or an item of the menu bar, does nothing but open its menu.
@@ -102,6 +107,9 @@ class Route(NamedTuple):
     physical: bool = False
     # It selects a row, and may leave the list's current row where it was.
     highlights_only: bool = False
+
+
+Edge = Literal["top", "bottom"]
 
 
 class Scroller(NamedTuple):
@@ -306,7 +314,10 @@ class Actor(Protocol):
 
     async def focus(self, element: Element, deadline: Deadline) -> Route | None: ...
 
-    async def reveal(self, element: Element, deadline: Deadline) -> Route | None: ...
+    async def reveal(
+        self, element: Element, deadline: Deadline, edge: Edge | None = None
+    ) -> Route | None:
+        """Scroll it into view: anywhere, or to that edge of its pane."""
 
     async def scroller(
         self, element: Element, deadline: Deadline, *, vertical: bool

@@ -24,6 +24,11 @@ class Choice(NamedTuple):
 def choices_in(container: NodePath) -> list[NodePath]:
     """What a tab shows, or a row holds, is no choice of the container's. Nested rows are."""
     found = []
+    if "Select" in container.node.actions and not container.node.grid:
+        # A view of icons may be a table with no rows.
+        cells = [node for node in container.node.children if node.role == "cell"]
+        if cells and len(cells) == len(container.node.children):
+            return [NodePath(node, container) for node in cells]
     for child in (NodePath(node, container) for node in container.node.children):
         if child.node.role not in _CHOICES:
             found += choices_in(child)
@@ -35,12 +40,25 @@ def choices_in(container: NodePath) -> list[NodePath]:
 
 
 def labels(choice: Node) -> list[str]:
-    return row_texts(choice) if choice.role in ROWS else [choice.name]
+    return row_texts(choice) if choice.role in ROWS or choice.role == "cell" else [choice.name]
 
 
 def reading(choices: Sequence[NodePath], text: str) -> list[NodePath]:
     """Whole texts only: with "Row 1" missing, "Row 10" is not the next best thing."""
-    return [each for each in choices if fold(text) in map(fold, labels(each.node))]
+    found = [each for each in choices if fold(text) in map(fold, labels(each.node))]
+    if found or len(names := path_in(text)) < 2:
+        return found
+    return [each for each in reading(choices, names[-1]) if _is_under(each, names[:-1])]
+
+
+def path_in(text: str) -> list[str]:
+    """The names in "Car > Engine", by which a nested choice is told from its twins."""
+    return [name.strip() for name in text.split(">") if name.strip()]
+
+
+def _is_under(choice: NodePath, names: Sequence[str]) -> bool:
+    around = [fold(each.node.name) for each in choice.ancestors() if each.node.name]
+    return around[: len(names)] == [fold(name) for name in reversed(names)]
 
 
 def resembles(choice: Node, text: str) -> bool:
@@ -82,7 +100,7 @@ def ambiguous(text: str, rows: Sequence[int]) -> DeskhandError:
     return DeskhandError(
         Code.AMBIGUOUS_TARGET,
         f"{len(rows)} choices read {text!r}",
-        "Choose one of the candidates with --row.",
+        "Choose one of the candidates with --row, or a nested one as `Parent > Name`.",
         candidates=[{"row": row + 1} for row in rows[:MAX_CANDIDATES]],
     )
 

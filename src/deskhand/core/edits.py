@@ -42,6 +42,29 @@ def parse_any_number(text: str) -> float | None:
     return float(*numbers) if is_bare and len(numbers) == 1 else None
 
 
+def is_quantity(text: str) -> bool:
+    """Whether it is one number, perhaps with a unit."""
+    return bool(_readings(text, any_style=True))
+
+
+def without_unit(text: str, shown: str) -> str:
+    """Its bare number, if it has the unit that the control shows. Else the text as it is."""
+    own, other = (_QUANTITY.fullmatch(each[:_QUANTITY_CHARS]) for each in (text, shown))
+    if not own or not other or own[0] != text:
+        return text
+    units = [
+        _kept(each[1].replace("-", "") + each[3], lambda c: not c.isspace())
+        for each in (own, other)
+    ]
+    return "-" * ("-" in own[1]) + own[2] if units[0] == units[1] else text
+
+
+def is_to_scale(shown: str, held: float) -> bool:
+    """Whether the number in a control's text, if it has one, is the one that it holds."""
+    seen = _readings(shown, any_style=True)
+    return not seen or any(is_same_number(held, float(each)) for each in seen)
+
+
 def is_same_number(held: float, wanted: float) -> bool:
     """They may differ in the last bits, as after a toolkit's own arithmetic."""
     return abs(held - wanted) <= 4 * math.ulp(wanted)

@@ -9,7 +9,7 @@ from deskhand.core.errors import invalid
 from deskhand.core.names import flaw_of, fold, mentions
 from deskhand.core.selector import Selector
 from deskhand.core.tree import Node, NodePath, descend
-from deskhand.core.vocabulary import CONTROLS, DIALOGS, ROWS, STATES
+from deskhand.core.vocabulary import CONTROLS, DIALOGS, FIELDS, ROWS, STATES
 
 _KNOWN_BY_CONTENT = ROWS | DIALOGS | {"list", "listbox", "table", "outline", "tablist"}
 _BLOCKS = ("paragraph", "heading", "link", "button")
@@ -134,7 +134,13 @@ def near_misses(selector: Selector, root: NodePath) -> list[tuple[Node, str]]:
 def distinct(found: Sequence[NodePath]) -> list[NodePath]:
     """Without the labels that only repeat a matched element's name."""
     nodes = {place.node for place in found}
-    return [place for place in found if not _echoes(place, nodes)]
+    fields = {node.name for node in nodes if node.role in FIELDS or node.role == "datefield"}
+    return [
+        place
+        for place in found
+        if not _echoes(place, nodes)
+        and not (place.node.role == "statictext" and place.node.name in fields)
+    ]
 
 
 def _of_role(selector: Selector, root: NodePath) -> Iterator[NodePath]:

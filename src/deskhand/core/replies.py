@@ -71,12 +71,18 @@ class TextChangeJson(TypedDict):
     now: str
 
 
+class RangeJson(TypedDict):
+    min: float
+    max: float
+
+
 class NodeJson(TypedDict, total=False):
     role: str
     ref_id: str
     name: str
     value: str
     value_truncated: bool
+    range: RangeJson
     description: str
     native_id: dict[str, str]
     states: list[str]

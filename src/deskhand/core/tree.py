@@ -47,10 +47,16 @@ class Node(Struct, frozen=True, eq=False):
     actions: tuple[str, ...] = ()
     children: tuple["Node", ...] = ()
     grid: Grid | None = None
+    # The lowest and the highest number of a slider or a spin button.
+    limits: tuple[float, float] | None = None
+    # The addresses of what it opens, where that is not below it.
+    controls: tuple[str, ...] = ()
     # A list whose rows exist only near where it is scrolled to.
     virtual: bool = False
     multiline: bool = False
     terminal: bool = False
+    # An editor whose content has formatting, which `value` leaves out.
+    rich: bool = False
     # `value` holds only the start of a long text.
     clipped: bool = False
     # The read ended before it was done with this node.

@@ -50,6 +50,7 @@ ALIASES = {
     "searchbox": "textfield",
     "searchfield": "textfield",
     "spinbutton": "incrementor",
+    "text": "statictext",
     "textarea": "textfield",
     "textbox": "textfield",
     "togglebutton": "switch",

@@ -182,7 +182,7 @@ class MemoryActor:
     async def focus(self, element, deadline):
         return await self._plan(element, deadline, Field, "focus", Field.take_focus)
 
-    async def reveal(self, element, deadline):
+    async def reveal(self, element, deadline, edge=None):
         widget = await _widget(self._stack, element, deadline)
         return widget and _route(widget, "reveal", partial(widget.window.reveal, widget))
 

@@ -4,7 +4,16 @@ import asyncio
 import sys
 
 from deskhand.backends.portable.reader import PortableReader, live
-from deskhand.backends.protocol import Element, Operation, Passage, Reply, Route, Scroller, Span
+from deskhand.backends.protocol import (
+    Edge,
+    Element,
+    Operation,
+    Passage,
+    Reply,
+    Route,
+    Scroller,
+    Span,
+)
 from deskhand.core.deadline import Deadline
 from deskhand.core.vocabulary import ROWS
 
@@ -89,9 +98,11 @@ class PortableActor:
         focusable = "focusable" in live(element.node).info.flags
         return _route(element, deadline, "focus") if focusable else None
 
-    async def reveal(self, element: Element, deadline: Deadline) -> Route | None:
+    async def reveal(
+        self, element: Element, deadline: Deadline, edge: Edge | None = None
+    ) -> Route | None:
         # Elsewhere it reports success and may do nothing.
-        if sys.platform != "win32":
+        if sys.platform != "win32" or edge:
             return None
         route = _route(element, deadline, "scroll_into_view")
 

@@ -23,6 +23,8 @@ def node_json(shown: Shown, refs: Mapping[Shown, str], bounds: Mapping[str, Rect
         fields["value"] = node.value
     if node.clipped:
         fields["value_truncated"] = True
+    if node.limits:
+        fields["range"] = {"min": node.limits[0], "max": node.limits[1]}
     if node.description:
         fields["description"] = node.description
     if node.native_id:

@@ -58,8 +58,12 @@ def describe(node: Node, limit: int = TEXT_CHARS) -> str:
         parts += [_cell(cell, limit) for cell in _cells(node)]
     elif node.name:
         parts.append(quote(node.name, limit))
-    if node.value is not None and (node.value or node.role == "textfield"):
+    if node.value is not None and (node.value or node.role in ("textfield", "datefield")):
         parts.append(f"={quote(node.value, limit)}")
+    if node.limits:
+        parts.append("{:.12g}..{:.12g}".format(*node.limits))
+    if node.role in ROWS and "Expand" in node.actions and "expanded" not in node.states:
+        parts.append("collapsed")
     if node.grid:
         parts.append(f"{node.grid.rows}x{node.grid.columns}")
     if node.partial or node.cut or node.missing:
@@ -108,6 +112,8 @@ def _show(place: NodePath, opened: bool, said: str) -> list[Shown]:
     if node.role in ("menuitem", "combobox") and _is_closed(node):
         fields = [each for each in _below(place) if each.place.node.role == "textfield"]
         return [Shown(place, fields, True, item_count(node))]
+    if node.role == "datefield" and "SetValue" in node.actions:
+        return [Shown(place, [], True)]
     is_group = node.role not in CONTROLS and not node.actions
     children = _below(place, opened=opened and is_group, said=said)
     holds_a_page = node.role == "tab" or (node.role == "button" and "expanded" in node.states)

@@ -13,7 +13,7 @@ from deskhand.core import identity
 from deskhand.core.anchors import Rule
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, kind_of
-from deskhand.core.tree import Node
+from deskhand.core.tree import Node, NodePath
 from deskhand.core.views.json_view import state_json
 from deskhand.engine.actions.outcome import Outcome, Verify
 from deskhand.engine.job import Job
@@ -72,6 +72,10 @@ class Attempt(Outcome):
         part = Attempt(self.job, element)
         part.continue_from(self)
         return part
+
+    def on_part(self, place: NodePath) -> "Attempt":
+        """The same with a part of this element, which may be all of it."""
+        return self if place.node is self.node else self.on(Element(self.element.window, place))
 
     def invoking(self, action: str) -> Planner:
         return lambda: self.job.backend.actor.invoke(self.element, action, self.job.deadline)
@@ -269,6 +273,10 @@ class Attempt(Outcome):
             await require_real_input(self.job, f"To {self.job.spec.name} {self.subject}")
         route = await plan()
         return route is not None and await self.send(route)
+
+
+def is_in_page(attempt: Attempt) -> bool:
+    return any(each.node.role == "webarea" for each in attempt.element.place.ancestors())
 
 
 def _data_of(node: Node) -> tuple[str | None, bool]:

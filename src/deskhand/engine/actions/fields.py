@@ -15,7 +15,7 @@ from deskhand.core import edits
 from deskhand.core.errors import Code, DeskhandError, invalid
 from deskhand.core.keys import SELECT_ALL, TO_THE_END, parse_combo
 from deskhand.core.tree import Node
-from deskhand.engine.actions.attempt import Attempt, Planner
+from deskhand.engine.actions.attempt import Attempt, Planner, is_in_page
 from deskhand.engine.actions.focus import has_focus
 from deskhand.engine.actions.keyboard import (
     check_typable,
@@ -52,7 +52,13 @@ async def set_text(attempt: Attempt, text: str) -> Verify:
 
 
 async def set_number(attempt: Attempt, text: str) -> Verify:
-    job, number = attempt.job, edits.parse_any_number(text)
+    job, shown = attempt.job, attempt.node.value or ""
+    held = await job.backend.reader.number(attempt.element, job.deadline)
+    # It may be shown on another scale, as 0.5 is by "50%".
+    is_to_scale = held is None or edits.is_to_scale(shown, held)
+    number = edits.parse_any_number(edits.without_unit(text, shown) if is_to_scale else text)
+    if number is not None and is_to_scale:
+        _require_in_range(attempt, number)
     has_text = "TypeText" in attempt.node.actions
     # A spin button also takes what a person would type, such as "15 min" or a date.
     if number is None and not (has_text and any(map(str.isdigit, text))):
@@ -96,7 +102,12 @@ async def insert(attempt: Attempt, text: str, interval_ms: int | None) -> Verify
         return None
     if chosen:
         wanted = chosen.replaced_by(text)
-        return write.expect(lambda now: now == wanted, partial(edits.is_reformatted, wanted))
+        # A passage does not say whether it ends its line.
+        breaks = {ord("\n"): None} if node.rich else {}
+        return write.expect(
+            lambda now: now.translate(breaks) == wanted.translate(breaks),
+            partial(edits.is_reformatted, wanted),
+        )
     # A slide's "Click to add text" gives way to what is inserted.
     may_replace = write.was_typed or node.role == "paragraph"
     return write.expect(
@@ -207,7 +218,7 @@ class _Write:
                 await job.backend.input.press(parse_combo("forwarddelete"), job.deadline)
                 await attempt.reread()
                 now = await _content(attempt)
-            return is_right(now) or (_is_in_page(attempt) and is_right(edits.as_typed(now)))
+            return is_right(now) or (is_in_page(attempt) and is_right(edits.as_typed(now)))
 
         async def resembles(_: Node) -> bool:
             return is_near(await _content(attempt))
@@ -229,7 +240,7 @@ class _Write:
         attempt, job = self._attempt, self._job
         is_line = self._is_line
         # In a page even a text of many lines may be checked key by key.
-        wants_keys = (is_line or _is_in_page(attempt)) and not edits.has_controls(self._text)
+        wants_keys = (is_line or is_in_page(attempt)) and not edits.has_controls(self._text)
         may_type = allows_real_input(job) and not await suspect_input_method(attempt)
         keys_first = may_type and (insists or (wants_keys and await self._focus()))
         # No API carries a control character to a terminal's program.
@@ -342,12 +353,19 @@ class _Write:
         return False
 
 
+def _require_in_range(attempt: Attempt, number: float) -> None:
+    """The app would take the nearest number that it allows, which nobody asked for."""
+    lowest, highest = attempt.node.limits or (number, number)
+    if not lowest <= number <= highest:
+        raise DeskhandError(
+            Code.ACTION_FAILED,
+            f"{attempt.subject} goes from {lowest:.12g} to {highest:.12g}",
+            "Nothing was sent. Give a number in that range.",
+        )
+
+
 async def _content(attempt: Attempt) -> str:
     value = (await whole_value(attempt.job, attempt.element, attempt.job.deadline))[0] or ""
-    if _EMBEDDED not in value or not _is_in_page(attempt):
+    if _EMBEDDED not in value or not is_in_page(attempt):
         return value
     return "".join(passage.text for passage in await passages_of(attempt))
-
-
-def _is_in_page(attempt: Attempt) -> bool:
-    return any(each.node.role == "webarea" for each in attempt.element.place.ancestors())

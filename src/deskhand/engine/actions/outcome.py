@@ -13,6 +13,7 @@ from deskhand.spec.actions import ActionDetails, ActionReply, Mechanism, StepJso
 _FOUND_BEFORE_SENDING = (Kind.BUTTON_UNMAPPED, Kind.KEY_OUTSIDE_LAYOUT, Kind.NATIVE_WINDOW_UNPROVEN)
 # In words, the reasons for "unverified" that the caller should act on.
 _NOTES = {
+    "century_unseen": "The field shows it, with only two digits of the year.",
     "changed_afterwards": "It showed and then changed, so it may not have lasted.",
     "record_changed": "Its row changed meanwhile, and may not be the same record.",
     "reformatted": "The app shows it in another form. Check that, and do not repeat it.",

@@ -69,7 +69,11 @@ async def sweep(attempt: Attempt, bar: Scroller, stride: float) -> AsyncIterator
         if position >= bar.highest:
             return
         position = min(position + stride, bar.highest)
-    raise DeskhandError(
+    raise out_of_time()
+
+
+def out_of_time() -> DeskhandError:
+    return DeskhandError(
         Code.TIMEOUT,
         "The time ran out while scrolling through the pane",
         "Try again with a longer --timeout-ms.",

@@ -4,13 +4,14 @@ import contextlib
 from collections.abc import AsyncIterator
 from functools import partial
 
-from deskhand.backends.protocol import Element, Operation
+from deskhand.backends.protocol import Operation
 from deskhand.core import actionability
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
 from deskhand.core.keys import parse_modifiers
 from deskhand.core.popups import is_menu_item
 from deskhand.core.vocabulary import ROWS
+from deskhand.engine.actions import rows
 from deskhand.engine.actions.attempt import Attempt
 from deskhand.engine.actions.current_row import highlighting
 from deskhand.engine.actions.keyboard import take_focus, ticking
@@ -69,7 +70,7 @@ async def multi_click(attempt: Attempt, args: DoubleClick | TripleClick) -> Veri
     count = 2 if isinstance(args, DoubleClick) else 3
     if args.modifiers:
         return await _click_with_keys(attempt, args, "left", count)
-    opens = count == 2 and attempt.node.role == "cell"
+    opens = count == 2 and attempt.node.role in ("cell", "option")
     await attempt.deliver(
         *([attempt.invoking("Activate")] if opens else []),
         physical=clicking(attempt, count=count),
@@ -119,20 +120,21 @@ async def set_checked(attempt: Attempt, wanted: bool | None) -> Verify | None:
             goal = _change_of_tick(item, wanted)
             await (path.close() if goal is None else path.press(item))
         return None if goal is None else item.expect_state("checked", wanted=goal)
-    if (goal := _change_of_tick(attempt, wanted)) is None:
+    box = rows.check_box_in(attempt)
+    if (goal := _change_of_tick(box, wanted, is_drawn=await rows.may_have_drawn_box(box))) is None:
         return None
-    await attempt.deliver(
-        attempt.invoking("Toggle"), attempt.invoking("Click"), physical=ticking(attempt)
-    )
-    return attempt.expect_state("checked", wanted=goal)
+    await rows.flip(box)
+    return box.expect_state("checked", wanted=goal)
 
 
-def _change_of_tick(attempt: Attempt, wanted: bool | None) -> bool | None:
+def _change_of_tick(
+    attempt: Attempt, wanted: bool | None, *, is_drawn: bool = False
+) -> bool | None:
     """What it must become. None, with the step skipped, if it is that already."""
     node = attempt.node
     checked = "checked" in node.states
     goal = not checked if wanted is None else wanted
-    if "Toggle" not in node.actions and not checked:
+    if "Toggle" not in node.actions and not checked and not is_drawn:
         raise attempt.unsupported("it has no on and off")
     if checked == goal and "indeterminate" not in node.states:
         attempt.skip(Operation.INVOKE)
@@ -155,20 +157,16 @@ async def _in_open_menu(attempt: Attempt) -> AsyncIterator[tuple[MenuPath, Attem
 
 
 async def set_expanded(attempt: Attempt, wanted: bool) -> Verify | None:
-    # A row of a tree table is opened through its cell with the arrow.
-    parts = (each for each in attempt.element.place.walk() if "Expand" in each.node.actions)
-    arrow = next(parts, None) if attempt.node.role in ROWS else None
-    if arrow:
-        attempt = attempt.on(Element(attempt.element.window, arrow))
+    attempt = rows.arrow_in(attempt)
     if "Expand" not in attempt.node.actions:
         raise attempt.unsupported("it does not open and close")
     if ("expanded" in attempt.node.states) == wanted:
         attempt.skip(Operation.INVOKE)
         return None
-    await attempt.deliver(attempt.invoking("Expand"), attempt.invoking("Click"))
+    has_turned = await rows.turn(attempt, wanted=wanted)
 
     async def verify() -> None:
-        await attempt.expect_state("expanded", wanted=wanted)()
+        await has_turned()
         await _report_surfaces(attempt, expected=wanted and attempt.node.role == "menubutton")
 
     return verify

@@ -2,7 +2,8 @@
 
 from deskhand.backends.protocol import Operation, Route
 from deskhand.core.errors import invalid
-from deskhand.engine.actions import fields
+from deskhand.core.parts import entry_of
+from deskhand.engine.actions import dates, fields
 from deskhand.engine.actions.attempt import Attempt
 from deskhand.engine.actions.cells import write_cell
 from deskhand.engine.actions.commit import commit_edit
@@ -24,6 +25,7 @@ _HOLD_TEXT = ("textfield", "incrementor", "combobox", "document", "paragraph", "
 
 @action
 async def type_(attempt: Attempt, args: Type) -> Verify | None:
+    attempt = attempt.on_part(entry_of(attempt.element.place))
     if "TypeText" not in attempt.node.actions:
         raise attempt.unsupported("it is not editable")
     if not args.text:
@@ -88,11 +90,14 @@ async def replace_text(attempt: Attempt, text: str) -> Verify:
 
 
 async def _replace(attempt: Attempt, text: str) -> Verify:
+    attempt = attempt.on_part(entry_of(attempt.element.place))
     role = attempt.node.role
     if role == "cell":
         return await write_cell(attempt, text)
     if "SetValue" not in attempt.node.actions:
         raise attempt.unsupported("it is not editable")
+    if dates.is_date(attempt.node, text):
+        return await dates.set_date(attempt, text)
     if role == "slider" or (role == "incrementor" and text):
         return await fields.set_number(attempt, text)
     return await fields.set_text(attempt, text)

@@ -9,6 +9,7 @@ from deskhand.backends.protocol import Element, Secret
 from deskhand.core import choices
 from deskhand.core.cells import cell_text
 from deskhand.core.deadline import Deadline
+from deskhand.core.parts import arrow_of, check_boxes_of
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job
 from deskhand.engine.observe.refmaps import SavedRef
@@ -77,11 +78,10 @@ def readable(change: Change, state: Any) -> Any:
 
 async def element_state(job: Job, aspect: Aspect, element: Element) -> Any:
     if aspect in ("checked", "expanded"):
-        if "indeterminate" in element.node.states:
+        place = element.place
+        bearer = arrow_of(place) if aspect == "expanded" else check_boxes_of(place)[0]
+        if "indeterminate" in bearer.node.states:
             raise NotUndoable("it was neither on nor off")
-        # A row of a tree table opens through its cell with the arrow.
-        arrows = (each for each in element.place.walk() if "Expand" in each.node.actions)
-        bearer = next(arrows, element.place) if aspect == "expanded" else element.place
         return aspect in bearer.node.states
     return await (_value if aspect == "value" else _choice)(job, element)
 
@@ -92,6 +92,8 @@ async def _value(job: Job, element: Element) -> str:
         raise NotUndoable("a secure field is never read")
     if node.terminal or node.role == "paragraph":
         raise NotUndoable("there is more to a terminal or a document than its text")
+    if node.rich:
+        raise NotUndoable("its formatting would be lost")
     if node.role == "cell":
         return await _cell(job, element, deadline)
     value, whole = await whole_value(job, element, deadline)

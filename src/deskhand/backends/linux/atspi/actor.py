@@ -19,6 +19,7 @@ from deskhand.backends.linux.atspi.registry import Registry
 from deskhand.backends.linux.atspi.scheduler import Routine, run_routine
 from deskhand.backends.linux.dbus.connection import Call, get, put
 from deskhand.backends.protocol import (
+    Edge,
     Element,
     Formatting,
     Operation,
@@ -152,11 +153,13 @@ class AtspiActor:
         own = await self.invoke(element, "SetFocus", deadline)
         return own or _route("Component.GrabFocus", peer, Call(path, at.COMPONENT, "GrabFocus"))
 
-    async def reveal(self, element: Element, deadline: Deadline) -> Route | None:
+    async def reveal(
+        self, element: Element, deadline: Deadline, edge: Edge | None = None
+    ) -> Route | None:
         peer, path = await self._reach(element, at.COMPONENT, deadline)
         if path is None or not peer.toolkit.web:
             return None
-        call = Call(path, at.COMPONENT, "ScrollTo", "u", (at.SCROLL_ANYWHERE,))
+        call = Call(path, at.COMPONENT, "ScrollTo", "u", (at.SCROLL_TO[edge],))
         return _route("Component.ScrollTo", peer, call)
 
     async def scroller(

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import Role
 from deskhand.backends.linux.atspi.objects import Accessible
-from deskhand.core.tree import Node
+from deskhand.core.tree import Node, descend
 from deskhand.core.vocabulary import CONTROLS
 
 
@@ -15,8 +15,9 @@ def mended(node: Node, item: Accessible) -> Node:
         return _unwrap_menu_button(node)
     if node.role == "listbox":
         # GTK 4.8 calls a row selectable only while it is selected.
-        rows = (replace(row, actions=("Click",)) for row in node.children)
-        return replace(node, children=tuple(rows))
+        return replace(node, children=tuple(map(_as_row, node.children)))
+    if node.role == "table" and at.VIRTUAL_LIST_VERB in item.verbs:
+        return replace(node, actions=("Select",), children=tuple(map(_as_icon, node.children)))
     if node.role == "combobox":
         return replace(node, children=tuple(map(as_popover, node.children)))
     if node.role == "scrollarea" and _can_scroll(item):
@@ -24,6 +25,24 @@ def mended(node: Node, item: Accessible) -> Node:
         near = (each for child in item.children for each in (child, *child.children))
         return _marked(node, {each.address for each in near if at.VIRTUAL_LIST_VERB in each.verbs})
     return node
+
+
+def _as_row(row: Node) -> Node:
+    """A row of a tree opens as the expander in it does."""
+    arrow = next((each for each in descend(row) if "Expand" in each.actions), None)
+    if arrow is None or row.role != "row" or arrow.role in CONTROLS:
+        return replace(row, actions=("Click",))
+    states = row.states | (arrow.states & {"expanded"})
+    return replace(row, states=states, actions=("Click", "Expand", "Collapse"))
+
+
+def _as_icon(cell: Node) -> Node:
+    """An item of a grid view. What the app draws in it may call itself a cell too."""
+    inner = (
+        replace(each, role="group", name="") if each.role == "cell" else each
+        for each in cell.children
+    )
+    return replace(cell, actions=("Click",), children=tuple(inner))
 
 
 def _marked(node: Node, virtual: set[str], levels: int = 2) -> Node:

@@ -20,9 +20,10 @@ VALUE = "org.a11y.atspi.Value"
 SCREEN_COORDINATES = 0
 WINDOW_COORDINATES = 1
 LABELLED_BY = 2
+CONTROLLER_FOR = 3
 FLOWS_TO, FLOWS_FROM = 10, 11
 BY_LINE = 3
-SCROLL_ANYWHERE = 6
+SCROLL_TO = {"top": 2, "bottom": 3, None: 6}
 # Stands in a parent's text for each child.
 EMBEDDED = "\ufffc"
 
@@ -49,6 +50,7 @@ class State:
     SELECTED = 1 << 23
     SENSITIVE = 1 << 24
     SHOWING = 1 << 25
+    SINGLE_LINE = 1 << 26
     VERTICAL = 1 << 29
     VISIBLE = 1 << 30
     INDETERMINATE = 1 << 32
@@ -72,7 +74,10 @@ class Role:
     CHECK_MENU_ITEM = 8
     FILLER = 20
     FRAME = 23
+    ICON = 26
+    IMAGE = 27
     INTERNAL_FRAME = 28
+    LAYERED_PANE = 30
     LIST = 31
     LIST_ITEM = 32
     MENU = 33
@@ -81,6 +86,7 @@ class Role:
     PUSH_BUTTON = 43
     RADIO_MENU_ITEM = 45
     SCROLL_BAR = 48
+    SPIN_BUTTON = 52
     TABLE_ROW = 90
     TERMINAL = 60
     TEXT = 61
@@ -89,10 +95,13 @@ class Role:
     EMBEDDED = 78
     HEADING = 83
     PAGE = 84
+    LINK = 88
     DOCUMENT_PRESENTATION = 93
     DOCUMENT_WEB = 95
     LANDMARK = 110
     STATIC = 116
+    SUBSCRIPT = 119
+    SUPERSCRIPT = 120
 
 
 _NUMBERS = {
@@ -164,7 +173,7 @@ VERBS = {
     "RightClick": ("showcontextmenu", "menu.popup"),
     "Toggle": ("toggle", "switch", "check", "uncheck"),
     "Select": ("select",),
-    "Expand": ("expand or contract", "expand", "collapse"),
+    "Expand": ("expand or contract", "listitem.toggle-expand", "expand", "collapse"),
     "Activate": ("activate",),
     "Commit": ("default.activate",),
     # Qt's action that opens a submenu closes one that is open.

@@ -1,6 +1,8 @@
 """An object's details that the bulk read leaves out: actions, text, values, labels and ids."""
 
+import math
 import re
+from array import array
 
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, Role, State
@@ -19,6 +21,9 @@ _MAX_VERBS = 12
 _PADDING = re.compile("(?<=[\U00010000-\U0010ffff])\ufeff")
 _TEXTUAL = frozenset({"textfield", "incrementor"})
 _NUMERIC = frozenset({"slider", "incrementor", "progressbar", "levelindicator", "scrollbar"})
+_ENDS = dict.fromkeys(("slider", "incrementor"), ("MinimumValue", "MaximumValue")) | {
+    "scrollbar": ("MaximumValue",)
+}
 _LABELLED = FIELDS | {"menuitem"}
 _SETS = frozenset({"table", "list", "listbox"})
 _INERT = frozenset({"statictext", "separator", "window", "dialog", "scrollbar", "webarea"})
@@ -34,7 +39,9 @@ def fetch(item: Accessible, peer: Peer, *, every_id: bool) -> Routine[None]:
     elif at.TEXT in item.interfaces and _has_own_text(item, role, toolkit):
         yield from _text(item, toolkit)
     if at.VALUE in item.interfaces and role in _NUMERIC:
-        yield from _number(item)
+        yield from _number(item, role)
+    if toolkit.web and role == "combobox":
+        item.controls = tuple((yield from _related(item.path, at.CONTROLLER_FOR)))
     if toolkit.lists_paragraphs_in_view and item.role in (Role.PARAGRAPH, Role.HEADING):
         item.flows = tuple((yield from _related(item.path, at.FLOWS_FROM, at.FLOWS_TO)))
     if toolkit.web and role in _SETS and item.children:
@@ -96,17 +103,28 @@ def text_of(path: str, span: slice) -> Routine[tuple[str, int]]:
     return _PADDING.sub("", expect(text, "")), length
 
 
-def _number(item: Accessible) -> Routine[None]:
-    names = ["CurrentValue", "MaximumValue"] if item.role == Role.SCROLL_BAR else ["CurrentValue"]
-    number, *maximum = yield [get(item.path, at.VALUE, name) for name in names]
+def _number(item: Accessible, role: str) -> Routine[None]:
+    names = ["CurrentValue", *_ENDS.get(role, ())]
+    number, *ends = yield [get(item.path, at.VALUE, name) for name in names]
     item.number = number if isinstance(number, float) else None
-    if maximum:
-        item.maximum = expect(maximum[0], 0.0)
+    if role == "scrollbar":
+        item.maximum = expect(ends[0], 0.0)
+    elif ends:
+        lowest, highest = (expect(each, math.nan) for each in ends)
+        if -math.inf < lowest < highest < math.inf:
+            item.limits = (_tidy(lowest), _tidy(highest))
+
+
+def _tidy(number: float) -> float:
+    """Without the noise of a fraction that was kept in 32 bits."""
+    short = float(f"{number:.7g}")
+    return short if not number.is_integer() and array("f", [short])[0] == number else number
 
 
 def _verbs(item: Accessible, role: str, peer: Peer) -> Routine[None]:
     toolkit = peer.toolkit
-    if toolkit.containers_list_commands and role not in CONTROLS and role != "list":
+    has_own = role in CONTROLS or role in ("list", "table") or item.states & State.EXPANDABLE
+    if toolkit.containers_list_commands and not has_own:
         return
     if toolkit.web and role == "cell":
         # Most of a large table. A cell has a ref in any case, and acting on it asks afresh.
@@ -140,6 +158,10 @@ def _first_verb(path: str) -> Routine[str]:
 def _has_own_text(item: Accessible, role: str, toolkit: Toolkit) -> bool:
     if role in _TEXTUAL:
         return True
+    if toolkit.web and role == "combobox":
+        return True
+    if item.role == Role.ICON and not toolkit.web:
+        return not item.name and bool(item.states & State.SELECTABLE)
     if toolkit.web:
         return toolkit.inline_text and role not in CONTROLS and item.role != Role.STATIC
     if item.role == Role.PAGE:

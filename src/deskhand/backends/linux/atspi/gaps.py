@@ -46,7 +46,7 @@ def _of_document(document: Accessible) -> Gap | None:
 def _declares_more_rows(item: Accessible, children: tuple[Node, ...]) -> bool:
     """By aria-rowcount or aria-setsize, for which -1 is a number that the page does not know."""
     first = item.children[0].attributes if item.children else {}
-    declared = item.attributes.get("rowcount") or first.get("setsize", "")
+    declared = item.attributes.get("rowcount") or (first | item.attributes).get("setsize", "")
     if not declared.isdecimal():
         return declared == "-1"
     return int(declared) > max(len(children), len(rows_of(Node("", "table", children=children))))

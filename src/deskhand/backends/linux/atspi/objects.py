@@ -31,12 +31,14 @@ class Accessible(Struct, eq=False):
     secure: bool = False
     number: float | None = None
     maximum: float = 0
+    limits: tuple[float, float] | None = None
     label: str = ""
     attributes: dict[str, str] = field(default_factory=dict)
     grid: Grid | None = None
     missing: Gap | None = None
     # The paths of the paragraphs before and after it.
     flows: tuple[str, ...] = ()
+    controls: tuple[str, ...] = ()
     # It counts as shown, and has been moved or put out of sight.
     parked: bool = False
     finished: bool = False

@@ -63,6 +63,8 @@ class Toolkit(Struct, frozen=True):
     hides_closed_items: bool = False
     # A disabled container says so, and the widgets in it do not.
     disables_by_container: bool = False
+    # A spin button that can be typed into is not EDITABLE.
+    spin_buttons_lack_editable: bool = False
     # PRESSED is how any toggle says that it is on.
     pressed_means_checked: bool = False
     # The open tab is FOCUSED, wherever the focus is, and not SELECTED.
@@ -200,6 +202,7 @@ TABLE = (
         nests_cell_text=True,
         acts_in_dispatch=True,
         toggle_ticks_cell=True,
+        ticking_opens_row=True,
         combo_box_has_selection=True,
         acts_on_current_row=False,
         focus_moves_current_row=True,
@@ -249,6 +252,9 @@ TABLE = (
         length_unit="utf-16-le",
         flat_tables=True,
         api_skips_validators=True,
+        spin_buttons_lack_editable=True,
+        arrow_offset=-6,
+        check_box_offset=10,
         press_delay_ms=110,
         sole_verb_roles=("menuitem",),
         sole_verbs=("press", "showmenu"),

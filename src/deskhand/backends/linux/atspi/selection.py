@@ -1,6 +1,7 @@
 """Selection: the calls that choose one item of a list, table, menu or tab list."""
 
 from deskhand.backends.linux.atspi import constants as at
+from deskhand.backends.linux.atspi.constants import Role
 from deskhand.backends.linux.atspi.details import verbs_of
 from deskhand.backends.linux.atspi.objects import Cells, is_real
 from deskhand.backends.linux.atspi.peer import expect
@@ -32,7 +33,8 @@ def plan(item: NodePath, toolkit: Toolkit) -> Routine[list[Call]]:
         is_virtual = at.VIRTUAL_LIST_VERB in (yield from verbs_of(container.address))
         if not (is_virtual and toolkit.lists_loaded_rows):
             return []
-    interfaces, index = yield [
+    role, interfaces, index = yield [
+        Call(item.node.address, at.ACCESSIBLE, "GetRole"),
         Call(container.address, at.ACCESSIBLE, "GetInterfaces"),
         Call(item.node.address, at.ACCESSIBLE, "GetIndexInParent"),
     ]
@@ -42,7 +44,9 @@ def plan(item: NodePath, toolkit: Toolkit) -> Routine[list[Call]]:
         return []
     choose = Call(container.address, at.SELECTION, "SelectChild", "i", (index,))
     clear = Call(container.address, at.SELECTION, "ClearSelection")
-    return [clear, choose] if "multiselectable" in container.states else [choose]
+    # An icon view does not say whether it takes several.
+    adds = "multiselectable" in container.states or item.node.role == "cell" or role == Role.ICON
+    return [clear, choose] if adds else [choose]
 
 
 def _row(cells: Cells) -> Routine[list[Call]]:

@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from deskhand.backends.linux.atspi import composites, gaps
+from deskhand.backends.linux.atspi import composites, gaps, web_controls
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, VERBS, Role, State
 from deskhand.backends.linux.atspi.objects import Accessible, is_real
@@ -67,7 +67,13 @@ class NodeBuilder:
         if item.role == Role.TABLE_ROW and not is_real(item.address):
             return _row_of(item.address, children)
         value = _value(item)
-        if self._toolkit.inline_text and value and role not in _HOLD_A_VALUE:
+        is_rich = self._toolkit.web and role == "textfield" and at.EMBEDDED in (value or "")
+        if is_rich and not item.clipped:
+            value = web_controls.editor_text(item, inline_text=self._toolkit.inline_text)
+        elif self._toolkit.web and role == "incrementor" and not item.secure:
+            text = web_controls.spin_button_text(item)
+            value = value if text is None else text
+        elif self._toolkit.inline_text and value and role not in _HOLD_A_VALUE:
             children, value = _with_text_runs(item, value, children, states), None
         name = self._name(item, role, children)
         if role == "statictext":
@@ -82,6 +88,8 @@ class NodeBuilder:
         elif role == "tablist" and self._toolkit.names_tab_list_by_tab:
             # With that name, choosing a tab would make its ref stale.
             name, value = "", name or None
+        elif item.role == Role.ICON and role == "option":
+            name, value = name or value or "", None
         elif role in ("cell", "heading") and value and at.VALUE not in item.interfaces:
             name, value = (name, value) if at.EDITABLE_TEXT in item.interfaces else (value, None)
         node = Node(
@@ -95,12 +103,17 @@ class NodeBuilder:
             actions,
             children,
             item.grid,
+            item.limits,
+            item.controls,
             multiline=bool(item.states & State.MULTI_LINE),
             terminal=item.role == Role.TERMINAL,
+            rich=is_rich,
             clipped=item.clipped,
             cut=cut,
             missing=gaps.gap_of(item, role, children, self._toolkit),
         )
+        if self._toolkit.web and (role == "datefield" or web_controls.is_time_input(item)):
+            return web_controls.as_one_field(replace(node, role="datefield"))
         return composites.mended(node, item) if self._toolkit.composite_controls else node
 
     def _kind(
@@ -119,8 +132,12 @@ class NodeBuilder:
     def _role(self, item: Accessible) -> str:
         states = item.states
         match item.role:
-            case Role.TEXT if not states & State.EDITABLE:
+            case Role.TEXT if not states & State.EDITABLE and not self._is_entry(item):
                 return "document"
+            case Role.LAYERED_PANE if at.SELECTION in item.interfaces:
+                return "listbox"
+            case Role.ICON if states & State.SELECTABLE:
+                return "option"
             case Role.TERMINAL if not states & State.FOCUSABLE or states & State.READ_ONLY:
                 return "document"
             case Role.PUSH_BUTTON | Role.TOGGLE_BUTTON if states & State.HAS_POPUP:
@@ -147,6 +164,11 @@ class NodeBuilder:
         is_opener &= not self._toolkit.web or bool(states & State.HAS_POPUP)
         return "menuitem" if is_opener else role
 
+    def _is_entry(self, item: Accessible) -> bool:
+        """A text of one line, whether or not it may be changed."""
+        is_line = item.states & State.SINGLE_LINE or at.EDITABLE_TEXT in item.interfaces
+        return bool(is_line) and not item.states & State.MULTI_LINE and not self._toolkit.web
+
     def _states(self, item: Accessible, role: str, in_popup: bool, is_root: bool) -> frozenset[str]:
         bits = item.states
         extra = []
@@ -158,7 +180,10 @@ class NodeBuilder:
         if bits & State.PRESSED:
             is_on = role == "switch" or self._toolkit.pressed_means_checked
             extra.append("checked" if is_on else "pressed")
-        if bits & State.READ_ONLY and role in ("textfield", "document", "incrementor", "cell"):
+        is_fixed = bits & State.READ_ONLY or (
+            (item.role, role) == (Role.TEXT, "textfield") and not bits & State.EDITABLE
+        )
+        if is_fixed and role in ("textfield", "document", "incrementor", "cell"):
             extra.append("readonly")
         if role == "tab" and self._toolkit.open_tab_is_focused and bits & State.FOCUSED:
             bits = bits & ~State.FOCUSED | State.SELECTED
@@ -167,7 +192,8 @@ class NodeBuilder:
         if is_root or not item.path:
             pass
         elif not bits & State.VISIBLE and not bits & State.DEFUNCT:
-            closed = in_popup and role in _CLOSABLE
+            is_option_group = self._toolkit.web and role == "group" and bool(item.name)
+            closed = in_popup and (role in _CLOSABLE or is_option_group)
             closed &= self._toolkit.hides_closed_items or role == "menu"
             extra.append("offscreen" if closed or not is_real(item.address) else "hidden")
         elif not bits & State.SHOWING and self._toolkit.reports_showing:
@@ -214,24 +240,37 @@ class NodeBuilder:
         """Toolkits name a combo box after its choice. That is its value, and it changes."""
         inside = [node for child in children for node in descend(child)]
         if self._toolkit.web:
-            chosen = (node.name for node in inside if "selected" in node.states)
-            return name, next(chosen, None)
+            return name, web_controls.choice_of(item, inside)
         if self._toolkit.composite_controls:
             faces = (child for child in children if composites.as_popover(child) is child)
             face = (node for child in faces for node in descend(child))
             value = next((n.name for n in list(face)[::-1] if n.role == "statictext"), None)
         else:
             value = item.text or item.name
+            # Its selection tells only the top level of a nested choice.
+            top = next((n for n in inside if n.name == item.text and n.role == "menuitem"), None)
+            if top and top.children:
+                below = {node.name for node in descend(top)}
+                return item.label or (
+                    "" if name in below else name
+                ), name if name in below else None
         value = next((node.value for node in inside if node.role == "textfield"), value)
         return item.label or ("" if name == value else name), value
 
     def _actions(self, item: Accessible, role: str) -> tuple[str, ...]:
         bits = item.states
+        is_spin_button = role == "incrementor" and self._toolkit.spin_buttons_lack_editable
+        is_field = role in ("textfield", "incrementor", "combobox")
         editable = (
-            (at.EDITABLE_TEXT in item.interfaces or role in ("textfield", "incrementor"))
+            (at.EDITABLE_TEXT in item.interfaces or is_field)
             and not bits & State.READ_ONLY
-            and (bits & State.EDITABLE or role == "paragraph" or item.role == Role.TERMINAL)
-            and (role in ("textfield", "incrementor", "combobox") or not self._toolkit.web)
+            and (
+                bits & State.EDITABLE
+                or role == "paragraph"
+                or item.role == Role.TERMINAL
+                or is_spin_button
+            )
+            and (is_field or not self._toolkit.web)
         )
         numeric = at.VALUE in item.interfaces and role in ("slider", "incrementor", "cell")
         clickable = (
@@ -271,7 +310,13 @@ def _value(item: Accessible) -> str | None:
 def _row_of(address: str, cells: tuple[Node, ...]) -> Node:
     states = frozenset.intersection(*(cell.states for cell in cells)) if cells else _NOTHING
     shared = states & {"selected", "offscreen", "hidden", "disabled"}
-    return Node(address, "row", states=shared, actions=("Click",), children=cells)
+    arrow = next((cell for cell in cells if "Expand" in cell.actions), None)
+    shared |= arrow.states & {"expanded"} if arrow else _NOTHING
+    # A tick that is only drawn has no line of its own in a view.
+    if any("checked" in cell.states and "Toggle" not in cell.actions for cell in cells):
+        shared |= {"checked"}
+    actions = ("Click", "Expand", "Collapse") if arrow else ("Click",)
+    return Node(address, "row", states=shared, actions=actions, children=cells)
 
 
 def _without_class_name(name: str, role: str, children: tuple[Node, ...]) -> str:

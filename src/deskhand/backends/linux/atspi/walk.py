@@ -35,6 +35,8 @@ class Walk:
         self.transcript = Transcript(self._cells or peer)
         self._scheduler = Scheduler(self.transcript)
         self._seen: set[str] = set()
+        # A closed list's groups of options are not VISIBLE either.
+        self._in_menus: set[str] = set()
         self._parts: dict[str, Grid] = {}
         self._bars: list[Accessible] = []
         self._has_virtual_list = False
@@ -170,6 +172,7 @@ class Walk:
             and depth > 0
             and not item.states & State.VISIBLE
             and at.ROLE_NAMES.get(item.role or 0) not in ("menu", "menuitem", "row", "webarea")
+            and not (item.role == Role.PANEL and item.path in self._in_menus)
         )
 
     def _descend(self, item: Accessible, depth: int) -> Routine[bool]:
@@ -226,6 +229,8 @@ class Walk:
                 self._seen.add(path)
                 child = Accessible(path, path)
                 parent.children.append(child)
+                if parent.role == Role.MENU and at.SELECTION in parent.interfaces:
+                    self._in_menus.add(path)
                 self._scheduler.add(self._visit(child, depth + 1))
 
     def _read_grid(self, table: Accessible, grid: Grid, depth: int) -> Routine[None]:

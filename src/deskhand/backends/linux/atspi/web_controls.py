@@ -1,0 +1,77 @@
+"""A page's composite controls: date and time inputs, and rich editors."""
+
+from msgspec.structs import replace
+
+from deskhand.backends.linux.atspi import constants as at
+from deskhand.backends.linux.atspi.constants import Role, State
+from deskhand.backends.linux.atspi.objects import Accessible
+from deskhand.core.dates import BLANK, sections_of
+from deskhand.core.tree import Node, descend
+
+_INLINE = (Role.STATIC, Role.TEXT, Role.LINK, Role.IMAGE, Role.SUBSCRIPT, Role.SUPERSCRIPT)
+
+
+def is_time_input(item: Accessible) -> bool:
+    """Firefox 140 gives one the role of a panel."""
+    is_editable_panel = item.role == Role.PANEL and bool(item.states & State.EDITABLE)
+    return is_editable_panel and any(child.role == Role.SPIN_BUTTON for child in item.children)
+
+
+def spin_button_text(item: Accessible) -> str | None:
+    """An empty one says that it holds 0. A section of a date has its text in an attribute."""
+    if item.states & State.EDITABLE:
+        return item.text
+    text = item.attributes.get("valuetext")
+    # Chromium 156 pads every number of a date, so a bare 0 is none.
+    return "" if text == "0" and "placeholder" in item.attributes else text
+
+
+def as_one_field(node: Node) -> Node:
+    """A date or time input, with the value that its sections and separators spell."""
+    sections = sections_of(node)
+    if not sections:
+        return node
+    text = ""
+    for part in descend(node):
+        if part in sections:
+            gap = " " if text[-1:].isalnum() or text.endswith((",", BLANK)) else ""
+            text += gap + (part.value or BLANK)
+        elif part.role == "statictext" and not any(part in each.children for each in sections):
+            text += part.name
+    value = text if any(each.value for each in sections) else ""
+    is_fixed = all(each.states & {"readonly", "disabled"} for each in sections)
+    return replace(node, value=value, actions=(*node.actions, *(() if is_fixed else ("SetValue",))))
+
+
+def choice_of(combo: Accessible, inside: list[Node]) -> str | None:
+    """One that a page has built has a text, where a native one has only a mark for its list."""
+    text = (combo.text or "").replace(at.EMBEDDED, "")
+    if combo.states & State.EDITABLE:
+        return text
+    chosen = [node for node in inside if "selected" in node.states]
+    # In Chromium 156 an option in a group may stay selected. The box says where its choice is.
+    if len(chosen) > 1 and (position := combo.attributes.get("posinset", "")).isdecimal():
+        options = [node for node in inside if node.role == "menuitem"]
+        chosen = options[int(position) - 1 :] or chosen
+    return chosen[0].name if chosen else text.strip() or None
+
+
+def editor_text(item: Accessible, *, inline_text: bool) -> str:
+    """A line for each block. Its own text has only a mark in the place of each child."""
+    children = [child for child in item.children if child.role is not None]
+    if inline_text and item.text is not None:
+        runs = item.text.split(at.EMBEDDED)
+    elif children:
+        runs = [""] * (len(children) + 1)
+    else:
+        return item.name if item.role in (Role.STATIC, Role.LINK) else ""
+    lines, is_open = [runs[0]], bool(runs[0])
+    for child, after in zip(children, runs[1:], strict=False):
+        inner, is_block = editor_text(child, inline_text=inline_text), child.role not in _INLINE
+        if is_block:
+            # A break at a block's end only keeps an empty line from vanishing.
+            lines[-1:] = [*(lines[-1:] if is_open else []), inner.removesuffix("\n"), after]
+        else:
+            lines[-1] += inner + after
+        is_open = bool(lines[-1])
+    return "\n".join(lines if is_open or len(lines) == 1 else lines[:-1])
