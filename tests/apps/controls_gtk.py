@@ -1,4 +1,4 @@
-"""GTK's less plain controls, each reporting what its model took. Usage: controls_gtk.py 3|4 NAME."""
+"""GTK's less plain controls, each reporting what it took. Usage: controls_gtk.py 3|4 NAME."""
 
 import json
 import sys

@@ -337,6 +337,9 @@ def _embedded(path: str, number: int, place: NodePath) -> Routine[NodePath | Non
 def _verbs_for(action: str, role: str, toolkit: Toolkit) -> tuple[str, ...]:
     if action == "Click" and role == "menuitem":
         return (*at.VERBS[action], "select", "showmenu")
+    if action in ("Click", "Toggle") and role == "radiobutton":
+        # A colour swatch's "activate" also closes its dialog, so `check` tries it last.
+        return (*at.VERBS[action], "select")
     if action in ("Click", "Toggle") and role in _ACTIVATE_IS_ENTER and not toolkit.web:
         return ("toggle",) if toolkit.toggle_ticks_cell else ()
     if action == "RightClick" and toolkit.context_menu_only_in_fields and role != "textfield":

@@ -276,7 +276,7 @@ class NodeBuilder:
         clickable = (
             any(verb in item.verbs for verb in VERBS["Click"])
             or (bits & State.SELECTABLE and role in _SELECTABLE)
-            or (role == "menuitem" and item.verbs)
+            or (role in ("menuitem", "radiobutton") and item.verbs)
             or (role in ("checkbox", "radiobutton") and self._toolkit.check_boxes_lack_actions)
             # The button inside it takes the click.
             or (role == "combobox" and self._toolkit.composite_controls)
