@@ -27,7 +27,9 @@ def test_a_diff_shows_a_change_a_new_window_and_its_closing(desk, toolkit):
         assert "hunter2" not in view
         played = text_of(desk, "click", ref_on(view, '"Play"'), "--diff", *TEXT).splitlines()
         assert played[0] == 'click: delivered_unverified by Action.DoAction on button "Play"'
-        assert re.fullmatch(r'~ button "Pause"( focused)? @\S+', "\n".join(played[1:]))
+        assert re.fullmatch(
+            r'~ button "Pause"( focused)? @\S+ \(was "Play"\)', "\n".join(played[1:])
+        )
         opened = text_of(desk, "click", ref_on(view, '"Ask"'), "--diff", *TEXT)
         assert 'text "Delete Bob?"' in opened
         closed = desk.ok("click", ref_on(opened, 'button "No"'), "--diff")["diff"]

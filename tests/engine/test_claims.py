@@ -35,12 +35,12 @@ def slow_form(desktop, seconds):
 def test_a_partial_diff_has_what_it_saw_and_says_that_it_is_partial(desktop):
     slow_form(desktop, 60)
     seen, note = click(desktop)
-    assert (seen, note[:23]) == ('~ text "done"', "# This diff is partial.")
+    assert (seen, note[:23]) == ('~ text "done" (was "idle")', "# This diff is partial.")
 
 
 def test_a_slow_window_gets_the_commands_timeout(desktop):
     slow_form(desktop, 8)
-    assert click(desktop, timeout_ms=30_000) == ['~ text "done"']
+    assert click(desktop, timeout_ms=30_000) == ['~ text "done" (was "idle")']
 
 
 def test_what_the_baseline_did_not_read_has_not_appeared(desktop):

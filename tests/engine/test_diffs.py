@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.engine.memory.widgets import Button, CheckBox, Field, Label, List, Row
+from tests.engine.memory.widgets import Button, CheckBox, Field, Label, List, Row, Widget
 
 
 def lines(text):
@@ -32,7 +32,11 @@ def app(desktop):
 def test_a_diff_as_text(desktop, app):
     text = desktop.run("click", "button:Go", diff=True, format="text")
     assert text.splitlines()[0] == 'click: delivered_unverified by memory.Click on button "Go"'
-    assert lines(text) == ['+ button "Back" @', '~ checkbox "Sent" checked @', '- text "Draft"']
+    assert lines(text) == [
+        '+ button "Back" @',
+        '~ checkbox "Sent" checked @ (was unchecked)',
+        '- text "Draft"',
+    ]
 
 
 def test_a_diff_as_json(desktop, app):
@@ -59,7 +63,7 @@ def test_text_gives_the_value_that_was_read_back(desktop, app):
     )
     caveat, *changes = lines(text)
     assert caveat.startswith("# Written without focus or keys")
-    assert changes == ['~ textfield "Name" ="Ada" @']
+    assert changes == ['~ textfield "Name" ="Ada" @ (was ="")']
 
 
 def test_an_action_that_was_not_needed_says_so(desktop, app):
@@ -135,7 +139,7 @@ def test_a_diff_is_of_the_app_that_was_acted_on(desktop, app):
 def test_a_key_press_has_a_diff(desktop, app):
     app["Name"].value, app.window.focus = "Adam", app["Name"]
     text = desktop.run("press", combo="backspace", diff=True, format="text")
-    assert lines(text) == ['~ textfield "Name" ="Ada" focused @']
+    assert lines(text) == ['~ textfield "Name" ="Ada" focused @ (was ="Adam")']
 
 
 def test_a_long_list_of_changes_is_counted(desktop):
@@ -195,3 +199,36 @@ def test_a_row_reused_while_the_baseline_is_read_gets_no_action(desktop, clock, 
     error = desktop.fail("click", alice, diff=True)
     assert (error.code, error.retry) == ("STALE_REF", "safe")
     assert app.received == []
+
+
+def test_a_long_text_shows_each_part_that_changed_and_no_other(desktop):
+    old = [f"line number {n}" for n in range(60)]
+    new = [*old[2:30], "line changed 30", *old[31:], "$ ls", "notes.txt"]
+
+    def run():
+        app["Log"].value = "\n".join(new) + "\n"
+
+    app = desktop.launch(Field("Log", "\n".join(old) + "\n"), Button("Run", then=run))
+    [line] = lines(desktop.run("click", "button", diff=True, format="text"))
+    assert re.findall(r'at \d+: (".*?") became (".*?")', line) == [
+        (r'"line number 0\nline number 1\n"', '""'),
+        ('"number"', '"changed"'),
+        ('""', r'"$ ls\nnotes.txt\n"'),
+    ]
+
+
+def test_a_toolbar_that_is_disabled_is_one_line_and_hides_no_other_change(desktop):
+    tools = [Button(f"Tool {n}") for n in range(30)]
+
+    def edit():
+        for each in (*tools, app["Apply"]):
+            each.disable()
+        app["Bold"].set_state("checked")
+
+    toolbar = Widget("", *tools, CheckBox("Bold"), role="toolbar")
+    app = desktop.launch(toolbar, Button("Apply"), Button("Edit", then=edit))
+    assert lines(desktop.run("click", "button:Edit", diff=True, format="text")) == [
+        '~ checkbox "Bold" checked @ (was unchecked)',
+        '~ button "Apply" disabled @ (was enabled)',
+        "~ … 30 in toolbars now disabled",
+    ]

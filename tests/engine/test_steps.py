@@ -49,8 +49,8 @@ def test_a_form_is_one_call_with_one_diff(desktop, form):
         '2. check: delivered_verified on checkbox "Gift"',
         '3. click: delivered_unverified on button "Send"',
         '+ text "Thank you"',
-        '~ textfield "Name" ="Ada" @',
-        '~ checkbox "Gift" checked @',
+        '~ textfield "Name" ="Ada" @ (was ="")',
+        '~ checkbox "Gift" checked @ (was unchecked)',
     ]
     desktop.run("uncheck", re.findall(r"@\w+:e\d+", text)[-1])
     assert form.log[-1] == ("check", "Gift", False)
@@ -62,7 +62,10 @@ def test_it_stops_at_the_first_failure_and_still_says_what_changed(desktop, form
     assert form.log == [("check", "Gift", True)]
     assert done.startswith("1. check: delivered_verified")
     assert failed.startswith("2. click: failed with ELEMENT_NOT_FOUND, not_delivered: ")
-    assert (unrun, change) == ("# The last one did not run.", '~ checkbox "Gift" checked @')
+    assert (unrun, change) == (
+        "# The last one did not run.",
+        '~ checkbox "Gift" checked @ (was unchecked)',
+    )
 
 
 def test_a_step_waits_for_what_the_click_before_it_brings(desktop):
@@ -80,7 +83,10 @@ def test_the_diff_covers_each_app_that_was_acted_on(desktop, form):
     steps = step("check", "checkbox"), step("check", "checkbox", app="till")
     text = run(desktop, *steps, app="shop")
     assert (form.log, other.log) == ([("check", "Gift", True)], [("check", "Paid", True)])
-    assert lines(text)[2:] == ['~ checkbox "Gift" checked @', '~ checkbox "Paid" checked @']
+    assert lines(text)[2:] == [
+        '~ checkbox "Gift" checked @ (was unchecked)',
+        '~ checkbox "Paid" checked @ (was unchecked)',
+    ]
 
 
 def test_a_step_that_reads_gives_its_text_and_no_diff(desktop, form):
@@ -91,7 +97,7 @@ def test_a_step_that_reads_gives_its_text_and_no_diff(desktop, form):
 def test_a_batch_has_the_same_text_and_the_diff_as_json(desktop, form):
     entries = json.dumps([{"command": "toggle", "args": {"ref_id": "checkbox"}}])
     text = desktop.api().run("batch", commands_json=entries, format="text")
-    assert lines(text)[1:] == ['~ checkbox "Gift" checked @']
+    assert lines(text)[1:] == ['~ checkbox "Gift" checked @ (was unchecked)']
     reply = desktop.api().run("batch", commands_json=entries, diff=True)
     [change] = reply["diff"]["changed"]
     assert (change["was"]["states"], change.get("states")) == (["checked"], None)

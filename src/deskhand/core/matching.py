@@ -41,7 +41,7 @@ class Query(Struct, frozen=True):
         return (
             self.role in (None, node.role)
             and self.native_id in (None, node.native_id)
-            and self._has(node.name, self.name)
+            and self._has(node.known_as if self.role else node.name, self.name)
             and self._has(node.value, self.value)
             and self._has(node.description, self.description)
             and all((state in node.states) == wanted for state, wanted in self.states)
@@ -153,6 +153,9 @@ def _means(selector: Selector, place: NodePath) -> bool:
     text, node = selector.text, place.node
     if not text:
         return not (selector.exact and node.name)
+    # With no role, a locator means the label itself.
+    if selector.role and node.label and _means(selector, NodePath(Node("", node.role, node.label))):
+        return True
     if selector.exact:
         return any(_is_called(each, text) for each in _holders(selector, node))
     if not any(_mentions(each, text) for each in _holders(selector, node)):
@@ -215,7 +218,8 @@ def _joined(nodes: Sequence[Node]) -> str:
 
 
 def _names(node: Node) -> list[str]:
-    names = row_texts(node) if _is_known_by_content(node) or node.role == "group" else [node.name]
+    by_content = _is_known_by_content(node) or node.role == "group"
+    names = row_texts(node) if by_content else [node.known_as]
     # "Name:" and "Open…" are exactly what a person calls Name and Open.
     return [form for name in names if name for form in (fold(name), fold(name).rstrip(":.… "))]
 

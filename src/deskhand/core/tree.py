@@ -63,6 +63,10 @@ class Node(Struct, frozen=True, eq=False):
     cut: bool = False
     # A gap that the fields above do not tell of.
     missing: Gap | None = None
+    # Of a field with no name: the text beside it. Only a read of a whole window has it.
+    label: str = ""
+    # A large area with nothing in its tree. Without a gap, it may just be empty.
+    blank: bool = False
 
     @property
     def gap(self) -> Gap | None:
@@ -71,6 +75,10 @@ class Node(Struct, frozen=True, eq=False):
         if self.virtual or (self.grid and self.grid.partial):
             return self.missing or Gap.ROWS
         return self.missing or (Gap.TEXT if self.clipped else None)
+
+    @property
+    def known_as(self) -> str:
+        return self.name or self.label
 
     @property
     def interactive(self) -> bool:

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -12,9 +12,10 @@ from deskhand.backends.protocol import Backend, Span
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Delivery, Json
 from deskhand.core.events import DesktopState
+from deskhand.core.geometry import Rect
 from deskhand.core.process import Process
 from deskhand.core.times import now_ms
-from deskhand.core.tree import NodePath, Tree
+from deskhand.core.tree import Node, NodePath, Tree
 from deskhand.core.windows import Window
 from deskhand.engine.lease import Lease
 from deskhand.engine.observe.refmaps import IssuedRefs, RefMapCache, RefStore, SavedRef
@@ -58,6 +59,8 @@ class Caches:
         self.refmaps = RefMapCache()
         # The last window that was quick to read, by how it was asked for.
         self.quick_windows: dict[object, Window] = {}
+        # The tree that was last put in visual order, and the bounds that this took.
+        self.layout: tuple[Node | None, Mapping[str, Rect | None]] = None, {}
         # The passage (hashed) and span that `select-text` last chose, until it is typed over.
         self.selected_text: tuple[int, Span] | None = None
         # The field that was last written with the focus, and that its app may not have read yet.

@@ -186,7 +186,7 @@ def _find_lines(found: FindResult, max_tokens: int | None) -> list[str]:
     room = (max_tokens or math.inf) - FRAME_TOKENS
     for place, ref, _ in found.matches:
         node = place.node
-        brief = Node("", node.role, node.name, node.value, states=node.states)
+        brief = Node("", node.role, node.known_as, node.value, states=node.states)
         words = [text_view.describe(brief), *sorted(node.states & OUT_OF_SIGHT), ref]
         line = " ".join(filter(None, words))
         if (room := room - estimate_tokens(line)) < 0 and lines:

@@ -1,14 +1,18 @@
 """Rendering a diff, as JSON or as lines."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 
 from deskhand.core.cells import cell_text, cells_of
+from deskhand.core.gaps import advice_on
 from deskhand.core.replies import NodeJson
-from deskhand.core.tree import Node
+from deskhand.core.tree import Gap, Grid, Node
 from deskhand.core.views import text_view
 from deskhand.core.views.diff import Change
 from deskhand.core.views.json_view import node_json
 from deskhand.core.views.outline import Shown
+from deskhand.core.views.text_changes import WHOLE_CHARS, TextChange
 from deskhand.core.views.text_view import TEXT_CHARS, quote
 from deskhand.core.windows import Window
 from deskhand.engine.observe.diff import MAX_LISTED, Diff, WindowDiff
@@ -16,6 +20,10 @@ from deskhand.spec.actions import DiffJson
 
 NO_CHANGE = "no change"
 _BRIEF = 60
+_MOST_PARTS = 5
+# So few changes in a toolbar may be the very point, as when Undo is enabled.
+_NAMED_NOISE = 2
+_OPPOSITES = {"checked": "unchecked", "disabled": "enabled", "expanded": "collapsed"}
 _REDRAWN = "Something changed that the tree does not show. `screenshot --window-id {}` shows it."
 
 
@@ -58,6 +66,9 @@ def diff_lines(diff: Diff) -> list[str]:
     for window, (x, y, width, height) in diff.redrawn:
         lines.append(f"~ pixels at {x},{y} {width}x{height} in {quote(window.title, 80)}")
     notes = _notes(diff)
+    new = (item for each in diff.open for item in (*each.changes.appeared, *each.changes.in_view))
+    if any(part.area for item in new for part in item.walk()):
+        notes.append(advice_on({Gap.DRAWN}))
     if not diff.settled and not diff.doubts:
         notes.append("It was still changing, or too slow to read twice.")
     return [*lines, *(f"# {note}" for note in notes)] or [NO_CHANGE]
@@ -84,15 +95,21 @@ def _window_lines(diff: WindowDiff) -> Iterator[str]:
     window, changes, refs, unlisted = diff
     for item in changes.appeared:
         yield from (f"+ {line}" for line in text_view.window_lines(window, item, refs))
-    for change in changes.changed[:MAX_LISTED]:
+    noise = [each for each in changes.changed if each.is_toolbar_noise]
+    noise = noise if len(noise) > _NAMED_NOISE else []
+    changed = changes.changed[: len(changes.changed) - len(noise)]
+    for change in changed[:MAX_LISTED]:
         yield f"~ {_change_line(change, refs.get(change.now))}"
+    states = Counter("disabled" in each.now.place.node.states for each in noise)
+    for is_disabled, count in states.items():
+        yield f"~ … {count} in toolbars now {'disabled' if is_disabled else 'enabled'}"
     for item in changes.vanished[:MAX_LISTED]:
         yield f"- {_brief(item.place.node)}"
     for item in changes.in_view:
         yield from (f"= {line}" for line in text_view.window_lines(window, item, refs))
     for sign, more in (
         ("+", unlisted),
-        ("~", len(changes.changed) - MAX_LISTED),
+        ("~", len(changed) - MAX_LISTED),
         ("-", len(changes.vanished) - MAX_LISTED),
     ):
         if more > 0:
@@ -102,12 +119,51 @@ def _window_lines(diff: WindowDiff) -> Iterator[str]:
 def _change_line(change: Change, ref: str | None) -> str:
     node = change.now.place.node
     words = [_brief(node) if change.text or change.moved else text_view.describe(node), ref]
-    if text := change.text:
-        words.append(f"at {text.start}: {quote(text.was, _BRIEF)} became {quote(text.now)}")
+    if before := ", ".join(_as_it_was(change)):
+        words.append(f"(was {before})")
+    if change.text:
+        words.append(_text_changes(change.parts))
     if change.moved:
         place = f"after {_brief(change.after.place.node)}" if change.after else "to the top"
         words.append(f"moved {place}")
     return " ".join(filter(None, words))
+
+
+def _as_it_was(change: Change) -> Iterator[str]:
+    """Only what differs. A long text's change is given apart."""
+    old, new = change.was.place.node, change.now.place.node
+    if new.role == "row":
+        cells = [cell_text(each) for each in cells_of(old)], [*map(cell_text, cells_of(new))]
+        differing = [was for was, now in zip_longest(*cells) if was is not None and was != now]
+        yield from (quote(text, _BRIEF) for text in differing[:_MOST_PARTS])
+    if old.known_as != new.known_as and not (change.text and not new.value):
+        yield quote(old.known_as, WHOLE_CHARS)
+    if (old.value or "") != (new.value or "") and not change.text:
+        yield f"={quote(old.value or '', WHOLE_CHARS)}"
+    if old.grid and new.grid and (size := _size(old.grid)) != _size(new.grid):
+        yield size
+    for state in sorted(change.flipped):
+        yield state if state in old.states else _OPPOSITES.get(state, f"not {state}")
+
+
+def _size(grid: Grid) -> str:
+    return f"{grid.rows}x{grid.columns}"
+
+
+def _text_changes(parts: Sequence[TextChange]) -> str:
+    """Of many, the last are shown: that is where a terminal or a log has its news."""
+    said = [
+        f"at {each.start}: {quote(each.was, _BRIEF)} became {_both_ends(each.now)}"
+        for each in parts[-_MOST_PARTS:]
+    ]
+    earlier = len(parts) - len(said)
+    return "; ".join([f"{earlier} earlier changes", *said] if earlier else said)
+
+
+def _both_ends(text: str) -> str:
+    if len(text) <= TEXT_CHARS:
+        return quote(text)
+    return quote(text, _BRIEF) + quote(text[_BRIEF - TEXT_CHARS :])
 
 
 def _brief(node: Node) -> str:

@@ -13,7 +13,8 @@ from typing import NamedTuple
 from deskhand.core.identity import is_stable
 from deskhand.core.tree import Gap, Node, NodePath, descend
 from deskhand.core.views.outline import Shown, is_wrapper
-from deskhand.core.views.text_view import NOTABLE, TEXT_CHARS
+from deskhand.core.views.text_changes import TextChange, overall_change, parts_of
+from deskhand.core.views.text_view import NOTABLE
 from deskhand.core.vocabulary import CONTROLS, OUT_OF_SIGHT, ROWS
 
 # The focus moves with nearly every action, and saying so would be noise.
@@ -21,18 +22,9 @@ _COMPARED = frozenset(NOTABLE) - {"focused"}
 _NAMED_BY_CONTENT = CONTROLS | ROWS | {"cell"}
 # The gaps that say nothing of where a view is scrolled to.
 ACCIDENTS = (Gap.TIME, Gap.REBUILT)
-_WORD_CHARS = 20
 
 # By address, the whole of each text that its node holds only the start of.
 WholeTexts = Mapping[str, str]
-
-
-class TextChange(NamedTuple):
-    """The part of a long text that differs, widened to whole words."""
-
-    start: int
-    was: str
-    now: str
 
 
 class Change(NamedTuple):
@@ -42,6 +34,23 @@ class Change(NamedTuple):
     moved: bool = False
     # If it moved: the neighbour before it, unless it is the first.
     after: Shown | None = None
+    # Those of `text` that differ.
+    parts: Sequence[TextChange] = ()
+
+    @property
+    def flipped(self) -> frozenset[str]:
+        """The states that it has gained or lost."""
+        return (self.was.place.node.states ^ self.now.place.node.states) & _COMPARED
+
+    @property
+    def is_toolbar_noise(self) -> bool:
+        """A toolbar's controls are enabled and disabled by the dozen, as the focus moves."""
+        old, new = self.was.place.node, self.now.place.node
+        return (
+            self.flipped == {"disabled"}
+            and (old.known_as, old.value, self.moved) == (new.known_as, new.value, False)
+            and any(each.node.role == "toolbar" for each in self.now.place.ancestors())
+        )
 
 
 class NodeChanges(NamedTuple):
@@ -106,7 +115,7 @@ class _Side:
 
     def _facts(self, node: Node) -> Hashable:
         size = node.grid and (node.grid.rows, node.grid.columns)
-        return node.role, node.name, self.text(node), node.states & _COMPARED, size
+        return node.role, node.known_as, self.text(node), node.states & _COMPARED, size
 
 
 class _Comparison:
@@ -195,8 +204,10 @@ class _Comparison:
         old, new = was.place.node, now.place.node
         differs = self._old.wording(was) != self._new.wording(now)
         if differs and not (_is_unfinished(old) or _is_unfinished(new)):
-            text = _text_change(self._old.text(old), self._new.text(new))
-            self._changed[now] = Change(was, Shown(now.place, [], now.has_ref), text)
+            texts = self._old.text(old), self._new.text(new)
+            text = overall_change(*texts)
+            parts = parts_of(text, *texts) if text else ()
+            self._changed[now] = Change(was, Shown(now.place, [], now.has_ref), text, parts=parts)
 
     def _note_move(self, was: Shown, now: Shown, after: Shown | None) -> None:
         change = self._changed.get(now) or Change(was, Shown(now.place, [], now.has_ref))
@@ -395,20 +406,3 @@ def _sight(place: NodePath) -> list[frozenset[str]]:
 def _is_unfinished(node: Node) -> bool:
     parts = descend(node) if node.role in _NAMED_BY_CONTENT else (node,)
     return any(each.cut for each in parts)
-
-
-def _shared_start(one: str, other: str) -> int:
-    return bisect_left(
-        range(min(len(one), len(other))), True, key=lambda n: one[: n + 1] != other[: n + 1]
-    )
-
-
-def _text_change(was: str, now: str) -> TextChange | None:
-    if was == now or max(len(was), len(now)) <= TEXT_CHARS:
-        return None
-    start = _shared_start(was, now)
-    end = _shared_start(was[start:][::-1], now[start:][::-1])
-    head, tail = was[:start][-_WORD_CHARS:], was[len(was) - end :][:_WORD_CHARS]
-    start -= len(head.split()[-1]) if head[-1:].strip() else 0
-    end -= len(tail.split()[0]) if tail[:1].strip() else 0
-    return TextChange(start, was[start : len(was) - end], now[start : len(now) - end])

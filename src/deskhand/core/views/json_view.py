@@ -17,8 +17,8 @@ def node_json(shown: Shown, refs: Mapping[Shown, str], bounds: Mapping[str, Rect
     fields: NodeJson = {"role": node.role}
     if shown.has_ref:
         fields["ref_id"] = refs[shown]
-    if node.name:
-        fields["name"] = node.name
+    if node.known_as:
+        fields["name"] = node.known_as
     if node.value is not None:
         fields["value"] = node.value
     if node.clipped:
@@ -67,8 +67,8 @@ def match_json(place: NodePath, ref: str | None, bounds: Rect | None) -> MatchJs
         "interactive": node.interactive,
         "path": [_label(each.node) for each in place.lineage()[:-1]],
     }
-    if node.name:
-        fields["name"] = node.name
+    if node.known_as:
+        fields["name"] = node.known_as
     if node.clipped:
         fields["value_truncated"] = True
     if bounds:

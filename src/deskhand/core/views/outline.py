@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from deskhand.core.geometry import Rect
 from deskhand.core.tree import Node, NodePath
 
 SKELETON_DEPTH = 3
@@ -27,6 +28,8 @@ class Shown(Struct, eq=False):
     span: NodePath | None = None
     # Of a list in the text view: all its rows, with those that are folded.
     rows: Sequence["Shown"] = ()
+    # Of what is only drawn, in the text view: where it is, from its window's corner.
+    area: Rect | None = None
 
     def walk(self) -> Iterator["Shown"]:
         pending = [self]

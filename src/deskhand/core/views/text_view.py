@@ -47,7 +47,13 @@ def line(shown: Shown, ref: str | None) -> str:
     if shown.span:
         first, last = (describe(place.node, 30) for place in (shown.place, shown.span))
         return f"… {shown.folded} folded, {first} to {last} {ref}"
-    parts = [describe(shown.place.node), ref, f"… {shown.folded} folded" if shown.folded else ""]
+    area = shown.area and "at {},{} {}x{}".format(*shown.area)
+    parts = [
+        describe(shown.place.node),
+        ref,
+        area,
+        f"… {shown.folded} folded" if shown.folded else "",
+    ]
     return " ".join(filter(None, parts))
 
 
@@ -56,8 +62,8 @@ def describe(node: Node, limit: int = TEXT_CHARS) -> str:
     parts = ["text" if node.role == "statictext" else node.role]
     if _is_plain_row(node):
         parts += [_cell(cell, limit) for cell in _cells(node)]
-    elif node.name:
-        parts.append(quote(node.name, limit))
+    elif node.known_as:
+        parts.append(quote(node.known_as, limit))
     if node.value is not None and (node.value or node.role in ("textfield", "datefield")):
         parts.append(f"={quote(node.value, limit)}")
     if node.limits:
@@ -68,6 +74,8 @@ def describe(node: Node, limit: int = TEXT_CHARS) -> str:
         parts.append(f"{node.grid.rows}x{node.grid.columns}")
     if node.partial or node.cut or node.missing:
         parts.append("partly-read")
+    elif node.blank:
+        parts.append("empty-or-drawn")
     return " ".join([*parts, *(state for state in NOTABLE if state in node.states)])
 
 
@@ -128,6 +136,7 @@ def _show(place: NodePath, opened: bool, said: str) -> list[Shown]:
         return [Shown(place, drawn, True, len(children) - len(drawn), rows=children)]
     long_text = len(node.value or node.name) > TEXT_CHARS
     needs_ref = bool(node.actions) or node.role in CONTROLS or bool(node.gap) or long_text
+    needs_ref |= node.blank
     echo = node.name == said or (node.role == "cell" and bool(children))
     if needs_ref or node.value or (node.name and not echo):
         return [Shown(place, children, needs_ref)]
@@ -149,18 +158,22 @@ def _is_closed(node: Node) -> bool:
     below = [each.node for each in items if each.node is not node]
     if node.role == "combobox":
         popups = (child for child in node.children if child.role in ("menu", "listbox", "popover"))
-        return all("offscreen" in popup.states for popup in popups)
+        # A list that is a table of its own may count as shown for ever.
+        is_open = "expanded" in node.states
+        return all("offscreen" in each.states or (each.grid and not is_open) for each in popups)
     return bool(below) and all(each.states & OUT_OF_SIGHT for each in below)
 
 
 def _without_field_labels(items: list[Shown]) -> list[Shown]:
     """A label next to the field that is named after it."""
+    adjacent = {item.place.node.label for item in items} - {""}
 
     def repeats(index: int) -> bool:
         node = items[index].place.node
         beside = (each.place.node for each in items[max(0, index - 1) : index + 2])
-        return node.role == "statictext" and any(
-            other.role in CONTROLS and other.name == node.name for other in beside
+        return node.role == "statictext" and (
+            node.name in adjacent
+            or any(other.role in CONTROLS and other.name == node.name for other in beside)
         )
 
     return [item for index, item in enumerate(items) if not repeats(index)]

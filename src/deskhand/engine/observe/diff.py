@@ -20,7 +20,7 @@ from deskhand.engine.job import Job
 from deskhand.engine.observe.pictures import PixelDiff, Shot, compare_shots, shoot
 from deskhand.engine.observe.resolve import MAX_CHARS
 from deskhand.engine.observe.scope import windows_in_scope
-from deskhand.engine.observe.snapshot import Style, give_refs, within_budget
+from deskhand.engine.observe.snapshot import Style, give_refs, laid_out, within_budget
 from deskhand.engine.observe.surfaces import read_each, sibling_windows
 from deskhand.spec.shared import Scope, Scoped, Viewing
 
@@ -173,7 +173,7 @@ class Baseline:
         return Diff(
             settled and at_rest,
             [
-                self._listed(before, after, key, each)
+                await self._listed(before, after, key, each)
                 for key, each in changes.items()
                 if key not in self._known or key == self._window.id
             ],
@@ -270,7 +270,9 @@ class Baseline:
         text = self._job.backend.reader.text
         return {e.node.address: (await text(e, slice(MAX_CHARS), deadline))[0] for e in clipped}
 
-    def _listed(self, before: _Look, after: _Look, key: str, changes: NodeChanges) -> WindowDiff:
+    async def _listed(
+        self, before: _Look, after: _Look, key: str, changes: NodeChanges
+    ) -> WindowDiff:
         """What fits the budget, with refs."""
         window, tree, root, _ = after.windows[key]
         args = self._job.command
@@ -286,10 +288,14 @@ class Baseline:
         appeared = [each for each in changes.appeared if each not in unlisted]
         appeared = within_budget(style, appeared, share)
         in_view = within_budget(style, changes.in_view, share)
-        items = [*appeared, *in_view, *(each.now for each in changes.changed[:MAX_LISTED])]
+        if style.is_text and not tree.timed_out:
+            appeared = await laid_out(self._job, window, tree, appeared)
+            in_view = await laid_out(self._job, window, tree, in_view)
+        changed = sorted(changes.changed, key=lambda each: each.is_toolbar_noise)
+        items = [*appeared, *in_view, *(each.now for each in changed[:MAX_LISTED])]
         wanted = any(each.has_ref for item in items for each in item.walk())
         refs = give_refs(self._job, window, tree, items)[1] if wanted else {}
-        listed = changes._replace(appeared=appeared, in_view=in_view)
+        listed = changes._replace(appeared=appeared, changed=changed, in_view=in_view)
         return WindowDiff(window, listed, refs, len(unlisted))
 
 

@@ -4,6 +4,8 @@ import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from deskhand.core.deadline import Deadline
+from deskhand.core.errors import DeskhandError
 from deskhand.core.gaps import advice_on, gaps_in
 from deskhand.core.geometry import Rect
 from deskhand.core.selector import Ref
@@ -12,6 +14,7 @@ from deskhand.core.views import text_view
 from deskhand.core.views.budget import estimate_tokens, fit
 from deskhand.core.views.json_view import node_json
 from deskhand.core.views.outline import Shape, Shown, outline, window_outline
+from deskhand.core.views.visual_order import in_visual_order, to_measure
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job
 from deskhand.engine.observe.refmaps import IssuedRefs
@@ -22,6 +25,7 @@ from deskhand.spec.shared import Viewing
 FRAME_TOKENS = 130
 ANY_REF = "@s00000:e0000"
 ANY_BOUNDS = Rect(1000, 1000, 1000, 1000)
+_LAYOUT_MS = 1000
 _DRILL = "Open what is folded with `snapshot --root REF`."
 
 
@@ -75,6 +79,34 @@ def within_budget(style: Style, items: Sequence[Shown], share: float = 1) -> lis
     return fit(items, int((style.max_tokens - FRAME_TOKENS) * share), cost)
 
 
+async def laid_out(job: Job, window: Window, tree: Tree, items: Sequence[Shown]) -> list[Shown]:
+    """In visual order, and with the place of each area that is only drawn."""
+    drawn = [each for item in items for each in item.walk() if _is_drawn(each.place.node)]
+    # The order of an unchanged tree is taken to hold, but an area's place is used for aiming.
+    root, known = job.caches.layout
+    bounds = dict(known) if root is tree.root else {}
+    places = [each for each in to_measure(items) if each.node.address not in bounds]
+    if places := [*places, *(each.place for each in drawn)]:
+        try:
+            found = await job.backend.reader.bounds(window, places, Deadline(_LAYOUT_MS))
+        except DeskhandError:
+            return list(items)
+        bounds |= {each.node.address: found.get(each.node.address) for each in places}
+        job.caches.layout = tree.root, bounds
+    placed = {address: rect for address, rect in bounds.items() if rect}
+    for each in drawn:
+        if window.bounds and (rect := placed.get(each.place.node.address)):
+            seen = rect.overlap(window.bounds)
+            each.area = seen and seen._replace(
+                x=seen.x - window.bounds.x, y=seen.y - window.bounds.y
+            )
+    return [in_visual_order(item, placed) for item in items]
+
+
+def _is_drawn(node: Node) -> bool:
+    return node.blank or node.missing is Gap.DRAWN
+
+
 def give_refs(
     job: Job, window: Window, tree: Tree, items: Sequence[Shown], drilled: Ref | None = None
 ) -> tuple[IssuedRefs, dict[Shown, str]]:
@@ -101,8 +133,12 @@ async def take_snapshot(
     whole = shown or shown_from(style, NodePath(tree.root))
     children = within_budget(style, whole.children)
     shown = Shown(whole.place, children, whole.has_ref or drilled is not None, whole.folded)
+    if style.is_text and not tree.timed_out:
+        [shown] = await laid_out(job, window, tree, [shown])
     issued, refs = give_refs(job, window, tree, [shown], drilled)
     notes = caveats(tree, shown.place)
+    if any(each.area for each in shown.walk()):
+        notes.setdefault("suggestion", advice_on({Gap.DRAWN}))
     if children != whole.children:
         advice = " ".join(filter(None, [notes.get("suggestion"), _DRILL]))
         notes |= {"truncated": True, "suggestion": advice}

@@ -70,6 +70,7 @@ def state_bits(words: list[int]) -> int:
 class Role:
     """Those that need more than a look-up in ROLE_NAMES."""
 
+    CANVAS = 6
     CHECK_BOX = 7
     CHECK_MENU_ITEM = 8
     FILLER = 20

@@ -16,6 +16,8 @@ from deskhand.core.vocabulary import BUTTONS, CONTROLS, FIELDS
 
 VALUE_CHARS = 4096
 _MAX_VERBS = 12
+# Anything narrower is an icon, a swatch, a ruler or a spacer.
+_DRAWN_PIXELS = 90
 
 # Firefox 140 follows each character beyond 16 bits with this, to make offsets agree.
 _PADDING = re.compile("(?<=[\U00010000-\U0010ffff])\ufeff")
@@ -58,6 +60,8 @@ def fetch(item: Accessible, peer: Peer, *, every_id: bool) -> Routine[None]:
     if toolkit.keeps_pages_visible and _holds_pages(item):
         for page in item.children:
             page.parked = yield from _is_unmapped(page.path)
+    if _may_be_drawn(item, role, toolkit):
+        item.blank = yield from _is_large(item.path)
     wants_id = role in CONTROLS or (every_id and not (toolkit.web and role == "statictext"))
     may_hint = role == "textfield" and not item.states & State.MULTI_LINE
     if may_hint or item.role == Role.LANDMARK or (toolkit.web and wants_id):
@@ -203,6 +207,22 @@ def _is_parked(path: str) -> Routine[bool]:
         return False
     panel, outer = Rect(*own), Rect(*around)
     return panel.x + panel.width < outer.x and panel.y + panel.height < outer.y
+
+
+def _may_be_drawn(item: Accessible, role: str, toolkit: Toolkit) -> bool:
+    if item.child_count or item.children or not item.states & State.VISIBLE:
+        return False
+    if toolkit.web:
+        return item.role == Role.CANVAS
+    is_shown = item.states & State.SHOWING or not toolkit.reports_showing
+    is_silent = role in ("group", "unknown") and at.TEXT not in item.interfaces
+    return bool(is_silent and is_shown and item.role != toolkit.box_role)
+
+
+def _is_large(path: str) -> Routine[bool]:
+    [extents] = yield [Call(path, at.COMPONENT, "GetExtents", "u", (at.WINDOW_COORDINATES,))]
+    _, _, width, height = expect(extents, (0, 0, 0, 0))
+    return bool(min(width, height) >= _DRAWN_PIXELS)
 
 
 def _holds_pages(item: Accessible) -> bool:

@@ -11,9 +11,18 @@ from deskhand.core.tree import Gap, Node
 from deskhand.core.views.outline import is_wrapper
 
 
-def gap_of(item: Accessible, role: str, children: tuple[Node, ...], toolkit: Toolkit) -> Gap | None:
+def gap_of(
+    item: Accessible,
+    role: str,
+    states: frozenset[str],
+    children: tuple[Node, ...],
+    toolkit: Toolkit,
+) -> Gap | None:
     if item.missing:
         return item.missing
+    may_be_empty = toolkit.placeholders_look_drawn and not item.states & at.State.FOCUSABLE
+    if item.blank and not may_be_empty and "hidden" not in states:
+        return Gap.DRAWN
     if len(children) < len(item.children) and any(c.vanished and c.missing for c in item.children):
         return Gap.REBUILT
     if role == "document" and item.role not in (Role.TEXT, Role.TERMINAL) and not toolkit.web:

@@ -41,6 +41,8 @@ class Accessible(Struct, eq=False):
     controls: tuple[str, ...] = ()
     # It counts as shown, and has been moved or put out of sight.
     parked: bool = False
+    # It is large, and has nothing in its tree.
+    blank: bool = False
     finished: bool = False
     vanished: bool = False
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from deskhand.backends.linux.atspi.constants import Role
 from deskhand.backends.protocol import Quirks
 
 Version = tuple[int, int]
@@ -50,6 +51,10 @@ class Toolkit(Struct, frozen=True):
     doubles_labels: bool = False
     # An expander's name grows by all that it reveals.
     names_expander_by_content: bool = False
+    # The role that plain boxes have, and that widgets which draw themselves do not.
+    box_role: int | None = None
+    # An empty placeholder and a canvas that takes no focus are alike in the tree.
+    placeholders_look_drawn: bool = False
     # A tab list is named after its open tab.
     names_tab_list_by_tab: bool = False
 
@@ -200,6 +205,7 @@ TABLE = (
         tabs_hold_pages=True,
         flat_tables=True,
         nests_cell_text=True,
+        box_role=Role.FILLER,
         acts_in_dispatch=True,
         toggle_ticks_cell=True,
         ticking_opens_row=True,
@@ -213,6 +219,7 @@ TABLE = (
         since=(4, 0),
         lazy_cache=True,
         openers_only_open=True,
+        box_role=Role.PANEL,
         composite_controls=True,
         switches_are_check_boxes=True,
         named_items_are_options=False,
@@ -248,6 +255,7 @@ TABLE = (
         open_tab_is_focused=True,
         tabs_hold_pages=True,
         parks_panels=True,
+        placeholders_look_drawn=True,
         offset_unit="utf-16-le",
         length_unit="utf-16-le",
         flat_tables=True,

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi import hit_test, tables
+from deskhand.backends.linux.atspi.adjacent_labels import with_labels
 from deskhand.backends.linux.atspi.details import text_of
 from deskhand.backends.linux.atspi.objects import Accessible, Cells, is_real, path_of, resolve
 from deskhand.backends.linux.atspi.peer import Peer, expect
@@ -286,7 +287,8 @@ async def _walked(walk: Walk, peer: Peer, window: Window, deadline: Deadline) ->
         raise window_gone(window)
     if root.role is None:
         return Tree(Node(root.address, "window", window.title, cut=True), complete=False)
-    return _tree(root, walk, peer)
+    tree = _tree(root, walk, peer)
+    return await with_labels(tree, walk.transcript, deadline, web=peer.toolkit.web)
 
 
 def _tree(root: Accessible, walk: Walk, peer: Peer) -> Tree:

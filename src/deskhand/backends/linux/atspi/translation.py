@@ -110,7 +110,8 @@ class NodeBuilder:
             rich=is_rich,
             clipped=item.clipped,
             cut=cut,
-            missing=gaps.gap_of(item, role, children, self._toolkit),
+            blank=item.blank,
+            missing=gaps.gap_of(item, role, states, children, self._toolkit),
         )
         if self._toolkit.web and (role == "datefield" or web_controls.is_time_input(item)):
             return web_controls.as_one_field(replace(node, role="datefield"))

@@ -1,0 +1,154 @@
+"""Adjacent labels: which text a person takes for the name of a field that its app left unnamed.
+
+It is a guess, so it is shown and matched, and is no part of an element's identity.
+"""
+
+import unicodedata
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from deskhand.core.geometry import Rect
+from deskhand.core.tree import Node, NodePath
+from deskhand.core.vocabulary import CONTROLS, FIELDS, ROWS
+
+_LABEL_CHARS = 60
+# How many boxes may lie around a field, within the one that holds its label too.
+_LEVELS = 4
+# The widest gaps, in heights of the label. A form may put its labels and switches far apart.
+_BESIDE, _ABOVE = 30, 1
+# The texts in these are content, not labels.
+_CLOSED = CONTROLS - {"tab"} | {"document", "menu", "menubar", "outline", "statictext"}
+
+
+class Neighbourhood(NamedTuple):
+    """A box with fields that lack a name."""
+
+    fields: list[Node]
+    # Its labels and all its controls.
+    parts: list[Node]
+
+
+def neighbourhoods(root: Node) -> list[Neighbourhood]:
+    """Those that have a label."""
+    found: dict[Node, Neighbourhood] = {}
+    for place in _parts(NodePath(root)):
+        if _lacks_a_name(place.node) and (around := place.parent):
+            for _ in range(_LEVELS - 1):
+                if around.parent and around.node.role not in ROWS | {"tab"}:
+                    around = around.parent
+            if around.node not in found:
+                near = (each.node for each in _parts(around, 2 * _LEVELS))
+                # A tab's bounds are those of its heading, or of its whole page.
+                parts = [n for n in near if _is_label(n) or n.role in CONTROLS - {"tab"}]
+                found[around.node] = Neighbourhood([], parts)
+            found[around.node].fields.append(place.node)
+    return [each for each in found.values() if any(map(_is_label, each.parts))]
+
+
+def by_position(areas: list[Neighbourhood], bounds: Mapping[str, Rect]) -> dict[Node, str]:
+    """The label on a field's left, or else the one above it. A label names only its nearest."""
+    claims = []
+    for fields, parts in areas:
+        placed = {node: bounds[node.address] for node in parts if node.address in bounds}
+        taken = {node.name for node in placed if node.role in FIELDS}
+        for field in fields:
+            own = placed.get(field)
+            found = own and (_left_of(own, placed) or _above(own, placed))
+            if found and found[1].name not in taken:
+                claims.append((*found, field))
+    named: dict[Node, Node] = {}
+    for _, label, field in sorted(claims, key=lambda claim: claim[0]):
+        named.setdefault(label, field)
+    return {field: label.name for label, field in named.items()}
+
+
+def by_order(root: Node) -> dict[Node, str]:
+    """For a web page, whose order is the reader's: the text that comes just before the field."""
+    found: dict[Node, str] = {}
+    last: NodePath | None = None
+    for place in _parts(NodePath(root)):
+        node = place.node
+        if _lacks_a_name(node) and last and _is_label(last.node) and _are_close(last, place):
+            found[node] = last.node.name
+        if node.role in _CLOSED or node.role in ("heading", "row"):
+            last = place
+    # A box or a button is named by what follows it.
+    return {k: v for k, v in found.items() if k.role not in ("checkbox", "radiobutton")}
+
+
+def labelled(node: Node, labels: Mapping[Node, str]) -> Node:
+    if node in labels:
+        return replace(node, label=labels[node])
+    children = tuple([labelled(child, labels) for child in node.children]) if labels else ()
+    return replace(node, children=children) if labels and children != node.children else node
+
+
+def _parts(top: NodePath, levels: int = 1000) -> Iterator[NodePath]:
+    """What is in sight, in the tree's order, without the insides of controls and tables."""
+    pending = [(top, levels)]
+    while pending:
+        place, left = pending.pop()
+        yield place
+        node = place.node
+        if left and node.children and node.role not in _CLOSED and not node.grid:
+            shown = (each for each in reversed(node.children) if "hidden" not in each.states)
+            pending += [(NodePath(each, place), left - 1) for each in shown]
+
+
+def _lacks_a_name(node: Node) -> bool:
+    return node.role in FIELDS and not node.name
+
+
+def _is_label(node: Node) -> bool:
+    return (
+        node.role == "statictext"
+        and len(node.name) <= _LABEL_CHARS
+        and any(map(str.isalpha, node.name))
+        and "hidden" not in node.states
+    )
+
+
+def _are_close(label: NodePath, field: NodePath) -> bool:
+    near_label, near_field = ([*each.ancestors()][:2] for each in (label, field))
+    is_heading = any(each.node.role == "heading" for each in near_label)
+    return not is_heading and any(a.node is b.node for a in near_label for b in near_field)
+
+
+def _left_of(field: Rect, placed: Mapping[Node, Rect]) -> tuple[tuple[int, int], Node] | None:
+    line = [
+        (node, rect)
+        for node, rect in placed.items()
+        if field.y <= rect.centre.y <= field.y + field.height and rect.centre.x < field.x
+    ]
+    if not line:
+        return None
+    *before, (node, rect) = sorted(line, key=lambda each: each[1].x + each[1].width)
+    gap = field.x - rect.x - rect.width
+    if not _is_label(node) or gap > _BESIDE * rect.height:
+        return None
+    if any(unicodedata.bidirectional(each) in ("R", "AL") for each in node.name):
+        # It is read from the right, so its own field is on its left.
+        return None
+    if before and before[-1][0].role in FIELDS and not node.name.endswith((":", "：")):
+        # Between two fields, a word that is no nearer to this one is the other's unit.
+        other = before[-1][1]
+        if rect.x - other.x - other.width <= gap:
+            return None
+    return (0, gap), node
+
+
+def _above(field: Rect, placed: Mapping[Node, Rect]) -> tuple[tuple[int, int], Node] | None:
+    column = [
+        (node, rect)
+        for node, rect in placed.items()
+        if rect.centre.y < field.y and rect.overlap(field._replace(y=rect.y))
+    ]
+    if not column:
+        return None
+    node, rect = max(column, key=lambda each: (each[1].y + each[1].height, -each[1].x))
+    gap = field.y - rect.y - rect.height
+    is_aligned = abs(rect.x - field.x) <= rect.height
+    fits = _is_label(node) and is_aligned and gap <= _ABOVE * rect.height
+    return ((1, gap), node) if fits else None

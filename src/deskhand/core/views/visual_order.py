@@ -1,0 +1,100 @@
+"""Visual order: a view's lines from top to bottom and left to right, whatever the tree's order.
+
+Only siblings in the tree change places, so what one pane holds stays together.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from deskhand.core.geometry import Rect
+from deskhand.core.tree import NodePath
+from deskhand.core.views.outline import Shown
+from deskhand.core.vocabulary import FLOATING, ROWS
+
+# Their order in the tree is the order in which they are read.
+_IN_ORDER = (
+    FLOATING | ROWS | {"document", "list", "listbox", "menubar", "outline", "table", "webarea"}
+)
+
+# An item, and the way down to it from where its neighbours' ways part from its own.
+_Routed = tuple[list[NodePath], Shown]
+
+
+def to_measure(items: Sequence[Shown]) -> list[NodePath]:
+    """The places whose bounds decide the order below these items."""
+    return [place for item in items for place in _deciding(item)]
+
+
+def in_visual_order(item: Shown, bounds: Mapping[str, Rect]) -> Shown:
+    if not _may_be_reordered(item):
+        return item
+    children = _sorted(_routed(item), bounds)
+    return replace(item, children=[in_visual_order(child, bounds) for child in children])
+
+
+def _may_be_reordered(item: Shown) -> bool:
+    return bool(item.children) and item.place.node.role not in _IN_ORDER
+
+
+def _deciding(item: Shown) -> Iterator[NodePath]:
+    if _may_be_reordered(item):
+        yield from _forks(_routed(item))
+        yield from to_measure(item.children)
+
+
+def _routed(item: Shown) -> list[_Routed]:
+    depth = len(item.place.lineage())
+    return [(child.place.lineage()[depth:], child) for child in item.children]
+
+
+def _branches(routed: list[_Routed]) -> list[tuple[NodePath, list[_Routed]]]:
+    found: dict[str, tuple[NodePath, list[_Routed]]] = {}
+    for way, item in routed:
+        first = way[0] if way else item.place
+        found.setdefault(first.node.address, (first, []))[1].append((way[1:], item))
+    return list(found.values())
+
+
+def _keeps_its_order(branches: list[tuple[NodePath, list[_Routed]]]) -> bool:
+    """A container that has no line of its own may be a page or a list, too."""
+    parent = branches[0][0].parent
+    return parent is not None and parent.node.role in _IN_ORDER | {"tablist"}
+
+
+def _forks(routed: list[_Routed]) -> Iterator[NodePath]:
+    if len(routed) > 1 and not _keeps_its_order(branches := _branches(routed)):
+        for place, below in branches:
+            yield from [place] if len(branches) > 1 else ()
+            yield from _forks([each for each in below if each[0]])
+
+
+def _sorted(routed: list[_Routed], bounds: Mapping[str, Rect]) -> list[Shown]:
+    if len(routed) < 2 or _keeps_its_order(branches := _branches(routed)):
+        return [item for _, item in routed]
+    # What has no place stays behind its neighbour in the tree.
+    first: list[Shown] = []
+    placed: list[tuple[Rect, list[Shown]]] = []
+    for place, below in branches:
+        items = [item for way, item in below if not way]
+        items += _sorted([each for each in below if each[0]], bounds)
+        if rect := bounds.get(place.node.address):
+            placed.append((rect, items))
+        else:
+            (placed[-1][1] if placed else first).extend(items)
+    return first + [item for line in _lines(placed) for _, items in line for item in items]
+
+
+def _lines(placed: list[tuple[Rect, list[Shown]]]) -> list[list[tuple[Rect, list[Shown]]]]:
+    """A line ends where its first member does, so a key that is two rows high joins only one."""
+    lines: list[list[tuple[Rect, list[Shown]]]] = []
+    bottom = 0
+    for each in sorted(placed, key=lambda each: each[0].y):
+        rect = each[0]
+        if lines and rect.y + min(rect.height, lines[-1][-1][0].height) // 2 < bottom:
+            lines[-1].append(each)
+            bottom = min(bottom, rect.y + rect.height)
+        else:
+            lines.append([each])
+            bottom = rect.y + rect.height
+    return [sorted(line, key=lambda each: each[0].x) for line in lines]
