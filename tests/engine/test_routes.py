@@ -4,7 +4,18 @@ import pytest
 
 from deskhand.backends.protocol import Grab
 from deskhand.core.geometry import Rect
-from tests.engine.memory.widgets import Button, CheckBox, Fault, Field, Label, List, Row, Slider
+from tests.engine.memory.widgets import (
+    Button,
+    CheckBox,
+    ComboBox,
+    Fault,
+    Field,
+    Label,
+    List,
+    Row,
+    Slider,
+    Widget,
+)
 
 
 def steps(reply):
@@ -260,3 +271,19 @@ def test_an_action_that_an_element_lacks_is_not_supported(desktop, command, args
     assert (error.code, error.retry) == ("ACTION_NOT_SUPPORTED", "safe")
     assert error.details["available_actions"] == ["Click"]
     assert app.received == []
+
+
+@pytest.mark.parametrize(
+    ("target", "way"),
+    [
+        ("combobox", "`select`"),
+        ("checkbox", "`check`"),
+        ("group:Box", "the textfield inside it"),
+        ("button", "`type-text`"),
+    ],
+)
+def test_a_refusal_names_what_the_element_does_take(desktop, target, way):
+    box = Widget("Box", Field("Inner"))
+    desktop.launch(ComboBox("Size", "Small"), CheckBox("Gift"), box, Button("Go"))
+    error = desktop.fail("type", target, text="x")
+    assert (error.code, way in error.suggestion) == ("ACTION_NOT_SUPPORTED", True), error.suggestion

@@ -4,11 +4,13 @@ import contextlib
 import os
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
+from functools import cache
 from typing import Any
 
 from deskhand.core.errors import DeskhandError, invalid
 from deskhand.dispatch import executor
 from deskhand.dispatch.caller import Caller
+from deskhand.dispatch.spelling import Offered, Spelling
 from deskhand.spec import COMMANDS
 from deskhand.spec.model import Spec
 from deskhand.spec.shared import OPTIONS
@@ -27,7 +29,12 @@ class Runner:
 
     def __call__(self, name: str, /, **args: object) -> Any:
         with self.caller() as caller:
-            return executor.run(caller, _command(name, args), _plain_values(args))
+            spec = _command(name, args)
+            try:
+                return executor.run(caller, spec, _plain_values(args))
+            except DeskhandError as error:
+                error.suggestion = error.suggestion and _spelling().respell(error.suggestion, spec)
+                raise
 
     @contextlib.contextmanager
     def caller(self) -> Iterator[Caller]:
@@ -38,6 +45,15 @@ class Runner:
             # A traceback would otherwise show the message alone.
             error.add_note(f"{error.code}, retry {error.retry}. {error.suggestion or ''}".strip())
             raise
+
+
+@cache
+def _spelling() -> Spelling:
+    commands = {
+        name: Offered(name, frozenset(arg.name for arg in spec.args))
+        for name, spec in COMMANDS.items()
+    }
+    return Spelling(commands, lambda name: f"the Desktop's option {name}")
 
 
 def _command(name: str, args: Mapping[str, object]) -> Spec:

@@ -127,5 +127,6 @@ class CommandLine:
 def _guess(word: str, known: Sequence[str]) -> str:
     from difflib import get_close_matches
 
-    close = get_close_matches(word, known, n=1)
+    # A wrong guess of --force could lose work.
+    close = get_close_matches(word, [each for each in known if each != "--force"], n=1)
     return f"Did you mean {close[0]}?" if close else ""

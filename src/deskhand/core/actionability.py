@@ -1,10 +1,26 @@
 """Actionability: whether an element is visible, enabled and not behind a modal dialog."""
 
 from deskhand.core.replies import ActionabilityJson
-from deskhand.core.tree import NodePath
+from deskhand.core.tree import NodePath, descend
 from deskhand.core.windows import Window
 
 _NEEDS = {"click": "Click", "type": "TypeText", "set-value": "SetValue", "clear": "SetValue"}
+
+_BY_KEYS = "If it takes keys, `click` it and use `type-text`."
+_BY_CLICK = "`click` it, and read what that changed."
+_BY_POINTER = "Take a `screenshot`, and use `mouse-click` or `press`."
+# The action that each command needs, and what may work on an element that lacks it.
+_WAYS: dict[str, tuple[str | None, str]] = {
+    "click": ("Click", _BY_POINTER),
+    "type": ("TypeText", _BY_KEYS),
+    "set-value": ("SetValue", _BY_KEYS),
+    "clear": ("SetValue", _BY_KEYS),
+    "select-text": ("TypeText", "`click` it, and select with keys, as in `press shift+end`."),
+    "select": ("Select", "`click` it, and then `click` the choice that appears."),
+    "focus": ("SetFocus", _BY_CLICK),
+    **dict.fromkeys(("check", "uncheck", "toggle"), ("Toggle", _BY_CLICK)),
+    **dict.fromkeys(("expand", "collapse"), ("Expand", "`click` or `double-click` it.")),
+}
 
 
 def obstacles(window: Window, place: NodePath) -> dict[str, str | None]:
@@ -36,3 +52,20 @@ def report(checks: dict[str, str | None]) -> ActionabilityJson:
             for name, reason in checks.items()
         ],
     }
+
+
+def other_ways(command: str, place: NodePath) -> str:
+    """What to do instead of a command that an element does not take."""
+    node, (needed, fallback) = place.node, _WAYS.get(command, (None, _BY_POINTER))
+    inside = (each for each in descend(node) if each is not node and needed in each.actions)
+    if (inner := next(inside, None)) and not node.grid:
+        return f"Name the {inner.role} inside it; `snapshot --root REF` gives its ref."
+    if node.grid and needed in ("SetValue", "TypeText"):
+        return "Name one of its cells with --cell, as in B2."
+    if "readonly" in node.states and needed in ("SetValue", "TypeText"):
+        return "It is read-only. Look for a button or a menu item that lets it be edited."
+    if "Select" in node.actions and needed != "Select":
+        return "Choose in it with `select`."
+    if "Toggle" in node.actions and needed != "Toggle":
+        return "Set it with `check` or `uncheck`."
+    return fallback

@@ -38,7 +38,7 @@ def off_limits(subject: str) -> DeskhandError:
     return denied(
         "apps",
         f"{subject} is outside the limits set with --allow-app and --deny-app",
-        f"`list-apps` shows the running apps that may be used. {ASK_THE_PERSON}",
+        f"`list-windows` shows the apps that may be used. {ASK_THE_PERSON}",
     )
 
 

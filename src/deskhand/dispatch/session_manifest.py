@@ -53,11 +53,11 @@ def require(home: str, session: str | None) -> SessionManifest:
     if session is None:
         raise invalid(
             "No session is selected",
-            "Run `session start`, then pass its id as --session or DESKHAND_SESSION.",
+            "Run `deskhand session start`, then pass its id as --session or DESKHAND_SESSION.",
         )
     manifest = load(home, session)
     if manifest is None:
-        raise invalid(f"No session {session} was started", "`session list` shows the ids.")
+        raise invalid(f"No session {session} was started", "`deskhand session list` shows the ids.")
     return manifest
 
 

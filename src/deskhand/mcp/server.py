@@ -17,6 +17,7 @@ from deskhand.dispatch.caller import Caller
 from deskhand.dispatch.executor import handler, in_form
 from deskhand.mcp import catalog, results
 from deskhand.mcp.call import ToolCall
+from deskhand.mcp.suggestions import respelled, spelling_of
 from deskhand.mcp.tasks import TaskTools, granted_service
 from deskhand.mcp.tools import Tool
 from deskhand.spec.system import ServeMcp
@@ -56,6 +57,7 @@ class _McpService:
         if caller.options.read_only:
             tools = [tool for tool in tools if not any(each.mutates for each in tool.commands)]
         self._tools = {tool.name: tool for tool in tools}
+        self._spelling = spelling_of(tools)
 
     async def run(self) -> None:
         server: Server[Any] = Server(
@@ -90,7 +92,7 @@ class _McpService:
         outcome = await self._outcome(lambda call: call.perform(command))
         if not (self._compact or isinstance(outcome, DeskhandError)):
             outcome = in_form(command, outcome)
-        return present(spec, outcome)
+        return present(spec, respelled(outcome, spec, self._spelling))
 
     async def _outcome(self, perform: Callable[[ToolCall], Any]) -> Any:
         """The command's data, or its error."""

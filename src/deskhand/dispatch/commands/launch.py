@@ -66,7 +66,7 @@ def _attach_or_start(caller: Caller, args: Launch) -> LaunchReply:
         raise DeskhandError(
             Code.ACTION_FAILED,
             f"{name} is already running (pid {running[0]['pid']})",
-            "Close it first, or leave out --no-attach.",
+            "Close it first. Without --no-attach it is used as it is.",
         )
     # Attaching in spite of arguments would report success and ignore them.
     if running and not (args.args or variables or args.cwd):

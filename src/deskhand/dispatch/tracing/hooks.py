@@ -41,7 +41,7 @@ def _admit(caller: Caller, spec: Spec, manifest: SessionManifest) -> None:
         raise invalid(
             f"The session {manifest.id} has ended",
             "Leave out --session, unset DESKHAND_SESSION and AGENT_DESKTOP_SESSION, "
-            "then run `session start`.",
+            "then run `deskhand session start`.",
             kind=Kind.SESSION_ENDED,
             session_id=manifest.id,
         )

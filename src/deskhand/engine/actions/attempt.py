@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from deskhand.backends.protocol import Element, Operation, Quirks, Reply, Route
 from deskhand.core import identity
+from deskhand.core.actionability import other_ways
 from deskhand.core.anchors import Rule
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, kind_of
@@ -140,7 +141,7 @@ class Attempt(Outcome):
         return DeskhandError(
             Code.ACTION_NOT_SUPPORTED,
             f"Cannot {self.job.spec.name} {self.subject}: {reason or f'it offers {offers}'}",
-            "Choose an element whose available_actions allow it.",
+            other_ways(self.job.spec.name, self.element.place),
             kind=kind,
             available_actions=list(self.node.actions),
         )

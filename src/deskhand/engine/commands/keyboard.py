@@ -93,7 +93,7 @@ async def start_hold(
             "Unset DESKHAND_ENGINE.",
         )
     if await held_as(job, name):
-        raise invalid(f"{name} is already held", "Let it go first; `release-input` lets all go.")
+        raise invalid(f"{name} is already held", "Let it go first. `release-input` lets all go.")
     hold, device = Hold(name, job.request.session), job.backend.input
     await outcome.send(
         physical_route(label, lambda: device.hold(hold, combo, button, limit, job.deadline))

@@ -209,7 +209,8 @@ async def _on_screen(outcome: Outcome, scope: Scope, point: Point) -> Point:
     displays = await job.backend.screen.displays(job.deadline)
     if not any(display.bounds.contains(point) for display in displays):
         raise invalid(
-            f"{point.x},{point.y} is on no display", "`list-displays` gives their bounds."
+            f"{point.x},{point.y} is on no display",
+            "`list-displays` gives their bounds. With --app a point counts from its corner.",
         )
     if window:
         await require_on_top(outcome, window, point)

@@ -239,7 +239,7 @@ async def _surface(job: Job, scope: Scope, kind: str) -> _Root:
         raise DeskhandError(
             Code.ELEMENT_NOT_FOUND,
             f"No {kind} is open",
-            "`list-surfaces` shows what is.",
+            "`list-surfaces` shows what is. Without --surface the window is read.",
             kind=Kind.SURFACE_ABSENT,
         )
     return _Root(found[-1].window, found[-1].tree, found[-1].place)

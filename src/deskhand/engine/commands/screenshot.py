@@ -49,7 +49,7 @@ async def _flaw(job: Job, picture: Picture) -> str | None:
     if picture.occluded:
         return "The picture shows what covers part of the window. `focus-window` raises it."
     if await is_partly_off_screen(job, picture.bounds, job.deadline):
-        return "The black part is off the screen. `move-window` brings it into view."
+        return "The black part is off the screen. `maximize` brings it into view."
     return None
 
 

@@ -176,7 +176,7 @@ class Target:
         return Element(window, place), saved if self._job.spec.undo else replace(saved, records=())
 
     def _absent(self, selector: Selector, roots: Sequence[NodePath]) -> DeskhandError:
-        message, advice = f"Nothing matches {str(selector)!r}", "`snapshot -i` shows what is there."
+        message, advice = f"Nothing matches {str(selector)!r}", "`snapshot` shows what is there."
         if within := self._within:
             message += f" within {str(within)!r}"
             scopes = [place for root in roots for place in matches(within, root)]
@@ -273,7 +273,7 @@ def near_miss_advice(job: Job, selector: Selector, roots: Sequence[NodePath]) ->
         name = element_json(job, node).get("name")
         misses.setdefault(name or node.role, f"{_written(node, name)}: {reason}")
     listed = "; ".join(list(misses.values())[:_NEAR_MISSES])
-    return f"Passed over {listed}. `snapshot -i` shows what is there." if listed else None
+    return f"Passed over {listed}. `snapshot` shows what is there." if listed else None
 
 
 def _written(node: Node, name: str | None) -> Selector:

@@ -158,7 +158,7 @@ class Peer:
         return DeskhandError(
             Code.WINDOW_NOT_FOUND,
             f"{self.program} (pid {self.process.pid}) has ended",
-            "`list-apps` shows what is running; `launch` starts it again.",
+            "`list-windows` shows what is open; `launch` starts it again.",
             process_state="exited",
         )
 

@@ -54,6 +54,6 @@ def silent_owner() -> DeskhandError:
     return DeskhandError(
         Code.TIMEOUT,
         "The program that owns the clipboard did not hand over its content in time",
-        "It may be stopped or busy. Raise --timeout-ms, or replace the content with clipboard-set.",
+        "It may be stopped or busy. Raise --timeout-ms. `clipboard-set` replaces the content.",
         kind=Kind.DEADLINE,
     )
