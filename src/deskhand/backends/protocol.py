@@ -95,8 +95,8 @@ class Quirks(NamedTuple):
     check_box_offset: int | None = None
     # Pressing a menu's item through the API leaves the menu open.
     press_leaves_menu_open: bool = True
-    # A menu button, or an item of the menu bar, does nothing but open its menu.
-    openers_only_open: bool = False
+    # The roles whose top-level entries do nothing but open a menu when they are pressed.
+    only_open_menus: tuple[str, ...] = ()
 
 
 class Route(NamedTuple):

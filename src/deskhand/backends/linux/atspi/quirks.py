@@ -218,8 +218,8 @@ TABLE = (
         "gtk",
         since=(4, 0),
         lazy_cache=True,
-        openers_only_open=True,
         box_role=Role.PANEL,
+        only_open_menus=("menuitem", "menubutton"),
         composite_controls=True,
         switches_are_check_boxes=True,
         named_items_are_options=False,
@@ -275,6 +275,7 @@ TABLE = (
     row(
         "gecko",
         lag_ms=100,
+        only_open_menus=("menuitem",),
         web=True,
         hides_closed_items=True,
         writes_text=False,
