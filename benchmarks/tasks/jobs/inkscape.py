@@ -20,7 +20,7 @@ def launch(agent):
     """The drawing, and the middle of the window, where the canvas is."""
     path = agent.folder / "sign.svg"
     path.write_text(DRAWING)
-    size = re.search(r" (\d+)x(\d+)", agent.launch("inkscape", path))
+    size = re.search(r'"width":(\d+)\S*?"height":(\d+)', agent.launch("inkscape", path))
     return path, int(size[1]) // 2, int(size[2]) // 2
 
 

@@ -8,8 +8,7 @@ CODE = """def total(items):
     for each in items:
         cnt += each
     print("debug", cnt)
-    return cnt
-"""
+    return cnt"""
 
 
 @job("Kate")

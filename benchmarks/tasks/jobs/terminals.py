@@ -17,7 +17,7 @@ def vi_change_settings(agent):
     shown = agent.act("type", "textfield", text="/8080\ncw9090\x1b:g/debug/d\nGotimeout = 30\x1b")
     assert "timeout = 30" in shown
     agent.call("press", action="type-text", text=":w\n")
-    holds(path, "host = localhost\nport = 9090\ntimeout = 30\n")
+    holds(path, "host = localhost\nport = 9090\ntimeout = 30")
 
 
 @job("xterm")
@@ -31,4 +31,4 @@ def vi_sort_a_list(agent):
         step("press", combo="escape"),
         step("type-text", text=f":sort\n:w {copy}\n"),
     )
-    holds(copy, "Ana\nBo\nCy\nZoë\n")
+    holds(copy, "Ana\nBo\nCy\nZoë")

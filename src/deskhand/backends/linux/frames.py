@@ -188,6 +188,11 @@ def _pair(
         (lambda f: (f.title, f.extents), lambda n: (n.title, n.bounds)),
         (lambda f: (f.title, bool(f.states & State.ACTIVE)), lambda n: (n.title, n.focused)),
         (lambda f: f.extents, lambda n: n.bounds),
+        # A toolkit may add the app's name to the title that it gives the window manager.
+        (
+            lambda f: (f.title or f, bool(f.states & State.SHOWING)),
+            lambda n: (n.title.rpartition(" — ")[0], not n.minimized),
+        ),
         (lambda f: bool(f.title and f.states & State.SHOWING), lambda n: True),
         (lambda f: f.role != "menu" and bool(f.states & State.SHOWING), lambda n: True),
     ]

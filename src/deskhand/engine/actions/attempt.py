@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from deskhand.backends.protocol import Element, Operation, Quirks, Reply, Route
 from deskhand.core import identity
 from deskhand.core.actionability import other_ways
-from deskhand.core.anchors import Rule
+from deskhand.core.anchors import Leeway, Rule
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, kind_of
 from deskhand.core.tree import Node, NodePath
@@ -90,6 +90,15 @@ class Attempt(Outcome):
         # What it has sent already may have chosen a record.
         if self.job.delivery is Delivery.NOT_DELIVERED:
             self.saved = await confirm_records(self.job, self.element, self.saved)
+
+    def allow_own_changes(self) -> None:
+        """Stop holding it to the text that any action of its caller may change."""
+        seen = self.saved.fingerprint
+        anchors = tuple(each for each in seen.anchors if each.leeway is not Leeway.ANY_ACTION)
+        if anchors != seen.anchors and identity.is_stable(seen.address):
+            # Without them no other element may stand in for it.
+            loosened = replace(seen, anchors=anchors, unique=False)
+            self.saved = replace(self.saved, fingerprint=loosened)
 
     async def reread(self) -> Node:
         self.element = await reread(self.job, self.saved, self.job.deadline)

@@ -49,6 +49,8 @@ async def take_focus(attempt: Attempt) -> bool:
     for plan in plans:
         sent = await attempt.prepare(await plan())
         if sent and await comes_true(lambda: is_focused(attempt), READ_BACK_MS // 2):
+            # The field that was left may have changed the text around this one.
+            attempt.allow_own_changes()
             await attempt.reconfirm()
             return True
     if not any(step["label"] != "window_focus" for step in attempt.steps):

@@ -105,7 +105,7 @@ async def _find(job: Job, args: ChooseFile) -> tuple[Window, FileDialog]:
                 # It may be busy opening, or have closed.
                 if error.code not in (Code.WINDOW_NOT_FOUND, Code.APP_UNRESPONSIVE):
                     raise
-        chosen = narrow(list(found), lambda each: each.focused)
+        chosen = narrow(list(found), lambda each: each.focused, lambda each: each.handle)
         if len(chosen) > 1:
             raise DeskhandError(
                 Code.AMBIGUOUS_TARGET,
