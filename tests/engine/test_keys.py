@@ -4,7 +4,7 @@ import pytest
 
 from deskhand.cli.parser import CommandLine
 from deskhand.core.keys import parse_keys
-from tests.engine.memory.widgets import Field
+from tests.engine.memory.widgets import Button, Field, Label, Widget
 
 REAL = {"real_input": "allowed", "app": "shop"}
 
@@ -94,3 +94,18 @@ def test_text_by_stdin_stays_out_of_the_journal_when_it_is_written_over(desktop,
     desktop.restart_engine()
     desktop.run("set-value", 'textfield="Name"', value="other", **REAL)
     assert b"hunter2" not in stored(desktop)
+
+
+class Address(Field):
+    def leave(self):
+        self.parent.children[1].rename(f"To {self.value}")
+
+
+def test_a_write_outlasts_what_its_own_focus_does_to_the_form(desktop):
+    form = Widget("", Label("From"), Label("To"), Address("To"), Label("About"), Field("Subject"))
+    app = desktop.launch(Widget("", form, Button("Send")))
+    form.children[2].role = "combobox"
+    subject = desktop.ref("textfield", "Subject", app="shop")
+    desktop.run("set-value", 'combobox="To"', value="bo", **REAL)
+    desktop.run("set-value", subject, value="Hi", **REAL)
+    assert (app["Subject"].value, form.children[1].name) == ("Hi", "To bo")
