@@ -240,7 +240,7 @@ def test_buttons_above_a_list_and_its_pane_act_on_its_record(desktop, role):
     rows = Row("Ann", states="selected"), Row("Bob")
     name = Field("Name")
     name.value = "Ann"
-    pane = Widget("", Label("Details"), name, Field("Note"))
+    pane = Widget("", Label("Details"), Field("Note"), name)
     book = Widget("", Widget("", Button("Remind"), role=role), Widget("", List("", *rows), pane))
     app = desktop.launch(book, Widget("", Label("Other things"), Button("Quit")))
     remind = desktop.ref("button", "Remind")
