@@ -174,3 +174,4 @@ def test_what_is_being_sent_is_finished_when_its_caller_leaves(desktop, clock, a
     typing.leave()
     desktop.run("click", "button:Save")
     assert app.log[-2:] == [("edit", "Name", "Lovelace"), ("click", "Save")]
+    assert typing.reply()["error"]["disposition"]["retry"] == "unsafe"

@@ -251,6 +251,23 @@ def test_buttons_above_a_list_and_its_pane_act_on_its_record(desktop, role):
     assert (desktop.fail("click", remind).code, app.log) == ("STALE_REF", [])
 
 
+def test_a_choice_that_could_not_be_read_does_not_leave_the_one_before_it_standing(desktop):
+    contacts = Contacts(desktop)
+    remind = desktop.ref("button", "Remind")
+    desktop.run("select", "listbox", value="Bob")
+
+    def show_and_hang():
+        contacts.show("Cy")
+        contacts.app.hung = True
+
+    contacts.people.then = show_and_hang
+    desktop.start("select", "listbox", value="Cy").reply()
+    contacts.app.hung = False
+    assert contacts.current == "Cy"
+    contacts.by_itself("Bob")
+    assert (desktop.fail("click", remind).code, contacts.done) == ("STALE_REF", [])
+
+
 def rebuild_list(contacts):
     """As a browser does with all of a page that a modal dialog had made inert."""
     contacts.people = List("People", *map(Row, PEOPLE), then=contacts._follow_list)

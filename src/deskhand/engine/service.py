@@ -53,7 +53,7 @@ class Engine:
                 await job.at_rest.wait()
                 if work.cancel():
                     await asyncio.wait([work])
-                    return {"error": invalid("The caller left").to_json()}
+                    return _failure(invalid("The caller left"), job.delivery)
             return {"data": await work, "events": job.events}
         except Exception as fault:
             if job is None:

@@ -176,9 +176,26 @@ async def _attribute(
     if job.delivery is Delivery.NOT_DELIVERED and not gesture.selects:
         return
     for watched, before in readings:
-        if not (before.containers or before.records):
-            continue
-        with contextlib.suppress(DeskhandError):
+        after = await _read_again(job, watched, before, gesture)
+        changes = list(_record_changes(before, after, gesture))
+        lists = {each.address for each in watched.records if each.source is Source.SELECTION}
+        chose = any(key in lists for key, *_ in changes)
+        changes += _anchor_changes(before, after, gesture, chose=chose)
+        # The caller takes another row for chosen now, so no earlier choice may pass for its own.
+        unread = lists.intersection(gesture.path) - (before.records.keys() & after.records.keys())
+        changes += [(address, None, "unread") for address in unread]
+        if changes:
+            with contextlib.suppress(DeskhandError), job.refs.changing(watched.window) as own:
+                own.follow(watched.window, filter(None, after.records.values()))
+                for key, old, new in changes:
+                    own.note(key, job.request.agent_id, old, new)
+
+
+async def _read_again(
+    job: Job, watched: WatchedWindow, before: _Reading, gesture: _Gesture
+) -> _Reading:
+    with contextlib.suppress(DeskhandError):
+        if before.containers or before.records:
             # Also after a read-back: a page may update its counter later than its field.
             await catch_up(job, watched.window, job.sent_at)
             known = ((seen, before.records.get(seen.address)) for seen in watched.records)
@@ -186,17 +203,8 @@ async def _attribute(
                 now if now and now.path == seen.path else seen for seen, now in known
             ]
             left = Deadline(_PATIENCE_MS - (time.monotonic() - job.sent_at) * 1000)
-            patience = left.at_least(_LEAST_MS + 2 * before.took_ms)
-            after = await _read(job, watched, gesture, patience)
-            changes = list(_record_changes(before, after, gesture))
-            lists = {each.address for each in watched.records if each.source is Source.SELECTION}
-            chose = any(key in lists for key, *_ in changes)
-            changes += _anchor_changes(before, after, gesture, chose=chose)
-            if changes:
-                with job.refs.changing(watched.window) as own:
-                    own.follow(watched.window, filter(None, after.records.values()))
-                    for key, old, new in changes:
-                        own.note(key, job.request.agent_id, old, new)
+            return await _read(job, watched, gesture, left.at_least(_LEAST_MS + 2 * before.took_ms))
+    return before._replace(containers={}, records={})
 
 
 def _record_changes(
