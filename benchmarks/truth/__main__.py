@@ -78,8 +78,7 @@ def main():
             result = played.result()
             counts += result.counts
             faults += result.faults
-            for fault in result.faults:
-                print(fault.story, file=sys.stderr, flush=True)
+            print(f"{counts['actions']:,} actions, {len(faults)} faults", file=sys.stderr)
     if faults:
         print_groups(faults, chosen.toolkits)
     return report(figures(counts, faults, time.monotonic() - began))

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import sys
 import textwrap
 from collections import Counter
 from typing import NamedTuple
@@ -70,10 +71,10 @@ def _take_step(me, user, plan, number):
         me.blame(HARM, str(fate))
         me.app.close()
         me.app, me.refs = TOOLKITS[plan.toolkit](user), None
-    for at, fault in enumerate(me.faults[known:], known):
+    for fault in me.faults[known:]:
         where = f"--toolkits {plan.toolkit} --seed {plan.seed} --actions {me.counts['actions']}"
         title = f"{fault.name}: {name}, {fault.evidence} ({where})"
-        me.faults[at] = fault._replace(story=f"{title}\n{textwrap.indent(fault.story, '    ')}")
+        print(f"{title}\n{textwrap.indent(fault.story, '    ')}", file=sys.stderr, flush=True)
 
 
 def figures(counts, faults, seconds):
