@@ -45,6 +45,8 @@ def test_every_packaged_page_is_listed(user):
     [
         ("agent-desktop", None, "deskhand/SKILL.md"),
         ("agent-desktop-linux", None, "deskhand-linux/SKILL.md"),
+        ("agent-desktop-ffi", None, "deskhand-c/SKILL.md"),
+        ("ffi", None, "deskhand-c/SKILL.md"),
         ("linux", None, "deskhand-linux/SKILL.md"),
         ("platform", None, "deskhand-linux/SKILL.md"),
         ("desktop", "commands-observation", "deskhand/references/looking.md"),

@@ -88,7 +88,11 @@ class _McpService:
         present = results.brief if self._compact else results.enveloped
         if self._tasks and tool in self._tasks.tools:
             work = partial(self._tasks.perform, command)
-            return present(spec, await self._outcome(lambda call: call.perform_task(work)))
+            outcome = await self._outcome(lambda call: call.perform_task(work))
+            if isinstance(outcome, DeskhandError) and outcome.suggestion:
+                advice = self._spelling.respell(outcome.suggestion, spec)
+                outcome.suggestion = advice or "`list_tasks` lists the tasks and the recipes."
+            return present(spec, outcome)
         outcome = await self._outcome(lambda call: call.perform(command))
         if not (self._compact or isinstance(outcome, DeskhandError)):
             outcome = in_form(command, outcome)

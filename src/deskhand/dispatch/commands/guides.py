@@ -82,6 +82,7 @@ GUIDES = (
         platform="darwin",
     ),
     Guide("deskhand-windows", (), "What differs on Windows.", {}, platform="win32"),
+    Guide("deskhand-c", ("agent-desktop-ffi", "ffi"), "Call deskhand through its C library.", {}),
 )
 
 
