@@ -45,12 +45,12 @@ def start(
                 error.delivery = Delivery.UNVERIFIED
                 raise
 
-    if sys.platform != "linux":
-        return attempt({**caller.env, **ACCESSIBLE_ENVIRONMENT})
-    try:
-        return attempt(bridges.with_bridges(caller.env))
-    except _BridgeFailed:
-        return attempt(bridges.with_bridges(caller.env, java=False))
+    if sys.platform == "linux":
+        try:
+            return attempt(bridges.with_bridges(caller.env))
+        except _BridgeFailed:
+            return attempt(bridges.with_bridges(caller.env, java=False))
+    return attempt({**caller.env, **ACCESSIBLE_ENVIRONMENT})
 
 
 def reply_for(window: WindowJson, delivery: Delivery) -> LaunchReply:
