@@ -88,6 +88,12 @@ class Quirks(NamedTuple):
     acts_on_current_row: bool = True
     # Focusing a cell makes its row the current one, and does nothing else. If not, a click must.
     focus_moves_current_row: bool = False
+    # A combo box that holds no choices shows them in a window of their own.
+    combo_lists_are_windows: bool = False
+    # Selecting an option through the API lights it up, and the app does not hear of it.
+    options_need_click: bool = False
+    # A table says when it has the focus.
+    tables_report_focus: bool = True
     # Ticking a cell through the API also opens its row, as a double click would.
     ticking_opens_row: bool = False
     # Where a row's arrow and check box are only drawn: how far right of its cell's edge they are.

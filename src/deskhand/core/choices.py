@@ -40,7 +40,7 @@ def choices_in(container: NodePath) -> list[NodePath]:
 
 
 def labels(choice: Node) -> list[str]:
-    return row_texts(choice) if choice.role in ROWS or choice.role == "cell" else [choice.name]
+    return row_texts(choice) if choice.role in ROWS else [choice.name]
 
 
 def reading(choices: Sequence[NodePath], text: str) -> list[NodePath]:

@@ -18,8 +18,10 @@ from deskhand.engine.actions.keyboard import (
 )
 from deskhand.engine.actions.outcome import Verify, physical_route
 from deskhand.engine.actions.pointer import clicking
+from deskhand.engine.observe.pictures import shoot
+from deskhand.engine.observe.visibility import visible_part
 from deskhand.engine.policy.real_input import input_label
-from deskhand.engine.polling import comes_true
+from deskhand.engine.polling import comes_true, settled
 
 
 async def write_cell(attempt: Attempt, text: str) -> Verify:
@@ -76,8 +78,19 @@ async def write_cell(attempt: Attempt, text: str) -> Verify:
     return attempt.expect_value(holds, resembles, doubt)
 
 
+async def _looks(cell: Attempt) -> bytes | None:
+    """The pixels of its upper half, which a tooltip at the pointer leaves free."""
+    job = cell.job
+    area = await visible_part(job, cell.element, job.deadline)
+    picture = (await shoot(job, cell.element.window)).picture
+    if area is None or isinstance(picture, str):
+        return None
+    left, top = area.x - picture.bounds.x, area.y - picture.bounds.y
+    return picture.image.crop((left, top, left + area.width, top + area.height // 2)).tobytes()
+
+
 async def _open_editor(attempt: Attempt) -> None:
-    """The editor is not in the tree. It shows only by taking the focus from its table."""
+    """The editor is not in the tree. It takes the focus from its table, and redraws the cell."""
     job = attempt.job
     ancestors = list(attempt.element.place.ancestors())
     grid = next((each for each in ancestors if each.node.role in ("table", "outline")), None)
@@ -86,11 +99,19 @@ async def _open_editor(attempt: Attempt) -> None:
         raise attempt.unsupported("it is not editable")
     table = attempt.on(Element(attempt.element.window, grid))
 
+    is_told = (await attempt.quirks()).tables_report_focus
+
+    async def witness() -> bool | bytes | None:
+        return await is_focused(table) if is_told else await _looks(attempt)
+
     async def editing() -> bool:
-        return not await is_focused(table) and await has_focus(job, attempt.element.window)
+        has_changed = await witness() not in (before, None)
+        return has_changed and await has_focus(job, attempt.element.window)
 
     await attempt.prepare(await clicking(attempt)())
-    if await comes_true(lambda: is_focused(table), READ_BACK_MS):
+    is_current = await comes_true(lambda: is_focused(table if is_told else attempt), READ_BACK_MS)
+    before = await settled(witness, None, 0 if is_told else READ_BACK_MS)
+    if is_current and before:
         await attempt.reconfirm()
         f2 = partial(job.backend.input.press, parse_combo("f2"), job.deadline)
         await attempt.prepare(

@@ -19,7 +19,7 @@ from deskhand.engine.actions.focus import bring_forward, has_focus
 from deskhand.engine.actions.keyboard import keys_route, permit_popups, picking, take_focus
 from deskhand.engine.actions.outcome import Verify
 from deskhand.engine.actions.pointer import clicking
-from deskhand.engine.observe.surfaces import surfaces_of
+from deskhand.engine.observe.surfaces import read_each, sibling_windows, surfaces_of
 from deskhand.engine.policy.real_input import allows_real_input, require_real_input
 from deskhand.engine.polling import comes_true, polling
 
@@ -42,6 +42,8 @@ async def choose_in_combo_box(attempt: Attempt, choice: Choice) -> Verify | None
     closed = choices_in(attempt.element.place)
     if is_in_page(attempt) and not any(each.role == "menu" for each in attempt.node.children):
         return await _in_built_list(attempt, choice, is_editable=is_editable)
+    if not closed and (await attempt.quirks()).combo_lists_are_windows:
+        return await _in_popup_window(attempt, choice)
     if is_editable and text is not None and not closed:
         return _as_typed(entry, await fields.set_text(entry, text))
     option = closed[choices.pick(closed, text, row)] if closed and not _is_partial(closed) else None
@@ -55,17 +57,53 @@ async def choose_in_combo_box(attempt: Attempt, choice: Choice) -> Verify | None
             await require_real_input(job, f"To choose in {attempt.subject}")
             await permit_popups(attempt)
         option = await _through_popup(attempt, choice)
+    return _expect_shown(attempt, option, may_be_drawn=any(map(_is_submenu, option.ancestors())))
+
+
+def _expect_shown(combo: Attempt, option: NodePath, *, may_be_drawn: bool) -> Verify:
     wanted = [fold(label) for label in choices.labels(option.node)]
 
-    async def holds(combo: Node) -> bool:
-        return fold(combo.value or "") in wanted
+    async def holds(node: Node) -> bool:
+        return fold(node.value or "") in wanted
 
-    async def is_unseen(combo: Node) -> bool:
-        return combo.value is None
+    async def is_drawn(node: Node) -> bool:
+        return node.value is None and "expanded" not in node.states
 
-    if any(map(_is_submenu, option.ancestors())):
-        return attempt.expect_value(holds, is_unseen, "insufficient_evidence")
-    return attempt.expect(holds, "element_value")
+    if may_be_drawn:
+        return combo.expect_value(holds, is_drawn, "insufficient_evidence")
+    return combo.expect(holds, "element_value")
+
+
+async def _in_popup_window(combo: Attempt, choice: Choice) -> Verify:
+    job = combo.job
+    await require_real_input(job, f"To choose in {combo.subject}")
+
+    async def lists() -> list[Element]:
+        windows = await sibling_windows(job, combo.element.window, job.deadline)
+        popups = [each for each in windows if each.kind == "menu"]
+        return [
+            Element(window, place)
+            async for window, tree in read_each(job, popups, job.deadline)
+            for place in NodePath(tree.root).walk()
+            if place.node.grid and "focused" in place.node.states
+        ]
+
+    if "expanded" not in combo.node.states:
+        await bring_forward(combo, combo.element.window)
+        await combo.prepare(await combo.invoking("Click")())
+    try:
+        if not await comes_true(lists, READ_BACK_MS) or len(found := await lists()) != 1:
+            raise combo.unsupported("its list did not open", kind=Kind.POPUP_NOT_OBSERVED)
+        option = await find_choice(combo.on(found[0]), choice)
+        item = combo.on(Element(found[0].window, option))
+        await item.deliver(physical=clicking(item))
+    except DeskhandError:
+        with contextlib.suppress(DeskhandError):
+            if "expanded" in (await combo.reread()).states:
+                await combo.prepare(await combo.invoking("Click")())
+        raise
+    combo.details["choice"] = " ".join(choices.labels(option.node))
+    return _expect_shown(combo, option, may_be_drawn=True)
 
 
 async def _in_built_list(combo: Attempt, choice: Choice, *, is_editable: bool) -> Verify:

@@ -35,10 +35,13 @@ async def _select_item(attempt: Attempt, place: NodePath) -> Verify | None:
     if "disabled" in place.node.states:
         raise item.unsupported("it is disabled")
     state = "checked" if place.node.role == "radiobutton" else "selected"
-    attempt.details["choice"] = " ".join(choices.labels(place.node))
+    attempt.details["choice"] = " ".join(dict.fromkeys(choices.labels(place.node)))
     # Some toolkits say it of the list, and some of its rows or cells.
     bearers = (attempt.node, place.node, *place.node.children)
     multiselectable = any("multiselectable" in each.states for each in bearers)
+    if place.node.role == "option" and (await attempt.quirks()).options_need_click:
+        await item.deliver(physical=clicking(item))
+        return item.expect_state(state)
     route = await job.backend.actor.select(item.element, job.deadline)
     if route and route.highlights_only:
         return await make_current(item, multiselectable=multiselectable)

@@ -57,7 +57,9 @@ class AtspiActor:
         route = await self._do_action(element, action, deadline)
         if route is None and (action, element.node.role) == ("Click", "combobox"):
             # One with no action of its own, as in GTK4, leaves that to the button inside it.
-            inner = (each for each in element.place.walk() if each.node.role == "button")
+            inner = (
+                each for each in element.place.walk() if each.node.role in ("button", "switch")
+            )
             if button := next(inner, None):
                 return await self._do_action(Element(element.window, button), action, deadline)
         return route

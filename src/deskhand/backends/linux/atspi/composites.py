@@ -1,4 +1,4 @@
-"""Composite controls: making one control of the widgets that GTK4 builds it from."""
+"""Composite controls: making one control of the widgets that a toolkit builds it from."""
 
 from msgspec.structs import replace
 
@@ -43,6 +43,27 @@ def _as_icon(cell: Node) -> Node:
         for each in cell.children
     )
     return replace(cell, actions=("Click",), children=tuple(inner))
+
+
+def as_combo_box(box: Node) -> Node:
+    """LibreOffice builds one from an entry and a toggle, and hides the toolkit's between them."""
+    if [each.role for each in box.children] != ["textfield", "combobox", "switch"]:
+        return box
+    entry, unused, toggle = box.children
+    if "hidden" not in unused.states:
+        return box
+    is_open = {"expanded"} if "checked" in toggle.states else set()
+    return replace(
+        box,
+        role="combobox",
+        name=unused.name or entry.name or toggle.name or box.name,
+        # Without an entry, its choice is only drawn.
+        value=None if "hidden" in entry.states else entry.value,
+        description=unused.description,
+        states=box.states | (toggle.states & {"disabled", "focused"}) | is_open,
+        actions=("Click", "Select"),
+        children=(entry, toggle),
+    )
 
 
 def _marked(node: Node, virtual: set[str], levels: int = 2) -> Node:

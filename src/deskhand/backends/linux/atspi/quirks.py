@@ -68,6 +68,8 @@ class Toolkit(Struct, frozen=True):
     hides_closed_items: bool = False
     # A disabled container says so, and the widgets in it do not.
     disables_by_container: bool = False
+    # A table or a list is SHOWING even on a hidden page.
+    tables_always_show: bool = False
     # A spin button that can be typed into is not EDITABLE.
     spin_buttons_lack_editable: bool = False
     # PRESSED is how any toggle says that it is on.
@@ -267,6 +269,8 @@ TABLE = (
         sole_verb_roles=("menuitem",),
         sole_verbs=("press", "showmenu"),
     ),
+    # Qt 5.15.
+    row("qt", before=(6, 0), tables_report_focus=False, tables_always_show=True),
     # Chromium 156. The renderer batches changes to the tree.
     row("chromium", lag_ms=250, web=True, lists_dormant_widgets=True, hides_closed_items=True),
     row("chromium", numbers_are_text=True, single_precision=True, number_text_lags=True),
@@ -291,6 +295,8 @@ TABLE = (
     row(program=_LIBREOFFICE, lists_paragraphs_in_view=True),
     # LibreOffice 7.4.
     row("gtk", before=(4, 0), program=_LIBREOFFICE, leaks_cells=True, keeps_dead_widgets=True),
+    row("gtk", before=(4, 0), program=_LIBREOFFICE, combo_lists_are_windows=True),
+    row(program=_LIBREOFFICE, options_need_click=True),
 )
 
 

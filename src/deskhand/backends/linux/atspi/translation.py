@@ -115,6 +115,8 @@ class NodeBuilder:
         )
         if self._toolkit.web and (role == "datefield" or web_controls.is_time_input(item)):
             return web_controls.as_one_field(replace(node, role="datefield"))
+        if role == "group" and self._toolkit.for_engine.combo_lists_are_windows:
+            return composites.as_combo_box(node)
         return composites.mended(node, item) if self._toolkit.composite_controls else node
 
     def _kind(
@@ -203,7 +205,10 @@ class NodeBuilder:
 
     def _passed_on(self, item: Accessible, role: str, states: frozenset[str]) -> frozenset[str]:
         # LibreOffice marks some panels invisible while it shows what is in them.
-        shows = not item.parked and any(c.states & State.SHOWING for c in item.children)
+        shows = not item.parked and any(
+            child.states & State.SHOWING and not (child.grid and self._toolkit.tables_always_show)
+            for child in item.children
+        )
         hides = "hidden" in states and not shows
         closed_page = role == "tab" and self._toolkit.tabs_hold_pages and "selected" not in states
         passed = frozenset({"hidden"}) if hides or closed_page else _NOTHING
