@@ -75,7 +75,8 @@ def orders_of(sections: Sequence[str]) -> list[Order]:
         if not text.isdecimal():
             return text == BLANK or part == "month"
         if part == "year":
-            return len(text) in (2, 4)
+            # Beside one word, two digits are more likely an amount with its unit.
+            return len(text) == 4 or (len(text) == 2 and sum(not s.isalpha() for s in sections) > 1)
         return len(text) <= 2 and 1 <= int(text) <= _HIGHEST[part]
 
     return [order for order in _ORDERS.get(len(sections), ()) if all(map(fits, order, sections))]

@@ -41,7 +41,7 @@ def fetch(item: Accessible, peer: Peer, *, every_id: bool) -> Routine[None]:
     elif at.TEXT in item.interfaces and _has_own_text(item, role, toolkit):
         yield from _text(item, toolkit)
     if at.VALUE in item.interfaces and role in _NUMERIC:
-        yield from _number(item, role)
+        yield from _number(item, role, toolkit)
     if toolkit.web and role == "combobox":
         item.controls = tuple((yield from _related(item.path, at.CONTROLLER_FOR)))
     if toolkit.lists_paragraphs_in_view and item.role in (Role.PARAGRAPH, Role.HEADING):
@@ -107,7 +107,7 @@ def text_of(path: str, span: slice) -> Routine[tuple[str, int]]:
     return _PADDING.sub("", expect(text, "")), length
 
 
-def _number(item: Accessible, role: str) -> Routine[None]:
+def _number(item: Accessible, role: str, toolkit: Toolkit) -> Routine[None]:
     names = ["CurrentValue", *_ENDS.get(role, ())]
     number, *ends = yield [get(item.path, at.VALUE, name) for name in names]
     item.number = number if isinstance(number, float) else None
@@ -115,7 +115,11 @@ def _number(item: Accessible, role: str) -> Routine[None]:
         item.maximum = expect(ends[0], 0.0)
     elif ends:
         lowest, highest = (expect(each, math.nan) for each in ends)
-        if -math.inf < lowest < highest < math.inf:
+        # A browser gives 0 for a maximum that the page has not set, and to a slider 0 and 100.
+        is_unset = toolkit.web and (
+            highest == 0 or (role == "slider" and not lowest <= (item.number or 0) <= highest)
+        )
+        if -math.inf < lowest < highest < math.inf and not is_unset:
             item.limits = (_tidy(lowest), _tidy(highest))
 
 
