@@ -83,6 +83,7 @@ class Frame(Widget):
             states=frozenset(widget.states | ({"focused"} if widget is self.focus else set())),
             actions=widget.actions,
             children=tuple(map(self.node, _shown_children(widget))),
+            limits=widget.limits,
             missing=widget.missing,
             multiline=widget.multiline,
             terminal=widget.terminal,

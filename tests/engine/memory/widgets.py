@@ -33,6 +33,7 @@ class Widget:
     role = "group"
     actions = ()
     multiline = terminal = False
+    limits = None
 
     def __init__(
         self, name="", *children, role=None, states="", faults=None, takes=0, delay=0, then=None

@@ -1,0 +1,49 @@
+"""Dates, combo boxes, trees, rows and icon views on real apps, judged by what the app took."""
+
+import contextlib
+
+from tests.harness import APPS, NativeApp, open_app
+
+
+def gallery(desk, toolkit):
+    return contextlib.closing(NativeApp(desk, toolkit, f"controls_{toolkit[:-1]}.py"))
+
+
+def test_qt_takes_dates_and_paths_and_ticks(desk):
+    with gallery(desk, "qt6") as app:
+        scope = ("--app", app.name)
+        # The second finds a text that fits either order.
+        for date in ("2024-03-09", "2024-05-06"):
+            desk.ok("set-value", ":Born", date, *scope)
+            app.saw("Born", f"{date} 09:05")
+        desk.ok("select", "outline", "Boat > Engine", *scope)
+        app.saw("Parts", "Engine")
+        assert app.events("open") == [["Boat", True]]
+        desk.ok("check", "option:Olives", *scope)
+        app.saw("tick", ["Olives", True])
+
+
+def test_gtk_takes_nested_choices_and_ticks_and_icons(desk):
+    with gallery(desk, "gtk3") as app:
+        scope = ("--app", app.name)
+        assert desk.ok("select", "combobox=Part", "Screw", *scope)["post_state"]["value"] == "Screw"
+        app.saw("Part", "Screw")
+        desk.ok("check", "row:Boat", *scope)
+        app.saw("tick", ["Boat", True])
+        desk.ok("select", "listbox:Icons", "Icon 50", *scope)
+        app.saw("Icons", "Icon 50")
+
+
+def test_a_page_takes_dates_and_choices_from_lists_that_come_and_go(desk):
+    with open_app(desk, "chromium") as app:
+        app.tell("html", (APPS / "controls.html").read_text())
+        scope = ("--app", app.name)
+        desk.ok("set-value", "datefield:Due", "2027-03-04", *scope)
+        app.saw("Due", "2027-03-04")
+        desk.ok("select", "combobox=Part", "Boat > Engine", *scope)
+        app.saw("Part", "boat")
+        desk.ok("select", "combobox:City", "Parma", *scope)
+        app.saw("City", "Parma")
+        desk.ok("select", "listbox:Orders", "Order 8", *scope)
+        app.saw("Orders", "Order 8")
+        assert desk.ok("read", "textfield:Body", *scope)["text"] == "One two.\nThree."
