@@ -96,8 +96,7 @@ def test_writer_makes_just_the_selection_bold(desk):
     desk.ok("wait", "--text", "The end.", *scope)
     select = ("select-text", "document:letter")
 
-    error = desk.fails("ELEMENT_NOT_FOUND", *select, "Far away", *scope)
-    assert "Only what is in view" in error["suggestion"]
+    assert desk.ok("read", "document:letter", *scope)["text"].endswith("Far away.")
     desk.fails("ACTION_NOT_SUPPORTED", *select, "sat.\nThe", *scope)
     desk.fails("AMBIGUOUS_TARGET", *select, "cat", *scope)
     assert delivery(desk.ok(*select, "cat", "--nth", 1, *scope)) == "delivered_verified"
@@ -107,6 +106,8 @@ def test_writer_makes_just_the_selection_bold(desk):
     desk.ok("type", "paragraph:The end", "very ", *scope)
     desk.ok(*select, "One", *scope)
     desk.ok("type", "paragraph:One cat", "No", *scope)
+    desk.ok(*select, "Far", *scope)
+    desk.ok("press", "ctrl+b", *scope)
 
     desk.ok("press", "ctrl+s", *scope)
 
@@ -120,10 +121,10 @@ def test_writer_makes_just_the_selection_bold(desk):
         for style in document.findall(".//{*}style")
         if any(attribute(properties, "font-weight") == "bold" for properties in style)
     }
-    paragraphs = document.findall(".//{*}p")[:3]
+    paragraphs = [each for each in document.findall(".//{*}p") if any(each.itertext())]
     texts = ["".join(each.itertext()) for each in paragraphs]
-    assert texts == ["No cat.", "A 🙂 cat sat.", "The very end."]
+    assert texts == ["No cat.", "A 🙂 cat sat.", "The very end.", "Far away."]
     assert [
         [part.text for part in each.iter() if attribute(part, "style-name") in bold]
         for each in paragraphs
-    ] == [[], ["cat"], []]
+    ] == [[], ["cat"], [], ["Far"]]

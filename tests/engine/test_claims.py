@@ -162,8 +162,13 @@ def test_nothing_is_complete_or_absent_where_there_is_a_gap(desktop, gap):
 
 
 def test_a_gap_that_cannot_hold_the_role_leaves_its_absence_certain(desktop):
-    app = desktop.launch(List("People", Row("Ann")), Field("Body", "word " * 2000))
+    app = desktop.launch(List("People", Row("Ann")))
     app["People"].missing = Gap.ROWS
     assert desktop.run("find", role="button", format="text") == "no match"
     assert desktop.run("table", "listbox")["complete"] is False
-    assert desktop.run("find", role="textfield", value="end")["complete"] is False
+
+
+def test_a_long_text_is_searched_to_its_end(desktop):
+    desktop.launch(Field("Body", "word " * 2000 + "end"))
+    [match] = desktop.run("find", role="textfield", value="end")["matches"]
+    assert match["value"].endswith("word end")

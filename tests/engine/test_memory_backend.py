@@ -10,6 +10,7 @@ import pytest
 
 from deskhand.backends import protocol
 from tests.engine.memory.backend import MemoryBackend
+from tests.engine.memory.sheet import Sheet
 
 PROTOCOLS = {
     name: each
@@ -27,7 +28,9 @@ def signature(function):
 @pytest.mark.parametrize("name", PROTOCOLS)
 def test_it_has_every_member_of_the_protocol(name):
     backend = MemoryBackend()
-    part = {"backend": backend, **vars(backend), **vars(backend.services)}[name.lower()]
+    part = {"backend": backend, "sheet": Sheet(), **vars(backend), **vars(backend.services)}[
+        name.lower()
+    ]
     members = {key: each for key, each in vars(PROTOCOLS[name]).items() if key[0] != "_"}
     assert members
     for key, member in members.items():

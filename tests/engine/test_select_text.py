@@ -70,7 +70,7 @@ def test_in_a_document_the_paragraph_is_found_and_focused(desktop):
     first, second = (Field("", text, role="paragraph") for text in ("One cat.", "Two cats."))
     desktop.launch(Widget("Letter", first, second, role="document"))
     assert "across" in desktop.fail("select-text", "document", text="cat.\nTwo").message
-    assert "in view" in desktop.fail("select-text", "document", text="dog").suggestion
+    assert "not in" in desktop.fail("select-text", "document", text="dog").message
     desktop.run("select-text", "document", text="cat", nth=1, real_input="allowed")
     assert (second.window.focus, second.selection) == (second, (4, 7))
 

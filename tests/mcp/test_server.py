@@ -25,8 +25,8 @@ RELEASED = {
     "screenshot": "screen annotate app window_id",
     "wait": "ms element predicate value window text app window_id timeout",
     "launch": "app timeout",
-    "act": "action ref_id modifiers text value nth caret row direction amount app window_id within "
-    "timeout_ms cell wait_for wait_for_gone wait_timeout diff",
+    "act": "action ref_id modifiers text value cell nth caret row range direction amount app "
+    "window_id within timeout_ms wait_for wait_for_gone wait_timeout diff",
     "press": "action combo text app window_id timeout_ms wait_for wait_for_gone wait_timeout diff",
     "menu": "action path text app window_id timeout_ms wait_for wait_for_gone wait_timeout diff",
     "mouse": "action button count modifiers xy ref_id from from_xy to to_xy via x y dy dx app "
@@ -37,8 +37,8 @@ RELEASED = {
 }
 ACTIONS = {
     "read": "read get table",
-    "act": "click double-click right-click type set-value select-text select check uncheck "
-    "expand collapse scroll scroll-to focus",
+    "act": "click double-click right-click type set-value set-cells select-text select check "
+    "uncheck expand collapse scroll scroll-to focus",
     "press": "press type-text",
     "menu": "menu find-menu choose-file",
     "mouse": "mouse-click hover drag mouse-wheel",

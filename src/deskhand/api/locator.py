@@ -59,6 +59,14 @@ class Locator:
         """Choose by its whole text in a combo box, list, table or row of tabs."""
         return self._send("select", timeout_ms, value=value)
 
+    def select_range(self, cells: str, *, timeout_ms: int | None = None) -> Json:
+        """Select cells of a table, as in "B2:D9"."""
+        return self._send("select", timeout_ms, range=cells)
+
+    def set_cells(self, tsv: str, *, cell: str, timeout_ms: int | None = None) -> Json:
+        """Write rows of tab-separated cells into a table, from this top left cell."""
+        return self._send("set-cells", timeout_ms, value=tsv, cell=cell)
+
     def select_text(
         self,
         text: str,

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
+from deskhand.core.cells import Block
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
 from deskhand.core.geometry import Point, Rect
@@ -43,6 +44,8 @@ class Detail(NamedTuple):
 
     undrawn_cells: bool = False
     every_id: bool = False
+    # All the pages of a document, and all of each text.
+    whole_text: bool = False
 
 
 class Reply(Enum):
@@ -172,6 +175,36 @@ class FileDialog(NamedTuple):
     accept_keys: tuple[Combo, ...] = (Combo((), "Return"),)
 
 
+class SheetState(NamedTuple):
+    # What the name box shows: a cell, a range, or the name of one.
+    selection: str
+    # What the formula bar shows.
+    entry: str
+    editing: bool
+
+
+class Sheet(Protocol):
+    """A spreadsheet's name box and formula bar, which reach its cells even if it has no tree."""
+
+    # The cells that it is known to have.
+    size: Block
+    # The address of that element.
+    formula_bar: str
+
+    async def state(self, deadline: Deadline) -> SheetState: ...
+
+    def go_to(self, name: str) -> Route: ...
+
+    async def fill(self, text: str, deadline: Deadline) -> Route | None:
+        """Replace the "=" with which an edit was begun."""
+
+    async def selected_count(self, deadline: Deadline) -> int:
+        """0 if only the cursor's cell is, or if that is not told."""
+
+    async def used_range(self, deadline: Deadline) -> Block | None:
+        """From A1. No cell outside it has content."""
+
+
 class Hold(NamedTuple):
     """A key combination or a mouse button that is being held down."""
 
@@ -271,6 +304,12 @@ class Reader(Protocol):
     async def read_part(self, table: Element, part: Grid, deadline: Deadline) -> Tree | None:
         """The path to a table that has a grid, and that part of it."""
 
+    async def read_whole(self, element: Element, deadline: Deadline) -> Tree | None:
+        """The path to an element, with its pages that are out of view and no text clipped."""
+
+    async def rows(self, terminal: Element, deadline: Deadline) -> list[str]:
+        """Those in view, each with its line break unless it is only wrapped."""
+
     async def rows_named(self, table: Element, text: str, deadline: Deadline) -> list[int]:
         """The rows of such a table that have a cell with this whole text."""
 
@@ -332,6 +371,9 @@ class Actor(Protocol):
 
     async def passages(self, element: Element, deadline: Deadline) -> list[Passage]:
         """All the text at and below the element, in reading order, but for secure fields'."""
+
+    async def sheet(self, element: Element, deadline: Deadline) -> Sheet | None:
+        """If the element is a spreadsheet's grid, or is in the bar above it."""
 
 
 class Input(Protocol):
@@ -416,6 +458,9 @@ class Clipboard(Protocol):
         """The first of these kinds that is on offer. Raises Secret rather than return one."""
 
     async def is_empty(self, deadline: Deadline) -> bool: ...
+
+    async def primary(self, deadline: Deadline) -> str | None:
+        """The text that was last selected, where the system has such a selection."""
 
     async def write(self, clip: Clip, deadline: Deadline) -> Route:
         """The content stays on offer after this process has ended."""

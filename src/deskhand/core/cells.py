@@ -1,11 +1,42 @@
-"""Table cells and ranges, in the A1 notation of spreadsheets."""
+"""Table cells and ranges, in the A1 notation of spreadsheets, and blocks of them as TSV."""
 
 import re
+from typing import NamedTuple
 
 from deskhand.core.anchors import row_texts
+from deskhand.core.edits import shows_number
 from deskhand.core.errors import invalid
 from deskhand.core.tree import Node
 from deskhand.core.vocabulary import ROWS
+
+_MAX_WRITTEN = 2000
+# A field is quoted only if the quotes enclose all of it: `"Best" pens` and `5" nails` are plain.
+_FIELD = re.compile(r'(?:"((?:[^"]|"")*+)"(?=[\t\n])|([^\t\n]*))([\t\n])')
+
+
+class Block(NamedTuple):
+    """A rectangle of cells, counted from 0."""
+
+    rows: range
+    columns: range
+
+    @classmethod
+    def at(cls, row: int, column: int, height: int = 1, width: int = 1) -> "Block":
+        return cls(range(row, row + height), range(column, column + width))
+
+    @property
+    def corner(self) -> "Block":
+        return Block(self.rows[:1], self.columns[:1])
+
+    @property
+    def area(self) -> int:
+        return len(self.rows) * len(self.columns)
+
+    def __str__(self) -> str:
+        if not self.area:
+            return "empty"
+        first, last = (cell_name(self.rows[end], self.columns[end]) for end in (0, -1))
+        return first if first == last else f"{first}:{last}"
 
 
 def parse_cell(text: str) -> tuple[int, int] | None:
@@ -31,6 +62,59 @@ def parse_range(text: str) -> tuple[range, range | None]:
         raise invalid(f"Invalid range {text!r}", "Write cells as B2:D9, or rows as 20:29.")
     rows, columns = (range(min(pair), max(pair) + 1) for pair in zip(start, stop, strict=True))
     return rows, columns
+
+
+def parse_block(text: str, whole: Block) -> Block:
+    """As `parse_range`, and also whole columns, as `B:D`."""
+    text = text.replace("$", "")
+    if found := re.fullmatch(r"\s*([A-Za-z]{1,3}):([A-Za-z]{1,3})\s*", text):
+        text = f"{found[1]}1:{found[2]}{max(whole.rows.stop, 1)}"
+    rows, columns = parse_range(text)
+    return Block(rows, columns or whole.columns)
+
+
+def parse_tsv(text: str) -> list[list[str]]:
+    """As spreadsheets copy and save it: with any line ending, and quotes where they are needed."""
+    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    rows: list[list[str]] = [[]]
+    for found in _FIELD.finditer(text.removesuffix("\n") + "\n"):
+        quoted, plain, end = found.groups()
+        rows[-1].append(plain if quoted is None else quoted.replace('""', '"'))
+        if end == "\n":
+            rows.append([])
+    return rows[:-1]
+
+
+def placed_tsv(text: str, corner: str) -> tuple[Block, list[list[str]]]:
+    """The rows of a text, and the block that they cover from this top left cell."""
+    start, rows = parse_cell(corner), parse_tsv(text)
+    if start is None:
+        raise invalid(f"Invalid cell {corner!r}", "Write a column's letter and a row, as in D7.")
+    block = Block.at(*start, len(rows), max(map(len, rows)))
+    if block.area > _MAX_WRITTEN:
+        raise invalid(f"The block has more than {_MAX_WRITTEN} cells", "Write it in parts.")
+    return block, rows
+
+
+def tsv_line(cells: list[str]) -> str:
+    """What `parse_tsv` reads back as these cells."""
+    return "\t".join(
+        '"{}"'.format(each.replace('"', '""')) if re.search(r'^"|[\t\r\n]', each) else each
+        for each in cells
+    )
+
+
+def compact_formula(formula: str) -> str:
+    """Without what an app may change as it takes one."""
+    return "".join(formula.split()).upper().replace(";", ",")
+
+
+def holds_entry(typed: str, entry: str) -> bool:
+    """Whether a formula bar shows what was typed. It leaves out a number's currency and groups."""
+    if typed.startswith("="):
+        return compact_formula(typed) == compact_formula(entry)
+    is_number = not any(map(str.isalpha, typed + entry)) and ("%" in typed) == ("%" in entry)
+    return entry in (typed, typed.removeprefix("'")) or (is_number and shows_number(entry, typed))
 
 
 def cell_name(row: int, column: int) -> str:

@@ -10,14 +10,26 @@ _ADVICE = {
     Gap.REBUILT: "Part of the window was being rebuilt, and was not read.",
     Gap.ROWS: "Of a long table or list only rows near the view were read. "
     "`table`, `select` and `scroll` reach more.",
-    Gap.PAGES: "Of a document only the pages in view were read. Scroll, or use its app's search.",
+    Gap.PAGES: "Of a document only the pages in view were read. "
+    "`read`, `find --text` and `select-text` reach those that its app will give.",
+    Gap.NOTES: "Headers, footnotes and frames were read only on the pages in view.",
+    Gap.SCROLLBACK: "Not all of a terminal's scrollback was read. `scroll` shows more.",
     Gap.DRAWN: "What a pane draws is not in the tree. `screenshot` shows it.",
     Gap.EMBEDDED: "An embedded page or program is not in the tree. `screenshot` shows it.",
+    Gap.CELLS: "A sheet's cells are not in the tree. "
+    "`table` reads them, and `set-cells` and `select --range` work on them.",
     Gap.TEXT: "Of a long text only the start was read. `read` gives the rest.",
 }
 _PROSE = frozenset({"cell", "heading", "image", "link", "paragraph", "row", "table"})
 # What may be in a gap, although the part that was read has nothing of the kind.
-_LIKELY = {Gap.ROWS: ROWS | {"cell"}, Gap.PAGES: _PROSE, Gap.DRAWN: _PROSE | {"statictext"}}
+_LIKELY = {
+    Gap.ROWS: ROWS | {"cell"},
+    Gap.CELLS: ROWS | {"cell"},
+    Gap.PAGES: _PROSE,
+    Gap.NOTES: _PROSE,
+    Gap.SCROLLBACK: frozenset(),
+    Gap.DRAWN: _PROSE | {"statictext"},
+}
 
 
 def gaps_in(root: Node) -> set[Gap]:

@@ -21,6 +21,11 @@ class Gap(Enum):
     DRAWN = auto()
     EMBEDDED = auto()
     TEXT = auto()
+    # A sheet whose cells are only drawn.
+    CELLS = auto()
+    # What a document has outside its body, on the pages that are out of view.
+    NOTES = auto()
+    SCROLLBACK = auto()
 
 
 class Grid(Struct, frozen=True):

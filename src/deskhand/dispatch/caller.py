@@ -108,6 +108,9 @@ class Caller:
 
     @property
     def real_input(self) -> RealInput:
+        if self.options.read_only:
+            # With it, reading a sheet would move the sheet's cursor.
+            return "forbidden"
         if self.options.headed:
             return "preferred"
         no_person = self.desktop is not None and not self.alias

@@ -27,6 +27,7 @@ Modifiers = Annotated[
 ]
 
 KEYSTROKE_MS = 30
+_CELL_MS = 3000
 _CONTENT = Arg("", positional=True, required=True, literal=True, essential=True)
 
 
@@ -49,6 +50,7 @@ class ActionDetails(TypedDict, total=False):
     evidence: str
     identity_unproven: bool
     observed: RectJson
+    range: str
     release_after_ms: int
     row: int
     rows: int
@@ -200,6 +202,34 @@ class SetValue(
         return super().overtime_ms + len(self.value) * KEYSTROKE_MS
 
 
+class SetCells(
+    Piped[DiffingReply],
+    ElementAction,
+    name="set-cells",
+    exclusive=(("value", "stdin"),),
+    undo="cells",
+    step="ui.set-cells",
+    tool="act",
+):
+    """Write a block of a table's cells, as if each were typed."""
+
+    value: Annotated[
+        str, _CONTENT._replace(help="Rows of tab-separated cells.", maximum=128 * 1024)
+    ] = ""
+    cell: Annotated[str | None, Arg("The block's top left cell, as in B2.", essential=True)] = None
+    timeout_ms: Timeout = 20_000
+
+    def check(self) -> None:
+        super().check()
+        if self.cell is None:
+            raise invalid("set-cells needs the block's top left cell", "Add --cell, as in B2.")
+
+    @property
+    def overtime_ms(self) -> int:
+        cells = 1 + sum(map(self.value.count, "\t\r\n"))
+        return super().overtime_ms + len(self.value) * KEYSTROKE_MS + cells * _CELL_MS
+
+
 class Clear(ElementAction, name="clear", undo="value", replaces=True, step="ui.clear"):
     """Empty a field or cell."""
 
@@ -225,7 +255,7 @@ class SelectText(
 class Select(
     ElementAction,
     name="select",
-    exclusive=(("value", "row"),),
+    exclusive=(("value", "row", "range"),),
     undo="choice",
     step="ui.select",
     tool="act",
@@ -238,6 +268,7 @@ class Select(
     row: Annotated[
         int | None, Arg("Choose by position instead, counting from 1.", minimum=1, essential=True)
     ] = None
+    range: Annotated[str | None, Arg("Select cells instead, as in B2:D9.", essential=True)] = None
 
 
 class Toggle(ElementAction, name="toggle", undo="checked", step="ui.toggle"):

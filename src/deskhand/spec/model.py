@@ -35,7 +35,15 @@ R = TypeVar("R", covariant=True)
 ArgKind = Literal["flag", "text", "path", "int", "number"]
 # What of a control, a window or the clipboard can be read before a change, and so put back.
 Aspect = Literal[
-    "value", "checked", "expanded", "choice", "position", "bounds", "arrangement", "clipboard"
+    "value",
+    "cells",
+    "checked",
+    "expanded",
+    "choice",
+    "position",
+    "bounds",
+    "arrangement",
+    "clipboard",
 ]
 
 DAY_MS = 86_400_000

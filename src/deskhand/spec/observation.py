@@ -19,6 +19,7 @@ from deskhand.spec.shared import (
 State = Literal["visible", "enabled", "checked", "focused", "expanded", "selected"]
 
 _FAR = 2**31 - 1
+_SHEET_VISIT_MS = 60_000
 
 
 class Caveats(TypedDict, total=False):
@@ -230,6 +231,10 @@ class TableReply(ReadingReply):
     cells: list[list[str]]
     selected_rows: list[int]
     headers: NotRequired[list[str]]
+    # Of a spreadsheet: the cells as they are formatted, where that differs; formulas, by cell.
+    displayed: NotRequired[list[list[str]]]
+    formulas: NotRequired[dict[str, str]]
+    used_range: NotRequired[str | None]
     complete: NotRequired[bool]
     suggestion: NotRequired[str]
 
@@ -241,6 +246,10 @@ class Table(Targeted[TableReply], Reading[TableReply], name="table", tool="read"
         str | None,
         Arg("Cells (B2:D9) or rows (20:29). Without it, what is drawn.", essential=True),
     ] = None
+
+    @property
+    def overtime_ms(self) -> int:
+        return super().overtime_ms + _SHEET_VISIT_MS
 
 
 class ReadReply(ReadingReply):

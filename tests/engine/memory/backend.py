@@ -12,6 +12,7 @@ from deskhand.core.process import Exit
 from deskhand.core.tree import Tree, descend
 from tests.engine.memory.devices import MemoryInput, MemoryScreen, frame_of
 from tests.engine.memory.services import MemoryServices
+from tests.engine.memory.sheet import Sheet
 from tests.engine.memory.widgets import Fault, Field, Option, Slider
 
 _HUNG_APP_SECONDS = 0.25
@@ -125,6 +126,19 @@ class MemoryReader:
     async def read_part(self, table, part, deadline):
         return None
 
+    async def read_whole(self, element, deadline):
+        widget = await _widget(self._stack, element, deadline)
+        pages = getattr(widget, "pages_out_of_view", None)
+        if pages is None:
+            return None
+        node = replace(element.node, children=(*element.node.children, *pages), missing=None)
+        for place in element.place.ancestors():
+            node = replace(place.node, children=(node,))
+        return Tree(node)
+
+    async def rows(self, terminal, deadline):
+        return (await _widget(self._stack, terminal, deadline)).value.splitlines(keepends=True)
+
     async def rows_named(self, table, text, deadline):
         rows = table.node.children
         return [n for n, row in enumerate(rows) if any(each.name == text for each in descend(row))]
@@ -188,6 +202,14 @@ class MemoryActor:
 
     async def scroller(self, element, deadline, *, vertical):
         return None
+
+    async def sheet(self, element, deadline):
+        widget = await _widget(self._stack, element, deadline)
+        return (
+            next((each for each in widget.lineage() if isinstance(each, Sheet)), None)
+            if widget
+            else None
+        )
 
     async def passages(self, element, deadline):
         widget = await _widget(self._stack, element, deadline)

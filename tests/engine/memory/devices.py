@@ -6,10 +6,12 @@ from deskhand.backends.protocol import Channel, Cover, Display, Picture
 from deskhand.core.geometry import Rect
 from deskhand.core.keys import SELECT_ALL, TO_THE_END, parse_combo
 from deskhand.core.windows import window_gone
+from tests.engine.memory.sheet import Sheet
 from tests.engine.memory.widgets import Field, Label
 
 SCREEN = Rect(0, 0, 1280, 800)
 _EVENT_SECONDS = 0.005
+_SHEET_KEYS = ("=", "return", "forwarddelete")
 
 
 def frame_of(stack, window):
@@ -58,7 +60,9 @@ class MemoryInput:
         frame = self._stack[0]
         frame.app.received.append("keys")
         field = frame.focus if isinstance(frame.focus, Field) else None
-        if self.grabbed and self.grabbed.popups and combo == parse_combo("escape"):
+        if sheet := next((each for each in frame.walk() if isinstance(each, Sheet)), None):
+            sheet.key(next((n for n in _SHEET_KEYS if combo == parse_combo(n)), None))
+        elif self.grabbed and self.grabbed.popups and combo == parse_combo("escape"):
             self.grabbed = None
         elif field and combo == parse_combo(SELECT_ALL):
             field.select_all()

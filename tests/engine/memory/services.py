@@ -31,6 +31,9 @@ class MemoryClipboard:
             raise Secret
         return self.clip if self.clip and self.clip.kind in kinds else None
 
+    async def primary(self, deadline):
+        return None
+
     async def is_empty(self, deadline):
         return self.clip is None
 

@@ -120,6 +120,9 @@ class PortableActor:
         """xa11y does not say which way a bar runs, or which pane it moves."""
         return None
 
+    async def sheet(self, element: Element, deadline: Deadline) -> None:
+        return None
+
     async def passages(self, element: Element, deadline: Deadline) -> list[Passage]:
         """xa11y can set a selection, but neither read nor delete one."""
         text = None if "secure" in element.node.states else live(element.node).info.value

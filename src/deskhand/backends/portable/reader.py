@@ -94,6 +94,12 @@ class PortableReader:
     async def rows_named(self, table: Element, text: str, deadline: Deadline) -> list[int]:
         return []
 
+    async def read_whole(self, element: Element, deadline: Deadline) -> None:
+        return None
+
+    async def rows(self, terminal: Element, deadline: Deadline) -> list[str]:
+        return (terminal.node.value or "").splitlines(keepends=True)
+
     async def formula(self, cell: Element, deadline: Deadline) -> tuple[str, bool]:
         return "", False
 

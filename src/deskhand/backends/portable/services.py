@@ -39,6 +39,9 @@ class ThreadedClipboard:
     async def read(self, kinds: Sequence[ClipKind], deadline: Deadline) -> Clip | None:
         return await _within(deadline, lambda: self._native.read(kinds, deadline))
 
+    async def primary(self, deadline: Deadline) -> None:
+        return None
+
     async def is_empty(self, deadline: Deadline) -> bool:
         return await _within(deadline, self._native.is_empty)
 

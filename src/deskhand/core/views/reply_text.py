@@ -111,6 +111,38 @@ def _property(data: Any) -> Iterator[str]:
     yield from _headed(f"{data['property']}: {_item(data[key])}", rest, "property", key)
 
 
+def _table(data: Any) -> Iterator[str]:
+    """A line for each row that has content, after its number."""
+    size = f"{data['rows']} rows, " if data["rows"] is not None else ""
+    used = f", in use {data['used_range'] or 'nothing'}" if "used_range" in data else ""
+    yield f"cells {data['range'] or 'none'} of {size}{data['columns']} columns{used}"
+    if "headers" in data:
+        yield " ".join(["headers:", *map(_value, data["headers"])])
+    first = int(found[0]) if (found := re.search(r"\d+", data["range"] or "")) else 1
+    for number, row in enumerate(data.get("displayed", data["cells"]), first):
+        last = max((index for index, text in enumerate(row) if text), default=-1)
+        mark = " selected" if number in data["selected_rows"] else ""
+        if last >= 0 or mark:
+            yield " ".join([f"{number}{mark}:", *map(_value, row[: last + 1])])
+    if "formulas" in data:
+        yield " ".join(["formulas:", *(f"{k} {_value(v)}" for k, v in data["formulas"].items())])
+    yield from _remarks(data)
+
+
+def _read(data: Any) -> Iterator[str]:
+    yield f"characters {data['start']} to {data['end']} of {data['total_chars']}"
+    yield from map(_value, data["text"].split("\n"))
+    yield from _remarks(data)
+
+
+def _remarks(data: Any) -> Iterator[str]:
+    if data.get("element", {}).get("partial"):
+        yield f"element: {_item(data['element'])}"
+    yield from _fields(
+        {key: data[key] for key in ("complete", *_NOTES) if data.get(key, True) is not True}
+    )
+
+
 def _key(key: str) -> str:
     return key if re.fullmatch(r"[\w-]+", key, re.ASCII) else _value(key)
 
@@ -129,5 +161,7 @@ _FORMS: dict[str, Callable[[Any], Iterator[str]]] = {
     "is": _property,
     "launch": _launch,
     "list-apps": lambda data: map(_app, data["apps"]),
+    "read": _read,
+    "table": _table,
     "wait": _wait,
 }

@@ -3,7 +3,7 @@
 from functools import partial
 
 from deskhand.backends.protocol import Element, Route
-from deskhand.core.cells import cell_text
+from deskhand.core.cells import cell_text, compact_formula
 from deskhand.core.edits import is_reformatted, is_same_number, parse_number, shows_number
 from deskhand.core.keys import SELECT_ALL, parse_combo
 from deskhand.core.tree import Node
@@ -56,7 +56,7 @@ async def write_cell(attempt: Attempt, text: str) -> Verify:
     async def holds(cell: Node) -> bool:
         if is_formula:
             formula, whole = await reader.formula(attempt.element, job.deadline)
-            return whole and _compact(formula) == _compact(text)
+            return whole and compact_formula(formula) == compact_formula(text)
         shown = cell_text(cell)
         if shown == text or number is None:
             return shown == text
@@ -69,7 +69,7 @@ async def write_cell(attempt: Attempt, text: str) -> Verify:
     async def resembles(cell: Node) -> bool:
         if is_formula:
             formula, whole = await reader.formula(attempt.element, job.deadline)
-            return not whole and _compact(text).startswith(_compact(formula))
+            return not whole and compact_formula(text).startswith(compact_formula(formula))
         is_plain_number = number is not None and cell.value is not None
         return not is_plain_number and is_reformatted(text, cell_text(cell))
 
@@ -120,7 +120,3 @@ async def _open_editor(attempt: Attempt) -> None:
         if await comes_true(editing, READ_BACK_MS // 2):
             return
     raise attempt.unsupported("no editor was seen to open, so no key was sent")
-
-
-def _compact(formula: str) -> str:
-    return "".join(formula.split()).upper().replace(";", ",")

@@ -15,6 +15,7 @@ _FOUND_BEFORE_SENDING = (Kind.BUTTON_UNMAPPED, Kind.KEY_OUTSIDE_LAYOUT, Kind.NAT
 _NOTES = {
     "century_unseen": "The field shows it, with only two digits of the year.",
     "changed_afterwards": "It showed and then changed, so it may not have lasted.",
+    "edit_pending": "The cell is still being edited. `press return` makes it take this.",
     "record_changed": "Its row changed meanwhile, and may not be the same record.",
     "reformatted": "The app shows it in another form. Check that, and do not repeat it.",
 }

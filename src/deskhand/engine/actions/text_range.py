@@ -1,16 +1,23 @@
 """Text ranges: finding a part of a text, selecting it, and knowing what is selected."""
 
+import contextlib
 import re
 import unicodedata
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from deskhand.backends.protocol import Element, Formatting, Passage, Route, Span
 from deskhand.core.errors import Code, DeskhandError, invalid
 from deskhand.core.keys import SELECT_ALL
-from deskhand.core.tree import Node
+from deskhand.core.names import fold
+from deskhand.core.tree import Gap, Node, NodePath
+from deskhand.core.views.text_view import document_text
 from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt
 from deskhand.engine.actions.keyboard import keys_route
 from deskhand.engine.actions.outcome import Verify
+from deskhand.engine.actions.scroll import scroll_into_view
+from deskhand.engine.observe.documents import whole_document
 from deskhand.engine.polling import comes_true
 from deskhand.spec.actions import SelectText
 from deskhand.spec.observation import SelectionJson
@@ -67,11 +74,50 @@ async def passages_of(attempt: Attempt) -> list[Passage]:
     return await attempt.job.backend.actor.passages(attempt.element, deadline)
 
 
-def find_range(attempt: Attempt, passages: list[Passage], args: SelectText) -> TextRange:
+async def locate_range(attempt: Attempt, args: SelectText) -> TextRange:
+    """In all of a document, of which only the likely parts that are out of view are asked."""
+    if attempt.node.gap is not Gap.PAGES:
+        return _find_range(attempt, await passages_of(attempt), args)
+    job, listed = attempt.job, {child.address for child in attempt.node.children}
+    window, whole = await whole_document(job, attempt.element)
+    likely = tuple(
+        child
+        for child in whole.node.children
+        if fold(args.text) in fold(document_text(child))
+        or (child.address in listed and "offscreen" not in child.states)
+    )
+    part = Element(window, NodePath(replace(whole.node, children=likely), whole.parent))
+    return _find_range(attempt, await job.backend.actor.passages(part, job.deadline), args)
+
+
+async def bring_into_view(attempt: Attempt, wanted: TextRange) -> TextRange:
+    """A page that is listed is scrolled to. An editor scrolls to its caret."""
+    place = wanted.passage.place
+    if any(child.address == place.node.address for child in attempt.node.children):
+        with contextlib.suppress(DeskhandError):
+            await scroll_into_view(attempt.on(Element(attempt.element.window, place)))
+    caret, found = Span(wanted.span.start, wanted.span.start), None
+
+    async def is_listed() -> bool:
+        nonlocal found
+        await attempt.reread()
+        return (found := await _range_now(attempt, wanted)) is not None
+
+    await attempt.prepare(wanted.passage.select(caret))
+    await comes_true(is_listed, 2 * READ_BACK_MS)
+    return found or wanted
+
+
+def _find_range(attempt: Attempt, passages: list[Passage], args: SelectText) -> TextRange:
+    # A page that is laid out for good has a line break wherever a line ends.
+    is_fixed = attempt.node.role == "document" and all(
+        p.place.node.role == "group" for p in passages
+    )
+    pattern = r"\s+".join(map(re.escape, args.text.split())) if is_fixed else ""
     found = [
         TextRange(passages, number, Span(*match.span()))
         for number, passage in enumerate(passages)
-        for match in re.finditer(re.escape(args.text), passage.text)
+        for match in re.finditer(pattern or re.escape(args.text), passage.text)
     ]
     if not found:
         raise _not_found(attempt, passages, args.text)
@@ -224,8 +270,8 @@ def _not_found(attempt: Attempt, passages: list[Passage], text: str) -> Deskhand
             "Select the part that is in one of them; `press shift+right` extends a selection.",
         )
     advice = "The match is exact and case-sensitive; `read` shows the text."
-    if attempt.node.role == "document" and attempt.node.value is None:
-        advice += " Only what is in view was searched, so `scroll` and try again."
+    if attempt.node.gap is Gap.PAGES:
+        advice += " A text that runs over the end of a page must be selected in parts."
     return DeskhandError(Code.ELEMENT_NOT_FOUND, f"The text is not in {attempt.subject}", advice)
 
 

@@ -16,6 +16,7 @@ from deskhand.engine.commands import (  # noqa: F401
     screenshot,
     scroll,
     select,
+    table,
     text,
     tray,
     type_text,

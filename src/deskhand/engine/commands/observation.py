@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from deskhand.backends.protocol import Detail
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid
 from deskhand.core.gaps import gaps_hiding
@@ -21,6 +23,7 @@ from deskhand.engine.actions.attempt import Attempt
 from deskhand.engine.actions.text_range import selection_of
 from deskhand.engine.job import Job
 from deskhand.engine.observe.diff import Diff
+from deskhand.engine.observe.documents import across_pages, excerpt, widened
 from deskhand.engine.observe.resolve import Target, detail_for, whole_value
 from deskhand.engine.observe.scope import read_in_scope, windows_in_scope
 from deskhand.engine.observe.series import series_diff
@@ -149,12 +152,17 @@ async def find(job: Job, args: Find) -> FindResult:
             matches_so_far=len(found),
         )
     by_text = bool(query.text or query.value or (query.name and query.role in (None, "statictext")))
+    listed = {place.node.address: place for place in root.walk()}
+    if wanted := query.text or query.value:
+        root = NodePath(await widened(job, window, root), root.parent)
+        found = query.search(root) or across_pages(query, root)
     notes = caveats_for(gaps_hiding(root.node, query.role, by_text=by_text))
     roles = {place.node.role for place in root.walk()} if query.role and not found else ()
     result = FindResult("count", len(found), notes, sorted(roles))
     if args.count:
         return result
 
+    found = [_as_shown(each, listed, wanted) for each in found]
     index = 0 if args.first else len(found) - 1 if args.last else args.nth
     limit = _DEFAULT_LIMIT if args.limit is None else args.limit or len(found)
     if args.max_tokens and args.format == "json":
@@ -163,8 +171,9 @@ async def find(job: Job, args: Find) -> FindResult:
         room = args.max_tokens - FRAME_TOKENS
         limit = min(limit, max(1, sum(size <= room for size in sizes)))
     chosen = found[:limit] if index is None else found[index : index + 1]
-    issued = job.save(window, tree, [each for each in chosen if each.node.interactive])
-    plain = [each for each in chosen if not each.node.interactive]
+    in_tree = [listed[each.node.address] for each in chosen if each.node.address in listed]
+    issued = job.save(window, tree, [each for each in in_tree if each.node.interactive])
+    plain = [each for each in in_tree if not each.node.interactive]
     bounds = await job.backend.reader.bounds(window, plain, job.deadline) if plain else {}
     matches = [
         Match(each, issued.refs.get(each.node.address), bounds.get(each.node.address))
@@ -173,6 +182,18 @@ async def find(job: Job, args: Find) -> FindResult:
     return result._replace(
         form="list" if index is None else "one", matches=matches, snapshot_id=issued.snapshot_id
     )
+
+
+def _as_shown(place: NodePath, listed: dict[str, NodePath], wanted: str | None) -> NodePath:
+    """What only a whole read found has no ref, and shows its text around what was wanted."""
+    node, known = place.node, listed.get(place.node.address)
+    if known and known.node.value == node.value:
+        return known
+    if node.value and wanted:
+        node = replace(node, value=excerpt(node.value, wanted), clipped=True)
+    if known is None:
+        node = replace(node, actions=())
+    return NodePath(node, place.parent)
 
 
 @handler

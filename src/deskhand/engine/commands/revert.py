@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from deskhand.backends.protocol import Clip
 from deskhand.core import actionability
+from deskhand.core.cells import Block, parse_block
 from deskhand.core.choices import Choice
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Rect
@@ -15,6 +16,7 @@ from deskhand.core.records import Source
 from deskhand.core.windows import Window
 from deskhand.engine.actions import attribution
 from deskhand.engine.actions.attempt import Attempt
+from deskhand.engine.actions.blocks import write_block
 from deskhand.engine.actions.focus import MANAGER_MS
 from deskhand.engine.actions.outcome import Outcome, Verify, plain_route
 from deskhand.engine.actions.pipeline import DesktopSubject, confirm, perform
@@ -144,6 +146,8 @@ async def _attempt(job: Job, saved: SavedRef) -> Attempt:
 async def _restore(attempt: Attempt, change: Change) -> Verify | None:
     if change.aspect == "value":
         return await text.replace_text(attempt, change.before)
+    if change.block:
+        return await write_block(attempt, parse_block(change.block, Block.at(0, 0)), change.before)
     if change.aspect == "choice":
         return await select.choose(attempt, Choice(change.before))
     if change.aspect == "expanded":

@@ -6,12 +6,14 @@ from deskhand.core.choices import Choice
 from deskhand.core.errors import DeskhandError, Kind, kind_of
 from deskhand.core.tree import NodePath
 from deskhand.engine.actions.attempt import Attempt
+from deskhand.engine.actions.blocks import select_block
 from deskhand.engine.actions.choice_search import find_choice
 from deskhand.engine.actions.combo_box import choose_in_combo_box
 from deskhand.engine.actions.current_row import make_current
 from deskhand.engine.actions.keyboard import keys_route
 from deskhand.engine.actions.outcome import Verify
 from deskhand.engine.actions.pointer import clicking
+from deskhand.engine.actions.sheet import SheetCursor
 from deskhand.engine.actions.virtual_list import focus_row
 from deskhand.engine.observe.tables import body_of
 from deskhand.engine.registry import action
@@ -20,6 +22,10 @@ from deskhand.spec.actions import Select
 
 @action
 async def select(attempt: Attempt, args: Select) -> Verify | None:
+    if args.range is not None:
+        return await select_block(attempt, args.range)
+    if args.row and await SheetCursor.of(attempt.job, attempt.element):
+        return await select_block(attempt, str(args.row))
     return await choose(attempt, Choice(args.value, args.row))
 
 

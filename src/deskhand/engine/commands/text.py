@@ -1,24 +1,28 @@
-"""type, set-value, clear and select-text: writing text, numbers and cells, and selecting text."""
+"""type, set-value, set-cells, clear and select-text: writing text and cells, and selecting."""
 
 from deskhand.backends.protocol import Operation, Route
+from deskhand.core.cells import placed_tsv
 from deskhand.core.errors import invalid
 from deskhand.core.parts import entry_of
+from deskhand.core.tree import Gap
 from deskhand.engine.actions import dates, fields
 from deskhand.engine.actions.attempt import Attempt
+from deskhand.engine.actions.blocks import write_block
 from deskhand.engine.actions.cells import write_cell
 from deskhand.engine.actions.commit import commit_edit
 from deskhand.engine.actions.keyboard import take_focus
 from deskhand.engine.actions.outcome import Verify
+from deskhand.engine.actions.sheet import SheetCursor
 from deskhand.engine.actions.text_range import (
     arrows_route,
+    bring_into_view,
     editor_of,
     expect_selected,
-    find_range,
-    passages_of,
+    locate_range,
 )
-from deskhand.engine.policy.real_input import allows_real_input
+from deskhand.engine.policy.real_input import allows_real_input, require_real_input
 from deskhand.engine.registry import action
-from deskhand.spec.actions import Clear, SelectText, SetValue, Type
+from deskhand.spec.actions import Clear, SelectText, SetCells, SetValue, Type
 
 _HOLD_TEXT = ("textfield", "incrementor", "combobox", "document", "paragraph", "heading")
 
@@ -32,13 +36,20 @@ async def type_(attempt: Attempt, args: Type) -> Verify | None:
         attempt.skip(Operation.INSERT_TEXT)
         return None
     await _check_line_breaks(attempt, args.text)
-    return await fields.insert(attempt, args.text, args.interval_ms)
+    in_formula_bar = await _cursor_of_formula_bar(attempt)
+    verify = await fields.insert(attempt, args.text, args.interval_ms)
+    return _pending(attempt, verify) if in_formula_bar else verify
 
 
 @action
 async def set_value(attempt: Attempt, args: SetValue) -> Verify:
     await _check_line_breaks(attempt, args.value)
     return await _replace(attempt, args.value)
+
+
+@action
+async def set_cells(attempt: Attempt, args: SetCells) -> Verify | None:
+    return await write_block(attempt, *placed_tsv(args.value, args.cell or ""))
 
 
 @action
@@ -54,12 +65,14 @@ async def select_text(attempt: Attempt, args: SelectText) -> Verify | None:
     if attempt.node.role not in _HOLD_TEXT:
         raise attempt.unsupported("it is not a field, a document or a paragraph")
     # Before the focus moves, so that a refusal changes nothing.
-    wanted = find_range(attempt, await passages_of(attempt), args)
+    wanted = await locate_range(attempt, args)
+    if "offscreen" in wanted.passage.place.node.states and attempt.node.gap is Gap.PAGES:
+        wanted = await bring_into_view(attempt, wanted)
     editor = editor_of(attempt, wanted.passage)
     # First, since a field that gains the focus may select all.
     if editor and allows_real_input(job) and await take_focus(editor):
         await attempt.reconfirm()
-        wanted = find_range(attempt, await passages_of(attempt), args)
+        wanted = await locate_range(attempt, args)
     job.caches.selected_text = wanted.key
     attempt.more["selection"] = wanted.in_context
     # A selection may go on into the next paragraph, which a read of this one does not show.
@@ -100,7 +113,31 @@ async def _replace(attempt: Attempt, text: str) -> Verify:
         return await dates.set_date(attempt, text)
     if role == "slider" or (role == "incrementor" and text):
         return await fields.set_number(attempt, text)
+    if cursor := await _cursor_of_formula_bar(attempt):
+        state = await cursor.state()
+        if (block := cursor.block_in(state)) and not state.editing:
+            return await write_block(attempt, block.corner, [[text]])
+        return _pending(attempt, await fields.set_text(attempt, text))
     return await fields.set_text(attempt, text)
+
+
+async def _cursor_of_formula_bar(attempt: Attempt) -> SheetCursor | None:
+    cursor = await SheetCursor.of(attempt.job, attempt.element)
+    if cursor is None or cursor.sheet.formula_bar != attempt.node.address:
+        return None
+    # Through the API the bar would show a text that no key could then make the cell take.
+    await require_real_input(attempt.job, "To write a cell through the formula bar")
+    return cursor
+
+
+def _pending(attempt: Attempt, verify: Verify | None) -> Verify:
+    async def verify_shown() -> None:
+        if verify:
+            await verify()
+        attempt.watches.clear()
+        attempt.unverifiable("edit_pending")
+
+    return verify_shown
 
 
 async def _check_line_breaks(attempt: Attempt, text: str) -> None:

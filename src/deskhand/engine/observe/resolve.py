@@ -73,7 +73,8 @@ class Target:
 
     @classmethod
     def of(cls, job: Job, args: Targeted[object]) -> Self:
-        cell = args.cell if isinstance(args, ElementAction) else None
+        # A block is written through its table, whose cells may not be in the tree.
+        cell = args.cell if isinstance(args, ElementAction) and args.spec.undo != "cells" else None
         return cls(job, args.ref_id, args.scope, args.within, cell)
 
     @property

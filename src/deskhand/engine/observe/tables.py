@@ -3,9 +3,10 @@
 from msgspec.structs import replace
 
 from deskhand.backends.protocol import Element
-from deskhand.core.cells import cell_name, cells_of, rows_of
+from deskhand.core.cells import Block, cell_name, cells_of, rows_of
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid
-from deskhand.core.tree import Node, NodePath
+from deskhand.core.gaps import advice_on
+from deskhand.core.tree import Gap, Node, NodePath
 from deskhand.engine.job import Job
 
 _TABULAR = ("table", "outline", "listbox", "list")
@@ -23,6 +24,9 @@ def size_of(table: Element) -> tuple[int, int]:
     node = table.node
     if node.grid:
         return node.grid.rows, node.grid.columns
+    if node.missing is Gap.CELLS:
+        message = f"The cells of {node.role} {node.name!r} are only drawn"
+        raise DeskhandError(Code.ACTION_NOT_SUPPORTED, message, advice_on([Gap.CELLS]))
     if node.role not in _TABULAR:
         raise DeskhandError(
             Code.ACTION_NOT_SUPPORTED,
@@ -31,6 +35,10 @@ def size_of(table: Element) -> tuple[int, int]:
         )
     rows = rows_of(node)
     return len(rows), max((len(cells_of(row)) for row in rows), default=0)
+
+
+def whole_of(table: Element) -> Block:
+    return Block.at(0, 0, *size_of(table))
 
 
 async def rows_at(job: Job, table: Element, rows: range, columns: range) -> list[NodePath]:

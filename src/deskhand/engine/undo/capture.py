@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from deskhand.backends.protocol import Element
 from deskhand.core import identity
-from deskhand.core.cells import cell_text
+from deskhand.core.cells import cell_text, placed_tsv
 from deskhand.core.errors import Code, Delivery, DeskhandError, Kind
 from deskhand.core.identity import Fingerprinter
 from deskhand.core.tree import NodePath
@@ -32,6 +32,7 @@ from deskhand.engine.undo.state import (
     state_or_reason,
 )
 from deskhand.journal.store import DAY_MS, Held
+from deskhand.spec.actions import SetCells
 from deskhand.spec.model import Aspect
 
 # How long it is remembered that a control was given text by --stdin.
@@ -53,6 +54,9 @@ async def element(attempt: Attempt, aspect: Aspect | None = None) -> AsyncIterat
 
     async def capture() -> Change:
         kept = await before_change(job, seen, saved, marks)
+        if isinstance(command := job.command, SetCells):
+            block, _ = placed_tsv(command.value, command.cell or "")
+            return await _with_state(job, Change(aspect, kept, block=str(block)))
         if (seen.node.role, aspect) == ("radiobutton", "checked") and not _is_checked(seen.place):
             rival, group = await _checked_beside(job, seen)
             return Change(aspect, kept, before=[False, True], rival=rival, group=group)
@@ -100,9 +104,8 @@ def control_of(job: Job, change: Change) -> str:
     """The same for all changes to one aspect of a control, to one window, or to a clipboard."""
     if change.saved:
         pid, instance = change.saved.window.process
-        return (
-            f"{change.aspect}/{pid}/{instance}/{change.group or change.saved.fingerprint.address}"
-        )
+        control = change.group or change.saved.fingerprint.address
+        return f"{change.aspect}/{pid}/{instance}/{control}{change.block or ''}"
     if window := change.window:
         return f"window/{window.process.pid}/{window.handle or window.id}"
     return f"clipboard/{job.journal.who['screen']}"

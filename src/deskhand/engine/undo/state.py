@@ -7,10 +7,11 @@ from msgspec import Struct, field
 
 from deskhand.backends.protocol import Element, Secret
 from deskhand.core import choices
-from deskhand.core.cells import cell_text
+from deskhand.core.cells import Block, cell_text, parse_block, tsv_line
 from deskhand.core.deadline import Deadline
 from deskhand.core.parts import arrow_of, check_boxes_of
 from deskhand.core.windows import Window
+from deskhand.engine.actions.blocks import contents_of
 from deskhand.engine.job import Job
 from deskhand.engine.observe.refmaps import SavedRef
 from deskhand.engine.observe.resolve import reread, whole_value
@@ -35,6 +36,8 @@ class Change(Struct, frozen=True, omit_defaults=True):
     # A state is then that of the two.
     rival: SavedRef | None = None
     group: str | None = None
+    # Of a table's cells: which, as in B2:D9.
+    block: str | None = None
 
 
 class NotUndoable(Exception):
@@ -44,6 +47,9 @@ class NotUndoable(Exception):
 async def state_of(job: Job, change: Change) -> Any:
     """As JSON holds it, and never None. Raises NotUndoable if it would not do for putting back."""
     deadline = Deadline(_READ_MS)
+    if change.saved and change.block:
+        table = await reread(job, change.saved, deadline)
+        return await contents_of(job, table, parse_block(change.block, Block.at(0, 0)))
     if change.saved:
         states = [
             await element_state(job, change.aspect, await reread(job, saved, deadline))
@@ -68,6 +74,8 @@ def readable(change: Change, state: Any) -> Any:
     """As a person is shown it."""
     if isinstance(state, dict):
         return None
+    if change.block:
+        return "\n".join(map(tsv_line, state or ()))
     if change.rival:
         return state[0]
     if change.aspect != "clipboard" or not state:

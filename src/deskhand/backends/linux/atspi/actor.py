@@ -17,6 +17,7 @@ from deskhand.backends.linux.atspi.peer import ACKNOWLEDGE_MS, Peer, expect
 from deskhand.backends.linux.atspi.quirks import Toolkit, length_in
 from deskhand.backends.linux.atspi.registry import Registry
 from deskhand.backends.linux.atspi.scheduler import Routine, run_routine
+from deskhand.backends.linux.atspi.sheets import AtspiSheet
 from deskhand.backends.linux.dbus.connection import Call, get, put
 from deskhand.backends.protocol import (
     Edge,
@@ -191,6 +192,10 @@ class AtspiActor:
             return found
         return [each._replace(select=lambda _: None) for each in found]
 
+    async def sheet(self, element: Element, deadline: Deadline) -> AtspiSheet | None:
+        peer = await self._registry.owner(element.window, deadline)
+        return await AtspiSheet.around(peer, element.place, deadline)
+
     async def _reach(
         self, element: Element, interface: str, deadline: Deadline
     ) -> tuple[Peer, str | None]:
@@ -240,7 +245,7 @@ class _TextObject(NamedTuple):
 
     def _selection(self) -> Span | None:
         """None if no one span can be made of what the app says."""
-        if len(self.ranges) > 1:
+        if len(self.ranges) > 1 or (-1, -1) in self.ranges:
             return None
         start, end = self.ranges[0] if self.ranges else (self.caret, self.caret)
         if self.ranges and self.peer.toolkit.converts_selection_twice:

@@ -24,6 +24,7 @@ CONTROLLER_FOR = 3
 FLOWS_TO, FLOWS_FROM = 10, 11
 BY_LINE = 3
 SCROLL_TO = {"top": 2, "bottom": 3, None: 6}
+LINE_START = 5
 # Stands in a parent's text for each child.
 EMBEDDED = "\ufffc"
 
@@ -73,6 +74,7 @@ class Role:
     CANVAS = 6
     CHECK_BOX = 7
     CHECK_MENU_ITEM = 8
+    DRAWING_AREA = 18
     FILLER = 20
     FRAME = 23
     ICON = 26
@@ -86,17 +88,22 @@ class Role:
     PASSWORD_TEXT = 40
     PUSH_BUTTON = 43
     RADIO_MENU_ITEM = 45
+    ROOT_PANE = 46
     SCROLL_BAR = 48
     SPIN_BUTTON = 52
+    SCROLL_PANE = 49
+    SPLIT_PANE = 53
     TABLE_ROW = 90
     TERMINAL = 60
     TEXT = 61
     TOGGLE_BUTTON = 62
+    TOOL_BAR = 63
     PARAGRAPH = 73
     EMBEDDED = 78
     HEADING = 83
     PAGE = 84
     LINK = 88
+    DOCUMENT_SPREADSHEET = 92
     DOCUMENT_PRESENTATION = 93
     DOCUMENT_WEB = 95
     LANDMARK = 110

@@ -11,10 +11,12 @@ from deskhand.backends.linux.atspi.peer import Peer, expect
 from deskhand.backends.linux.atspi.quirks import Toolkit
 from deskhand.backends.linux.atspi.scheduler import Routine
 from deskhand.backends.linux.dbus.connection import Call, ErrorReply, get
+from deskhand.backends.protocol import Detail
 from deskhand.core.geometry import Rect
 from deskhand.core.vocabulary import BUTTONS, CONTROLS, FIELDS
 
 VALUE_CHARS = 4096
+_WHOLE_CHARS = 1_000_000
 _MAX_VERBS = 12
 # Anything narrower is an icon, a swatch, a ruler or a spacer.
 _DRAWN_PIXELS = 90
@@ -31,21 +33,21 @@ _SETS = frozenset({"table", "list", "listbox"})
 _INERT = frozenset({"statictext", "separator", "window", "dialog", "scrollbar", "webarea"})
 
 
-def fetch(item: Accessible, peer: Peer, *, every_id: bool) -> Routine[None]:
-    toolkit = peer.toolkit
+def fetch(item: Accessible, peer: Peer, detail: Detail) -> Routine[None]:
+    toolkit, every_id = peer.toolkit, detail.every_id
     role = ROLE_NAMES.get(item.role or 0, "unknown")
     if at.ACTION in item.interfaces and role not in _INERT:
         yield from _verbs(item, role, peer)
     if item.role == Role.PASSWORD_TEXT:
         item.secure = True
-    elif at.TEXT in item.interfaces and _has_own_text(item, role, toolkit):
-        yield from _text(item, toolkit)
+    elif at.TEXT in item.interfaces and _has_own_text(item, role, toolkit, detail):
+        yield from _text(item, toolkit, _WHOLE_CHARS if detail.whole_text else VALUE_CHARS)
     if at.VALUE in item.interfaces and role in _NUMERIC:
         yield from _number(item, role, toolkit)
     if toolkit.web and role == "combobox":
-        item.controls = tuple((yield from _related(item.path, at.CONTROLLER_FOR)))
+        item.controls = tuple((yield from related(item.path, at.CONTROLLER_FOR)))
     if toolkit.lists_paragraphs_in_view and item.role in (Role.PARAGRAPH, Role.HEADING):
-        item.flows = tuple((yield from _related(item.path, at.FLOWS_FROM, at.FLOWS_TO)))
+        item.flows = tuple((yield from related(item.path, at.FLOWS_FROM, at.FLOWS_TO)))
     if toolkit.web and role in _SETS and item.children:
         # They may say how many rows there are in all.
         yield from _attributes(item)
@@ -163,7 +165,7 @@ def _first_verb(path: str) -> Routine[str]:
     return str(expect(name, "")).lower()
 
 
-def _has_own_text(item: Accessible, role: str, toolkit: Toolkit) -> bool:
+def _has_own_text(item: Accessible, role: str, toolkit: Toolkit, detail: Detail) -> bool:
     if role in _TEXTUAL:
         return True
     if toolkit.web and role == "combobox":
@@ -174,15 +176,15 @@ def _has_own_text(item: Accessible, role: str, toolkit: Toolkit) -> bool:
         return toolkit.inline_text and role not in CONTROLS and item.role != Role.STATIC
     if item.role == Role.PAGE:
         # Evince 43 has the text only of pages that it has drawn.
-        return bool(item.states & State.SHOWING)
+        return detail.whole_text or bool(item.states & State.SHOWING)
     if role == "cell":
         # A spreadsheet's cells are named by position, and only they have a Value.
         return not item.name or at.VALUE in item.interfaces
     return role in ("paragraph", "heading") or (role == "statictext" and not item.name)
 
 
-def _text(item: Accessible, toolkit: Toolkit) -> Routine[None]:
-    text, length = yield from text_of(item.path, slice(VALUE_CHARS))
+def _text(item: Accessible, toolkit: Toolkit, most: int) -> Routine[None]:
+    text, length = yield from text_of(item.path, slice(most))
     if text and toolkit.leaks_masked_text and not item.states & State.MULTI_LINE:
         # Asked by line, the entry gives what it draws. Mask characters there betray a secret.
         [line] = yield [Call(item.path, at.TEXT, "GetStringAtOffset", "iu", (0, at.BY_LINE))]
@@ -190,7 +192,7 @@ def _text(item: Accessible, toolkit: Toolkit) -> Routine[None]:
         if len(set(drawn)) == 1 and len(drawn) >= len(text) and not drawn.startswith(text):
             item.secure = True
             return
-    item.text, item.clipped = text, length > VALUE_CHARS
+    item.text, item.clipped = text, length > most
 
 
 def _chosen(path: str) -> Routine[str | None]:
@@ -246,7 +248,7 @@ def _is_unmapped(path: str) -> Routine[bool]:
     return contains is False
 
 
-def _related(path: str, *kinds: int) -> Routine[list[str]]:
+def related(path: str, *kinds: int) -> Routine[list[str]]:
     [relations] = yield [Call(path, at.ACCESSIBLE, "GetRelationSet")]
     chosen = (targets for kind, targets in expect(relations, []) if kind in kinds)
     return [target for targets in chosen for _, target in targets]
@@ -254,7 +256,7 @@ def _related(path: str, *kinds: int) -> Routine[list[str]]:
 
 def _label(path: str) -> Routine[str]:
     names = []
-    for label in (yield from _related(path, at.LABELLED_BY)):
+    for label in (yield from related(path, at.LABELLED_BY)):
         name, interfaces = yield [
             get(label, at.ACCESSIBLE, "Name"),
             Call(label, at.ACCESSIBLE, "GetInterfaces"),

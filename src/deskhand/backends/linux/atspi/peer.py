@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from deskhand.backends.linux.atspi import quirks
 from deskhand.backends.linux.atspi.constants import ACCESSIBLE, APPLICATION, ROOT
 from deskhand.backends.linux.atspi.embedded_widgets import EmbeddedWidgets, Gather
+from deskhand.backends.linux.atspi.sheet_shapes import SheetShapes
 from deskhand.backends.linux.dbus.connection import (
     ActionConnection,
     Call,
@@ -87,6 +88,8 @@ class Peer:
         self.toolkit = quirks.recognise(expect(name, ""), expect(version, ""), self.program)
         if self.toolkit.keeps_dead_widgets:
             self._answer = EmbeddedWidgets(self._read).gather
+        if self.toolkit.keeps_dead_shapes:
+            self._answer = SheetShapes(self._answer).gather
         address = await self.one(_GET_ADDRESS, deadline)
         # The app's own socket is twice as fast, where it has one that we can reach.
         try:

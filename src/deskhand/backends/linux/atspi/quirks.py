@@ -16,6 +16,15 @@ from deskhand.backends.protocol import Quirks
 Version = tuple[int, int]
 
 
+class Spreadsheet(NamedTuple):
+    """How an app's cells are worked through its name box and its formula bar."""
+
+    # Which of the bar's buttons cancels an edit. It can be used only while there is one.
+    cancel_button: int
+    # The rows and columns that a sheet is taken to have, where it does not say.
+    least_size: tuple[int, int] = (0, 0)
+
+
 class Toolkit(Struct, frozen=True):
     """How one app behaves on the accessibility bus."""
 
@@ -38,6 +47,8 @@ class Toolkit(Struct, frozen=True):
     gives_ids: bool = True
     # A container of a native widget crashes the app if asked for it once it has been destroyed.
     keeps_dead_widgets: bool = False
+    # A sheet may list a chart that has been destroyed, whose name then crashes the app.
+    keeps_dead_shapes: bool = False
 
     # Roles and names
 
@@ -118,6 +129,9 @@ class Toolkit(Struct, frozen=True):
     names_cells_by_position: bool = False
     # Each lookup or hit test of a sheet's cell makes a new object, whose 7 kB are never freed.
     leaks_cells: bool = False
+    spreadsheet: Spreadsheet | None = None
+    # A sheet is a canvas, with no cells in the tree.
+    draws_sheets: bool = False
 
     # Actions and selection
 
@@ -297,6 +311,14 @@ TABLE = (
     row("gtk", before=(4, 0), program=_LIBREOFFICE, leaks_cells=True, keeps_dead_widgets=True),
     row("gtk", before=(4, 0), program=_LIBREOFFICE, combo_lists_are_windows=True),
     row(program=_LIBREOFFICE, options_need_click=True),
+    row("gtk", before=(4, 0), program=_LIBREOFFICE, keeps_dead_shapes=True),
+    row(program=_LIBREOFFICE, spreadsheet=Spreadsheet(cancel_button=3)),
+    # Gnumeric 1.12. Its name box would take a cell beyond the sheet for a name to define.
+    row(
+        program="gnumeric",
+        draws_sheets=True,
+        spreadsheet=Spreadsheet(cancel_button=0, least_size=(65_536, 256)),
+    ),
 )
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from deskhand.backends.linux.atspi import constants as at
-from deskhand.backends.linux.atspi import hit_test, tables
+from deskhand.backends.linux.atspi import documents, hit_test, tables
 from deskhand.backends.linux.atspi.adjacent_labels import with_labels
 from deskhand.backends.linux.atspi.details import text_of
 from deskhand.backends.linux.atspi.objects import Accessible, Cells, is_real, path_of, resolve
@@ -33,6 +33,7 @@ from deskhand.core.windows import Window, window_gone
 _READS_OF_A_CHANGING_TREE = 3
 _KEPT_NODES = 10_000
 _HIT_TEST_SECONDS = 0.06
+_EXTRACT_SECONDS = 0.4
 # GTK3 places what is scrolled out of view at the smallest 32-bit number.
 _NOWHERE = -(2**30)
 _ROUNDING = 3
@@ -90,6 +91,22 @@ class AtspiReader:
 
     async def read_part(self, table: Element, part: Grid, deadline: Deadline) -> Tree | None:
         return await self._branch(table.window, table.place.path(), part, deadline)
+
+    async def read_whole(self, element: Element, deadline: Deadline) -> Tree | None:
+        peer, unread = await self._registry.owner(element.window, deadline), None
+        while True:
+            walk = Walk(peer, Detail(whole_text=True))
+            root = await walk.branch(list(filter(is_real, element.place.path())), deadline)
+            tree = None if walk.broken else _tree(root, walk, peer)
+            # Pages that were woken get their text one after another. Some have none to get.
+            unread, before = documents.pages_without_text(root), unread
+            if unread in (0, before) or deadline.remaining < 2 * _EXTRACT_SECONDS:
+                return tree
+            await asyncio.sleep(_EXTRACT_SECONDS)
+
+    async def rows(self, terminal: Element, deadline: Deadline) -> list[str]:
+        peer = await self._registry.owner(terminal.window, deadline)
+        return await run_routine(peer, documents.rows_of(terminal.node.address), deadline)
 
     async def rows_named(self, table: Element, text: str, deadline: Deadline) -> list[int]:
         peer = await self._registry.owner(table.window, deadline)

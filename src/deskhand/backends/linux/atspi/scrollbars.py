@@ -37,17 +37,17 @@ def nearest(start: NodePath, vertical: bool) -> Routine[Bar | None]:
 
 def _bars_of(pane: str) -> Routine[list[str]]:
     bars = []
-    for child, role in (yield from _children(pane)):
+    for child, role in (yield from children_of(pane)):
         if role == Role.SCROLL_BAR:
             bars.append(child)
         elif role == Role.FILLER:
             # Qt wraps each bar in a box of its own.
-            inside = yield from _children(child)
+            inside = yield from children_of(child)
             bars += [path for path, kind in inside if kind == Role.SCROLL_BAR and len(inside) == 1]
     return bars
 
 
-def _children(path: str) -> Routine[list[tuple[str, int]]]:
+def children_of(path: str) -> Routine[list[tuple[str, int]]]:
     [count] = yield [get(path, at.ACCESSIBLE, "ChildCount")]
     if not 0 < expect(count, 0) <= _PANE_CHILDREN:
         return []
@@ -71,6 +71,6 @@ def _measure(pane: NodePath, path: str, vertical: bool) -> Routine[Bar | None]:
         return None
     if at.VALUE not in expect(interfaces, []):
         # GTK 4.8 keeps the value in a child.
-        path = next(iter((yield from _children(path))), (path, 0))[0]
+        path = next(iter((yield from children_of(path))), (path, 0))[0]
     figures = yield [get(path, at.VALUE, name) for name in _FIGURES]
     return Bar(pane, path, *(expect(figure, 0.0) for figure in figures))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from deskhand.backends.linux.atspi import constants as at
-from deskhand.backends.linux.atspi import details, tables
+from deskhand.backends.linux.atspi import details, documents, tables
 from deskhand.backends.linux.atspi.cell_cache import CellCache
 from deskhand.backends.linux.atspi.constants import Role, State
 from deskhand.backends.linux.atspi.hints import GET_ITEMS, Hints
@@ -38,6 +38,7 @@ class Walk:
         # A closed list's groups of options are not VISIBLE either.
         self._in_menus: set[str] = set()
         self._parts: dict[str, Grid] = {}
+        self._documents: list[tuple[Accessible, int]] = []
         self._bars: list[Accessible] = []
         self._has_virtual_list = False
         self._boxes: list[Accessible] = []
@@ -115,6 +116,10 @@ class Walk:
                 await self._scheduler.run(deadline, pause_above=worth + besides)
             if self._scheduler and await self._bulk_read(deadline):
                 await self._scheduler.run(deadline)
+            if self._documents and not self._scheduler:
+                for document, depth in self._documents:
+                    self._scheduler.add(self._complete(document, depth))
+                await self._scheduler.run(deadline)
             if self._has_virtual_list and not self._scheduler:
                 # Only its scroll bar tells whether such a list has more rows than it shows.
                 for bar in self._bars:
@@ -154,8 +159,10 @@ class Walk:
             item.vanished = True
             return
         whole = depth is None or (yield from self._descend(item, depth))
-        yield from details.fetch(item, self._peer, every_id=self._detail.every_id)
+        yield from details.fetch(item, self._peer, self._detail)
         item.finished = whole
+        if self._detail.whole_text and at.ROLE_NAMES.get(item.role or 0) == "document":
+            self._documents.append((item, depth or 0))
         if self._peer.toolkit.keeps_pages_visible and len(item.children) > 1:
             if item.name == "AdwViewSwitcher":
                 self._switchers.append(item)
@@ -165,6 +172,20 @@ class Walk:
             self._has_virtual_list = True
         elif item.role == Role.SCROLL_BAR:
             self._bars.append(item)
+
+    def _complete(self, document: Accessible, depth: int) -> Routine[None]:
+        """Add the paragraphs before and after those that it lists."""
+        yield from documents.wake_pages(document)
+        if not (ends := documents.loose_ends(document, self._seen)):
+            return
+        document.finished = False
+        before = yield from documents.flow_from(ends, at.FLOWS_FROM, self._seen)
+        after = yield from documents.flow_from(ends, at.FLOWS_TO, self._seen)
+        listed, document.children = document.children, []
+        self._adopt(document, before[::-1], depth)
+        document.children += listed
+        self._adopt(document, after, depth)
+        document.finished, document.missing = True, Gap.NOTES
 
     def _is_dormant(self, item: Accessible, depth: int) -> bool:
         return (

@@ -109,10 +109,7 @@ def _plain_objects(page: str, roles: list[int]) -> Routine[dict[str, int]]:
     """The role of each object that has one of these, and exactly the plain states."""
     # In this order, so that an object which goes away meanwhile cannot pass for plain.
     rules = [_rule(_NOT_PLAIN, _ANY), *(_rule(_PLAIN, _ALL, role) for role in roles)]
-    replies = yield [
-        Call(page, at.COLLECTION, "GetMatches", f"{_RULE}uib", (r, _READING_ORDER, _NO_LIMIT, True))
-        for r in rules
-    ]
+    replies = yield [_matches(page, rule) for rule in rules]
     if ErrorReply in map(type, replies):
         return {}
     others = {path for _, path in replies[0]}
@@ -122,6 +119,16 @@ def _plain_objects(page: str, roles: list[int]) -> Routine[dict[str, int]]:
         for _, path in found
         if path not in others
     }
+
+
+def descendants_with(path: str, role: int) -> Routine[list[str]]:
+    [found] = yield [_matches(path, _rule(role=role))]
+    return [each for _, each in expect(found, [])]
+
+
+def _matches(path: str, rule: tuple[object, ...]) -> Call:
+    arguments = (rule, _READING_ORDER, _NO_LIMIT, True)
+    return Call(path, at.COLLECTION, "GetMatches", f"{_RULE}uib", arguments)
 
 
 def _rule(states: int = 0, how: int = _ALL, role: int | None = None) -> tuple[object, ...]:

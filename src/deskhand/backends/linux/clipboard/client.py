@@ -29,10 +29,21 @@ class X11Clipboard:
     async def read(self, kinds: Sequence[ClipKind], deadline: Deadline) -> Clip | None:
         if await self.is_empty(deadline):
             return None
+        return await self._read("CLIPBOARD", kinds, deadline)
+
+    async def primary(self, deadline: Deadline) -> str | None:
+        with contextlib.suppress(Secret):
+            if clip := await self._read("PRIMARY", ("text",), deadline):
+                return clip.content.decode(errors="replace")
+        return None
+
+    async def _read(self, name: str, kinds: Sequence[ClipKind], deadline: Deadline) -> Clip | None:
         # On a connection and thread of its own, where a hung owner holds up nothing else.
         with contextlib.closing(XServer(self._env, asyncio.Event())) as aside:
             patience = Deadline(deadline.remaining * 1000 + _GRACE_MS)
-            return await aside.run(patience, lambda x: SelectionReader(x, deadline).first_of(kinds))
+            return await aside.run(
+                patience, lambda x: SelectionReader(x, deadline, name).first_of(kinds)
+            )
 
     async def is_empty(self, deadline: Deadline) -> bool:
         return not await self._server.run(deadline, clipboard_owner)
@@ -57,8 +68,9 @@ def _disown(x: XConnection) -> Reply:
 
 
 class SelectionReader:
-    def __init__(self, x: XConnection, deadline: Deadline) -> None:
+    def __init__(self, x: XConnection, deadline: Deadline, name: str = "CLIPBOARD") -> None:
         self._x = x
+        self._name = name
         self._deadline = deadline
         self._window = SelectionWindow(x)
         self._slot = x.atom("DESKHAND_PASTE")
@@ -87,7 +99,7 @@ class SelectionReader:
         x = self._x
         x.core.ConvertSelection(
             self._window.id,
-            x.atom("CLIPBOARD"),
+            x.atom(self._name),
             x.atom(target),
             self._slot,
             xproto.Time.CurrentTime,

@@ -34,6 +34,9 @@ class WaylandClipboard:
                         return clip
         return None
 
+    async def primary(self, deadline: Deadline) -> None:
+        return None
+
     async def is_empty(self, deadline: Deadline) -> bool:
         if not await self._has_control(deadline):
             return await self._xwayland.is_empty(deadline)
