@@ -84,6 +84,7 @@ class Role:
     LIST = 31
     LIST_ITEM = 32
     MENU = 33
+    MENU_BAR = 34
     PANEL = 39
     PASSWORD_TEXT = 40
     PUSH_BUTTON = 43

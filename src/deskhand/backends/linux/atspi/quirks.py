@@ -41,6 +41,8 @@ class Toolkit(Struct, frozen=True):
     web: bool = False
     # Every part of the interface that might one day be shown is listed, as not VISIBLE.
     lists_dormant_widgets: bool = False
+    # A window's root pane has a copy of the menu bar, which is listed as shown and never is.
+    repeats_menu_bar: bool = False
     # Controls expose the widgets that they are built from.
     composite_controls: bool = False
     # AccessibleId may be other than empty.
@@ -311,7 +313,7 @@ TABLE = (
     row("gtk", before=(4, 0), program=_LIBREOFFICE, leaks_cells=True, keeps_dead_widgets=True),
     row("gtk", before=(4, 0), program=_LIBREOFFICE, combo_lists_are_windows=True),
     row(program=_LIBREOFFICE, options_need_click=True),
-    row("gtk", before=(4, 0), program=_LIBREOFFICE, keeps_dead_shapes=True),
+    row("gtk", before=(4, 0), program=_LIBREOFFICE, keeps_dead_shapes=True, repeats_menu_bar=True),
     row(program=_LIBREOFFICE, spreadsheet=Spreadsheet(cancel_button=3)),
     # Gnumeric 1.12. Its name box would take a cell beyond the sheet for a name to define.
     row(

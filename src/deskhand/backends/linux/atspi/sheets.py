@@ -3,6 +3,8 @@
 from functools import partial
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi import scrollbars
 from deskhand.backends.linux.atspi.cell_cache import CellCache
@@ -18,7 +20,7 @@ from deskhand.backends.linux.dbus.connection import Call, get
 from deskhand.backends.protocol import Reply, Route, SheetState
 from deskhand.core.cells import Block
 from deskhand.core.deadline import Deadline
-from deskhand.core.tree import NodePath
+from deskhand.core.tree import Gap, Node, NodePath
 
 _USABLE = State.SENSITIVE | State.VISIBLE
 # Of cells that are looked at to trim the used range.
@@ -125,6 +127,14 @@ def is_drawn_sheet(item: Accessible) -> bool:
         item.role == Role.PANEL
         and kinds >= {Role.SPLIT_PANE, Role.DRAWING_AREA}
         and any(c.role == Role.PANEL and c.states & State.FOCUSABLE for c in item.children)
+    )
+
+
+def as_table(sheet: Node) -> Node:
+    """Its canvas is no gap of its own, since `table` reads what is drawn there."""
+    parts = tuple(replace(each, blank=False, missing=None) for each in sheet.children)
+    return replace(
+        sheet, role="table", name="Sheet", actions=("Select",), children=parts, missing=Gap.CELLS
     )
 
 

@@ -9,8 +9,8 @@ from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, VERBS, Role, State
 from deskhand.backends.linux.atspi.objects import Accessible, is_real
 from deskhand.backends.linux.atspi.quirks import Toolkit
-from deskhand.backends.linux.atspi.sheets import is_drawn_sheet
-from deskhand.core.tree import Gap, Node, descend
+from deskhand.backends.linux.atspi.sheets import as_table, is_drawn_sheet
+from deskhand.core.tree import Node, descend
 from deskhand.core.vocabulary import BUTTONS, CHECKABLE, CONTROLS, OUT_OF_SIGHT, ROLES, ROWS
 
 _PLAIN_STATES = {
@@ -119,7 +119,7 @@ class NodeBuilder:
         if role == "group" and self._toolkit.for_engine.combo_lists_are_windows:
             return composites.as_combo_box(node)
         if self._toolkit.draws_sheets and is_drawn_sheet(item):
-            return replace(node, role="table", name="Sheet", actions=("Select",), missing=Gap.CELLS)
+            return as_table(node)
         return composites.mended(node, item) if self._toolkit.composite_controls else node
 
     def _kind(

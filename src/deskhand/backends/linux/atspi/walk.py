@@ -37,6 +37,7 @@ class Walk:
         self._seen: set[str] = set()
         # A closed list's groups of options are not VISIBLE either.
         self._in_menus: set[str] = set()
+        self._in_root_panes: set[str] = set()
         self._parts: dict[str, Grid] = {}
         self._documents: list[tuple[Accessible, int]] = []
         self._bars: list[Accessible] = []
@@ -188,6 +189,8 @@ class Walk:
         document.finished, document.missing = True, Gap.NOTES
 
     def _is_dormant(self, item: Accessible, depth: int) -> bool:
+        if item.role == Role.MENU_BAR and item.path in self._in_root_panes:
+            return self._peer.toolkit.repeats_menu_bar
         return (
             self._peer.toolkit.lists_dormant_widgets
             and depth > 0
@@ -252,6 +255,8 @@ class Walk:
                 parent.children.append(child)
                 if parent.role == Role.MENU and at.SELECTION in parent.interfaces:
                     self._in_menus.add(path)
+                elif parent.role == Role.ROOT_PANE:
+                    self._in_root_panes.add(path)
                 self._scheduler.add(self._visit(child, depth + 1))
 
     def _read_grid(self, table: Accessible, grid: Grid, depth: int) -> Routine[None]:
