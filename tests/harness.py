@@ -56,6 +56,10 @@ FIREFOX_OFFLINE = {
     "signon.rememberSignons": False,
     "termsofuse.bypassNotification": True,
 }
+# The toolkits whose bridge a private desktop leaves off.
+SCRIPTS = {"gtk2": "gtk2_app.py", "swing": "SwingApp.java"}
+# Without the optimising compiler it starts in half the time.
+JAVA = ("java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
 _serial = itertools.count()
 
 
@@ -78,10 +82,19 @@ def arguments(*words):
     return [f"--arg={word}" for word in words]
 
 
+def bridged():
+    """What goes before a command to give it the variables that `launch` would."""
+    from deskhand.backends.linux.bridges import with_bridges
+
+    return ("env", *(f"{name}={value}" for name, value in with_bridges({}).items()))
+
+
 def browser_launch(user, browser, url):
     """The command that opens a page in a fresh profile, which reaches nothing but loopback."""
     profile = user.folder / f"{browser}-{next(_serial)}"
-    if browser == "chromium":
+    if browser == "webkit":
+        browser, words = SYSTEM_PYTHON, (APPS / "webkit_app.py", 3, url)
+    elif browser == "chromium":
         words = (*CHROMIUM_OFFLINE, f"--user-data-dir={profile}", f"--app={url}")
     else:
         profile.mkdir()
@@ -240,11 +253,12 @@ class NativeApp(Oracle):
     def __init__(self, user, toolkit, script=None):
         super().__init__()
         self.toolkit = toolkit
-        script = APPS / (script or f"{toolkit[:-1]}_app.py")
+        script = APPS / (script or SCRIPTS.get(toolkit, f"{toolkit[:-1]}_app.py"))
         self.title = f"{toolkit}-{next(_serial)}"
-        self.process = user.start(
-            SYSTEM_PYTHON, script, toolkit[-1], self.title, stdin=subprocess.PIPE
-        )
+        command = (*JAVA, script) if toolkit == "swing" else (SYSTEM_PYTHON, script, toolkit[-1])
+        if toolkit in SCRIPTS:
+            command = (*bridged(), *command)
+        self.process = user.start(*command, self.title, stdin=subprocess.PIPE)
         self.name = str(self.process.pid)
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
@@ -316,5 +330,5 @@ class WebApp(Oracle):
 
 
 def open_app(user, toolkit):
-    kind = WebApp if toolkit in ("chromium", "firefox") else NativeApp
+    kind = WebApp if toolkit in ("chromium", "firefox", "webkit") else NativeApp
     return contextlib.closing(kind(user, toolkit))

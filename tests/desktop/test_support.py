@@ -43,6 +43,10 @@ ACTIONS = {
 }
 
 
+def plain(word):
+    return word.replace("🙂", "") if isinstance(word, str) else word
+
+
 def documented():
     lines = (ROOT / "docs" / "support.md").read_text().splitlines()
     rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines if line[:2] == "| "]
@@ -78,11 +82,15 @@ def test_the_table_is_true(desk, apps, toolkit, action):
     app = apps(toolkit)
     scene, command, event, value = ACTIONS[action]
     app.tell(*(("table", scene) if isinstance(scene, int) else (scene,)))
+    text = UNICODE
+    if toolkit == "swing":
+        # It takes no emoji, by any route.
+        text, value, *command = (plain(each) for each in (text, value, *command))
     words = [ROWS.get(toolkit, "table") if word == "ROWS" else word for word in command]
     argv = (*words, "--app", app.name, "--timeout-ms", 30_000)
     if command[0] == "select-text":
-        desk.ok("set-value", command[1], UNICODE, "--app", app.name)
-        app.saw(event, UNICODE)
+        desk.ok("set-value", command[1], text, "--app", app.name)
+        app.saw(event, text)
     desk.ok("focus-window", "--title", "Bystander")
     before = (desk.x("getmouselocation").split()[:2], desk.x("getactivewindow"))
     app.forget()

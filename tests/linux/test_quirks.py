@@ -36,7 +36,7 @@ def test_a_row_with_a_toolkit_and_a_program_needs_both():
 
 def test_a_toolkit_that_no_row_names_gets_the_row_for_others():
     assert recognise("J2SE-access-bridge", "2.5", "java", SAMPLE) == Toolkit(press_delay_ms=1)
-    assert recognise("J2SE-access-bridge", "2.5", "java") == UNKNOWN
+    assert recognise("Clutter", "1.26", "cheese") == UNKNOWN
     assert UNKNOWN.flat_tables
 
 

@@ -42,6 +42,14 @@ def ending(process: Process) -> tuple[bool, int | None]:
     return True, code if code or fields[32] != "0" else None
 
 
+def is_busy(pid: int) -> bool:
+    """Whether one of its threads is running, or waits only for a processor or a disk."""
+    with contextlib.suppress(OSError):
+        lines = (_read(pid, f"task/{name}/stat") for name in os.listdir(f"/proc/{pid}/task"))
+        return any(line.rpartition(") ")[2].startswith(("R", "D")) for line in lines)
+    return False
+
+
 def command_line(pid: int) -> list[str]:
     return _read(pid, "cmdline").rstrip("\0").split("\0")
 

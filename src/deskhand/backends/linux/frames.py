@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from deskhand.backends.linux.atspi import constants as at
+from deskhand.backends.linux.atspi import swing
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, State, state_bits
 from deskhand.backends.linux.atspi.objects import path_of
 from deskhand.backends.linux.atspi.peer import Peer, expect
@@ -80,6 +81,8 @@ def read_frames(peer: Peer) -> Routine[list[AccessibleFrame]]:
     frames = []
     for index, path in enumerate(paths):
         role, title, states, extents = replies[4 * index : 4 * index + 4]
+        if toolkit.swing_controls:
+            extents = yield from swing.window_extents(path)
         if not any(isinstance(reply, ErrorReply) for reply in (role, states, extents)):
             name = ROLE_NAMES.get(role, "window")
             bits = state_bits(states)

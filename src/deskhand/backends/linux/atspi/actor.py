@@ -9,8 +9,8 @@ from functools import partial
 from typing import NamedTuple
 
 from deskhand.backends.linux.atspi import constants as at
-from deskhand.backends.linux.atspi import scrollbars, selection
-from deskhand.backends.linux.atspi.details import text_of, verbs_of
+from deskhand.backends.linux.atspi import scrollbars, selection, swing
+from deskhand.backends.linux.atspi.details import text_of, usual_verbs, verbs_of
 from deskhand.backends.linux.atspi.formatting import runs_of
 from deskhand.backends.linux.atspi.objects import is_real, path_of, resolve
 from deskhand.backends.linux.atspi.peer import ACKNOWLEDGE_MS, Peer, expect
@@ -69,7 +69,9 @@ class AtspiActor:
         peer, path = await self._reach(element, at.ACTION, deadline)
         if path is None:
             return None
-        verbs = await run_routine(peer, verbs_of(path), deadline)
+        verbs = await run_routine(
+            peer, usual_verbs(path, element.node.role, peer.toolkit), deadline
+        )
         wanted = _verbs_for(action, element.node.role, peer.toolkit)
         verb = next((verb for verb in wanted if verb in verbs), None)
         if verb is None:
@@ -80,14 +82,14 @@ class AtspiActor:
 
     async def set_text(self, element: Element, text: str, deadline: Deadline) -> Route | None:
         peer, path = await self._reach(element, at.EDITABLE_TEXT, deadline)
-        if path is None or not peer.toolkit.writes_text:
+        if path is None or not peer.toolkit.can_write(text):
             return None
         call = Call(path, at.EDITABLE_TEXT, "SetTextContents", "s", (text,))
         return _route("EditableText.SetTextContents", peer, call)
 
     async def insert_text(self, element: Element, text: str, deadline: Deadline) -> Route | None:
         peer, path = await self._reach(element, at.EDITABLE_TEXT, deadline)
-        if path is None or not peer.toolkit.writes_text:
+        if path is None or not peer.toolkit.can_write(text):
             return None
         caret_now = get(path, at.TEXT, "CaretOffset")
         caret, count = await peer.ask([caret_now, get(path, at.TEXT, "CharacterCount")], deadline)
@@ -113,6 +115,10 @@ class AtspiActor:
 
     async def set_number(self, element: Element, number: float, deadline: Deadline) -> Route | None:
         peer, path = await self._reach(element, at.VALUE, deadline)
+        if path and peer.toolkit.swing_controls:
+            return Route(
+                "Action.DoAction", partial(swing.set_number, peer, element, number, deadline)
+            )
         # A slider snaps to its steps, but a spin button would pass the error on to its page.
         is_exact = element.node.role == "slider" or not peer.toolkit.single_precision
         if path is None or not (is_exact or array("f", [number])[0] == number):
@@ -120,7 +126,7 @@ class AtspiActor:
         return _route("Value.CurrentValue", peer, put(path, at.VALUE, "CurrentValue", "d", number))
 
     async def select(self, item: Element, deadline: Deadline) -> Route | None:
-        peer = await self._registry.owner(item.window, deadline)
+        peer = await self._registry.serving(item, deadline)
         calls = await run_routine(peer, selection.plan(item.place, peer.toolkit), deadline)
         if not calls:
             in_combo = any(each.node.role == "combobox" for each in item.place.ancestors())
@@ -168,8 +174,8 @@ class AtspiActor:
     async def scroller(
         self, element: Element, deadline: Deadline, *, vertical: bool
     ) -> Scroller | None:
-        peer = await self._registry.owner(element.window, deadline)
-        if peer.toolkit.web:
+        peer = await self._registry.serving(element, deadline)
+        if peer.toolkit.web or not peer.toolkit.sets_values:
             return None
         found = await run_routine(peer, scrollbars.nearest(element.place, vertical), deadline)
         if found is None:
@@ -185,7 +191,7 @@ class AtspiActor:
         return Scroller(found.pane, found.position, found.lowest, found.highest, notch, move)
 
     async def passages(self, element: Element, deadline: Deadline) -> list[Passage]:
-        peer = await self._registry.owner(element.window, deadline)
+        peer = await self._registry.serving(element, deadline)
         await peer.prepare_to_send(deadline)
         found = await run_routine(peer, _passages(peer, element.place), deadline)
         if element.window.focused or peer.toolkit.selects_in_background:
@@ -200,7 +206,7 @@ class AtspiActor:
         self, element: Element, interface: str, deadline: Deadline
     ) -> tuple[Peer, str | None]:
         """The element's app, and its path if it has the interface at this moment."""
-        peer = await self._registry.owner(element.window, deadline)
+        peer = await self._registry.serving(element, deadline)
         path = await run_routine(peer, resolve(element.node.address), deadline)
         if path is None:
             return peer, None

@@ -75,16 +75,19 @@ class Role:
     CHECK_BOX = 7
     CHECK_MENU_ITEM = 8
     DRAWING_AREA = 18
+    COMBO_BOX = 11
     FILLER = 20
     FRAME = 23
     ICON = 26
     IMAGE = 27
     INTERNAL_FRAME = 28
+    LABEL = 29
     LAYERED_PANE = 30
     LIST = 31
     LIST_ITEM = 32
     MENU = 33
     MENU_BAR = 34
+    PAGE_TAB = 37
     PANEL = 39
     PASSWORD_TEXT = 40
     PUSH_BUTTON = 43
@@ -94,7 +97,10 @@ class Role:
     SPIN_BUTTON = 52
     SCROLL_PANE = 49
     SPLIT_PANE = 53
+    TABLE_CELL = 56
     TABLE_ROW = 90
+    TREE = 65
+    TREE_ITEM = 91
     TERMINAL = 60
     TEXT = 61
     TOGGLE_BUTTON = 62
@@ -182,7 +188,13 @@ VERBS = {
     "RightClick": ("showcontextmenu", "menu.popup"),
     "Toggle": ("toggle", "switch", "check", "uncheck"),
     "Select": ("select",),
-    "Expand": ("expand or contract", "listitem.toggle-expand", "expand", "collapse"),
+    "Expand": (
+        "expand or contract",
+        "listitem.toggle-expand",
+        "toggleexpand",
+        "expand",
+        "collapse",
+    ),
     "Activate": ("activate",),
     "Commit": ("default.activate",),
     # Qt's action that opens a submenu closes one that is open.

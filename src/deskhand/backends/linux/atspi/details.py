@@ -13,7 +13,7 @@ from deskhand.backends.linux.atspi.scheduler import Routine
 from deskhand.backends.linux.dbus.connection import Call, ErrorReply, get
 from deskhand.backends.protocol import Detail
 from deskhand.core.geometry import Rect
-from deskhand.core.vocabulary import BUTTONS, CONTROLS, FIELDS
+from deskhand.core.vocabulary import BUTTONS, CHECKABLE, CONTROLS, FIELDS
 
 VALUE_CHARS = 4096
 _WHOLE_CHARS = 1_000_000
@@ -29,6 +29,7 @@ _ENDS = dict.fromkeys(("slider", "incrementor"), ("MinimumValue", "MaximumValue"
     "scrollbar": ("MaximumValue",)
 }
 _LABELLED = FIELDS | {"menuitem"}
+_CLICKED = BUTTONS | CHECKABLE | {"menu", "menuitem", "combobox"}
 _SETS = frozenset({"table", "list", "listbox"})
 _INERT = frozenset({"statictext", "separator", "window", "dialog", "scrollbar", "webarea"})
 
@@ -136,6 +137,9 @@ def _verbs(item: Accessible, role: str, peer: Peer) -> Routine[None]:
     has_own = role in CONTROLS or role in ("list", "table") or item.states & State.EXPANDABLE
     if toolkit.containers_list_commands and not has_own:
         return
+    if toolkit.swing_controls and item.role in (Role.TEXT, Role.PASSWORD_TEXT):
+        # It lists every key binding of its editor.
+        return
     if toolkit.web and role == "cell":
         # Most of a large table. A cell has a ref in any case, and acting on it asks afresh.
         return
@@ -152,12 +156,20 @@ def _verbs(item: Accessible, role: str, peer: Peer) -> Routine[None]:
     item.verbs = known
 
 
+def usual_verbs(path: str, role: str, toolkit: Toolkit) -> Routine[tuple[str, ...]]:
+    """By the names that other toolkits give them."""
+    verbs = yield from verbs_of(path)
+    return (
+        ("click",) if toolkit.translates_verbs and role in _CLICKED and len(verbs) == 1 else verbs
+    )
+
+
 def _verbs_briefly(path: str, role: str, toolkit: Toolkit) -> Routine[tuple[str, ...]]:
     if role in toolkit.sole_verb_roles:
         first = yield from _first_verb(path)
         if first in toolkit.sole_verbs:
             return (first,)
-    return (yield from verbs_of(path))
+    return (yield from usual_verbs(path, role, toolkit))
 
 
 def _first_verb(path: str) -> Routine[str]:

@@ -7,6 +7,7 @@ from msgspec import Struct, field
 
 from deskhand.backends.linux.atspi.constants import ACCESSIBLE, NULL, TABLE, state_bits
 from deskhand.backends.linux.atspi.peer import expect
+from deskhand.backends.linux.atspi.quirks import Toolkit
 from deskhand.backends.linux.atspi.scheduler import Routine
 from deskhand.backends.linux.dbus.connection import Call, ErrorReply, get
 from deskhand.core.tree import Gap, Grid
@@ -43,6 +44,8 @@ class Accessible(Struct, eq=False):
     parked: bool = False
     # It is large, and has nothing in its tree.
     blank: bool = False
+    # Its own, if another process than its app's serves it.
+    toolkit: Toolkit | None = None
     finished: bool = False
     vanished: bool = False
 

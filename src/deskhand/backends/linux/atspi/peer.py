@@ -1,12 +1,14 @@
 """The connection to one app on the accessibility bus."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from deskhand.backends.linux.atspi import quirks
 from deskhand.backends.linux.atspi.constants import ACCESSIBLE, APPLICATION, ROOT
 from deskhand.backends.linux.atspi.embedded_widgets import EmbeddedWidgets, Gather
+from deskhand.backends.linux.atspi.plugs import PlugRouter, split
+from deskhand.backends.linux.atspi.positional_rows import PositionalRows
 from deskhand.backends.linux.atspi.sheet_shapes import SheetShapes
 from deskhand.backends.linux.dbus.connection import (
     ActionConnection,
@@ -16,7 +18,7 @@ from deskhand.backends.linux.dbus.connection import (
     ReplyTimeout,
     get,
 )
-from deskhand.backends.protocol import Reply
+from deskhand.backends.protocol import Quirks, Reply
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.process import Process
@@ -32,6 +34,11 @@ _RETURN_MS = 20
 
 _MEMO_ENTRIES = 200_000
 PING = Call(ROOT, ACCESSIBLE, "GetRole")
+_INTRODUCTION = (
+    get(ROOT, ACCESSIBLE, "Name"),
+    get(ROOT, APPLICATION, "ToolkitName"),
+    get(ROOT, APPLICATION, "Version"),
+)
 _GET_ADDRESS = Call(ROOT, APPLICATION, "GetApplicationBusAddress")
 # Whoever makes one of these calls over the bus is atk-bridge's client, until they leave the bus.
 _ENROLLING = (_GET_ADDRESS.member, "GetItems")
@@ -47,7 +54,14 @@ class Responder(Protocol):
 
 
 class Peer:
-    def __init__(self, bus: Connection, bus_name: str, process: Process, program: str) -> None:
+    def __init__(
+        self,
+        bus: Connection,
+        bus_name: str,
+        process: Process,
+        program: str,
+        may_embed: Callable[[str], bool] = lambda _: True,
+    ) -> None:
         self.bus_name = bus_name
         self.process = process
         self.program = program
@@ -61,6 +75,11 @@ class Peer:
         self._own_address: str | None = None
         self._sending: ActionConnection | None = None
         self._answer: Gather = self._read
+        self._rows: PositionalRows | None = None
+        self._may_embed = may_embed
+        # The other processes that serve parts of its tree, by bus name. They share these two.
+        self._parts = {"": self}
+        self._router = PlugRouter(bus_name, self._ask_own, self._connect_plug)
 
     @property
     def closed(self) -> bool:
@@ -70,26 +89,35 @@ class Peer:
     def has_own_socket(self) -> bool:
         return self._own_address is not None
 
+    @property
+    def for_engine(self) -> Quirks:
+        """The app's, with the allowances that the pages in it need."""
+        every = [part.toolkit.for_engine for part in self._parts.values()]
+        return self.toolkit.for_engine._replace(
+            lag_ms=max(each.lag_ms for each in every),
+            numbers_are_text=any(each.numbers_are_text for each in every),
+        )
+
+    def serving(self, address: str) -> "Peer":
+        """The process that has this object, if it has been reached. Any of them passes calls on."""
+        return self._parts.get(split(address)[0], self)
+
     def remember(self, key: tuple[object, ...], fact: object) -> None:
         if len(self.memo) >= _MEMO_ENTRIES:
             self.memo.clear()
         self.memo[key] = fact
 
     async def introduce(self, deadline: Deadline) -> None:
-        title, name, version = await self.ask(
-            [
-                get(ROOT, ACCESSIBLE, "Name"),
-                get(ROOT, APPLICATION, "ToolkitName"),
-                get(ROOT, APPLICATION, "Version"),
-            ],
-            deadline,
-        )
+        title, name, version = await self.ask(_INTRODUCTION, deadline)
         self.title = expect(title, "")
         self.toolkit = quirks.recognise(expect(name, ""), expect(version, ""), self.program)
         if self.toolkit.keeps_dead_widgets:
             self._answer = EmbeddedWidgets(self._read).gather
         if self.toolkit.keeps_dead_shapes:
             self._answer = SheetShapes(self._answer).gather
+        if self.toolkit.remakes_rows:
+            self._rows = PositionalRows(self._read)
+            self._answer = self._rows.gather
         address = await self.one(_GET_ADDRESS, deadline)
         # The app's own socket is twice as fast, where it has one that we can reach.
         try:
@@ -108,7 +136,7 @@ class Peer:
 
     async def gather(self, calls: Sequence[Call], deadline: Deadline) -> list[Any]:
         """Raises ReplyTimeout at the deadline, for callers that can use part of the replies."""
-        return await self._answer(calls, deadline)
+        return await self._router.gather(calls, deadline)
 
     async def ask(self, calls: Sequence[Call], deadline: Deadline) -> list[Any]:
         try:
@@ -137,10 +165,18 @@ class Peer:
             raise self.unresponsive() from None
 
     async def send(self, call: Call) -> Reply:
-        await self.prepare_to_send(Deadline(ACKNOWLEDGE_MS))
+        name, path = split(call.path)
+        if (peer := self._parts.get(name)) is None:
+            return Reply.REFUSED
+        await peer.prepare_to_send(Deadline(ACKNOWLEDGE_MS))
         try:
-            [reply] = await self._gather(
-                self._sending or self._bus, [call], Deadline(ACKNOWLEDGE_MS)
+            if peer._rows:
+                path = (await peer._rows.objects_at({path}, Deadline(ACKNOWLEDGE_MS)))[path]
+        except ReplyTimeout:
+            raise self.unresponsive() from None
+        try:
+            [reply] = await peer._gather(
+                peer._sending or peer._bus, [call._replace(path=path)], Deadline(ACKNOWLEDGE_MS)
             )
         except ReplyTimeout:
             return Reply.SILENT
@@ -166,9 +202,34 @@ class Peer:
         )
 
     def close(self) -> None:
-        for connection in (self._reading, self._sending):
-            if connection and connection is not self._bus:
-                connection.close()
+        for part in self._parts.values():
+            for connection in (part._reading, part._sending):
+                if connection and connection is not self._bus:
+                    connection.close()
+
+    async def _ask_own(self, calls: Sequence[Call], deadline: Deadline) -> list[Any]:
+        return await self._answer(calls, deadline)
+
+    async def _connect_plug(self, name: str, path: str, deadline: Deadline) -> Gather | None:
+        if not self._may_embed(name):
+            return None
+        plug = self._parts.get(name) or Peer(self._bus, name, self.process, self.program)
+        # Not the command's deadline: a page that hangs must leave time for the rest of the window.
+        patience = Deadline(ACKNOWLEDGE_MS)
+        try:
+            [attributes] = await plug._read([Call(path, ACCESSIBLE, "GetAttributes")], patience)
+            if name not in self._parts:
+                if isinstance(attributes, ErrorReply):
+                    return None
+                # WebKit's process is no application, and names its toolkit only here.
+                toolkit = attributes.get("toolkit", "")
+                plug.toolkit = quirks.recognise(toolkit, "", self.program)
+                if not plug.toolkit.web:
+                    await plug.introduce(patience)
+                plug._parts, plug._router = self._parts, self._router
+        except (ReplyTimeout, DeskhandError):
+            return None
+        return self._parts.setdefault(name, plug)._ask_own
 
     async def _read(self, calls: Sequence[Call], deadline: Deadline) -> list[Any]:
         at_risk = self._reading is self._bus and self.toolkit.acts_in_dispatch

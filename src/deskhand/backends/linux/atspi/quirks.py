@@ -45,6 +45,10 @@ class Toolkit(Struct, frozen=True):
     repeats_menu_bar: bool = False
     # Controls expose the widgets that they are built from.
     composite_controls: bool = False
+    # Rows are labels, a spinner is written through its editor, and a window has no extents.
+    swing_controls: bool = False
+    # A row of a list or a tree is another object each time that it is asked for.
+    remakes_rows: bool = False
     # AccessibleId may be other than empty.
     gives_ids: bool = True
     # A container of a native widget crashes the app if asked for it once it has been destroyed.
@@ -89,6 +93,8 @@ class Toolkit(Struct, frozen=True):
     pressed_means_checked: bool = False
     # The open tab is FOCUSED, wherever the focus is, and not SELECTED.
     open_tab_is_focused: bool = False
+    # In a notebook that hides its tabs, the open one is not SELECTED.
+    open_tab_is_unmarked: bool = False
     # A tab's children are its page, which is out of sight unless the tab is selected.
     tabs_hold_pages: bool = False
     # A docked panel behind another's tab stays VISIBLE, far above and left of its parent.
@@ -103,6 +109,8 @@ class Toolkit(Struct, frozen=True):
     length_unit: str = "utf-8"
     # EditableText writes take effect, rather than being acknowledged and ignored.
     writes_text: bool = True
+    # They can carry characters beyond 16 bits, such as emoji.
+    writes_astral: bool = True
     # GetSelection takes its offsets for UTF-16 and converts them again, so each emoji before one
     # makes it one less. Where that lands within an emoji, it gives an empty range.
     converts_selection_twice: bool = False
@@ -123,6 +131,10 @@ class Toolkit(Struct, frozen=True):
 
     # A table's children are its cells, up to 2^31 of them, with no rows between.
     flat_tables: bool = False
+    # GetColumnHeader gives that column's, not one object that is shared by all.
+    gives_headers: bool = True
+    # Table.AddRowSelection works. If not, selecting a cell selects its row and makes it current.
+    selects_rows: bool = True
     # A cell with an icon keeps its text in a child.
     nests_cell_text: bool = False
     # A cell's "toggle" action ticks its box. Elsewhere it may flip the cell's selection.
@@ -141,6 +153,10 @@ class Toolkit(Struct, frozen=True):
     acts_in_dispatch: bool = False
     # A button acts this long after its reply, and loses a second press until then.
     press_delay_ms: int = 0
+    # A button's or a list's only action is named in the user's language.
+    translates_verbs: bool = False
+    # Value.CurrentValue can be set. If not, trying may crash the app.
+    sets_values: bool = True
     # An object of these roles whose first action is one of these has no other.
     sole_verb_roles: tuple[str, ...] = ()
     sole_verbs: tuple[str, ...] = ()
@@ -171,6 +187,9 @@ class Toolkit(Struct, frozen=True):
     omits_padding: bool = False
     # Scroll bars count pixels, this many to a notch of the wheel. If 0, they say what a step is.
     notch_pixels: int = 0
+
+    def can_write(self, text: str) -> bool:
+        return self.writes_text and (self.writes_astral or max(text, default="") <= "\uffff")
 
 
 class Row(NamedTuple):
@@ -214,6 +233,20 @@ _LIBREOFFICE = "soffice.bin"
 TABLE = (
     # Listing a table's children can hang an app, so a stranger's are never listed.
     row(OTHER, acts_in_dispatch=True, flat_tables=True, tabs_hold_pages=True),
+    # GTK 2.24, whose bridge is called GAIL.
+    row(
+        "gail",
+        whole_scales=True,
+        tabs_hold_pages=True,
+        open_tab_is_unmarked=True,
+        flat_tables=True,
+        nests_cell_text=True,
+        acts_in_dispatch=True,
+        toggle_ticks_cell=True,
+        combo_box_has_selection=True,
+        acts_on_current_row=False,
+        focus_moves_current_row=True,
+    ),
     # GTK 3.24, 4.8 and 4.18.
     row("gtk", whole_scales=True, notch_pixels=51, press_leaves_menu_open=False),
     # GTK 3.24.
@@ -304,6 +337,39 @@ TABLE = (
         inline_text=True,
         selects_closed_options=False,
         press_leaves_menu_open=False,
+    ),
+    # WebKitGTK 2.50.
+    row(
+        "webkitgtk",
+        lag_ms=100,
+        web=True,
+        bulk_read=False,
+        hides_closed_items=True,
+        writes_text=False,
+        numbers_are_text=True,
+        inline_text=True,
+        selects_closed_options=False,
+        press_leaves_menu_open=False,
+    ),
+    # Swing in OpenJDK 17, through java-atk-wrapper 0.40.
+    row(
+        "j2se-access-bridge",
+        swing_controls=True,
+        remakes_rows=True,
+        bulk_read=False,
+        gives_ids=False,
+        names_tab_list_by_tab=True,
+        hides_closed_items=True,
+        tabs_hold_pages=True,
+        flat_tables=True,
+        offset_unit="utf-16-le",
+        translates_verbs=True,
+        sets_values=False,
+        writes_astral=False,
+        gives_headers=False,
+        selects_rows=False,
+        combo_box_has_selection=True,
+        acts_on_current_row=False,
     ),
     # LibreOffice 7.4 and 25.2, through GTK 3.24. It does not report a version of its own.
     row(program=_LIBREOFFICE, flat_tables=True, names_cells_by_position=True),

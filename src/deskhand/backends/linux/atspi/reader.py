@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from deskhand.backends.linux.atspi import constants as at
-from deskhand.backends.linux.atspi import documents, hit_test, tables
+from deskhand.backends.linux.atspi import documents, hit_test, swing, tables
 from deskhand.backends.linux.atspi.adjacent_labels import with_labels
 from deskhand.backends.linux.atspi.details import text_of
 from deskhand.backends.linux.atspi.objects import Accessible, Cells, is_real, path_of, resolve
@@ -109,7 +109,7 @@ class AtspiReader:
         return await run_routine(peer, documents.rows_of(terminal.node.address), deadline)
 
     async def rows_named(self, table: Element, text: str, deadline: Deadline) -> list[int]:
-        peer = await self._registry.owner(table.window, deadline)
+        peer = await self._registry.serving(table, deadline)
         return await tables.rows_named(peer, table.node.address, text, deadline)
 
     async def formula(self, cell: Element, deadline: Deadline) -> tuple[str, bool]:
@@ -120,7 +120,7 @@ class AtspiReader:
         return formula and f"={formula}", not escaped.endswith("\\")
 
     async def number(self, element: Element, deadline: Deadline) -> float | None:
-        peer = await self._registry.owner(element.window, deadline)
+        peer = await self._registry.serving(element, deadline)
         path = await run_routine(peer, resolve(element.node.address), deadline) or at.NULL
         if at.VALUE not in expect(
             await peer.one(Call(path, at.ACCESSIBLE, "GetInterfaces"), deadline), []
@@ -140,7 +140,7 @@ class AtspiReader:
         return await file_dialog(self._registry, self._system, window, deadline)
 
     async def cover(self, element: Element, point: Point, deadline: Deadline) -> str | None:
-        peer = await self._registry.owner(element.window, deadline)
+        peer = await self._registry.serving(element, deadline)
         origin = await self._origin(peer, element.window, deadline) or Point(0, 0)
         scale = element.window.scale
         local = Point(int((point.x - origin.x) / scale), int((point.y - origin.y) / scale))
@@ -161,7 +161,10 @@ class AtspiReader:
         found: dict[str, Rect] = {}
 
         def measure(address: str) -> Routine[None]:
-            rect = yield from _extents(address, _space(peer))
+            if address == window.address and peer.toolkit.swing_controls:
+                rect: Rect | None = Rect(*(yield from swing.window_extents(address)))
+            else:
+                rect = yield from _extents(address, _space(peer))
             if rect and rect.width > 0 and rect.height > 0 and min(rect.x, rect.y) > _NOWHERE:
                 rect = rect.scaled(window.scale)
                 found[address] = rect._replace(x=rect.x + origin.x, y=rect.y + origin.y)
@@ -179,19 +182,19 @@ class AtspiReader:
     async def text(self, element: Element, span: slice, deadline: Deadline) -> tuple[str, int]:
         if "secure" in element.node.states:
             return "", 0
-        peer = await self._registry.owner(element.window, deadline)
+        peer = await self._registry.serving(element, deadline)
         path = await run_routine(peer, resolve(element.node.address), deadline)
         return await run_routine(peer, text_of(path or at.NULL, span), deadline)
 
     async def drift(self, element: Element, deadline: Deadline) -> Point:
-        peer = await self._registry.owner(element.window, deadline)
+        peer = await self._registry.serving(element, deadline)
         if not peer.toolkit.omits_padding:
             return Point(0, 0)
         drift = await run_routine(peer, hit_test.drift(element.place), deadline)
         return Point(*(round(each * element.window.scale) for each in drift))
 
     async def quirks(self, window: Window, deadline: Deadline) -> Quirks:
-        return (await self._registry.owner(window, deadline)).toolkit.for_engine
+        return (await self._registry.owner(window, deadline)).for_engine
 
     async def own_extents(self, window: Window, area: Rect, deadline: Deadline) -> Rect | None:
         """What the app says that it draws, when it has been given this area."""
@@ -208,7 +211,7 @@ class AtspiReader:
         return None if walk.broken else _tree(root, walk, peer)
 
     async def _ask(self, element: Element, deadline: Deadline, *question: Any) -> Any:
-        peer = await self._registry.owner(element.window, deadline)
+        peer = await self._registry.serving(element, deadline)
         path = await run_routine(peer, resolve(element.node.address), deadline)
         return await peer.one(Call(path or at.NULL, *question), deadline)
 

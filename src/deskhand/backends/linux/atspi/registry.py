@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import Mapping
+from functools import partial
 
 from deskhand.backends.linux.atspi import proxies
 from deskhand.backends.linux.atspi.constants import ACCESSIBLE, ROOT
@@ -18,6 +19,7 @@ from deskhand.backends.linux.dbus.connection import (
 )
 from deskhand.backends.linux.dbus.session import SessionBus
 from deskhand.backends.linux.x11.server import XServer
+from deskhand.backends.protocol import Element
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.process import Process
@@ -92,7 +94,8 @@ class Registry:
             return known
         names = (await self.members(deadline)).get(process, [])
         bus = await self._connected(deadline)
-        peers = [Peer(bus, name, process, processes.program_name(found)) for name in names]
+        program, may_embed = processes.program_name(found), partial(self._may_embed, process)
+        peers = [Peer(bus, name, process, program, may_embed) for name in names]
         # Qt with a GTK theme joins twice, and only one of the two has windows.
         count = get(ROOT, ACCESSIBLE, "ChildCount")
         if len(peers) > 1:
@@ -107,6 +110,10 @@ class Registry:
             known.close()
         self._peers[process] = peers[0]
         return peers[0]
+
+    async def serving(self, element: Element, deadline: Deadline) -> Peer:
+        """Its window's app, or the plug that it is in."""
+        return (await self.owner(element.window, deadline)).serving(element.node.address)
 
     async def owner(self, window: Window, deadline: Deadline) -> Peer:
         peer = await self.peer(window.process, deadline)
@@ -134,6 +141,11 @@ class Registry:
         self._owners.clear()
         if self._bus:
             self._bus.close()
+
+    def _may_embed(self, host: Process, name: str) -> bool:
+        """Not an app in its own right, which the limits judge apart, unless the host started it."""
+        other = self._owners.get(name)
+        return other is None or any(each.process == host for each in processes.ancestry(other.pid))
 
     async def _behind(self, proxy: Process, name: str, bus: Connection) -> Process | None:
         """An app that cannot be named stays unlisted: as the proxy it would escape the limits."""

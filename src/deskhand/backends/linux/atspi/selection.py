@@ -25,7 +25,7 @@ def plan(item: NodePath, toolkit: Toolkit) -> Routine[list[Call]]:
     if toolkit.web or item.parent is None or (combo and not toolkit.combo_box_has_selection):
         return []
     if cells := Cells.parse(item.node.address):
-        return (yield from _row(cells))
+        return (yield from _row(cells, toolkit))
     container = (combo or item.parent).node
     if not is_real(container.address):
         return []
@@ -39,7 +39,7 @@ def plan(item: NodePath, toolkit: Toolkit) -> Routine[list[Call]]:
         Call(item.node.address, at.ACCESSIBLE, "GetIndexInParent"),
     ]
     # A submenu's items count from its own start, but a combo box has one numbering.
-    nested = combo is not None and item.parent.parent is not combo
+    nested = combo is not None and item.parent.parent is not combo and not toolkit.swing_controls
     if at.SELECTION not in expect(interfaces, []) or expect(index, -1) < 0 or nested:
         return []
     choose = Call(container.address, at.SELECTION, "SelectChild", "i", (index,))
@@ -49,10 +49,16 @@ def plan(item: NodePath, toolkit: Toolkit) -> Routine[list[Call]]:
     return [clear, choose] if adds else [choose]
 
 
-def _row(cells: Cells) -> Routine[list[Call]]:
+def _row(cells: Cells, toolkit: Toolkit) -> Routine[list[Call]]:
     _, columns = yield from size_of(cells.table)
     if columns > SHEET_COLUMNS:
         return []
+    if not toolkit.selects_rows:
+        index = cells.row * columns + cells.columns[0]
+        return [
+            Call(cells.table, at.SELECTION, "ClearSelection"),
+            Call(cells.table, at.SELECTION, "SelectChild", "i", (index,)),
+        ]
     [selected] = yield [Call(cells.table, at.TABLE, "GetSelectedRows")]
     others = [row for row in expect(selected, []) if row != cells.row]
     if len(others) > _MAX_CLEARED:

@@ -4,13 +4,13 @@ import re
 
 from msgspec.structs import replace
 
-from deskhand.backends.linux.atspi import composites, gaps, web_controls
+from deskhand.backends.linux.atspi import composites, gaps, swing, web_controls
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, VERBS, Role, State
 from deskhand.backends.linux.atspi.objects import Accessible, is_real
 from deskhand.backends.linux.atspi.quirks import Toolkit
 from deskhand.backends.linux.atspi.sheets import as_table, is_drawn_sheet
-from deskhand.core.tree import Node, descend
+from deskhand.core.tree import Gap, Node, descend
 from deskhand.core.vocabulary import BUTTONS, CHECKABLE, CONTROLS, OUT_OF_SIGHT, ROLES, ROWS
 
 _PLAIN_STATES = {
@@ -51,6 +51,14 @@ class NodeBuilder:
     def _node(
         self, item: Accessible, inherited: frozenset[str], *, in_popup: bool, is_root: bool = False
     ) -> Node:
+        if item.toolkit and item.toolkit is not self._toolkit:
+            return self._in_plug(item, item.toolkit, inherited)
+        if not item.states & State.VISIBLE and _leads_to_plug(item):
+            item.states |= State.VISIBLE | State.SHOWING
+        if self._toolkit.swing_controls:
+            swing.mend(item)
+        if self._toolkit.open_tab_is_unmarked and _is_open_tab(item):
+            item.states |= State.SELECTED
         if item.parked and not is_root:
             inherited |= {"hidden"}
         role, states, actions = self._kind(item, inherited, in_popup, is_root)
@@ -122,6 +130,12 @@ class NodeBuilder:
             return as_table(node)
         return composites.mended(node, item) if self._toolkit.composite_controls else node
 
+    def _in_plug(self, item: Accessible, toolkit: Toolkit, inherited: frozenset[str]) -> Node:
+        builder = NodeBuilder(toolkit)
+        node = builder._node(item, inherited, in_popup=False)
+        self.complete &= builder.complete
+        return node
+
     def _kind(
         self, item: Accessible, inherited: frozenset[str], in_popup: bool, is_root: bool
     ) -> _Kind:
@@ -154,6 +168,8 @@ class NodeBuilder:
                 self._toolkit.switches_are_check_boxes and "toggle" in item.verbs
             ):
                 return "switch"
+            case Role.LIST if self._toolkit.web:
+                return "list"
             case Role.LIST if at.SELECTION in item.interfaces or at.TABLE in item.interfaces:
                 return "listbox"
             case Role.LIST_ITEM if (
@@ -306,6 +322,20 @@ class NodeBuilder:
             "Collapse": opens,
         }
         return tuple(name for name, present in offered.items() if present)
+
+
+def _leads_to_plug(item: Accessible) -> bool:
+    """A socket, and what WebKit wraps a page in, say nothing of whether they are shown."""
+    if not item.children:
+        return item.missing is Gap.EMBEDDED and not item.states
+    child = item.children[0]
+    if child.toolkit is not item.toolkit:
+        return not item.states
+    return bool(item.toolkit) and any(c.role == Role.DOCUMENT_WEB for c in (child, *child.children))
+
+
+def _is_open_tab(item: Accessible) -> bool:
+    return item.role == Role.PAGE_TAB and any(c.states & State.SHOWING for c in item.children)
 
 
 def _value(item: Accessible) -> str | None:

@@ -11,6 +11,7 @@ from deskhand.backends.linux.atspi.constants import Role, State
 from deskhand.backends.linux.atspi.hints import GET_ITEMS, Hints
 from deskhand.backends.linux.atspi.objects import Accessible, Cells, path_of
 from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Peer, expect
+from deskhand.backends.linux.atspi.plugs import split
 from deskhand.backends.linux.atspi.scheduler import Routine, Scheduler
 from deskhand.backends.linux.atspi.transcript import Transcript
 from deskhand.backends.linux.dbus.connection import Call, ErrorReply, ReplyTimeout, get
@@ -156,11 +157,14 @@ class Walk:
         if item.vanished:
             self.disturbed, item.missing = True, Gap.REBUILT
             return
+        peer = self._peer.serving(item.path)
+        if peer is not self._peer:
+            item.toolkit = peer.toolkit
         if depth is not None and self._is_dormant(item, depth):
             item.vanished = True
             return
         whole = depth is None or (yield from self._descend(item, depth))
-        yield from details.fetch(item, self._peer, self._detail)
+        yield from details.fetch(item, peer, self._detail)
         item.finished = whole
         if self._detail.whole_text and at.ROLE_NAMES.get(item.role or 0) == "document":
             self._documents.append((item, depth or 0))
@@ -203,7 +207,7 @@ class Walk:
         """Whether all the children could be listed."""
         if depth >= MAX_DEPTH or len(self._seen) >= MAX_NODES:
             return item.child_count == 0
-        if at.TABLE in item.interfaces and self._peer.toolkit.flat_tables:
+        if at.TABLE in item.interfaces and (item.toolkit or self._peer.toolkit).flat_tables:
             grid = self._parts.get(item.path) or (
                 yield from tables.survey(
                     item.path, self._peer.toolkit, undrawn_cells=self._detail.undrawn_cells
@@ -226,6 +230,10 @@ class Walk:
         paths = self._hints.children(item.path, count)
         if paths is None:
             [references] = yield [Call(item.path, at.ACCESSIBLE, "GetChildren")]
+            if count == 1 and references == []:
+                # A socket gives its plug only by index.
+                references = yield [Call(item.path, at.ACCESSIBLE, "GetChildAtIndex", "i", (0,))]
+                references = [each for each in references if path_of(each)]
             paths = self._own_children(item, references)
             if count and not (paths or depth or item.missing):
                 # A window that withholds all its content, as Chromium's does until it is told.
@@ -234,7 +242,7 @@ class Walk:
         return True
 
     def _own_children(self, parent: Accessible, references: object) -> list[str]:
-        """A plug is in another process, where its path means another object than it does here."""
+        """A plug that could not be followed has a path that means another object here."""
         if isinstance(references, ErrorReply):
             self.disturbed, parent.missing = True, Gap.REBUILT
         paths = []
@@ -264,7 +272,11 @@ class Walk:
         if self._cells and grid.columns > tables.SHEET_COLUMNS:
             self._cells.admit(table.path)
         is_list = table.role == Role.LIST
-        if not is_list and grid.columns <= tables.DRAWN_COLUMNS:
+        if (
+            not is_list
+            and grid.columns <= tables.DRAWN_COLUMNS
+            and self._peer.toolkit.gives_headers
+        ):
             headers = yield [
                 Call(table.path, at.TABLE, "GetColumnHeader", "i", (column,))
                 for column in grid.columns_read
@@ -297,6 +309,8 @@ class Walk:
             Call(child, at.ACCESSIBLE, "GetIndexInParent"),
             get(parent, at.ACCESSIBLE, "ChildCount"),
         ]
+        # A plug need not know its place.
+        index = 0 if split(parent)[0] != split(child)[0] else index
         if 0 <= expect(index, -1) < expect(count, 0):
             [found] = yield [Call(parent, at.ACCESSIBLE, "GetChildAtIndex", "i", (index,))]
             if path_of(found) == child:

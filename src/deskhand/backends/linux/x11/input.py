@@ -206,7 +206,7 @@ class X11Input:
             try:
                 send(x, keymap)
                 # Apps look a key up when they get to it, so the map must last until then.
-                xtest.digested(x)
+                xtest.digested(x, surely=keymap.has_borrowed)
             finally:
                 keymap.restore()
                 if self._watchdog:

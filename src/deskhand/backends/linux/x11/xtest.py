@@ -15,11 +15,15 @@ from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point
+from deskhand.host import procfs
 
 KEY, BUTTON, _MOTION = 2, 4, 6
 _PONG_MS = 700
 # For an app that cannot be pinged.
 _GUESS_SECONDS = 0.05
+_IDLE_MS = 2000
+_IDLE_SAMPLES = 3
+_SAMPLE_SECONDS = 0.002
 
 
 class Switch(NamedTuple):
@@ -66,13 +70,18 @@ def move(x: XConnection, point: Point) -> None:
     _fake(x, _MOTION, 0, point)
 
 
-def digested(x: XConnection) -> None:
-    """Wait until the focused app has handled what was sent: it answers pings in turn."""
+def digested(x: XConnection, *, surely: bool = False) -> None:
+    """Wait until the focused app has handled what was sent: it answers pings in turn.
+
+    Java, Tk and xterm answer none. With `surely` they are given until they fall idle.
+    """
     x.sync()
     with contextlib.suppress(xcffib.Error):
         window, ping = toplevels.active(x), x.atom("_NET_WM_PING")
         if not window or ping not in x.numbers(window, "WM_PROTOCOLS"):
             time.sleep(_GUESS_SECONDS)
+            if window and surely:
+                _await_idle(x, toplevels.pid_of(x, window))
             return
         # GTK sends its answer to those who listen for the first of these, Qt for the second.
         _listen(x, xproto.EventMask.SubstructureNotify | xproto.EventMask.StructureNotify)
@@ -82,6 +91,15 @@ def digested(x: XConnection) -> None:
             _await_pong(x, window)
         finally:
             _listen(x, 0)
+
+
+def _await_idle(x: XConnection, pid: int) -> None:
+    deadline, idle = Deadline(_IDLE_MS), 0
+    while idle < _IDLE_SAMPLES and not deadline.expired:
+        # It may only be waiting for the server.
+        x.sync()
+        idle = 0 if procfs.is_busy(pid) else idle + 1
+        time.sleep(_SAMPLE_SECONDS)
 
 
 def _await_pong(x: XConnection, window: int) -> None:
