@@ -87,3 +87,21 @@ def test_a_bad_path_is_refused_first(desktop, bad):
 def test_a_relative_path_counts_from_the_callers_folder(tmp_path, monkeypatch, path):
     monkeypatch.chdir(tmp_path)
     assert ChooseFile(path="a.txt").from_caller().path == path
+
+
+def test_the_next_question_may_come_from_a_plug_in(desktop, monkeypatch, path):
+    app = desktop.launch(Field("Title"))
+    ask(app, "Export", proven=True)
+    plug_ins = []
+
+    def ask_for_quality():
+        plug_ins.append(desktop.launch(Field("Quality"), name="jpeg"))
+        plug_ins[0].windows[0].host = app
+
+    on_return(desktop, monkeypatch, ask_for_quality)
+    reply = desktop.run("choose-file", path=path, **REAL)
+    assert [each["title"] for each in reply["surfaces"]] == ["Jpeg"]
+    desktop.run("set-value", "textfield:Quality", value="70", app="shop")
+    assert plug_ins[0].log == [("edit", "Quality", "70")]
+    error = desktop.fail("set-value", "textfield:Quality", value="9", app="shop", deny_app=["jpeg"])
+    assert error.code == "ELEMENT_NOT_FOUND"

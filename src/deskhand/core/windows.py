@@ -21,6 +21,8 @@ class App(Struct, frozen=True):
     stopped: bool = False
     # Of its windows, where the window system lists them without asking the app.
     handles: frozenset[int] = frozenset()
+    # Of the dialogs that other processes show for its windows, as a plug-in or a portal does.
+    guest_handles: frozenset[int] = frozenset()
 
     def to_json(self) -> AppJson:
         fields: AppJson = {

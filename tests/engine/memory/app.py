@@ -27,6 +27,8 @@ class Frame(Widget):
         self.app = app
         self.modal = modal
         self.handle = int(self.address.rpartition("/")[2])
+        # The other app that it is a dialog of.
+        self.host = None
         self.bounds = Rect(100, 100, 600, 600)
         self.minimized = self.maximized = False
         # The widget that gets the keys while this window is in front.

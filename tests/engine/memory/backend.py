@@ -253,7 +253,8 @@ def _passage(place, field):
 
 def _listed(app):
     handles = frozenset(frame.handle for frame in app.windows)
-    return windows.App(app.name, app.process, True, foreground=bool(handles), handles=handles)
+    guests = frozenset(frame.handle for frame in app.stack if frame.host is app)
+    return windows.App(app.name, app.process, True, bool(handles), False, handles, guests)
 
 
 def _branch(node, path):

@@ -120,7 +120,8 @@ class LinuxDirectory:
         self._exits.close()
 
     def _running(self, owners: Sequence[Owner], accessible: set[int]) -> list[App]:
-        drawing = {owner.pid for owner in owners}
+        pids = {owner.handle: owner.pid for owner in owners}
+        drawing = set(pids.values())
         return [
             App(
                 processes.program_name(found),
@@ -129,6 +130,9 @@ class LinuxDirectory:
                 foreground=pid in drawing or not self._system.lists_all,
                 stopped=found.stopped,
                 handles=frozenset(owner.handle for owner in owners if owner.pid == pid),
+                guest_handles=frozenset(
+                    each.handle for each in owners if pids.get(each.parent or 0) == pid != each.pid
+                ),
             )
             for pid in sorted(accessible | drawing)
             if (found := processes.status(pid))

@@ -13,6 +13,8 @@ class Owner(NamedTuple):
     handle: int
     pid: int
     classes: tuple[str, ...]
+    # The window that it is a dialog of.
+    parent: int | None = None
 
 
 class Toplevel(NamedTuple):

@@ -30,7 +30,7 @@ from deskhand.engine.actions.outcome import Outcome, physical_route
 from deskhand.engine.actions.pipeline import ActionResult, DesktopSubject, perform
 from deskhand.engine.job import Job
 from deskhand.engine.observe.resolve import save_in
-from deskhand.engine.observe.scope import windows_in_scope
+from deskhand.engine.observe.scope import guest_windows, windows_in_scope
 from deskhand.engine.observe.surfaces import sibling_windows, window_surface
 from deskhand.engine.policy.real_input import allows_real_input, input_label, require_real_input
 from deskhand.engine.polling import comes_true, polling
@@ -66,7 +66,7 @@ async def choose_file(job: Job, args: ChooseFile) -> ActionResult:
             await require_real_input(job, "A file dialog with no tree")
         if allows_real_input(job):
             await bring_forward(outcome, window)
-        known = {each.id for each in await sibling_windows(job, window, job.deadline)}
+        known = {each.id for each in await _windows_around(job, window, job.deadline)}
         if kind == _FOLDER:
             # A dialog that shows what was used recently may take no folder until it shows one.
             await _press(outcome, window, *parse_keys("alt+home"))
@@ -143,6 +143,14 @@ async def _as_file_dialog(job: Job, window: Window, *, is_named: bool) -> FileDi
         return None
     tree = await reader.read(window, deadline)
     return dialog if any(node.role in _LISTS for node in descend(tree.root)) else None
+
+
+async def _windows_around(job: Job, window: Window, deadline: Deadline) -> list[Window]:
+    """The question that follows may come from a plug-in's process."""
+    directory = job.backend.directory
+    own = [app for app in await directory.apps(deadline) if app.process == window.process]
+    guests = await guest_windows(directory, own, deadline)
+    return await sibling_windows(job, window, deadline) + guests
 
 
 def _is_ready(window: Window) -> bool:
@@ -247,7 +255,7 @@ async def _accept(
     async def has_answered() -> bool:
         nonlocal now
         try:
-            now = await sibling_windows(job, window, Deadline(MANAGER_MS))
+            now = await _windows_around(job, window, Deadline(MANAGER_MS))
         except DeskhandError:
             return False
         return not is_open() or bool(questions())

@@ -64,7 +64,10 @@ async def _behind(outcome: Outcome, front: Window, labels: list[str]) -> MenuPat
 
 async def _windows_behind(job: Job, front: Window) -> list[Window]:
     """There are none if the window is no dialog."""
+    directory = job.backend.directory
     siblings = await sibling_windows(job, front, job.deadline)
+    if hosts := [a for a in await directory.apps(job.deadline) if front.handle in a.guest_handles]:
+        siblings += await directory.windows(hosts, job.deadline)
     others = [each for each in siblings if each.id != front.id and each.kind == "window"]
     is_dialog = front.kind != "window" or any(each.blocked_by is not None for each in others)
     return [each for each in others if is_dialog and each.address and not each.minimized]

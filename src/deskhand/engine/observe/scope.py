@@ -45,7 +45,9 @@ async def windows_in_scope(job: Job, scope: Scope, deadline: Deadline) -> list[W
     found = await directory.windows(apps, deadline)
     if window_id:
         found = with_id(found, window_id)
-    elif not name:
+    elif name:
+        found += await guest_windows(directory, apps, deadline)
+    else:
         owners = {window.process for window in found if window.focused}
         found = [window for window in found if window.process in owners]
         job.apps |= {window.process: window.app for window in found}
@@ -55,6 +57,17 @@ async def windows_in_scope(job: Job, scope: Scope, deadline: Deadline) -> list[W
                 raise unresponsive(app.name, app.process, stopped=True)
         raise no_window(str(scope))
     return found
+
+
+async def guest_windows(
+    directory: Directory, hosts: Sequence[App], deadline: Deadline
+) -> list[Window]:
+    """The dialogs that other processes show for these apps. Limits judge those processes apart."""
+    handles = {handle for app in hosts for handle in app.guest_handles}
+    if not (handles := handles.difference(*(app.handles for app in hosts))):
+        return []
+    guests = [app for app in await directory.apps(deadline) if app.handles & handles]
+    return [each for each in await directory.windows(guests, deadline) if each.handle in handles]
 
 
 def with_id(found: Sequence[Window], window_id: str) -> list[Window]:

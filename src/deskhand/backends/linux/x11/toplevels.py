@@ -57,7 +57,8 @@ def owners(x: XConnection) -> list[Owner]:
         # A window may close between the list and the question.
         with contextlib.suppress(xcffib.Error):
             classes = tuple(filter(None, x.text(handle, "WM_CLASS").split("\0")))
-            found.append(Owner(handle, pid_of(x, handle), classes))
+            parent = next(iter(x.numbers(handle, "WM_TRANSIENT_FOR")), None)
+            found.append(Owner(handle, pid_of(x, handle), classes, parent))
     return found
 
 
