@@ -44,6 +44,16 @@ def button(label, action=None, **properties):
     return widget
 
 
+def terminal(lines):
+    gi.require_version("Vte", "2.91")
+    from gi.repository import Vte
+
+    widget = Vte.Terminal()
+    widget.feed("".join(f"line {number}\r\n" for number in range(1, lines + 1)).encode())
+    widget.connect("commit", lambda _, text, __: report("typed", text))
+    return widget
+
+
 def labelled(text, widget, scrolls=False):
     label = Gtk.Label(label=text)
     label.set_mnemonic_widget(widget)
@@ -372,13 +382,14 @@ class App:
         self.show(content)
 
     def terminal(self):
-        gi.require_version("Vte", "2.91")
-        from gi.repository import Vte
+        self.show(terminal(10))
 
-        terminal = Vte.Terminal()
-        terminal.feed("".join(f"line {number}\r\n" for number in range(1, 11)).encode())
-        terminal.connect("commit", lambda _, text, __: report("typed", text))
-        self.show(terminal)
+    def scrollback(self, lines):
+        self.show(wrap(Gtk.ScrolledWindow(), terminal(lines)))
+
+    def rows_below(self):
+        bar = self.content.get_vadjustment()
+        report("rows_below", bar.get_upper() - bar.get_page_size() - bar.get_value())
 
     def crowd(self, count):
         buttons = column(*(button(f"Item {index}") for index in range(count)))

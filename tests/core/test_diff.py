@@ -118,6 +118,14 @@ def test_paragraphs_of_pages_out_of_view_have_not_vanished():
     assert diff(document(*"ABC"), document(*"AC")) == {"-": ["B"]}
 
 
+def test_the_paragraphs_of_another_page_are_no_change_to_those_of_the_last():
+    def page(text):
+        paragraph = n("paragraph", "", value=text, at=text)
+        return [n("document", "Letter", paragraph, at="/d", missing=Gap.PAGES)]
+
+    assert list(diff(page("Chapter 1"), page("Chapter 7"))) == ["="]
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_a_read_that_is_cut_anywhere_invents_nothing(seed):
     rng = random.Random(seed)

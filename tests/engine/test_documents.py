@@ -2,8 +2,9 @@
 
 import pytest
 
+from deskhand.backends.protocol import Quirks
 from deskhand.core.tree import Gap, Node
-from tests.engine.memory.widgets import Label, Widget
+from tests.engine.memory.widgets import Field, Label, Widget
 
 FAR = ("word " * 200 + "The key is under the mat. It opens ", "the shed.")
 
@@ -40,3 +41,37 @@ def test_pages_that_the_app_withholds_stay_a_gap(desktop, document):
     document.pages_out_of_view = None
     assert desktop.run("read", "document")["complete"] is False
     assert desktop.run("find", text="under the mat")["complete"] is False
+
+
+class SlideText(Field):
+    """Its prompt goes only for a click, which also puts the caret in the middle."""
+
+    role = "paragraph"
+
+    def __init__(self, text, *, is_prompt):
+        super().__init__("", text)
+        self.is_prompt = is_prompt
+
+    def click(self):
+        self.value = "" if self.is_prompt else self.value
+        self.select(len(self.value) // 2, len(self.value) // 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_prompt", "wanted"), [("Add a title", True, "!"), ("Risks", False, "Risks!")]
+)
+def test_typing_on_a_slide_replaces_a_prompt_and_adds_to_a_text(desktop, text, is_prompt, wanted):
+    slide = Widget("Talk", Widget("Title", box := SlideText(text, is_prompt=is_prompt)))
+    slide.role = "document"
+    desktop.launch(slide, quirks=Quirks(shapes_need_click=True))
+    reply = desktop.run("type", "paragraph", text="!", real_input="allowed")
+    assert (box.value, reply["disposition"]["delivery"]) == (wanted, "delivered_verified")
+
+
+def test_a_word_processors_cells_are_written_through_their_paragraphs(desktop):
+    texts = [Field("", "", role="paragraph") for _ in "AB"]
+    cells = (Widget(f"{at}1", text, role="cell") for at, text in zip("AB", texts, strict=True))
+    desktop.launch(Widget("Table1", Widget("", *cells, role="row"), role="table"))
+    assert desktop.run("table", "table")["cells"] == [["", ""]]
+    desktop.run("set-cells", "table", value="Ada\t7", cell="A1", real_input="allowed")
+    assert [each.value for each in texts] == ["Ada", "7"]

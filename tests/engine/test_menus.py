@@ -66,3 +66,8 @@ def test_a_search_lists_paths_and_says_what_it_could_not_see(desktop):
     found = desktop.run("find-menu", text="letter", app="shop")
     assert (found["items"], found["complete"], app.received) == ([], False, [])
     assert "Recent" in found["suggestion"]
+
+
+def test_a_window_with_no_menus_points_to_its_menu_button(desktop):
+    desktop.launch(Button("Options"))
+    assert "menu button" in desktop.fail("menu", path="Save As", app="shop").suggestion

@@ -95,6 +95,10 @@ class Quirks(NamedTuple):
     combo_lists_are_windows: bool = False
     # Selecting an option through the API lights it up, and the app does not hear of it.
     options_need_click: bool = False
+    # Only a click takes the prompt out of a slide's empty text box. The API makes it real text.
+    shapes_need_click: bool = False
+    # The bounds of a document's pages are wrong. Only their states tell which are in view.
+    misplaces_pages: bool = False
     # A table says when it has the focus.
     tables_report_focus: bool = True
     # Ticking a cell through the API also opens its row, as a double click would.

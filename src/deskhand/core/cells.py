@@ -146,5 +146,7 @@ def cell_text(cell: Node) -> str:
     # A spreadsheet's or word processor's cell is named by its position.
     if cell.value is not None:
         return cell.value
-    paragraphs = [child.value or "" for child in cell.children if child.role == "paragraph"]
-    return "\n".join(paragraphs) if any(paragraphs) else cell.name or " ".join(row_texts(cell))
+    paragraphs = [child for child in cell.children if child.role == "paragraph"]
+    if any(each.value or "SetValue" in each.actions for each in paragraphs):
+        return "\n".join(each.value or "" for each in paragraphs)
+    return cell.name or " ".join(row_texts(cell))

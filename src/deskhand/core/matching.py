@@ -219,7 +219,7 @@ def _joined(nodes: Sequence[Node]) -> str:
 
 def _names(node: Node) -> list[str]:
     by_content = _is_known_by_content(node) or node.role == "group"
-    names = row_texts(node) if by_content else [node.known_as]
+    names = [node.known_as, *(row_texts(node) if by_content else ())]
     # "Name:" and "Open…" are exactly what a person calls Name and Open.
     return [form for name in names if name for form in (fold(name), fold(name).rstrip(":.… "))]
 

@@ -311,6 +311,9 @@ def _object(item: Shown) -> Hashable:
 
 def _label(item: Shown) -> Hashable:
     node = item.place.node
+    # A paragraph that has come into view is no new wording of one that has left it.
+    if node.value and any(each.node.gap is Gap.PAGES for each in item.place.ancestors()):
+        return node.role, node.name, node.value
     return node.role, _texts(node)[:1] if node.role in ROWS else node.name
 
 

@@ -5,8 +5,10 @@ from functools import partial
 from deskhand.backends.protocol import Element, Route
 from deskhand.core.cells import cell_text, compact_formula
 from deskhand.core.edits import is_reformatted, is_same_number, parse_number, shows_number
+from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.keys import SELECT_ALL, parse_combo
-from deskhand.core.tree import Node
+from deskhand.core.tree import Node, NodePath
+from deskhand.engine.actions import fields
 from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt
 from deskhand.engine.actions.focus import has_focus
 from deskhand.engine.actions.keyboard import (
@@ -25,6 +27,10 @@ from deskhand.engine.polling import comes_true, settled
 
 
 async def write_cell(attempt: Attempt, text: str) -> Verify:
+    if any(
+        each.role == "paragraph" and "SetValue" in each.actions for each in attempt.node.children
+    ):
+        return await _write_paragraph(attempt, text)
     job, number = attempt.job, parse_number(text)
     reader = job.backend.reader
     is_formula = text.startswith("=") and attempt.node.value is not None
@@ -76,6 +82,18 @@ async def write_cell(attempt: Attempt, text: str) -> Verify:
     await attempt.deliver(by_api, physical=by_keys)
     doubt = "insufficient_evidence" if is_formula else "reformatted"
     return attempt.expect_value(holds, resembles, doubt)
+
+
+async def _write_paragraph(cell: Attempt, text: str) -> Verify:
+    """A word processor's cell is only a frame around its paragraphs."""
+    first, *others = cell.node.children
+    if others:
+        raise DeskhandError(
+            Code.ACTION_NOT_SUPPORTED,
+            f"{cell.subject} holds several paragraphs",
+            "`find` them, and use `set-value` on each.",
+        )
+    return await fields.set_text(cell.on_part(NodePath(first, cell.element.place)), text)
 
 
 async def _looks(cell: Attempt) -> bytes | None:

@@ -10,7 +10,7 @@ import contextlib
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from deskhand.backends.protocol import Reply, Route
+from deskhand.backends.protocol import Reply, Route, Span
 from deskhand.core import edits
 from deskhand.core.errors import Code, DeskhandError, invalid
 from deskhand.core.keys import SELECT_ALL, TO_THE_END, parse_combo
@@ -21,6 +21,7 @@ from deskhand.engine.actions.keyboard import (
     check_typable,
     interrupted,
     is_focused,
+    is_in_shape,
     keys_route,
     require_keys,
     suspect_input_method,
@@ -163,6 +164,7 @@ class _Write:
     async def insert(self, interval_ms: int | None) -> None:
         attempt, job, text = self._attempt, self._job, self._text
         insists = job.request.real_input == "preferred" or bool(interval_ms)
+        await self._enter_shape()
 
         async def by_api(part: str) -> Route | None:
             route = await job.backend.actor.insert_text(attempt.element, part, job.deadline)
@@ -277,6 +279,15 @@ class _Write:
             await select_again(attempt, self._chosen)
         self._has_focus = True
         return True
+
+    async def _enter_shape(self) -> None:
+        """Before the place for the text is read, since the click may take a prompt away."""
+        attempt = self._attempt
+        if not (allows_real_input(self._job) and await is_in_shape(attempt)):
+            return
+        if await self._focus() and not (self._had_focus or self._chosen):
+            for passage in await passages_of(attempt):
+                await attempt.prepare(passage.select(Span(len(passage.text), len(passage.text))))
 
     async def _keeps_focus(self) -> bool:
         """The write may have closed the field, or opened a dialog."""

@@ -44,7 +44,9 @@ async def take_focus(attempt: Attempt) -> bool:
     if had_focus:
         return not was_in_front
     plans: list[Planner] = [lambda: job.backend.actor.focus(attempt.element, job.deadline)]
-    if attempt.node.role in _CLICK_ONLY_FOCUSES:
+    if await is_in_shape(attempt):
+        plans.insert(0, partial(_into_shape, attempt))
+    elif attempt.node.role in _CLICK_ONLY_FOCUSES:
         plans.append(clicking(attempt))
     for plan in plans:
         sent = await attempt.prepare(await plan())
@@ -61,6 +63,24 @@ async def take_focus(attempt: Attempt) -> bool:
         "No key was sent. A popup may be holding the keyboard; press escape.",
         cause="grab_focus_rejected",
     )
+
+
+async def is_in_shape(attempt: Attempt) -> bool:
+    """Whether it is the text of a shape that is edited only after a click, as on a slide."""
+    roles = [each.node.role for each in attempt.element.place.ancestors()]
+    is_held = attempt.node.role == "paragraph" and roles[:1] == ["group"] and "document" in roles
+    return is_held and (await attempt.quirks()).shapes_need_click
+
+
+async def _into_shape(attempt: Attempt) -> Route | None:
+    # A shape that is being edited also takes the clicks around it.
+    await attempt.job.backend.input.press(parse_combo("escape"), attempt.job.deadline)
+    try:
+        return await clicking(attempt)()
+    except DeskhandError as error:
+        if kind_of(error) not in _UNAIMED:
+            raise
+        return None
 
 
 async def tab_to(attempt: Attempt) -> bool:

@@ -212,11 +212,14 @@ class MenuPath:
             raise ItemDisabled(self._left[0])
         alike = search_menus([each.place for each in entries], self._left[-1])[:_MAX_ALIKE]
         hint = f", such as {' or '.join(map(repr, alike))}" if alike and not self._passed else ""
+        advice = f"Use one of the items that are there{hint}. `find-menu` searches them all."
+        if not (entries or self._passed or self._explored):
+            advice = "It lists no menus. `click` its menu button, and then what that shows."
         raise DeskhandError(
             Code.ELEMENT_NOT_FOUND,
             f"There is no menu item {self._left[0]!r}"
             + ("" if self._passed else f" listed in {self.window.title!r}"),
-            f"Use one of the items that are there{hint}. `find-menu` searches them all.",
+            advice,
             items=[each.node.name for each in entries if each.node.name]
             + ([] if self._passed else list(map(path_text, self._explored))),
         )

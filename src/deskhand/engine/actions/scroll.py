@@ -1,8 +1,9 @@
 """Scrolling an element into view: by the app's own call, a scroll bar's value, or the wheel."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
+from itertools import takewhile
 
-from deskhand.backends.protocol import Route, Scroller
+from deskhand.backends.protocol import Element, Route, Scroller
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point
 from deskhand.engine.actions.attempt import Attempt
@@ -24,6 +25,8 @@ Push = Callable[[float], Awaitable[object]]
 
 async def is_in_view(attempt: Attempt) -> bool:
     await attempt.reread()
+    if await _is_misplaced_page(attempt):
+        return "offscreen" not in attempt.node.states
     part = await visible_part(attempt.job, attempt.element, attempt.job.deadline)
     own, _ = await bounds_and_view(attempt.job, attempt.element, attempt.job.deadline)
     if part is None or own is None:
@@ -44,7 +47,9 @@ async def scroll_into_view(attempt: Attempt) -> bool:
         if await is_in_view(attempt):
             break
         bar = await job.backend.actor.scroller(attempt.element, job.deadline, vertical=vertical)
-        if bar:
+        if bar and await _is_misplaced_page(attempt):
+            await _turn_to_page(attempt, bar)
+        elif bar:
             await _by_bar(attempt, bar, vertical)
         elif await _distance(attempt, vertical):
             await _by_wheel(attempt, vertical)
@@ -88,6 +93,28 @@ def wheel_route(attempt: Attempt, point: Point, notches: int, vertical: bool) ->
     return physical_route(
         "pointer_wheel", lambda: job.backend.input.wheel(point, dx, dy, (), job.deadline)
     )
+
+
+async def _is_misplaced_page(attempt: Attempt) -> bool:
+    parent = attempt.element.place.parent
+    is_page = parent is not None and (parent.node.role, attempt.node.role) == ("document", "group")
+    return is_page and (await attempt.quirks()).misplaces_pages
+
+
+async def _turn_to_page(page: Attempt, bar: Scroller) -> None:
+    """Bisect for the position at which the page before it has just left the view."""
+    window, place = page.element
+    document = page.on(Element(window, place.parent or place))
+    low, high = bar.lowest, bar.highest
+    while high - low > _SLIVER and not page.job.deadline.expired:
+        await bar.move(middle := (low + high) / 2).send()
+        pages = (await document.reread()).children
+        earlier = takewhile(lambda each: each.address != place.node.address, pages)
+        if any("offscreen" not in each.states for each in earlier):
+            low = middle
+        else:
+            high = middle
+    await page.prepare(bar.move(high))
 
 
 async def _by_bar(attempt: Attempt, bar: Scroller, vertical: bool) -> None:

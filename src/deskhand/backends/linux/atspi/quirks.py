@@ -149,6 +149,8 @@ class Toolkit(Struct, frozen=True):
 
     # Actions and selection
 
+    # A panel that can be selected is something to click, and lists no action.
+    selects_panels: bool = False
     # An action runs inside the call that asks for it, and so does any dialog that it opens.
     acts_in_dispatch: bool = False
     # A button acts this long after its reply, and loses a second press until then.
@@ -378,9 +380,11 @@ TABLE = (
     # LibreOffice 7.4.
     row("gtk", before=(4, 0), program=_LIBREOFFICE, leaks_cells=True, keeps_dead_widgets=True),
     row("gtk", before=(4, 0), program=_LIBREOFFICE, combo_lists_are_windows=True),
-    row(program=_LIBREOFFICE, options_need_click=True),
+    row(program=_LIBREOFFICE, options_need_click=True, shapes_need_click=True, selects_panels=True),
     row("gtk", before=(4, 0), program=_LIBREOFFICE, keeps_dead_shapes=True, repeats_menu_bar=True),
     row(program=_LIBREOFFICE, spreadsheet=Spreadsheet(cancel_button=3)),
+    # Evince 43 counts a page's distance from the first one twice.
+    row(program="evince", misplaces_pages=True),
     # Gnumeric 1.12. Its name box would take a cell beyond the sheet for a name to define.
     row(
         program="gnumeric",

@@ -72,6 +72,8 @@ class NodeBuilder:
                 [self._node(c, passed_on, in_popup=in_popup) for c in living if c.role is not None]
             )
             cut |= len(children) < len(living)
+            if len(children) == item.child_count and all(c.role == Role.PAGE for c in living):
+                children = tuple(replace(c, label=f"Page {n}") for n, c in enumerate(children, 1))
         self.complete &= not cut
         if item.role == Role.TABLE_ROW and not is_real(item.address):
             return _row_of(item.address, children)
@@ -301,6 +303,8 @@ class NodeBuilder:
         clickable = (
             any(verb in item.verbs for verb in VERBS["Click"])
             or (bits & State.SELECTABLE and role in _SELECTABLE)
+            # A shape, or the picture of a slide.
+            or (bits & State.SELECTABLE and role == "group" and self._toolkit.selects_panels)
             or (role in ("menuitem", "radiobutton") and item.verbs)
             or (role in ("checkbox", "radiobutton") and self._toolkit.check_boxes_lack_actions)
             # The button inside it takes the click.
