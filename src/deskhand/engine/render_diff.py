@@ -67,9 +67,11 @@ def diff_lines(diff: Diff) -> list[str]:
         lines.append(f"~ pixels at {x},{y} {width}x{height} in {quote(window.title, 80)}")
     notes = _notes(diff)
     new = (item for each in diff.open for item in (*each.changes.appeared, *each.changes.in_view))
-    gaps = {Gap.DRAWN if part.area else part.place.node.missing for e in new for part in e.walk()}
-    if drawn := [gap for gap in (Gap.DRAWN, Gap.CELLS) if gap in gaps]:
-        notes.append(advice_on(drawn))
+    parts = [part for item in new for part in item.walk()]
+    if any(part.area for part in parts):
+        notes.append(advice_on({Gap.DRAWN}))
+    if any(part.place.node.missing is Gap.CELLS for part in parts):
+        notes.append(advice_on({Gap.CELLS}))
     if not diff.settled and not diff.doubts:
         notes.append("It was still changing, or too slow to read twice.")
     return [*lines, *(f"# {note}" for note in notes)] or [NO_CHANGE]
