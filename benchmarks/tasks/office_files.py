@@ -149,17 +149,18 @@ def texts_of(table):
     return [list(map(text_of, row)) for row in cells_of(table)]
 
 
-def styled(root, name, value):
-    """The texts of the body whose own style has this property."""
-    styles = {
+def styles_with(root, name, value):
+    return {
         attribute(style, "name")
         for style in root.findall(".//{*}style")
         if any(attribute(properties, name) == value for properties in style)
     }
-    found = (
-        each for each in root.find("{*}body").iter() if attribute(each, "style-name") in styles
-    )
-    return list(filter(None, ("".join(each.itertext()).strip() for each in found)))
+
+
+def styled(root, name, value):
+    """The texts of the body whose own style has this property."""
+    styles, body = styles_with(root, name, value), root.find("{*}body")
+    return ["".join(e.itertext()) for e in body.iter() if attribute(e, "style-name") in styles]
 
 
 def pdf_pages(path):

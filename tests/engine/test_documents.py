@@ -73,5 +73,22 @@ def test_a_word_processors_cells_are_written_through_their_paragraphs(desktop):
     cells = (Widget(f"{at}1", text, role="cell") for at, text in zip("AB", texts, strict=True))
     desktop.launch(Widget("Table1", Widget("", *cells, role="row"), role="table"))
     assert desktop.run("table", "table")["cells"] == [["", ""]]
-    desktop.run("set-cells", "table", value="Ada\t7", cell="A1", real_input="allowed")
+    reply = desktop.run("set-cells", "table", value="Ada\t7", cell="A1", real_input="allowed")
+    assert "post_state" not in reply
     assert [each.value for each in texts] == ["Ada", "7"]
+
+
+def slide(name):
+    shapes = (Widget(each, Field("", each, role="paragraph")) for each in ("Title", "Outline"))
+    return Widget(name), *shapes
+
+
+def test_a_shapes_text_outlives_its_neighbours_and_not_its_slide(desktop):
+    desktop.launch(talk := Widget("Talk", *slide("Slide 1"), role="document"))
+    ref = desktop.run("find", role="paragraph", text="Outline")["matches"][0]["ref_id"]
+    talk["Title"].children.clear()
+    desktop.run("set-value", ref, value="Risks")
+    assert talk["Outline"].children[0].value == "Risks"
+    talk.children.clear()
+    talk.add(*slide("Slide 2"))
+    assert desktop.fail("set-value", ref, value="Costs").code == "STALE_REF"

@@ -133,7 +133,10 @@ class AnchorFinder:
             return ()
         own = [self._row_anchor(row, target) for row in self._rows_around(place)]
         # A menu item's neighbours are other commands. The items above it say what it is for.
-        if not own and target.role != "menuitem":
+        if not own and (document := document_of_shape(place)):
+            # Other shapes' texts come and go as they are edited. The first shape names the slide.
+            own = [Anchor(Rule.PAGE, document.address, shorten(document.children[0].name))]
+        elif not own and target.role != "menuitem":
             own = list(filter(None, [self._repeated(place) or self._lone(place)]))
         return (*own, *self._enclosing_anchors(place.parent))
 
@@ -392,6 +395,13 @@ def row_texts(row: Node) -> list[str]:
     # A cell is often named after the text inside it, and that is one text.
     echoes = {child for node in nodes for child in node.children if child.name == node.name}
     return [node.name for node in nodes if node.name and node not in echoes]
+
+
+def document_of_shape(place: NodePath) -> Node | None:
+    """If this is a paragraph in a shape, as on a slide."""
+    if place.node.role != "paragraph" or not place.parent or place.parent.node.role != "group":
+        return None
+    return next((each.node for each in place.ancestors() if each.node.role == "document"), None)
 
 
 def _prose(container: Node) -> list[Node]:

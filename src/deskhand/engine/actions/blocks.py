@@ -211,12 +211,17 @@ async def _in_table(table: Attempt, cells: list[tuple[int, int, str]]) -> Verify
         except DeskhandError as error:
             raise _after(error, done, cells) from None
 
+    async def drop_state() -> None:
+        """It is that of the last cell, and would pass for the table's."""
+        table.more.pop("post_state", None)
+
     async def sum_up() -> None:
         if job.delivery is Delivery.NOT_DELIVERED:
             table.step(input_label(job, "type_text"), "skipped", physical=True)
         elif doubt:
             table.watches.clear()
             table.unverifiable(doubt)
+        table.watches.append(drop_state)
 
     return sum_up
 

@@ -27,9 +27,8 @@ from deskhand.engine.polling import comes_true, settled
 
 
 async def write_cell(attempt: Attempt, text: str) -> Verify:
-    if any(
-        each.role == "paragraph" and "SetValue" in each.actions for each in attempt.node.children
-    ):
+    paragraphs = (each for each in attempt.node.children if each.role == "paragraph")
+    if any("SetValue" in each.actions for each in paragraphs):
         return await _write_paragraph(attempt, text)
     job, number = attempt.job, parse_number(text)
     reader = job.backend.reader

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from deskhand.backends.protocol import Route
+from deskhand.core.anchors import document_of_shape
 from deskhand.core.edits import has_controls
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid, kind_of
 from deskhand.core.keys import Combo, parse_combo
@@ -67,8 +68,7 @@ async def take_focus(attempt: Attempt) -> bool:
 
 async def is_in_shape(attempt: Attempt) -> bool:
     """Whether it is the text of a shape that is edited only after a click, as on a slide."""
-    roles = [each.node.role for each in attempt.element.place.ancestors()]
-    is_held = attempt.node.role == "paragraph" and roles[:1] == ["group"] and "document" in roles
+    is_held = document_of_shape(attempt.element.place) is not None
     return is_held and (await attempt.quirks()).shapes_need_click
 
 
