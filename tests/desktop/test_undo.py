@@ -103,6 +103,8 @@ def test_a_window_is_put_back(forms, toolkit):
 def test_a_cell_and_a_chosen_row_are_put_back(forms):
     form = forms("qt6")
     form.app.tell("table", 5)
+    # With refs out, the action reads the whole window, where the row has all its columns.
+    form.do("snapshot")
     form.do("set-value", "table", cell="B2", value="changed")
     form.do("set-value", "cell:Row 4", value="renamed")
     assert form.run("undo", last=2)["complete"]

@@ -110,8 +110,13 @@ class Target:
         element, saved = await self._named(deadline)
         if not self._cell:
             return element, saved
-        element = await cell_at(self._job, body_of(element), *self._cell)
-        return element, replace(save_part(element), records=saved.records, epoch=saved.epoch)
+        table = body_of(element)
+        cell = await cell_at(self._job, table, *self._cell)
+        part = replace(save_part(cell), records=saved.records, epoch=saved.epoch)
+        if table.node.grid:
+            # Its row was read with this column alone, and so is like no row of a whole read.
+            part = replace(part, fingerprint=replace(part.fingerprint, anchors=()))
+        return cell, part
 
     async def _named(self, deadline: Deadline) -> tuple[Element, SavedRef]:
         if isinstance(self.name, Selector):
