@@ -107,7 +107,10 @@ def test_a_session_with_a_cursor_marks_where_it_acts(desk):
             return set(tree.stdout.splitlines())
 
         before = markers()
-        desk.ok(*session, "check", "checkbox:Agree", "--app", app.name)
-        assert markers() - before
+        # The marker may have gone again before the reply comes.
+        checking = desk.background(*session, "check", "checkbox:Agree", "--app", app.name)
+        eventually(lambda: markers() - before)
+        checking.communicate()
+        assert checking.returncode == 0
         assert desk.x("getactivewindow", "getwindowname") == app.title
     desk.ok("session", "end", session[1])
