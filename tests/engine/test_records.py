@@ -8,7 +8,7 @@ import pytest
 
 from deskhand import DeskhandError
 from deskhand.backends.protocol import Quirks
-from tests.engine.memory.widgets import Button, CheckBox, Field, Label, List, Row, Widget
+from tests.engine.memory.widgets import Button, CheckBox, ComboBox, Field, Label, List, Row, Widget
 
 PEOPLE = ("Ann", "Bob", "Cy", "Dora")
 LAYOUTS = ("list and form", "list and heading", "list alone", "form alone", "heading alone")
@@ -155,6 +155,27 @@ def test_filling_in_a_row_of_fields_spoils_none_of_its_refs_until_the_app_refill
     lines[0]["Item"].value = "Rum"
     assert desktop.fail("click", drop).code == "STALE_REF"
     assert app.log == [("edit", "Item", "Tea"), ("edit", "Count", "2"), ("click", "Drop")]
+
+
+def test_a_cell_that_is_named_after_its_field_follows_the_callers_own_writes(desktop):
+    kind, address = ComboBox("Type", "Home", "Work"), Field("Address")
+    cells = [Widget(each.value or each.name, each, role="cell") for each in (kind, address)]
+
+    def echo():
+        cells[0].name, cells[1].name = kind.value, address.value or address.name
+
+    kind.then = address.then = echo
+    rows = Widget("", Label("Mail"), role="row"), Widget("", *cells, Button("Drop"), role="row")
+    desktop.launch(Widget("", *rows, role="table"))
+    combo, field, drop = map(desktop.ref, ("combobox", "textfield", "button"))
+    for command, ref, value in (("set-value", field, "a@b.c"), ("select", combo, "Work")):
+        reply = desktop.run(command, ref, value=value)
+        assert reply["disposition"]["delivery"] == "delivered_verified"
+    desktop.run("click", drop)
+    address.value = "bo@b.c"
+    echo()
+    assert desktop.fail("click", drop).code == "STALE_REF"
+    assert desktop.fail("clear", field).code == "STALE_REF"
 
 
 def test_a_counter_is_followed_in_a_form_of_many_groups(desktop):

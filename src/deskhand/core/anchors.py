@@ -50,7 +50,7 @@ class Leeway(IntEnum):
     """Which of a caller's own actions may change an anchor's text without making it stale."""
 
     NONE = 0
-    VALUE = 1  # typing that changes one field of its row, and nothing else there
+    VALUE = 1  # typing or choosing that changes one field of its row, and nothing else there
     EDITS = 2  # typing into its container, or choosing in a list
     ANY_ACTION = 3
 
@@ -225,7 +225,7 @@ class AnchorFinder:
         keys, key = self._keys[siblings], self._key(row.node)
         # With no other row to compare, "Name:" passes for a key; the field beside it may be one.
         unproven = keys.total() - keys[""] < 2 and any(_fields(row.node))
-        if not key or keys[key] > 1 or unproven:
+        if not key or keys[key] > 1 or unproven or _echoes(row.node):
             return self._anchor(Rule.ROW, row.node, target, exact=True)
         return self._row_anchors.setdefault(row.node, self._anchor(Rule.ROW, row.node, target))
 
@@ -402,6 +402,29 @@ def document_of_shape(place: NodePath) -> Node | None:
     if place.node.role != "paragraph" or not place.parent or place.parent.node.role != "group":
         return None
     return next((each.node for each in place.ancestors() if each.node.role == "document"), None)
+
+
+def edited_in(old: Node, now: Node) -> list[Node] | None:
+    """Those below it whose value differs. None if anything else does."""
+    was, is_now = list(descend(old)), list(descend(now))
+    if len(was) != len(is_now):
+        return None
+    pairs, echoes = list(zip(was, is_now, strict=True)), _echoes(old) & _echoes(now)
+    if any(a.name != b.name and b.address not in echoes for a, b in pairs):
+        return None
+    return [b for a, b in pairs if a.value != b.value]
+
+
+def _echoes(row: Node) -> set[str]:
+    """The addresses of its cells that a browser has named after the value of the field in them."""
+    cells = (each for each in row.children if each.role == "cell" and each.children)
+    return {
+        cell.address
+        for cell in cells
+        for field in _fields(cell)
+        # While the field is empty, that may be its name.
+        if cell.name.split() in ((field.value or "").split(), (field.value or field.name).split())
+    }
 
 
 def _prose(container: Node) -> list[Node]:

@@ -11,14 +11,14 @@ from msgspec.structs import replace
 from deskhand.backends.protocol import Element, Operation, Quirks, Reply, Route
 from deskhand.core import identity
 from deskhand.core.actionability import other_ways
-from deskhand.core.anchors import Leeway, Rule
+from deskhand.core.anchors import Anchor, Leeway, Rule, edited_in
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, Delivery, DeskhandError, Kind, kind_of
 from deskhand.core.tree import Node, NodePath
 from deskhand.core.views.json_view import state_json
 from deskhand.engine.actions.outcome import Outcome, Verify
 from deskhand.engine.job import Job
-from deskhand.engine.observe.records import confirm_records
+from deskhand.engine.observe.records import BranchReader, confirm_records
 from deskhand.engine.observe.refmaps import SavedRef
 from deskhand.engine.observe.resolve import recheck, reread, save_part
 from deskhand.engine.policy.real_input import allows_real_input, require_real_input
@@ -59,6 +59,7 @@ class Attempt(Outcome):
         # A likelier cause than the app, should it read back differently.
         self.suspicion: str | None = None
         self._original = element.node
+        self._ancestry = element.place
 
     @property
     def node(self) -> Node:
@@ -173,8 +174,18 @@ class Attempt(Outcome):
                 self.job, replace(self.saved, fingerprint=renamed), Deadline(READ_BACK_MS)
             )
         except DeskhandError:
-            return False
+            return all([await self._is_only_edit(each) for each in rows])
         return True
+
+    async def _is_only_edit(self, row: Anchor) -> bool:
+        """A browser names a cell after its field's value, so a write changes the row's text."""
+        old = next((e for e in self._ancestry.ancestors() if e.node.address == row.container), None)
+        reader = BranchReader(self.job, self.element.window, Deadline(READ_BACK_MS))
+        with contextlib.suppress(DeskhandError):
+            if old and (now := await reader.at(old.path())):
+                edited = edited_in(old.node, now.node) or ()
+                return [each.address for each in edited] == [self.node.address]
+        return False
 
     async def read_back(self, holds: Test, scope: str) -> None:
         await self._read_until(_Expected(holds, scope))

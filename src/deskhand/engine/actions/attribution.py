@@ -9,7 +9,7 @@ import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from typing import NamedTuple
 
-from deskhand.core.anchors import AnchorFinder, Leeway
+from deskhand.core.anchors import AnchorFinder, Leeway, edited_in
 from deskhand.core.context_text import shared_start
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Delivery, DeskhandError
@@ -55,18 +55,18 @@ class _Gesture(NamedTuple):
 
     def may_change(self, watch: Watch) -> bool:
         is_inside = watch.container in self.path or not self.path
-        return watch.leeway is not Leeway.VALUE or (self.types and is_inside)
+        return watch.leeway is not Leeway.VALUE or ((self.types or self.selects) and is_inside)
 
     def is_aimed_at(self, node: Node) -> bool:
         return node.address in self.path if self.path else "focused" in node.states
 
     def explains(self, watch: Watch, old: Node, now: Node, *, chose: bool) -> bool:
         """Whether the container changed, and in a way that its leeway allows."""
+        if watch.leeway is Leeway.VALUE:
+            edited = edited_in(old, now)
+            return edited is not None and all(map(self.is_aimed_at, edited))
         was, is_now = list(descend(old)), list(descend(now))
         has_same_names = [each.name for each in was] == [each.name for each in is_now]
-        if watch.leeway is Leeway.VALUE:
-            edited = (b for a, b in zip(was, is_now, strict=True) if a.value != b.value)
-            return has_same_names and all(map(self.is_aimed_at, edited))
         is_inside = not watch.rule.is_beside or any(map(self.is_aimed_at, is_now))
         is_allowed = chose or (self.types and is_inside) or watch.leeway is Leeway.ANY_ACTION
         return is_allowed and not has_same_names
