@@ -39,7 +39,11 @@ async def write_cell(attempt: Attempt, text: str) -> Verify:
             return None
         return await job.backend.actor.set_number(attempt.element, number, job.deadline)
 
+    # How a cell with no text looked before its editor opened.
+    blank: bytes | None = None
+
     async def by_keys() -> Route:
+        nonlocal blank
         check_typable(attempt, text)
         await suspect_input_method(attempt)
         window_in_front = partial(has_focus, job, attempt.element.window)
@@ -49,7 +53,7 @@ async def write_cell(attempt: Attempt, text: str) -> Verify:
             dropping = ("forwarddelete",) if (await attempt.quirks()).completes_cells else ()
             ending = (*dropping, "return") if text else ("forwarddelete",)
             return keys_route(attempt, text, after=ending, still_there=window_in_front)
-        await _open_editor(attempt)
+        blank = await _open_editor(attempt)
         return keys_route(
             attempt,
             text,
@@ -75,11 +79,14 @@ async def write_cell(attempt: Attempt, text: str) -> Verify:
         if is_formula:
             formula, whole = await reader.formula(attempt.element, job.deadline)
             return not whole and compact_formula(text).startswith(compact_formula(formula))
+        if blank and not cell_text(cell):
+            # A widget that stands in a cell is not in the tree, and neither is its text.
+            return await _looks(attempt) not in (blank, None)
         is_plain_number = number is not None and cell.value is not None
         return not is_plain_number and is_reformatted(text, cell_text(cell))
 
     await attempt.deliver(by_api, physical=by_keys)
-    doubt = "insufficient_evidence" if is_formula else "reformatted"
+    doubt = "insufficient_evidence" if is_formula else "only_drawn" if blank else "reformatted"
     return attempt.expect_value(holds, resembles, doubt)
 
 
@@ -106,8 +113,11 @@ async def _looks(cell: Attempt) -> bytes | None:
     return picture.image.crop((left, top, left + area.width, top + area.height // 2)).tobytes()
 
 
-async def _open_editor(attempt: Attempt) -> None:
-    """The editor is not in the tree. It takes the focus from its table, and redraws the cell."""
+async def _open_editor(attempt: Attempt) -> bytes | None:
+    """The editor is not in the tree. It takes the focus from its table, and redraws the cell.
+
+    Returns how the cell looked just before, if it has no text.
+    """
     job = attempt.job
     ancestors = list(attempt.element.place.ancestors())
     grid = next((each for each in ancestors if each.node.role in ("table", "outline")), None)
@@ -130,10 +140,11 @@ async def _open_editor(attempt: Attempt) -> None:
     before = await settled(witness, None, 0 if is_told else READ_BACK_MS)
     if is_current and before:
         await attempt.reconfirm()
+        blank = None if cell_text(attempt.node) else await _looks(attempt)
         f2 = partial(job.backend.input.press, parse_combo("f2"), job.deadline)
         await attempt.prepare(
             await attempt.invoking("Edit")() or physical_route(input_label(job, "press_key"), f2)
         )
         if await comes_true(editing, READ_BACK_MS // 2):
-            return
+            return blank
     raise attempt.unsupported("no editor was seen to open, so no key was sent")

@@ -16,6 +16,7 @@ _NOTES = {
     "century_unseen": "The field shows it, with only two digits of the year.",
     "changed_afterwards": "It showed and then changed, so it may not have lasted.",
     "edit_pending": "The cell is still being edited. `press return` makes it take this.",
+    "only_drawn": "The cell looks different, but its text is not in the tree. Do not repeat it.",
     "record_changed": "Its row changed meanwhile, and may not be the same record.",
     "reformatted": "The app shows it in another form. Check that, and do not repeat it.",
 }
