@@ -38,6 +38,15 @@ def test_a_partial_diff_has_what_it_saw_and_says_that_it_is_partial(desktop):
     assert (seen, note[:23]) == ('~ text "done" (was "idle")', "# This diff is partial.")
 
 
+def test_an_app_that_computes_in_the_background_has_yet_to_react(desktop):
+    app = desktop.launch(Button("Go"), Label("idle"))
+    app.working = True
+    [note] = click(desktop)
+    assert note.startswith("# The app is still working.")
+    app["Go"].then = lambda: app.after(2, app["idle"].rename, "done")
+    assert click(desktop) == ['~ text "done" (was "idle")']
+
+
 def test_a_slow_window_gets_the_commands_timeout(desktop):
     slow_form(desktop, 8)
     assert click(desktop, timeout_ms=30_000) == ['~ text "done" (was "idle")']

@@ -20,6 +20,16 @@ def _source_of_facts(request, monkeypatch):
         monkeypatch.setattr(processes, "_table", psutil_processes)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells")
+def test_work_on_any_thread_is_seen():
+    spin = "import threading as t; t.Thread(target=any, args=[iter(int, 1)], daemon=True).start()"
+    with python(f"{WAITER}; {spin}; input()") as child:
+        pid = int(child.stdout.readline())
+        eventually(lambda: not processes.is_working(pid))
+        os.write(child.stdin.fileno(), b"\n")
+        eventually(lambda: all(processes.is_working(pid) for _ in range(200)))
+
+
 def test_a_process_is_described_and_found():
     with python(WAITER, "two words", env=os.environ | {"DESKHAND_TEST": "a=b"}) as child:
         pid = int(child.stdout.readline())

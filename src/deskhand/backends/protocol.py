@@ -278,6 +278,9 @@ class Directory(Protocol):
     async def refresh(self, window: Window, deadline: Deadline) -> Window:
         """The same window as it is now."""
 
+    def is_working(self, process: Process) -> bool:
+        """Whether it is seen to be computing at this instant, though it may still answer."""
+
     def exit_of(self, app: str, process: Process) -> Exit | None:
         """None while it runs."""
 

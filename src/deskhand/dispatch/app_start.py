@@ -167,7 +167,7 @@ class _StartedApp:
         # A window has bounds once the window manager has put it on the screen.
         if not (window["accessible"] and _PLACED & window.keys()):
             # The app may be too busy with starting to answer for its tree.
-            is_busy = "unresponsive" in window
+            is_busy = "unresponsive" in window or processes.is_working(window["pid"])
             if not (has_waited("busy", _SPLASH_MS) if is_busy else has_waited("tree", _GRACE_MS)):
                 return None
         facts = self._inspect(window)

@@ -23,6 +23,7 @@ elif sys.platform == "darwin":
     from deskhand.host.psutil_processes import status as _status
 else:
     from deskhand.host import procfs as _table
+    from deskhand.host.procfs import is_busy as _is_busy
     from deskhand.host.procfs import status as _status
 
 _COMM_LIMIT = 15
@@ -45,6 +46,13 @@ def is_running(process: Process) -> bool:
 def is_stopped(process: Process) -> bool:
     found = status(process.pid)
     return found is not None and found.stopped
+
+
+def is_working(pid: int) -> bool:
+    """Whether it is computing at this instant. Only Linux tells."""
+    if sys.platform == "linux":
+        return _is_busy(pid)
+    return False
 
 
 def command_line(pid: int) -> list[str]:

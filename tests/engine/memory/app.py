@@ -105,7 +105,7 @@ class App:
         self.log = []
         self.received = []
         self.running = True
-        self.hung = False
+        self.hung = self.working = False
         self.input_method = None
         # Seconds that a read of a whole window takes, and a function that is called meanwhile.
         self.read_takes = 0.01

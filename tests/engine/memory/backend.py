@@ -63,6 +63,9 @@ class MemoryDirectory:
     async def refresh(self, window, deadline):
         return self._window(await _answering(self._stack, window, deadline))
 
+    def is_working(self, process):
+        return any(app.working and app.process == process for app in self._apps)
+
     def exit_of(self, app, process):
         return self.last_exit(str(process.pid))
 

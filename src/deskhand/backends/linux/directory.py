@@ -110,6 +110,9 @@ class LinuxDirectory:
             raise no_answer_from(window)
         raise window_gone(window)
 
+    def is_working(self, process: Process) -> bool:
+        return processes.is_working(process.pid)
+
     def exit_of(self, app: str, process: Process) -> Exit | None:
         return self._exits.exit_of(app, process)
 

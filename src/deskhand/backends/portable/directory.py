@@ -85,6 +85,9 @@ class PortableDirectory:
                 return each
         raise window_gone(window)
 
+    def is_working(self, process: Process) -> bool:
+        return False
+
     def exit_of(self, app: str, process: Process) -> Exit | None:
         return self._exits.exit_of(app, process)
 

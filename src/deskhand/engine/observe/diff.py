@@ -170,6 +170,8 @@ class Baseline:
             for key, each in pixels.items()
             if each.doubt and not each.areas
         ]
+        if is_silent and not (settled or doubts) and self._is_working():
+            doubts.append("The app is still working. Use `wait` for what it should show.")
         return Diff(
             settled and at_rest,
             [
@@ -193,6 +195,8 @@ class Baseline:
         while True:
             # Judged as the read begins, since a slow one shows the app as it was then.
             is_quiet, has_had_time, clock = quiet.expired, reaction.expired, Deadline(0)
+            # An app that computes in the background has yet to react.
+            has_had_time = has_had_time and not (reaction_ms and self._is_working())
             look = await self._look(limit)
             if look.timed_out:
                 return earlier or look, False
@@ -204,6 +208,9 @@ class Baseline:
                 return look, False
             earlier = look
             await asyncio.sleep(min(max(_PAUSE_MS, clock.elapsed_ms), _QUIET_MS) / 1000)
+
+    def _is_working(self) -> bool:
+        return self._job.backend.directory.is_working(self._window.process)
 
     async def _settle_pixels(
         self, before: _Look, after: _Look, keys: Sequence[str]

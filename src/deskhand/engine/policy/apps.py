@@ -93,6 +93,9 @@ class _Directory:
             raise off_limits("The app of that window")
         return await self._whole.refresh(window, deadline)
 
+    def is_working(self, process: Process) -> bool:
+        return self._whole.is_working(process)
+
     def exit_of(self, app: str, process: Process) -> Exit | None:
         return self._whole.exit_of(app, process) if self._verdicts.get(process) else None
 
