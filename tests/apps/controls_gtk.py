@@ -6,7 +6,7 @@ import sys
 import gi
 
 gi.require_version("Gtk", f"{sys.argv[1]}.0")
-from gi.repository import GLib, Gtk  # noqa: E402
+from gi.repository import Gio, GLib, Gtk  # noqa: E402
 
 GTK4 = sys.argv[1] == "4"
 FRUIT = ["Apple", "Apricot", "Banana"]
@@ -155,6 +155,18 @@ def calendar():
     return days
 
 
+def popover_menu():
+    actions, model, more = Gio.SimpleActionGroup(), Gio.Menu(), Gio.Menu()
+    action = Gio.SimpleAction(name="spell")
+    action.connect("activate", lambda *_: report("menu", "Spelling"))
+    actions.add_action(action)
+    more.append("Spelling…", "own.spell")
+    model.append_submenu("Tools", more)
+    button = Gtk.MenuButton(menu_model=model)
+    button.insert_action_group("own", actions)
+    return button
+
+
 def obey(channel, _condition):
     if not channel.readline():
         loop.quit()
@@ -166,7 +178,7 @@ def obey(channel, _condition):
 grid = Gtk.Grid()
 controls = {"Weight": weight, "Volume": volume, "Fruit": fruit, "Part": nested, "Icons": icons}
 controls |= {"Ink": ink, "Day": calendar} | (
-    {"Parts": tree_of_widgets, "Size": size} if GTK4 else {"Parts": tree}
+    {"Parts": tree_of_widgets, "Size": size} if GTK4 else {"Parts": tree, "More": popover_menu}
 )
 for top, (title, make) in enumerate(controls.items()):
     widget = make()

@@ -23,7 +23,7 @@ def test_qt_takes_dates_and_paths_and_ticks(desk):
         app.saw("tick", ["Olives", True])
 
 
-def test_gtk_takes_nested_choices_and_ticks_and_icons(desk):
+def test_gtk_takes_nested_choices_and_ticks_and_icons_and_a_popover(desk):
     with gallery(desk, "gtk3") as app:
         scope = ("--app", app.name)
         assert desk.ok("select", "combobox=Part", "Screw", *scope)["post_state"]["value"] == "Screw"
@@ -32,6 +32,8 @@ def test_gtk_takes_nested_choices_and_ticks_and_icons(desk):
         app.saw("tick", ["Boat", True])
         desk.ok("select", "listbox:Icons", "Icon 50", *scope)
         app.saw("Icons", "Icon 50")
+        desk.ok("menu", "Tools > Spelling", *scope)
+        app.saw("menu", "Spelling")
 
 
 def test_a_page_takes_dates_and_choices_from_lists_that_come_and_go(desk):

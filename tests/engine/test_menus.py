@@ -71,3 +71,40 @@ def test_a_search_lists_paths_and_says_what_it_could_not_see(desktop):
 def test_a_window_with_no_menus_points_to_its_menu_button(desktop):
     desktop.launch(Button("Options"))
     assert "menu button" in desktop.fail("menu", path="Save As", app="shop").suggestion
+
+
+def popover(name, *items):
+    """A menu button, and the panel of plain buttons that it shows and hides."""
+    panel = Widget("", *items, states="hidden")
+    button = Button(name, role="switch")
+    button.click = lambda: panel.states.symmetric_difference_update({"hidden"})
+    panel.popup_for = button.address
+    return button, panel
+
+
+def test_a_popover_of_plain_buttons_is_a_menu(desktop):
+    button, panel = popover("Menu", Button("Print…"), Button("Tools"))
+    app = desktop.launch(button, panel)
+    assert desktop.run("find-menu", text="print", app="shop")["items"] == ["Menu > Print…"]
+    desktop.run("menu", path="print", app="shop")
+    assert (app.log, panel.states) == ([("click", "Print…")], set())
+    app["Tools"].click = lambda: panel.add(Button("Spelling"))
+    desktop.run("menu", path="Menu > Tools > Spelling", app="shop")
+    assert app.log[1:] == [("click", "Spelling")]
+
+
+def test_a_popover_is_closed_again_after_a_refusal(desktop):
+    button, panel = popover("Menu", Button("Paste", states="disabled"))
+    app = desktop.launch(button, panel)
+    assert "disabled" in desktop.fail("menu", path="Paste", app="shop").message
+    assert (app.log, panel.states) == ([], {"hidden"})
+
+
+def test_an_item_that_two_popovers_have_needs_the_name_of_its_button(desktop):
+    app = desktop.launch(
+        *popover("Ann", Button("Delete")), *popover("Bob", bobs := Button("Delete"))
+    )
+    assert desktop.fail("menu", path="Delete", app="shop").code == "AMBIGUOUS_TARGET"
+    bobs.then = lambda: app.log.append("Bob's")
+    desktop.run("menu", path="Bob > Delete", app="shop")
+    assert app.log == [("click", "Delete"), "Bob's"]

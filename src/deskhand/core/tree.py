@@ -68,10 +68,16 @@ class Node(Struct, frozen=True, eq=False):
     cut: bool = False
     # A gap that the fields above do not tell of.
     missing: Gap | None = None
-    # Of a field with no name: the text beside it. Only a read of a whole window has it.
+    # Of a field with no name, or a stray one: the text beside it. Only a whole read has it.
     label: str = ""
     # A large area with nothing in its tree. Without a gap, it may just be empty.
     blank: bool = False
+    # Its name is that of a label or a group that the app has tied it to, perhaps by mistake.
+    borrows_name: bool = False
+    # A menu item that has a submenu, even if that lists nothing while it is closed.
+    has_submenu: bool = False
+    # Of a popover that is listed under the window: the address of what it belongs to.
+    popup_for: str = ""
 
     @property
     def gap(self) -> Gap | None:
@@ -83,7 +89,7 @@ class Node(Struct, frozen=True, eq=False):
 
     @property
     def known_as(self) -> str:
-        return self.name or self.label
+        return self.label or self.name
 
     @property
     def interactive(self) -> bool:

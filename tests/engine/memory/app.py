@@ -86,6 +86,7 @@ class Frame(Widget):
             actions=widget.actions,
             children=tuple(map(self.node, _shown_children(widget))),
             limits=widget.limits,
+            popup_for=widget.popup_for,
             missing=widget.missing,
             multiline=widget.multiline,
             terminal=widget.terminal,

@@ -34,6 +34,7 @@ class Widget:
     actions = ()
     multiline = terminal = False
     limits = None
+    popup_for = ""
 
     def __init__(
         self, name="", *children, role=None, states="", faults=None, takes=0, delay=0, then=None

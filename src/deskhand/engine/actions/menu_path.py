@@ -88,7 +88,7 @@ class MenuPath:
         for opener in map(self._attempt, self._unlisted):
             # A button, or an item of the bar itself, may do something else when it is pressed.
             holds_menu = any(child.role == "menu" for child in opener.node.children)
-            is_safe = holds_menu and opener.node.role == "menuitem"
+            is_safe = opener.node.has_submenu or (holds_menu and opener.node.role == "menuitem")
             is_safe = is_safe or opener.node.role in (await opener.quirks()).only_open_menus
             if is_safe and _is_enabled(opener.element):
                 self._explored += await self._look_into(opener)

@@ -1,12 +1,14 @@
 """menu, find-menu, list-surfaces, and the waits for a menu."""
 
 from deskhand.core.errors import invalid
+from deskhand.core.popovers import popovers_in, search_popovers
 from deskhand.core.popups import is_unlisted, search_menus, top_entries
 from deskhand.core.tree import NodePath
 from deskhand.core.windows import Window, choose, require_unblocked
 from deskhand.engine.actions.menu_path import MenuPath
 from deskhand.engine.actions.outcome import Outcome
 from deskhand.engine.actions.pipeline import ActionResult, DesktopSubject, perform
+from deskhand.engine.actions.popover_menu import choose_in_popover
 from deskhand.engine.job import Job
 from deskhand.engine.observe.resolve import element_json
 from deskhand.engine.observe.scope import window_in_scope, windows_in_scope
@@ -28,16 +30,19 @@ async def menu(job: Job, args: Menu) -> ActionResult:
     labels = [label.strip() for label in args.path.split(">")]
     if not all(labels) or len(labels) > _MAX_DEPTH:
         raise invalid(f"Invalid menu path {args.path!r}", "Write it as 'File > Save As'.")
-    job.window = window = await window_in_scope(job, args.scope, job.deadline)
+    job.window = window = front = await window_in_scope(job, args.scope, job.deadline)
     require_unblocked(window)
     outcome = Outcome(job)
     path = MenuPath(outcome, window, labels)
     # Without the lease, so that an app that hangs holds up nobody else.
-    if not await path.find_start() and not args.window_id:
+    is_listed = await path.find_start()
+    if not is_listed and not args.window_id:
         path = await _behind(outcome, window, labels) or path
         job.window = window = path.window
 
     async def send(outcome: Outcome) -> None:
+        if not is_listed and await choose_in_popover(outcome, front, labels):
+            return
         await path.explore()
         async with path.reached() as item:
             outcome.more["element"] = element_json(job, item.node)
@@ -84,6 +89,8 @@ async def find_menu(job: Job, args: FindMenu) -> MenuItemsReply:
         trees = [tree async for _, tree in read_each(job, [front, *behind], job.deadline)]
     entries = [entry for tree in trees for entry in top_entries(NodePath(tree.root))]
     found = search_menus(entries, args.text or "")
+    roots = [NodePath(tree.root) for tree in trees[:1]]
+    found += [path for root in roots for path in search_popovers(root, args.text or "")]
     most = _MOST_FOUND if args.text else _MOST_LISTED
     reply: MenuItemsReply = {"items": found[:most], "complete": True}
     unlisted = [each.node.name for each in entries if is_unlisted(each)]
@@ -93,6 +100,8 @@ async def find_menu(job: Job, args: FindMenu) -> MenuItemsReply:
         advice = f"There are {len(found) - most} more. Give more words."
     elif unlisted:
         advice = f"These list no items while closed: {unlisted}. `menu` looks into them."
+    elif any(True for root in roots for _ in popovers_in(root)):
+        advice = "An item of a popover may lead to more, which `menu` shows on choosing it."
     else:
         return reply
     return reply | {"complete": False, "suggestion": advice}

@@ -8,7 +8,7 @@ from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, Role, State
 from deskhand.backends.linux.atspi.objects import Accessible, path_of
 from deskhand.backends.linux.atspi.peer import Peer, expect
-from deskhand.backends.linux.atspi.quirks import Toolkit
+from deskhand.backends.linux.atspi.quirks import EMPTY_LABEL, Toolkit
 from deskhand.backends.linux.atspi.scheduler import Routine
 from deskhand.backends.linux.dbus.connection import Call, ErrorReply, get
 from deskhand.backends.protocol import Detail
@@ -47,6 +47,8 @@ def fetch(item: Accessible, peer: Peer, detail: Detail) -> Routine[None]:
         yield from _number(item, role, toolkit)
     if toolkit.web and role == "combobox":
         item.controls = tuple((yield from related(item.path, at.CONTROLLER_FOR)))
+    if toolkit.popovers_are_panels and item.role == Role.PANEL and item.states & State.MODAL:
+        item.popup_for = next(iter((yield from related(item.path, at.POPUP_FOR))), "")
     if toolkit.lists_paragraphs_in_view and item.role in (Role.PARAGRAPH, Role.HEADING):
         item.flows = tuple((yield from related(item.path, at.FLOWS_FROM, at.FLOWS_TO)))
     if toolkit.web and role in _SETS and item.children:
@@ -192,7 +194,8 @@ def _has_own_text(item: Accessible, role: str, toolkit: Toolkit, detail: Detail)
     if role == "cell":
         # A spreadsheet's cells are named by position, and only they have a Value.
         return not item.name or at.VALUE in item.interfaces
-    return role in ("paragraph", "heading") or (role == "statictext" and not item.name)
+    is_unnamed = not item.name or (toolkit.class_names and item.name == EMPTY_LABEL)
+    return role in ("paragraph", "heading") or (role == "statictext" and is_unnamed)
 
 
 def _text(item: Accessible, toolkit: Toolkit, most: int) -> Routine[None]:

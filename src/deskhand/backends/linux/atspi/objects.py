@@ -40,6 +40,7 @@ class Accessible(Struct, eq=False):
     # The paths of the paragraphs before and after it.
     flows: tuple[str, ...] = ()
     controls: tuple[str, ...] = ()
+    popup_for: str = ""
     # It counts as shown, and has been moved or put out of sight.
     parked: bool = False
     # It is large, and has nothing in its tree.

@@ -72,6 +72,11 @@ class Toolkit(Struct, frozen=True):
     box_role: int | None = None
     # An empty placeholder and a canvas that takes no focus are alike in the tree.
     placeholders_look_drawn: bool = False
+    # A popover is a modal panel of the window, and its items are plain buttons.
+    popovers_are_panels: bool = False
+    # A field is labelled by its group's title too, and by any label that a form's designer tied
+    # to it, of which nothing shows on the screen.
+    labels_stray: bool = False
     # A tab list is named after its open tab.
     names_tab_list_by_tab: bool = False
 
@@ -258,6 +263,7 @@ TABLE = (
         tabs_hold_pages=True,
         flat_tables=True,
         nests_cell_text=True,
+        popovers_are_panels=True,
         box_role=Role.FILLER,
         acts_in_dispatch=True,
         toggle_ticks_cell=True,
@@ -303,6 +309,7 @@ TABLE = (
         "qt",
         bulk_read=False,
         names_tab_list_by_tab=True,
+        labels_stray=True,
         reports_modal=False,
         hides_closed_items=True,
         open_tab_is_focused=True,
@@ -393,6 +400,9 @@ TABLE = (
     ),
 )
 
+
+# The name of a label with no text, where widgets are named after their class.
+EMPTY_LABEL = "GtkLabel"
 
 # What a file dialog calls itself: as its window's class or role, or in an object's id or name.
 # Seen in GTK 3.24 and 4.8, Qt 6.4 and Tk 8.6.

@@ -8,7 +8,7 @@ from deskhand.backends.linux.atspi import composites, gaps, swing, web_controls
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, VERBS, Role, State
 from deskhand.backends.linux.atspi.objects import Accessible, is_real
-from deskhand.backends.linux.atspi.quirks import Toolkit
+from deskhand.backends.linux.atspi.quirks import EMPTY_LABEL, Toolkit
 from deskhand.backends.linux.atspi.sheets import as_table, is_drawn_sheet
 from deskhand.core.tree import Gap, Node, descend
 from deskhand.core.vocabulary import BUTTONS, CHECKABLE, CONTROLS, OUT_OF_SIGHT, ROLES, ROWS
@@ -122,6 +122,9 @@ class NodeBuilder:
             clipped=item.clipped,
             cut=cut,
             blank=item.blank,
+            borrows_name=self._toolkit.labels_stray and bool(name) and name == item.label,
+            has_submenu=item.role == Role.MENU and role == "menuitem",
+            popup_for=item.popup_for,
             missing=gaps.gap_of(item, role, states, children, self._toolkit),
         )
         if self._toolkit.web and (role == "datefield" or web_controls.is_time_input(item)):
@@ -240,6 +243,11 @@ class NodeBuilder:
         name = " ".join(item.name.replace(at.EMBEDDED, "").split())
         if self._toolkit.class_names and role not in ("statictext", "window", "dialog"):
             name = _without_class_name(name, role, children)
+        elif self._toolkit.class_names and name == EMPTY_LABEL:
+            name = ""
+        if role == "tab" and self._toolkit.tabs_hold_pages:
+            # What is in its page is no name for it.
+            children = ()
         if (
             self._toolkit.names_expander_by_content
             and role == "button"
@@ -258,7 +266,7 @@ class NodeBuilder:
             hint = item.attributes.get("placeholder-text") or item.attributes.get("placeholder")
             # A GTK3 slider's description is its value.
             tooltip = item.description if item.number is None else ""
-            return name or item.label or hint or tooltip or _inner_hint(children)
+            return name or item.label or hint or tooltip or _inner_hint(children, role)
         return name
 
     def _combobox(
@@ -388,9 +396,11 @@ def _inner_text(children: tuple[Node, ...], role: str) -> str:
     return " ".join(dict.fromkeys(texts) if role == "cell" else texts)
 
 
-def _inner_hint(children: tuple[Node, ...]) -> str:
+def _inner_hint(children: tuple[Node, ...], role: str) -> str:
     images = (node for child in children for node in descend(child) if node.role == "image")
-    return next((hint for image in images if (hint := image.name or image.description)), "")
+    hint = next((hint for image in images if (hint := image.name or image.description)), "")
+    # For a field, the label beside it says more than its icon's file name.
+    return "" if role == "textfield" and hint.endswith("-symbolic") else hint
 
 
 def _with_text_runs(
