@@ -55,6 +55,31 @@ def test_which_label_names_a_field(parts, expected):
     assert {node.address: name for node, name in found.items()} == expected
 
 
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("Size:", {"a": "Mode:", "b": "Size:"}), ("Mode: Options", {"b": "Size:"})],
+)
+def test_a_prompt_beside_a_field_outweighs_a_label_that_is_tied_to_it_from_afar(name, expected):
+    tied = Node("a", "textfield", name, borrows_name=True)
+    rows = (text("Mode:"), 0, 0, 50), (tied, 60, 0, 50), (text("Size:"), 0, 40, 50)
+    root, bounds = laid_out(*rows, (field("b"), 60, 40, 50))
+    found = labels.by_position(labels.neighbourhoods(root), bounds)
+    assert {node.address: name for node, name in found.items()} == expected
+    window = NodePath(labels.labelled(root, found))
+    for locator, address in (('textfield="Size:"', "b"), ("textfield:Mode", "a")):
+        [match] = locate(parse_selector(locator), [window], None)
+        assert match.node.address == address
+
+
+def test_a_cell_with_an_icon_is_one_cell_and_shows_its_check_box():
+    tick = Node("tick", "cell", actions=("Click", "Toggle"))
+    parts = tick, Node("icon", "cell"), Node("text", "cell", "a.txt")
+    root = NodePath(box("w", Node("whole", "cell", "a.txt", actions=("Click",), children=parts)))
+    lines = list(text_view.render(text_view.view(root), {}))
+    assert lines[1:] == [' cell "a.txt"', "  cell unchecked"]
+    assert [p.node.address for p in locate(parse_selector("cell=a.txt"), [root], None)] == ["whole"]
+
+
 def test_on_a_page_it_is_the_text_just_before():
     cells = box("c1", text("Street"), role="cell"), box("c2", field("a"), field("b"), role="cell")
     page = box("page", text("Total"), box("row", *cells, role="row"), role="webarea")

@@ -14,6 +14,7 @@ from deskhand.core.tree import Node, NodePath
 from deskhand.core.vocabulary import CONTROLS, FIELDS, ROWS
 
 _LABEL_CHARS = 60
+_COLONS = (":", "：")
 # How many boxes may lie around a field, within the one that holds its label too.
 _LEVELS = 4
 # The widest gaps, in heights of the label. A form may put its labels and switches far apart.
@@ -23,7 +24,7 @@ _CLOSED = CONTROLS - {"tab"} | {"document", "menu", "menubar", "outline", "stati
 
 
 class Neighbourhood(NamedTuple):
-    """A box with fields that lack a name."""
+    """A box with fields that lack a name of their own."""
 
     fields: list[Node]
     # Its labels and all its controls.
@@ -34,7 +35,7 @@ def neighbourhoods(root: Node) -> list[Neighbourhood]:
     """Those that have a label."""
     found: dict[Node, Neighbourhood] = {}
     for place in _parts(NodePath(root)):
-        if _lacks_a_name(place.node) and (around := place.parent):
+        if (_lacks_a_name(place.node) or place.node.borrows_name) and (around := place.parent):
             for _ in range(_LEVELS - 1):
                 if around.parent and around.node.role not in ROWS | {"tab"}:
                     around = around.parent
@@ -52,8 +53,9 @@ def by_position(areas: list[Neighbourhood], bounds: Mapping[str, Rect]) -> dict[
     claims = []
     for fields, parts in areas:
         placed = {node: bounds[node.address] for node in parts if node.address in bounds}
-        taken = {node.name for node in placed if node.role in FIELDS}
-        for field in fields:
+        strays = [each for each in placed if each.borrows_name and _has_strayed(each, placed)]
+        taken = {node.name for node in placed if node.role in FIELDS and node not in strays}
+        for field in (each for each in fields if not each.name or each in strays):
             own = placed.get(field)
             found = own and (_left_of(own, placed) or _above(own, placed))
             if found and found[1].name not in taken:
@@ -101,6 +103,14 @@ def _lacks_a_name(node: Node) -> bool:
     return node.role in FIELDS and not node.name
 
 
+def _has_strayed(field: Node, placed: Mapping[Node, Rect]) -> bool:
+    """Whether a prompt on its left belies its name, which is not written above it either."""
+    left, above = _left_of(placed[field], placed), _above(placed[field], placed)
+    if not left or not left[1].name.endswith(_COLONS):
+        return False
+    return not any(each and each[1].name in field.name for each in (left, above))
+
+
 def _is_label(node: Node) -> bool:
     return (
         node.role == "statictext"
@@ -131,7 +141,7 @@ def _left_of(field: Rect, placed: Mapping[Node, Rect]) -> tuple[tuple[int, int],
     if any(unicodedata.bidirectional(each) in ("R", "AL") for each in node.name):
         # It is read from the right, so its own field is on its left.
         return None
-    if before and before[-1][0].role in FIELDS and not node.name.endswith((":", "：")):
+    if before and before[-1][0].role in FIELDS and not node.name.endswith(_COLONS):
         # Between two fields, a word that is no nearer to this one is the other's unit.
         other = before[-1][1]
         if rect.x - other.x - other.width <= gap:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from deskhand.core.anchors import row_texts
 from deskhand.core.errors import invalid
@@ -156,6 +157,9 @@ def _means(selector: Selector, place: NodePath) -> bool:
     # With no role, a locator means the label itself.
     if selector.role and node.label and _means(selector, NodePath(Node("", node.role, node.label))):
         return True
+    if node.label and node.name:
+        # Its name is only borrowed, and the label beside it says otherwise.
+        return _means(selector, NodePath(replace(node, name="", label=""), place.parent))
     if selector.exact:
         return any(_is_called(each, text) for each in _holders(selector, node))
     if not any(_mentions(each, text) for each in _holders(selector, node)):
@@ -229,7 +233,9 @@ def _is_known_by_content(node: Node) -> bool:
 
 
 def _echoes(place: NodePath, matched: set[Node]) -> bool:
-    return place.node.role == "statictext" and any(
+    # A cell with an icon may be made of two cells.
+    is_part = place.node.role == "cell" and place.parent and place.parent.node.role == "cell"
+    return bool(is_part or place.node.role == "statictext") and any(
         each.node in matched and each.parent and each.node.name == place.node.name
         for each in place.ancestors()
     )

@@ -72,7 +72,7 @@ class Node(Struct, frozen=True, eq=False):
     label: str = ""
     # A large area with nothing in its tree. Without a gap, it may just be empty.
     blank: bool = False
-    # Its name is that of a label or a group that the app has tied it to, perhaps by mistake.
+    # Its name is that of a label that is tied to it, or merely that of its group.
     borrows_name: bool = False
     # A menu item that has a submenu, even if that lists nothing while it is closed.
     has_submenu: bool = False

@@ -70,6 +70,8 @@ def describe(node: Node, limit: int = TEXT_CHARS) -> str:
         parts.append("{:.12g}..{:.12g}".format(*node.limits))
     if node.role in ROWS and "Expand" in node.actions and "expanded" not in node.states:
         parts.append("collapsed")
+    if node.role == "cell" and "Toggle" in node.actions and "checked" not in node.states:
+        parts.append("unchecked")
     if node.grid:
         parts.append(f"{node.grid.rows}x{node.grid.columns}")
     if node.partial or node.cut or node.missing:
@@ -129,6 +131,8 @@ def _show(place: NodePath, opened: bool, said: str) -> list[Shown]:
         children = [
             each for each in children if each.place.node.role not in ("statictext", "image")
         ]
+    if node.role == "cell" and node.actions:
+        children = [each for each in children if not _is_mere_part(each.place.node, node)]
     if "Select" in node.actions and node.role != "combobox":
         # An app may call every row of a small table drawn, so the count is limited too.
         drawn = [each for each in children if "offscreen" not in each.place.node.states]
@@ -143,6 +147,12 @@ def _show(place: NodePath, opened: bool, said: str) -> list[Shown]:
     if children and (node.role in _KEPT_UNNAMED or node.role in ROWS) and not opened:
         return [Shown(place, children, False)]
     return children
+
+
+def _is_mere_part(part: Node, cell: Node) -> bool:
+    """Some toolkits make a cell of each icon and text in a cell."""
+    is_mute = part.name in ("", cell.name) and not (part.value or part.children)
+    return part.role == "cell" and is_mute and "Toggle" not in part.actions
 
 
 def _is_notable(row: Shown) -> bool:

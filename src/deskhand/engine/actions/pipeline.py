@@ -162,7 +162,8 @@ class ElementSubject:
 
     async def wait(self) -> None:
         self._looks += 1
-        _, self._saved = await self._actionable(self._target.for_acting(self._job.deadline))
+        found, self._saved = await self._actionable(self._target.for_acting(self._job.deadline))
+        self._label = found.node.label
 
     @contextlib.asynccontextmanager
     async def watching(self) -> AsyncIterator[None]:
@@ -175,6 +176,9 @@ class ElementSubject:
         look = confirm(self._job, self._saved, reader)
         attempt = Attempt(self._job, *await self._actionable(look))
         attempt.more["element"] = self._target.describe(attempt.element)
+        if self._label and not self._job.journal.secrets.occur_in(self._label):
+            # The re-check reads too little to find the label that it was known by.
+            attempt.more["element"]["name"] = self._label
         context = self._target.seen and attempt.saved.context_unlike(self._target.seen)
         if context and not self._job.journal.secrets.occur_in(context):
             attempt.more["element"]["context"] = context
