@@ -1,7 +1,8 @@
 """Jobs in plain text editors."""
 
-from benchmarks.tasks.mcp_agent import job, step
+from benchmarks.tasks.mcp_agent import job, ref_in, step
 from benchmarks.tasks.suite import holds
+from tests.harness import eventually
 
 MINUTES = "Present: Ana, Bo\nThe launch is on Monday.\nBo books the room for Monday."
 
@@ -22,3 +23,25 @@ def mousepad_replace_all(agent):
         step("menu", path="File > Save"),
     )
     holds(path, MINUTES.replace("Monday", "Friday"))
+
+
+@job("gedit")
+def gedit_replace_word_in_a_copy(agent):
+    """Make every cat a dog, but no other word that has it, and save that as dogs.txt."""
+    path, copy = agent.folder / "cats.txt", agent.folder / "dogs.txt"
+    text = "The cat is in the catalogue.\nFeed the cat.\n"
+    path.write_text(text)
+    agent.launch("gedit", path)
+    dialog = agent.call("menu", path="Find and Replace", wait_for='button="Replace All"')
+    agent.steps(
+        step("set-value", ref_id='combobox="Find"', value="cat"),
+        step("set-value", ref_id='combobox="Replace with"', value="dog"),
+        step("check", ref_id='checkbox="Match entire word only"'),
+        step("click", ref_id='button="Replace All"'),
+        step("click", ref_id=ref_in(dialog, 'button "Close"')),
+        step("menu", path="Save As"),
+        step("choose-file", path=copy),
+    )
+    wanted = "The dog is in the catalogue.\nFeed the dog.\n"
+    eventually(lambda: copy.exists() and copy.read_text() == wanted)
+    assert path.read_text() == text

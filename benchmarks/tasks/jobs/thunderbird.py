@@ -1,10 +1,14 @@
 """Jobs in Thunderbird, which is offline and has only local folders."""
 
+import contextlib
 import email
 import email.policy
 import json
+import re
+import shutil
+import sqlite3
 
-from benchmarks.tasks.mcp_agent import job, step
+from benchmarks.tasks.mcp_agent import job, ref_in, step
 from tests.harness import FIREFOX_OFFLINE, eventually
 
 PREFERENCES = FIREFOX_OFFLINE | {
@@ -62,3 +66,30 @@ def thunderbird_draft(agent):
     [attached] = draft.iter_attachments()
     assert attached.get_filename() == figures.name
     assert attached.get_content().splitlines() == figures.read_text().splitlines()
+
+
+@job("Thunderbird")
+def thunderbird_new_contact(agent):
+    """Add Ada Byron to the address book, with her address at work."""
+    book = launch(agent).parent.parent / "abook.sqlite"
+    view = agent.call("press", combo="ctrl+shift+b", wait_for="button:New Contact")
+    new = ref_in(view, 'button "New Contact"')
+    form = agent.act("click", new, wait_for="textfield:First name", timeout_ms=30_000)
+    agent.steps(
+        step("set-value", ref_id=ref_in(form, '"First name"'), value="Ada"),
+        step("set-value", ref_id=ref_in(form, '"Last name"'), value="Byron"),
+        step("set-value", ref_id=ref_in(form, 'textfield "Email'), value="ada@example.invalid"),
+        step("select", ref_id=ref_in(form, 'combobox "Type"'), value="Work"),
+        step("click", ref_id=ref_in(form, 'button "Save"')),
+    )
+
+    def cards():
+        # The app holds a lock on the book.
+        for file in book.parent.glob("abook.sqlite*"):
+            shutil.copy(file, agent.folder)
+        with contextlib.closing(sqlite3.connect(agent.folder / book.name)) as copy:
+            return copy.execute("select value from properties where name = '_vCard'").fetchall()
+
+    [(card,)] = eventually(cards)
+    assert "N:Byron;Ada;;;" in card.split(), card
+    assert re.search(r"^EMAIL;.*TYPE=work.*:ada@example\.invalid", card, re.MULTILINE), card
