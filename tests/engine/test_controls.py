@@ -132,3 +132,11 @@ def test_a_row_is_ticked_by_its_one_check_box_and_undo_unticks_it(desktop):
     desktop.api().run("undo", last=1)
     assert not app["Paid"].checked
     assert "2 check boxes" in desktop.fail("check", "row:Bob").message
+
+
+def test_a_button_that_its_toolbar_has_no_room_for_says_so_in_a_slow_window_too(desktop):
+    app = desktop.launch(Widget("", Button("Delete", states="hidden"), role="toolbar"))
+    app.read_takes = 2
+    error = desktop.fail("click", "button:Delete")
+    assert "it is hidden" in error.message
+    assert "`maximize`" in error.suggestion

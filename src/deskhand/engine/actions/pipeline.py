@@ -9,7 +9,7 @@ from deskhand.backends.protocol import Element
 from deskhand.core import actionability
 from deskhand.core.anchors import Rule
 from deskhand.core.deadline import Deadline
-from deskhand.core.errors import Code, DeskhandError, Kind
+from deskhand.core.errors import Code, DeskhandError, Kind, kind_of
 from deskhand.core.popups import is_in_closed_menu
 from deskhand.core.replies import ActionabilityJson
 from deskhand.core.windows import Window, blocked, require_unblocked
@@ -76,6 +76,7 @@ async def perform(
 ) -> ActionResult:
     """`send` is called once, and returns how to verify what it sent, if that can be done."""
     awaited = Awaited.of(job)
+    reason: DeskhandError | None = None
     async for _ in polling(job.deadline):
         try:
             # 1. Wait. This holds no lock, so an app that hangs holds up nobody else.
@@ -104,7 +105,13 @@ async def perform(
             break
         except NotReady as pending:
             reason = pending.reason
+        except DeskhandError as error:
+            # In a slow window the deadline cuts the last look short. The one before saw why.
+            if reason and kind_of(error) is Kind.LOCATOR_INCOMPLETE and job.deadline.expired:
+                raise reason from None
+            raise
     else:
+        assert reason
         raise reason
     await subject.report(outcome, hold)
     # The app may yet take it back. Other commands need not wait for that.
@@ -244,6 +251,9 @@ def _obstacle(job: Job, element: Element) -> DeskhandError | None:
     report = actionability.report(checks)
     if checks["unblocked"]:
         return blocked(message, report)
+    around = element.place.parent and element.place.parent.node
+    if checks["visible"] and around and around.role == "toolbar" and "hidden" not in around.states:
+        return unavailable(job, message, report, "Its toolbar may lack room: `maximize` the window")
     if checks["visible"]:
         return unavailable(job, message, report, "Open the page or panel that it is on")
     return unavailable(job, message, report)
