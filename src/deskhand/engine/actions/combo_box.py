@@ -216,6 +216,9 @@ async def _through_popup(attempt: Attempt, choice: Choice) -> NodePath:
 
     async def is_open() -> bool:
         await attempt.reread()
+        if is_in_page(attempt) and "expanded" in attempt.node.states:
+            # The browser shows a copy of the choices, and the page's own may stay out of sight.
+            return True
         shown = (each.node for each in choices_in(attempt.element.place))
         return any("offscreen" not in node.states for node in shown)
 
