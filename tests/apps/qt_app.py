@@ -178,7 +178,10 @@ class App:
         """As tabs of one place, with the first in front."""
         docks = [Qt.QDockWidget(title) for title in titles]
         for dock in docks:
-            dock.setWidget(button(f"In {dock.windowTitle()}"))
+            outer, inner = Qt.QSplitter(), Qt.QSplitter()
+            inner.addWidget(button(f"In {dock.windowTitle()}"))
+            outer.addWidget(inner)
+            dock.setWidget(outer)
             self.window.addDockWidget(QtCore.Qt.DockWidgetArea.RightDockWidgetArea, dock)
         for dock in docks[1:]:
             self.window.tabifyDockWidget(docks[0], dock)

@@ -233,6 +233,8 @@ class NodeBuilder:
             child.states & State.SHOWING and not (child.grid and self._toolkit.tables_always_show)
             for child in item.children
         )
+        # All that lies in a parked panel, however deep, says that it shows.
+        shows &= not (self._toolkit.parks_panels and item.states & State.VISIBLE)
         hides = "hidden" in states and not shows
         closed_page = role == "tab" and self._toolkit.tabs_hold_pages and "selected" not in states
         passed = frozenset({"hidden"}) if hides or closed_page else _NOTHING
