@@ -41,8 +41,9 @@ def gtk(version):
 
 def qt(version):
     widgets = importlib.import_module(f"PyQt{version}.QtWidgets")
-    app, window = widgets.QApplication([]), widgets.QWidget()
-    grid = widgets.QGridLayout(window)
+    app, window = widgets.QApplication([]), widgets.QMainWindow()
+    window.setCentralWidget(widgets.QWidget())
+    grid = widgets.QGridLayout(window.centralWidget())
     for name, (column, row) in BUTTONS.items():
         grid.addWidget(widgets.QPushButton(name), row, column)
     for name, row in FIELDS.items():
@@ -56,6 +57,8 @@ def qt(version):
     grid.addWidget(canvas, 5, 0, 1, 2)
     combo.addItems(["Apple", "Banana"])
     grid.addWidget(combo, 6, 0)
+    # Qt 5 mixes up x and y in extents that count from a main window.
+    window.move(500, 30)
     window.show()
     app.exec()
 

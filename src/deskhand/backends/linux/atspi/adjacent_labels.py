@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.objects import is_real
 from deskhand.backends.linux.atspi.peer import Responder, expect
+from deskhand.backends.linux.atspi.quirks import Toolkit
 from deskhand.backends.linux.dbus.connection import Call, ReplyTimeout
 from deskhand.core import labels
 from deskhand.core.deadline import Deadline
@@ -17,15 +18,15 @@ from deskhand.core.tree import Tree
 _MOST_MEASURED = 400
 
 
-async def with_labels(tree: Tree, app: Responder, deadline: Deadline, *, web: bool) -> Tree:
-    if web:
+async def with_labels(tree: Tree, app: Responder, deadline: Deadline, toolkit: Toolkit) -> Tree:
+    if toolkit.web:
         return replace(tree, root=labels.labelled(tree.root, labels.by_order(tree.root)))
     areas = labels.neighbourhoods(tree.root)
     nodes = (node for area in areas for node in area.parts)
     paths = list(dict.fromkeys(node.address for node in nodes if is_real(node.address)))
     if not 0 < len(paths) <= _MOST_MEASURED or deadline.expired:
         return tree
-    calls = [Call(p, at.COMPONENT, "GetExtents", "u", (at.WINDOW_COORDINATES,)) for p in paths]
+    calls = [Call(p, at.COMPONENT, "GetExtents", "u", (toolkit.space,)) for p in paths]
     with contextlib.suppress(ReplyTimeout):
         rects = (Rect(*expect(each, (0, 0, 0, 0))) for each in await app.gather(calls, deadline))
         bounds = {p: r for p, r in zip(paths, rects, strict=True) if min(r.width, r.height) > 1}

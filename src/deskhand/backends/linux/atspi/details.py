@@ -66,7 +66,7 @@ def fetch(item: Accessible, peer: Peer, detail: Detail) -> Routine[None]:
         for page in item.children:
             page.parked = yield from _is_unmapped(page.path)
     if _may_be_drawn(item, role, toolkit):
-        item.blank = yield from _is_large(item.path)
+        item.blank = yield from _is_large(item.path, toolkit.space)
     wants_id = role in CONTROLS or (every_id and not (toolkit.web and role == "statictext"))
     may_hint = role == "textfield" and not item.states & State.MULTI_LINE
     if may_hint or item.role == Role.LANDMARK or (toolkit.web and wants_id):
@@ -240,8 +240,8 @@ def _may_be_drawn(item: Accessible, role: str, toolkit: Toolkit) -> bool:
     return bool(is_silent and is_shown and item.role != toolkit.box_role)
 
 
-def _is_large(path: str) -> Routine[bool]:
-    [extents] = yield [Call(path, at.COMPONENT, "GetExtents", "u", (at.WINDOW_COORDINATES,))]
+def _is_large(path: str, space: int) -> Routine[bool]:
+    [extents] = yield [Call(path, at.COMPONENT, "GetExtents", "u", (space,))]
     _, _, width, height = expect(extents, (0, 0, 0, 0))
     return bool(min(width, height) >= _DRAWN_PIXELS)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from deskhand.backends.linux.atspi.constants import Role
+from deskhand.backends.linux.atspi.constants import SCREEN_COORDINATES, WINDOW_COORDINATES, Role
 from deskhand.backends.protocol import Quirks
 
 Version = tuple[int, int]
@@ -74,8 +74,7 @@ class Toolkit(Struct, frozen=True):
     placeholders_look_drawn: bool = False
     # A popover is a modal panel of the window, and its items are plain buttons.
     popovers_are_panels: bool = False
-    # A field is labelled by its group's title too, and by any label that a form's designer tied
-    # to it, of which nothing shows on the screen.
+    # A field is labelled by its group's title too, though a label of its own may stand beside it.
     labels_stray: bool = False
     # A tab list is named after its open tab.
     names_tab_list_by_tab: bool = False
@@ -194,6 +193,11 @@ class Toolkit(Struct, frozen=True):
     omits_padding: bool = False
     # Scroll bars count pixels, this many to a notch of the wheel. If 0, they say what a step is.
     notch_pixels: int = 0
+
+    @property
+    def space(self) -> int:
+        """The origin to ask extents from. Qt 5.15 garbles those that count from the window."""
+        return WINDOW_COORDINATES if self.window_extents else SCREEN_COORDINATES
 
     def can_write(self, text: str) -> bool:
         return self.writes_text and (self.writes_astral or max(text, default="") <= "\uffff")

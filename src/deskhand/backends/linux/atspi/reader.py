@@ -144,10 +144,12 @@ class AtspiReader:
         origin = await self._origin(peer, element.window, deadline) or Point(0, 0)
         scale = element.window.scale
         local = Point(int((point.x - origin.x) / scale), int((point.y - origin.y) / scale))
-        routine = hit_test.cover(element.place, local, _space(peer))
+        routine = hit_test.cover(element.place, local, peer.toolkit.space)
         if peer.toolkit.web:
             # A page answers from a guess, and only then asks its renderer.
-            await run_routine(peer, hit_test.cover(element.place, local, _space(peer)), deadline)
+            await run_routine(
+                peer, hit_test.cover(element.place, local, peer.toolkit.space), deadline
+            )
             await asyncio.sleep(_HIT_TEST_SECONDS)
         return await run_routine(peer, routine, deadline)
 
@@ -164,7 +166,7 @@ class AtspiReader:
             if address == window.address and peer.toolkit.swing_controls:
                 rect: Rect | None = Rect(*(yield from swing.window_extents(address)))
             else:
-                rect = yield from _extents(address, _space(peer))
+                rect = yield from _extents(address, peer.toolkit.space)
             if rect and rect.width > 0 and rect.height > 0 and min(rect.x, rect.y) > _NOWHERE:
                 rect = rect.scaled(window.scale)
                 found[address] = rect._replace(x=rect.x + origin.x, y=rect.y + origin.y)
@@ -238,7 +240,9 @@ class AtspiReader:
     async def _drawn(
         self, peer: Peer, window: Window, area: Rect, deadline: Deadline
     ) -> Rect | None:
-        routine = _drawn_part(window.address or "", _space(peer), area.scaled(1 / window.scale))
+        routine = _drawn_part(
+            window.address or "", peer.toolkit.space, area.scaled(1 / window.scale)
+        )
         drawn = await run_routine(peer, routine, deadline)
         return drawn and drawn.scaled(window.scale)
 
@@ -297,10 +301,6 @@ def _moved_with_popups(
     return moved
 
 
-def _space(peer: Peer) -> int:
-    return at.WINDOW_COORDINATES if peer.toolkit.window_extents else at.SCREEN_COORDINATES
-
-
 async def _walked(walk: Walk, peer: Peer, window: Window, deadline: Deadline) -> Tree:
     root = await walk.window(window.address or "", deadline)
     if root.vanished:
@@ -308,7 +308,7 @@ async def _walked(walk: Walk, peer: Peer, window: Window, deadline: Deadline) ->
     if root.role is None:
         return Tree(Node(root.address, "window", window.title, cut=True), complete=False)
     tree = _tree(root, walk, peer)
-    return await with_labels(tree, walk.transcript, deadline, web=peer.toolkit.web)
+    return await with_labels(tree, walk.transcript, deadline, peer.toolkit)
 
 
 def _tree(root: Accessible, walk: Walk, peer: Peer) -> Tree:

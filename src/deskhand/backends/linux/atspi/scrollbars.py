@@ -60,7 +60,7 @@ def children_of(path: str) -> Routine[list[tuple[str, int]]]:
 def _measure(pane: NodePath, path: str, vertical: bool) -> Routine[Bar | None]:
     states, extents, interfaces = yield [
         Call(path, at.ACCESSIBLE, "GetState"),
-        Call(path, at.COMPONENT, "GetExtents", "u", (at.WINDOW_COORDINATES,)),
+        Call(path, at.COMPONENT, "GetExtents", "u", (at.SCREEN_COORDINATES,)),
         Call(path, at.ACCESSIBLE, "GetInterfaces"),
     ]
     bits = state_bits(expect(states, [0, 0]))
