@@ -94,6 +94,13 @@ public class SwingApp {
     show(fruit, tabs, pets, pad, pane);
   }
 
+  static void tree() {
+    JTree tree = new JTree();
+    for (int row = 3; row > 0; row--) tree.expandRow(row);
+    tree.addTreeSelectionListener(e -> report("chosen", java.util.Arrays.toString(tree.getSelectionPaths())));
+    show(tree);
+  }
+
   static void table(int count) {
     DefaultTableModel rows = new DefaultTableModel(new String[] {"Name", "Code"}, 0);
     for (int row = 1; row <= count; row++) rows.addRow(new String[] {"Row " + row, "c" + row});
@@ -118,6 +125,7 @@ public class SwingApp {
         switch (words[1]) {
           case "form" -> form();
           case "controls" -> controls();
+          case "tree" -> tree();
           case "table" -> table(Integer.parseInt(words[2]));
         }
         SwingUtilities.invokeLater(() -> report("done", null));

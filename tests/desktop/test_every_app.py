@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.harness import SYSTEM_PYTHON, arguments, eventually
+from tests.harness import SYSTEM_PYTHON, arguments, eventually, open_app
 
 GTK = """import gi, sys
 gi.require_version("Gtk", "3.0")
@@ -54,7 +54,11 @@ def real_click(desk, pid):
 
 
 @pytest.mark.parametrize(
-    ("kind", "ms"), [("type_hint=Gdk.WindowTypeHint.SPLASHSCREEN", 3500), ("decorated=False", 700)]
+    ("kind", "ms"),
+    [
+        pytest.param("type_hint=Gdk.WindowTypeHint.SPLASHSCREEN", 3500, marks=pytest.mark.extended),
+        ("decorated=False", 700),
+    ],
 )
 def test_launch_passes_over_a_splash_screen(launch, kind, ms):
     reply = launch(SYSTEM_PYTHON, "-c", GTK.format(SPLASH.format(kind, ms)))
@@ -82,6 +86,7 @@ def test_a_java_that_cannot_load_the_bridge_is_started_without(desk, launch):
     assert launch("sh", "-c", script)["app"] == "zenity"
 
 
+@pytest.mark.extended
 def test_launch_snapshot_and_doctor_say_why_there_is_no_tree(desk, launch):
     reply = launch(SYSTEM_PYTHON, "-c", GTK.format("form()"), env=["NO_AT_BRIDGE=1"])
     assert "started with NO_AT_BRIDGE=1" in reply["suggestion"]
@@ -136,3 +141,28 @@ def test_a_window_on_another_workspace_is_marked_and_reached(desk, launch):
     real_click(desk, pid)
     assert desk.x("get_desktop") == "1"
     desk.x("set_num_desktops", "1")
+
+
+@pytest.fixture(scope="module")
+def swing(desk):
+    with open_app(desk, "swing") as app:
+        yield app
+
+
+@pytest.mark.parametrize(("number", "mode"), [(3, "--headed"), (5, "--headless")])
+def test_a_swing_spinner_takes_the_number_that_it_shows(desk, swing, number, mode):
+    swing.tell("form")
+    desk.ok("set-value", "incrementor:Count", number, mode, "--app", swing.name)
+    swing.saw("count", number)
+    # Its editor would show a text that the spinner has not taken.
+    found = desk.ok("find", "--role", "textfield", "--app", swing.name)["matches"]
+    assert [each["name"] for each in found] == ["Name", "Password", "Notes"]
+
+
+@pytest.mark.extended
+def test_choosing_in_a_swing_tree_drops_the_last_choice(desk, swing):
+    swing.tell("tree")
+    for path in ("colors, red", "food, pizza", "sports", "colors, red"):
+        swing.forget()
+        desk.ok("select", "outline", path.split()[-1], "--app", swing.name)
+        swing.saw("chosen", f"[[JTree, {path}]]")

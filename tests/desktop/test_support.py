@@ -56,7 +56,17 @@ def documented():
 
 
 SUPPORT = documented()
-CELLS = [(kit, action) for kit, row in SUPPORT.items() for action in row if row[action] != "–"]
+# Of these toolkits CI has time only for these actions.
+SAMPLED = ("gtk2", "swing", "webkit")
+SAMPLE = ("set a text", "choose in a combo box", "choose a menu item")
+CELLS = [
+    pytest.param(
+        kit, action, marks=pytest.mark.extended if kit in SAMPLED and action not in SAMPLE else ()
+    )
+    for kit, row in SUPPORT.items()
+    for action in row
+    if row[action] != "–"
+]
 
 
 @pytest.fixture(scope="module")

@@ -106,8 +106,14 @@ class Quirks(NamedTuple):
     # Where a row's arrow and check box are only drawn: how far right of its cell's edge they are.
     arrow_offset: int | None = None
     check_box_offset: int | None = None
+    # A page's combo box shows its choices as the rows of a popup window.
+    page_lists_are_windows: bool = False
     # Pressing a menu's item through the API leaves the menu open.
     press_leaves_menu_open: bool = True
+    # And it stays open under a dialog that the item opens, out of the reach of Escape.
+    menu_outlasts_focus: bool = False
+    # The items of an open menu say that they are shown. If not, only its popup tells.
+    marks_open_menus: bool = True
     # The roles whose top-level entries do nothing but open a menu when they are pressed.
     only_open_menus: tuple[str, ...] = ()
 

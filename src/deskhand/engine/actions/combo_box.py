@@ -56,6 +56,9 @@ async def choose_in_combo_box(attempt: Attempt, choice: Choice) -> Verify | None
         if closed:
             await require_real_input(job, f"To choose in {attempt.subject}")
             await permit_popups(attempt)
+        if option and is_in_page(attempt) and (await attempt.quirks()).page_lists_are_windows:
+            # By its text, since the names of groups are rows there too.
+            return await _in_popup_window(attempt, Choice(option.node.name, None))
         option = await _through_popup(attempt, choice)
     return _expect_shown(attempt, option, may_be_drawn=any(map(_is_submenu, option.ancestors())))
 

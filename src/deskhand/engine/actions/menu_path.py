@@ -132,8 +132,12 @@ class MenuPath:
     async def press(self, item: Attempt) -> None:
         """Choose it, and see that the menus close as they would for a person."""
         is_shown = not item.node.states & OUT_OF_SIGHT
-        stays_open = (await item.quirks()).press_leaves_menu_open
+        quirks = await item.quirks()
+        stays_open = quirks.press_leaves_menu_open
         by_pointer = bool(self._known) and self._job.request.real_input == "preferred"
+        if quirks.menu_outlasts_focus and is_shown and not (by_pointer or item.node.children):
+            self._opened, stays_open = self._passed, False
+            await self.close()
         await item.deliver(
             item.invoking("Click"), physical=clicking(item), physical_first=by_pointer and is_shown
         )
@@ -192,7 +196,20 @@ class MenuPath:
         self._opened.append(opener)
         # A menu that lists nothing while it is closed shows that it is open by its items.
         is_empty = not entries_below(opener.element.place)
-        return is_empty or await comes_true(lambda: _shows_submenu(opener), _OPENING_MS)
+
+        async def is_open() -> bool:
+            if (await opener.quirks()).marks_open_menus:
+                return await _shows_submenu(opener)
+            return await self._open_count() >= len(self._opened)
+
+        return is_empty or await comes_true(is_open, _OPENING_MS)
+
+    async def _open_count(self) -> int:
+        job = self._job
+        if (await job.backend.reader.quirks(self.window, job.deadline)).marks_open_menus:
+            return sum(each.kind in _OPEN for each in await self._surfaces())
+        grab = await job.backend.input.grab(self.window, None, job.deadline)
+        return len(grab.popups) if grab else 0
 
     async def _trail(self) -> list[Element]:
         """The remaining labels' items, as far as they exist. A menu may fill once it is open."""
@@ -270,14 +287,11 @@ class MenuPath:
         """Escape is the one way that every toolkit has, and goes only to a menu that is open."""
         job = self._job
 
-        async def count() -> int:
-            return sum(each.kind in _OPEN for each in await self._surfaces())
-
         async def has_closed() -> bool:
-            return await count() < before
+            return await self._open_count() < before
 
         with contextlib.suppress(DeskhandError):
-            if before := await count():
+            if before := await self._open_count():
                 grab = await job.backend.input.grab(self.window, None, job.deadline)
                 if (grab and grab.popups) or await has_focus(job, self.window):
                     await job.backend.input.press(parse_combo("escape"), job.deadline)

@@ -61,7 +61,8 @@ async def inspect_window(job: Job, args: InspectWindow) -> InspectReply:
         reason = f"{error.message}. {error.suggestion}"
         return {"splash": "likely" if is_bare else "no", "no_tree": reason}
     has_controls = any(node.role in INTERACTIVE for node in descend(tree.root))
-    return {"splash": "no" if has_controls or not tree.complete else "likely"}
+    # A read that is cut short proves nothing: an app is at its busiest under its splash screen.
+    return {"splash": "no" if has_controls else "likely"}
 
 
 @handler

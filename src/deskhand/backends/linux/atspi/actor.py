@@ -350,6 +350,8 @@ def _embedded(path: str, number: int, place: NodePath) -> Routine[NodePath | Non
 def _verbs_for(action: str, role: str, toolkit: Toolkit) -> tuple[str, ...]:
     if action == "Click" and role == "menuitem":
         return (*at.VERBS[action], "select", "showmenu")
+    if (action, role) == ("Click", "combobox") and toolkit.for_engine.page_lists_are_windows:
+        return ("select",)
     if action in ("Click", "Toggle") and role == "radiobutton":
         # A colour swatch's "activate" also closes its dialog, so `check` tries it last.
         return (*at.VERBS[action], "select")

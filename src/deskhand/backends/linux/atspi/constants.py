@@ -91,7 +91,9 @@ class Role:
     PAGE_TAB = 37
     PANEL = 39
     PASSWORD_TEXT = 40
+    POPUP_MENU = 41
     PUSH_BUTTON = 43
+    RADIO_BUTTON = 44
     RADIO_MENU_ITEM = 45
     ROOT_PANE = 46
     SCROLL_BAR = 48

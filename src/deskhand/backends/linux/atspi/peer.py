@@ -95,6 +95,7 @@ class Peer:
         every = [part.toolkit.for_engine for part in self._parts.values()]
         return self.toolkit.for_engine._replace(
             lag_ms=max(each.lag_ms for each in every),
+            page_lists_are_windows=any(each.page_lists_are_windows for each in every),
             numbers_are_text=any(each.numbers_are_text for each in every),
         )
 

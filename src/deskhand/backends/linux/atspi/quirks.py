@@ -76,6 +76,8 @@ class Toolkit(Struct, frozen=True):
     popovers_are_panels: bool = False
     # A field is labelled by its group's title too, though a label of its own may stand beside it.
     labels_stray: bool = False
+    # A field inside its label has its own value in its name.
+    names_field_by_value: bool = False
     # A tab list is named after its open tab.
     names_tab_list_by_tab: bool = False
 
@@ -250,6 +252,8 @@ TABLE = (
         whole_scales=True,
         tabs_hold_pages=True,
         open_tab_is_unmarked=True,
+        marks_open_menus=False,
+        press_leaves_menu_open=False,
         flat_tables=True,
         nests_cell_text=True,
         acts_in_dispatch=True,
@@ -354,6 +358,8 @@ TABLE = (
     # WebKitGTK 2.50.
     row(
         "webkitgtk",
+        page_lists_are_windows=True,
+        names_field_by_value=True,
         lag_ms=100,
         web=True,
         bulk_read=False,
@@ -369,6 +375,7 @@ TABLE = (
         "j2se-access-bridge",
         swing_controls=True,
         remakes_rows=True,
+        menu_outlasts_focus=True,
         bulk_read=False,
         gives_ids=False,
         names_tab_list_by_tab=True,

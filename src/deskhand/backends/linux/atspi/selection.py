@@ -44,9 +44,21 @@ def plan(item: NodePath, toolkit: Toolkit) -> Routine[list[Call]]:
         return []
     choose = Call(container.address, at.SELECTION, "SelectChild", "i", (index,))
     clear = Call(container.address, at.SELECTION, "ClearSelection")
+    if toolkit.swing_controls and item.node.role == "treeitem":
+        return [*(clear._replace(path=each) for each in _holders_of_selection(item)), choose]
     # An icon view does not say whether it takes several.
     adds = "multiselectable" in container.states or item.node.role == "cell" or role == Role.ICON
     return [clear, choose] if adds else [choose]
+
+
+def _holders_of_selection(item: NodePath) -> list[str]:
+    """Each item of the tree clears only its own children, and selecting one adds it."""
+    tree = next((each for each in item.ancestors() if each.node.role == "outline"), item)
+    return [
+        each.node.address
+        for each in tree.walk()
+        if any("selected" in child.states for child in each.node.children)
+    ]
 
 
 def _row(cells: Cells, toolkit: Toolkit) -> Routine[list[Call]]:

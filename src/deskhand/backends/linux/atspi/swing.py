@@ -15,6 +15,7 @@ from deskhand.backends.protocol import Element, Reply
 from deskhand.core.deadline import Deadline
 
 _ROW_ROLES = {Role.LIST: Role.LIST_ITEM, Role.TREE: Role.TREE_ITEM, Role.TREE_ITEM: Role.TREE_ITEM}
+_ITEM_ROLES = {Role.CHECK_BOX: Role.CHECK_MENU_ITEM, Role.RADIO_BUTTON: Role.RADIO_MENU_ITEM}
 _COMMIT = "notify-field-accept"
 _POLL_SECONDS = 0.02
 _MAX_TEXT_VERBS = 100
@@ -28,8 +29,18 @@ def mend(item: Accessible) -> None:
     for child in item.children:
         if child.role == Role.LABEL and child.address == child.path:
             child.role = _ROW_ROLES.get(item.role or 0, child.role)
-    if item.role == Role.SCROLL_BAR:
+        if child.role == Role.TREE_ITEM:
+            child.states |= State.SELECTABLE
+        elif item.role in (Role.MENU, Role.POPUP_MENU):
+            child.role = _ITEM_ROLES.get(child.role or 0, child.role)
+    if item.role == Role.MENU:
+        # It is a button, which is down while the menu is open.
+        item.states &= ~State.CHECKED
+    elif item.role == Role.SCROLL_BAR:
         # Its arrows are nameless buttons.
+        item.children = []
+    elif item.role == Role.TEXT and all(each.role == Role.TEXT for each in item.children):
+        # The elements of an HTML text repeat it, from wrong offsets.
         item.children = []
     elif item.role == Role.SPIN_BUTTON and re.fullmatch(r"-?[\d.,\s]+", item.text or ""):
         # Its editor would show a text that the spinner has not taken.

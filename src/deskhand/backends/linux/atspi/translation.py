@@ -57,6 +57,8 @@ class NodeBuilder:
             item.states |= State.VISIBLE | State.SHOWING
         if self._toolkit.swing_controls:
             swing.mend(item)
+        if self._toolkit.names_field_by_value and item.role == Role.LABEL:
+            web_controls.name_by_label(item)
         if self._toolkit.open_tab_is_unmarked and _is_open_tab(item):
             item.states |= State.SELECTED
         if item.parked and not is_root:

@@ -75,3 +75,14 @@ def editor_text(item: Accessible, *, inline_text: bool) -> str:
             lines[-1] += inner + after
         is_open = bool(lines[-1])
     return "\n".join(lines if is_open or len(lines) == 1 else lines[:-1])
+
+
+def name_by_label(label: Accessible) -> None:
+    """Move a label's words to the one field in it, whose name would change with its value."""
+    head, _, tail = (" ".join(each.split()) for each in (label.text or "").partition(at.EMBEDDED))
+    if len(label.children) == 1 and (head or tail) and at.EMBEDDED not in tail:
+        [field] = label.children
+        name = " ".join(field.name.split())
+        # Otherwise the page has named it.
+        if name.startswith(head) and name.endswith(tail):
+            field.name, label.text = f"{head} {tail}".strip(), None
