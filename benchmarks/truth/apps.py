@@ -164,5 +164,4 @@ TOOLKITS = {
     "qt6": lambda user: NativeApp(user, "qt_window.py", 6),
     "chromium": lambda user: WebApp(user, "chromium"),
     "firefox": lambda user: WebApp(user, "firefox"),
-    "webkit": lambda user: WebApp(user, "webkit"),
 }
