@@ -1,6 +1,38 @@
-"""A terminal's scrollback, in a real one."""
+"""A sheet and a terminal's scrollback, in real apps."""
 
-from tests.harness import open_app
+from pathlib import Path
+
+from benchmarks.tasks.office_files import saved, texts_of, write_sheet
+from benchmarks.tasks.suite import QUIET_OFFICE
+from tests.harness import arguments, open_app
+
+
+def test_calc_takes_cells_by_the_block_and_through_its_name_box(desk):
+    config = Path(desk.ok("desktop", "env")["env"]["XDG_CONFIG_HOME"], "libreoffice/4/user")
+    config.mkdir(parents=True, exist_ok=True)
+    (config / "registrymodifications.xcu").write_text(QUIET_OFFICE)
+    path = write_sheet(desk.home / "orders.fods", [("Pens", 4), ("Ink", 2)])
+    words = arguments("--norestore", "--nologo", path)
+    pid = desk.ok("launch", "soffice", *words, "--timeout", 120_000)["pid"]
+    scope = ("--app", pid, "--timeout-ms", 60_000)
+    sheet = ('table="Sheet Data"', *scope)
+
+    desk.ok("set-cells", *sheet, "Sum\t=SUM(B1:B2)\nTax\t20%", "--cell", "A3")
+    read = desk.ok("table", *sheet, "--range", "B3:B4")
+    assert (read["displayed"], read["formulas"]) == ([["6"], ["20.00%"]], {"B3": "=SUM(B1:B2)"})
+    assert desk.ok("table", *sheet)["used_range"] == "A1:B4"
+
+    name_box = ("textfield:A3", "--within", "toolbar:Formula", *scope)
+    desk.fails("INVALID_ARGS", "type", *name_box, "C1\n")
+    desk.ok("set-value", *name_box, "C1")
+    desk.ok("press", "return", *scope)
+    desk.ok("type-text", "here\n", *scope)
+
+    assert desk.ok("find", "--role", "menubar", "--count", *scope)["count"] == 1
+    desk.ok("menu", "File > Save", *scope)
+    rows = [["Pens", "4", "here"], ["Ink", "2"], ["Sum", "6"], ["Tax", "20.00%"]]
+    assert texts_of(saved(path).find(".//{*}table")) == rows
+    desk.ok("close-app", pid, "--force")
 
 
 def test_a_terminal_is_read_with_its_scrollback_and_left_where_it_was(desk):
