@@ -49,6 +49,27 @@ class App:
         self.show(Gtk.Entry(), self.view)
         self.view.set_cursor(0)
 
+    def tasks(self):
+        """As in Planner, a cell can be edited only while its row is selected."""
+        store = Gtk.ListStore(str, str)
+        for name in PEOPLE:
+            store.append([name, "idle"])
+        view, text = Gtk.TreeView(model=store), Gtk.CellRendererText()
+
+        def allow(column, cell, model, row, _):
+            cell.props.editable = view.get_selection().iter_is_selected(row)
+
+        def edited(_, path, value):
+            store[path][1] = value
+            report("edited", list(store[path]))
+
+        column = Gtk.TreeViewColumn("Task", text, text=1)
+        column.set_cell_data_func(text, allow)
+        view.append_column(Gtk.TreeViewColumn("Name", Gtk.CellRendererText(), text=0))
+        view.append_column(column)
+        text.connect("edited", edited)
+        self.show(Gtk.Entry(), view)
+
     def highlight(self, row):
         self.view.get_selection().unselect_all()
         self.view.get_selection().select_path(row)

@@ -126,3 +126,12 @@ def test_buttons_and_wheel_keep_their_meaning_when_the_mapping_changes(desk):
             assert error["disposition"]["delivery"] == "not_delivered"
         finally:
             remap("default")
+
+
+def test_a_cell_that_only_a_click_in_its_selected_row_opens_is_written(desk):
+    with contextlib.closing(NativeApp(desk, "gtk3", "choosing_gtk.py")) as app:
+        app.tell("tasks")
+        # The second time, its row is selected already.
+        for task in ("design", "build"):
+            desk.ok("set-value", "table", task, "--cell", "B2", "--app", app.name)
+        assert app.settled("edited") == [["Bob", "design"], ["Bob", "build"]]

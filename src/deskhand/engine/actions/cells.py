@@ -7,7 +7,7 @@ from deskhand.core.cells import cell_text, compact_formula
 from deskhand.core.edits import is_reformatted, is_same_number, parse_number, shows_number
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.keys import SELECT_ALL, parse_combo
-from deskhand.core.tree import Node, NodePath
+from deskhand.core.tree import Node, NodePath, descend
 from deskhand.engine.actions import fields
 from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt
 from deskhand.engine.actions.focus import has_focus
@@ -57,7 +57,8 @@ async def write_cell(attempt: Attempt, text: str) -> Verify:
         return keys_route(
             attempt,
             text,
-            before=(SELECT_ALL, "backspace"),
+            # A window's own ctrl+a may come first, and select every row.
+            before=("end", "shift+home", "backspace"),
             after=("return",),
             still_there=window_in_front,
         )
@@ -135,6 +136,7 @@ async def _open_editor(attempt: Attempt) -> bytes | None:
         has_changed = await witness() not in (before, None)
         return has_changed and await has_focus(job, attempt.element.window)
 
+    was_selected = "selected" in attempt.node.states
     await attempt.prepare(await clicking(attempt)())
     is_current = await comes_true(lambda: is_focused(table if is_told else attempt), READ_BACK_MS)
     before = await settled(witness, None, 0 if is_told else READ_BACK_MS)
@@ -147,4 +149,23 @@ async def _open_editor(attempt: Attempt) -> bytes | None:
         )
         if await comes_true(editing, READ_BACK_MS // 2):
             return blank
+        if is_told:
+            # Some apps edit only on a second, slow click.
+            await attempt.reconfirm()
+            await attempt.prepare(await clicking(attempt)())
+            if await comes_true(editing, READ_BACK_MS // 2) and await _focus_is_unlisted(attempt):
+                return blank
+    elif is_told and was_selected and await _focus_is_unlisted(attempt):
+        # In a row that was selected, the click has opened it.
+        return None
     raise attempt.unsupported("no editor was seen to open, so no key was sent")
+
+
+async def _focus_is_unlisted(cell: Attempt) -> bool:
+    """Whether the window has the keyboard, and nothing in its tree does."""
+    job, window = cell.job, cell.element.window
+    tree = await job.backend.reader.read(window, job.deadline.at_least(READ_BACK_MS))
+    is_listed = any(
+        "focused" in node.states for node in descend(tree.root) if node is not tree.root
+    )
+    return tree.complete and not is_listed and await has_focus(job, window)

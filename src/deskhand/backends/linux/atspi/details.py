@@ -247,9 +247,9 @@ def _is_large(path: str, space: int) -> Routine[bool]:
 
 
 def _holds_pages(item: Accessible) -> bool:
-    """A stack wraps each page in an object that is no widget. A leaflet holds its own directly."""
+    """A stack wraps each page in an object that is no widget. Others hold their own directly."""
     is_wrapper = item.role == Role.PANEL and at.COMPONENT not in item.interfaces
-    return is_wrapper or item.name == "AdwLeaflet"
+    return is_wrapper or item.name in ("AdwLeaflet", "AdwFlap", "GtkRevealer")
 
 
 def _is_unmapped(path: str) -> Routine[bool]:
