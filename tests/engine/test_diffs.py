@@ -232,3 +232,23 @@ def test_a_toolbar_that_is_disabled_is_one_line_and_hides_no_other_change(deskto
         '~ button "Apply" disabled @ (was enabled)',
         "~ … 30 in toolbars now disabled",
     ]
+
+
+def test_an_empty_field_does_not_change_from_its_name(desktop):
+    desktop.launch(Field("Enter the offset to jump to, in decimal or in hexadecimal. " * 9))
+    line = lines(desktop.run("set-value", "textfield", value="16", diff=True, format="text"))[-1]
+    assert '="16"' in line
+    assert "became" not in line
+
+
+def test_a_row_that_moved_down_and_changed_is_not_taken_for_the_new_one(desktop):
+    def add():
+        first.show("c.txt")
+        app["4 B"].rename("2 B")
+        rows.add(Row("d.txt", Label("8 B")))
+
+    rows = List("Files", first := Row("d.txt", Label("4 B")))
+    app = desktop.launch(rows, Button("Add", then=add))
+    found = lines(desktop.run("click", "button", diff=True, format="text"))
+    assert [line[0] for line in found if "c.txt" in line] == ["+"]
+    assert [line[0] for line in found if "8 B" in line] == ["~"]

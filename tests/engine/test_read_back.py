@@ -6,6 +6,7 @@ import pytest
 
 from deskhand.backends.protocol import Quirks
 from tests.engine.memory.widgets import (
+    Button,
     CheckBox,
     ComboBox,
     Expander,
@@ -199,3 +200,10 @@ def test_another_records_tick_does_not_verify_an_ignored_check(desktop):
     reply = desktop.run("check", "checkbox", within="row:Alice")
     assert reply["disposition"]["delivery"] == "delivered_unverified"
     assert (reply["details"]["verification_reason"], app.log) == ("record_changed", [])
+
+
+def test_a_question_that_keeps_a_window_open_has_its_answers_listed(desktop):
+    app = desktop.launch()
+    app.window.close = lambda: app.open("Save?", Button("Discard"), Button("Save"), modal=True)
+    error = desktop.fail("close-window", app="shop")
+    assert error.details["buttons"] == ['button="Discard"', 'button="Save"']

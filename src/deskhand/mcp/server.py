@@ -18,7 +18,7 @@ from deskhand.dispatch.executor import handler, in_form
 from deskhand.mcp import catalog, results
 from deskhand.mcp.call import ToolCall
 from deskhand.mcp.suggestions import respelled, spelling_of
-from deskhand.mcp.tasks import TaskTools, granted_service
+from deskhand.mcp.tasks import LIST_ADVICE, TaskTools, granted_service
 from deskhand.mcp.tools import Tool
 from deskhand.spec.system import ServeMcp
 from deskhand.spec.validation import validate
@@ -90,8 +90,7 @@ class _McpService:
             work = partial(self._tasks.perform, command)
             outcome = await self._outcome(lambda call: call.perform_task(work))
             if isinstance(outcome, DeskhandError) and outcome.suggestion:
-                advice = self._spelling.respell(outcome.suggestion, spec)
-                outcome.suggestion = advice or "`list_tasks` lists the tasks and the recipes."
+                outcome.suggestion = self._spelling.respell(outcome.suggestion, spec) or LIST_ADVICE
             return present(spec, outcome)
         outcome = await self._outcome(lambda call: call.perform(command))
         if not (self._compact or isinstance(outcome, DeskhandError)):

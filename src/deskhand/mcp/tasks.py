@@ -15,6 +15,8 @@ from deskhand.spec.system import DEFAULT_GRANTS, McpServer
 from deskhand.spec.tasks import PLAN_BYTES
 
 _KEPT_PREVIEWS = 32
+# For a refusal whose own advice names a command that is no tool.
+LIST_ADVICE = "`list_tasks` lists the tasks and the recipes."
 
 
 class _List(Command[object], name="list_tasks", changes=Changes.NOTHING):

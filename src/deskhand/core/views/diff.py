@@ -15,7 +15,7 @@ from deskhand.core.tree import Gap, Node, NodePath, descend
 from deskhand.core.views.outline import Shown, is_wrapper
 from deskhand.core.views.text_changes import TextChange, overall_change, parts_of
 from deskhand.core.views.text_view import NOTABLE
-from deskhand.core.vocabulary import CONTROLS, OUT_OF_SIGHT, ROWS
+from deskhand.core.vocabulary import CONTROLS, FIELDS, OUT_OF_SIGHT, ROWS
 
 # The focus moves with nearly every action, and saying so would be noise.
 _COMPARED = frozenset(NOTABLE) - {"focused"}
@@ -99,7 +99,9 @@ class _Side:
         return set(self.root.walk())
 
     def text(self, node: Node) -> str:
-        return self._texts.get(node.address) or node.value or node.name
+        # An empty field's name is no text of its own.
+        fallback = "" if node.role in FIELDS else node.name
+        return self._texts.get(node.address) or node.value or fallback
 
     def wording(self, item: Shown) -> Hashable:
         """What its own line says, at any length."""
@@ -179,7 +181,7 @@ class _Comparison:
             taken = set(pairs.values())
             return [i for i in olds if i not in taken], [i for i in news if i not in pairs]
 
-        for key in (_same_row_or_object, _row_text, _object):
+        for key in (_same_row_or_object, _row_text, _same_row_and_title, _row_title, _object):
             pairs |= _matched(*left(), key, key)
             if len(pairs) == min(len(olds), len(news)):
                 return pairs
@@ -298,6 +300,18 @@ def _same_row_or_object(item: Shown) -> Hashable:
 def _row_text(item: Shown) -> Hashable:
     node = item.place.node
     return (node.role in ROWS and _texts(node)) or None
+
+
+def _row_title(item: Shown) -> Hashable:
+    """Its first text, unless that may be only its number."""
+    node = item.place.node
+    first = _texts(node)[:1] if node.role in ROWS else ()
+    return first if any(map(str.isalpha, "".join(first))) else None
+
+
+def _same_row_and_title(item: Shown) -> Hashable:
+    title = _row_title(item)
+    return title and (item.place.node.address, title)
 
 
 def _object(item: Shown) -> Hashable:

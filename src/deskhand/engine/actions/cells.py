@@ -6,7 +6,7 @@ from deskhand.backends.protocol import Element, Route
 from deskhand.core.cells import cell_text, compact_formula
 from deskhand.core.edits import is_reformatted, is_same_number, parse_number, shows_number
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.core.keys import SELECT_ALL, parse_combo
+from deskhand.core.keys import parse_combo
 from deskhand.core.tree import Node, NodePath, descend
 from deskhand.engine.actions import fields
 from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt

@@ -12,6 +12,7 @@ from deskhand.engine.actions.outcome import Outcome
 from deskhand.engine.actions.pipeline import ActionResult, DesktopSubject, perform
 from deskhand.engine.job import Job
 from deskhand.engine.observe.scope import apps_named, window_in_scope, with_id
+from deskhand.engine.observe.surfaces import dialog_buttons
 from deskhand.engine.polling import polling
 from deskhand.engine.registry import handler
 from deskhand.host import processes
@@ -89,12 +90,14 @@ async def close_app(job: Job, args: CloseApp) -> ActionResult:
             if ended := job.backend.directory.exit_of(app.name, app.process):
                 outcome.more["app_exit"] = ended.to_json()
             return ActionResult(outcome)
+    left = await _windows(job, [app])
     raise DeskhandError(
         Code.TIMEOUT,
         f"{app.name} was asked to close and is still running",
         "It may be asking about unsaved work: take a snapshot and answer, or use --force.",
         kind=Kind.DEADLINE,
-        windows=[window.to_json() for window in await _windows(job, [app])],
+        windows=[window.to_json() for window in left],
+        buttons=await dialog_buttons(job, left),
     )
 
 

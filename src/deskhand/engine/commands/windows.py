@@ -13,7 +13,7 @@ from deskhand.engine.actions.outcome import Outcome, Verify, plain_route
 from deskhand.engine.actions.pipeline import ActionResult, DesktopSubject, perform
 from deskhand.engine.job import Job
 from deskhand.engine.observe.scope import window_in_scope, windows_in_scope
-from deskhand.engine.observe.surfaces import sibling_windows
+from deskhand.engine.observe.surfaces import dialog_buttons, sibling_windows
 from deskhand.engine.polling import comes_true
 from deskhand.engine.registry import handler
 from deskhand.engine.undo import capture
@@ -146,6 +146,7 @@ async def close_window(job: Job, args: CloseWindow) -> ActionResult:
             f"The window {window.title!r} was asked to close and is still open",
             "It may be asking about unsaved work: take a snapshot and answer.",
             windows=[each.to_json() for each in left],
+            buttons=await dialog_buttons(job, left),
         )
     outcome.verified("window_closed")
     return result

@@ -1,5 +1,6 @@
 """Surfaces: the windows, menus and dialogs that an app has open."""
 
+import contextlib
 from collections.abc import AsyncIterator, Sequence
 from typing import NamedTuple
 
@@ -7,10 +8,13 @@ from deskhand.core import popups
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.replies import SurfaceJson
-from deskhand.core.tree import NodePath, Tree
+from deskhand.core.selector import Selector
+from deskhand.core.tree import NodePath, Tree, descend
 from deskhand.core.windows import App, Window
 from deskhand.engine.job import Job
 from deskhand.engine.observe.resolve import LAST_LOOK_MS
+
+_DIALOG_MS = 1000
 
 TRANSIENT = ("menu", "popover", "sheet", "alert")
 
@@ -63,6 +67,19 @@ async def read_each(
                 raise
             continue
         yield window, tree
+
+
+async def dialog_buttons(job: Job, windows: Sequence[Window]) -> list[str]:
+    """A locator for each answer that the dialogs among them offer."""
+    dialogs = [e for e in windows if e.kind not in ("window", "menu") and not e.blocked_by]
+    with contextlib.suppress(DeskhandError):
+        return [
+            str(Selector("button", node.name, exact=True))
+            async for _, tree in read_each(job, dialogs, Deadline(_DIALOG_MS))
+            for node in descend(tree.root)
+            if node.role == "button" and node.name and not node.states & {"hidden", "disabled"}
+        ]
+    return []
 
 
 async def surfaces_of(job: Job, windows: Sequence[Window], deadline: Deadline) -> list[Surface]:

@@ -249,7 +249,7 @@ def _is_large(path: str, space: int) -> Routine[bool]:
 def _holds_pages(item: Accessible) -> bool:
     """A stack wraps each page in an object that is no widget. Others hold their own directly."""
     is_wrapper = item.role == Role.PANEL and at.COMPONENT not in item.interfaces
-    return is_wrapper or item.name in ("AdwLeaflet", "AdwFlap", "GtkRevealer")
+    return is_wrapper or item.name in ("AdwLeaflet", "GtkInfoBar")
 
 
 def _is_unmapped(path: str) -> Routine[bool]:
@@ -258,6 +258,9 @@ def _is_unmapped(path: str) -> Routine[bool]:
     if isinstance(extents, ErrorReply):
         return False
     x, y, width, height = extents
+    if not height:
+        # A closed revealer is mapped, though what it holds is not.
+        return True
     centre = (x + width // 2, y + height // 2, at.WINDOW_COORDINATES)
     [contains] = yield [Call(path, at.COMPONENT, "Contains", "iiu", centre)]
     return contains is False
