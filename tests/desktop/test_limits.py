@@ -64,6 +64,7 @@ def test_no_command_reaches_a_forbidden_app(desk, limit, theirs):
             continue
         given = least_arguments(command)
         given |= {key: needs[key] for key in needs if key in given or key == "role" in names}
+        given |= {"cell": "A1"} if command.name == "set-cells" else {}
         for way in ways.keys() & names:
             said = refusal(desk, limit, command.name, **given | {way: ways[way]})
             assert theirs.title not in said

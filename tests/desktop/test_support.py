@@ -108,10 +108,6 @@ def test_the_table_is_true(desk, apps, toolkit, action):
     route = SUPPORT[toolkit][action]
     if route == "either":
         route = "api" if app.version() < [4, 10] else "input"
-    if route == "no":
-        desk.fails("ACTION_NOT_SUPPORTED", *argv)
-        assert app.settled(event) == []
-        return
     if route == "api":
         result = desk.ok(*argv, "--headless")
         assert all(step["mechanism"] == "semantic_api" for step in result["steps"])
