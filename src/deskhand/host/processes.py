@@ -27,6 +27,7 @@ else:
     from deskhand.host.procfs import status as _status
 
 _COMM_LIMIT = 15
+_KILLED_MS = 10_000
 
 
 def status(pid: int) -> ProcessStatus | None:
@@ -149,7 +150,8 @@ def end(processes: Iterable[Process], grace_ms: int = 2000) -> list[Process]:
             for number in signals:
                 with contextlib.suppress(OSError):
                     send(process, number)
-        left = outlasting(left, grace_ms)
+        # On a busy machine a large process takes seconds to go, even once it is killed.
+        left = outlasting(left, grace_ms if signals is not rounds[-1] else _KILLED_MS)
     return left
 
 
