@@ -203,7 +203,7 @@ class App:
 
     def freeze(self):
         report("freezing")
-        time.sleep(3)
+        time.sleep(5)
         report("thawed")
 
     def ask(self):

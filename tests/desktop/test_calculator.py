@@ -35,7 +35,7 @@ def test_the_demo_verifies_each_key_saves_a_picture_and_cleans_up(user):
 
 
 @pytest.mark.timeout(600)
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.extended)])
 def test_an_installed_copy_does_the_same_job(user, tmp_path, source):
     def run(*command, cwd=tmp_path):
         subprocess.run(command, check=True, cwd=cwd, capture_output=True)
@@ -53,7 +53,7 @@ def test_an_installed_copy_does_the_same_job(user, tmp_path, source):
         run("git", "-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-m.", cwd=copy)
         package = f"git+file://{copy}"
     run(sys.executable, "-m", "venv", "--without-pip", "venv")
-    install = ("install", "--constraint", ROOT / "constraints.txt", package)
+    install = ("install", "--no-compile", "--constraint", ROOT / "constraints.txt", package)
     run(sys.executable, "-m", "pip", "--python", "venv/bin/python", *install)
     shutil.rmtree(copy)
 

@@ -84,6 +84,7 @@ def check_a_rich_editor(app, story):
     app.saw("story", ["a 🙂 and one dog by a cat too", "last owl here!"])
 
 
+@pytest.mark.extended
 def test_writer_makes_just_the_selection_bold(desk):
     config = Path(desk.ok("desktop", "env")["env"]["XDG_CONFIG_HOME"], "libreoffice/4/user")
     config.mkdir(parents=True)

@@ -64,6 +64,7 @@ def test_an_open_context_menu_is_part_of_the_view(desk):
         assert 'button "Count"' in view
 
 
+@pytest.mark.extended
 def test_any_of_5000_links_is_three_calls_away(desk):
     with open_app(desk, "chromium") as app:
         link = "<p><a href=# onclick='report(`clicked`, {0})'>Link {0}</a>"

@@ -28,6 +28,7 @@ def node_of(said):
     return next(each.process for each in processes.ancestry(said["pid"]) if each.comm == "raylet")
 
 
+@pytest.mark.extended
 def test_the_tasks_of_a_killed_node_are_reported_or_rerun(user, address):
     # The head holds one desktop and the other node two, so each caller has one on that node.
     with driver(user, "hold", "hold", address=address) as reporting:
