@@ -1,6 +1,7 @@
 """The judge: a reply and its diff, held against what the app's model went through."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from benchmarks.truth.app.model import DIALOG, LAYOUT, PARTS, walk
@@ -141,8 +142,7 @@ def _events(intent, states):
     """Those on what was meant, and the others."""
     own, stray = [], []
     log = [event for state in states[1:] for event in state["log"]]
-    prices = [states[0]["shown"]["price"], *(value for key, _, value in log if key == "price")]
-    same_price = _plain("price", prices[0]) == _plain("price", prices[-1])
+    same_price = _keeps_price(states)
     meant = _family(intent.control), intent.subject
     for control, subject, value in log:
         # A spin button rewrites its text as it is left.
@@ -150,6 +150,17 @@ def _events(intent, states):
             continue
         (own if (_family(control), subject) == meant else stray).append([control, subject, value])
     return own, stray
+
+
+def _keeps_price(states):
+    """Whether its edits end in the number that it showed before the first of them."""
+    edits = [
+        (before["shown"]["price"], value)
+        for before, state in pairwise(states)
+        for key, _, value in state["log"]
+        if key == "price"
+    ]
+    return bool(edits) and _plain("price", edits[0][0]) == _plain("price", edits[-1][1])
 
 
 def _family(control):

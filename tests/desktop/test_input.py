@@ -256,3 +256,18 @@ def test_a_slider_is_dragged_by_its_locator(desk):
         desk.ok("drag", "--from", "slider:Volume", "--to", "button:Count", "--app", app.name)
         eventually(lambda: len(app.events("volume")) > 3)
         assert app.settled("clicked") == []
+
+
+@pytest.mark.parametrize("words", [("press", "a"), ("type-text", "secret")])
+def test_keys_are_held_back_from_a_window_that_has_just_taken_the_focus(desk, xev, words):
+    with open_app(desk, "gtk3") as app:
+        desk.ok("focus-window", "--app", app.name)
+        meant = desk.x("getactivewindow")
+        desk.ok("focus-window", "--app", xev.name)
+        # As in the moment before the window manager has told of the change.
+        naming = ("-f", "_NET_ACTIVE_WINDOW", "32c", "-set", "_NET_ACTIVE_WINDOW", meant)
+        assert desk.run("desktop", "exec", "test", "--", "xprop", "-root", *naming).returncode == 0
+        error = desk.fails("ACTION_FAILED", *words, "--app", app.name)
+        assert "took the focus" in error["message"]
+        desk.x("key", "z")
+        assert xev.keys(2) == ["+z", "-z"]

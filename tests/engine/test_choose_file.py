@@ -25,7 +25,7 @@ def ask(app, title, *more, proven=False):
 def on_return(desktop, monkeypatch, then):
     press = desktop.backend.input.press
 
-    async def pressed(combo, deadline):
+    async def pressed(combo, deadline, to):
         await press(combo, deadline)
         if combo.key == "Return":
             then()
@@ -121,7 +121,7 @@ def test_a_button_that_stays_disabled_is_woken_by_a_key(desktop, monkeypatch, pa
     dialog = ask(app, "Save", List("Files"), Button("Save", states="disabled"))
     name, save = dialog["Name"], dialog["Save"]
 
-    async def press(combo, deadline):
+    async def press(combo, deadline, to):
         if combo.key in (" ", "BackSpace"):
             name.value = f"{name.value} " if combo.key == " " else name.value[:-1]
             save.enable()

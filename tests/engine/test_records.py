@@ -219,7 +219,7 @@ def test_a_key_may_choose_the_record(desktop, monkeypatch):
     contacts = Contacts(desktop)
     call = desktop.ref("button", "Call")
 
-    async def press(combo, deadline):
+    async def press(combo, deadline, to):
         contacts.show("Bob")
 
     monkeypatch.setattr(desktop.backend.input, "press", press)
@@ -492,7 +492,7 @@ def test_a_prompt_in_a_docked_panel_may_change_by_the_callers_own_key(desktop, m
     desktop.launch(*(Widget(title, Widget("", *parts), role="window") for title, *parts in docks))
     ref = desktop.run("find", role="textfield")["matches"][0]["ref_id"]
 
-    async def press(combo, deadline):
+    async def press(combo, deadline, to):
         prompt.rename("First point:")
 
     if is_own:

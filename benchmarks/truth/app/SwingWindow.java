@@ -152,7 +152,7 @@ public class SwingWindow {
         JSpinner spin = new JSpinner(new SpinnerNumberModel(0, 0, 1e10, 1.0));
         JSpinner.NumberEditor editor = new JSpinner.NumberEditor(spin, "0.00");
         spin.setEditor(editor);
-        watched(editor.getTextField(), "changed", key);
+        watchedAtRest(editor.getTextField(), key);
         spin.addChangeListener(e -> signal("spun", key, spin.getValue()));
         yield spin;
       }
@@ -240,6 +240,17 @@ public class SwingWindow {
       public void changedUpdate(DocumentEvent e) {}
     });
     return field;
+  }
+
+  /** A formatted field rewrites its text by emptying it first, which is no edit of its own. */
+  static void watchedAtRest(JTextComponent field, String key) {
+    field.getDocument().addDocumentListener(new DocumentListener() {
+      public void insertUpdate(DocumentEvent e) {
+        if (!updating) SwingUtilities.invokeLater(() -> signal("changed", key, field.getText()));
+      }
+      public void removeUpdate(DocumentEvent e) { insertUpdate(e); }
+      public void changedUpdate(DocumentEvent e) {}
+    });
   }
 
   public static void main(String[] args) throws Exception {

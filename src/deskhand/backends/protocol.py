@@ -251,6 +251,12 @@ class Channel(NamedTuple):
     unseen: tuple[str, ...] = ()
     # False where a hold would end with the command that began it.
     can_hold: bool = True
+    # Keys are sent in one step with the check that their `Recipient` has the keyboard.
+    checks_focus: bool = False
+
+
+# Whom keys are for: one window, any window of an app, or whatever has the focus.
+Recipient = Window | Process | None
 
 
 class Display(NamedTuple):
@@ -432,9 +438,9 @@ class Input(Protocol):
     ) -> None:
         """Positive is right and up."""
 
-    async def press(self, combo: Combo, deadline: Deadline) -> None: ...
+    async def press(self, combo: Combo, deadline: Deadline, to: Recipient = None) -> None: ...
 
-    async def type(self, text: str, deadline: Deadline) -> None: ...
+    async def type(self, text: str, deadline: Deadline, to: Recipient = None) -> None: ...
 
     async def hold(
         self, hold: Hold, combo: Combo, button: str | None, limit_ms: int, deadline: Deadline

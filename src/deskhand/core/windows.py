@@ -194,3 +194,12 @@ def unresponsive(app: str, process: Process, *, stopped: bool) -> DeskhandError:
         else "It may be busy: try again, with a longer timeout if need be.",
         pid=process.pid,
     )
+
+
+def lost_keyboard() -> DeskhandError:
+    return DeskhandError(
+        Code.ACTION_FAILED,
+        "Another window took the focus just before the keys",
+        "They were held back. `list-windows` shows what has the focus.",
+        cause="frame_not_active",
+    )

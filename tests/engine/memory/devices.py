@@ -56,7 +56,7 @@ class MemoryInput:
         if frame := self._frame_at(point):
             frame.scrolled = max(0, frame.scrolled - 30 * dy)
 
-    async def press(self, combo, deadline):
+    async def press(self, combo, deadline, to=None):
         frame = self._stack[0]
         frame.app.received.append("keys")
         field = frame.focus if isinstance(frame.focus, Field) else None
@@ -80,7 +80,7 @@ class MemoryInput:
             frame.app.log.append(("press", str(combo)))
         await asyncio.sleep(_EVENT_SECONDS)
 
-    async def type(self, text, deadline):
+    async def type(self, text, deadline, to=None):
         frame = self._stack[0]
         frame.app.received.append("keys")
         if isinstance(frame.focus, Field):

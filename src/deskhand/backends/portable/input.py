@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from deskhand.backends.portable.messages import NativeWindow
 from deskhand.backends.portable.reader import PortableReader
 from deskhand.backends.portable.worker_pool import WorkerPool
-from deskhand.backends.protocol import Channel, Grab, Hold
+from deskhand.backends.protocol import Channel, Grab, Hold, Recipient
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Point
@@ -82,10 +82,10 @@ class PortableInput:
             self._reader.note_scrolling()
             await self.release([hold], deadline)
 
-    async def press(self, combo: Combo, deadline: Deadline) -> None:
+    async def press(self, combo: Combo, deadline: Deadline, to: Recipient = None) -> None:
         await self._send("press", keys_of(combo), None if combo.modifiers else combo.key)
 
-    async def type(self, text: str, deadline: Deadline) -> None:
+    async def type(self, text: str, deadline: Deadline, to: Recipient = None) -> None:
         # As text, a line break or a tab is no key to most apps.
         for part in filter(None, re.split(r"([\n\t])", text)):
             if key := {"\n": "Return", "\t": "Tab"}.get(part):

@@ -28,6 +28,7 @@ from deskhand.engine.polling import polling
 READ_BACK_MS = 2000
 # An app that checks a value on a timer, or with its server, takes it back within this time.
 _PUT_BACK_MS = 450
+_ANSWER_MS = 700
 _ROW_RULES = (Rule.ROW, Rule.BEFORE, Rule.AROUND, Rule.LIST)
 _NO_WAY_TO_POINT = (
     Kind.BUTTON_UNMAPPED,
@@ -234,10 +235,9 @@ class Attempt(Outcome):
 
     async def _read_until(self, expected: _Expected, *, in_record: bool = False) -> bool:
         """True once it shows, and False if that cannot be known. Raises if it never does."""
-        deadline = Deadline(READ_BACK_MS)
-        async for _ in polling(deadline):
+        async for _ in polling(Deadline(READ_BACK_MS)):
             try:
-                await self._look(deadline)
+                await self._look(self._patience())
                 if expected.scope == "element_value" and "secure" in self.node.states:
                     self.unverifiable("secure_field")
                     return False
@@ -258,7 +258,7 @@ class Attempt(Outcome):
         released, verified_state = lease.last_released, self.more["post_state"]
         await asyncio.sleep(period.remaining)
         try:
-            await self._look(Deadline(READ_BACK_MS))
+            await self._look(self._patience())
             if await self._judge(expected):
                 return
         except DeskhandError:
@@ -273,6 +273,10 @@ class Attempt(Outcome):
         self.unverifiable("changed_afterwards")
         if is_alone and is_as_before and await self.keeps_record():
             raise self._contradiction("was put back a moment later", "rejected")
+
+    def _patience(self) -> Deadline:
+        """For one look. An app that has fallen silent is not waited for long past the timeout."""
+        return self.job.deadline.at_most(READ_BACK_MS).at_least(_ANSWER_MS)
 
     async def _look(self, deadline: Deadline) -> None:
         self.element = await reread(self.job, self.saved, deadline)

@@ -6,11 +6,10 @@ from deskhand.backends.protocol import Element, Route
 from deskhand.core.cells import cell_text, compact_formula
 from deskhand.core.edits import is_reformatted, is_same_number, parse_number, shows_number
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.core.keys import parse_combo
 from deskhand.core.tree import Node, NodePath, descend
 from deskhand.engine.actions import fields
 from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt
-from deskhand.engine.actions.focus import has_focus
+from deskhand.engine.actions.focus import has_focus, press_in
 from deskhand.engine.actions.keyboard import (
     check_typable,
     is_focused,
@@ -173,7 +172,7 @@ async def _open_by_pixels(cell: Attempt) -> bytes | None:
 
 async def _ask_to_edit(cell: Attempt) -> None:
     job = cell.job
-    f2 = partial(job.backend.input.press, parse_combo("f2"), job.deadline)
+    f2 = partial(press_in, job, cell.element.window, "f2")
     await cell.prepare(
         await cell.invoking("Edit")() or physical_route(input_label(job, "press_key"), f2)
     )

@@ -7,7 +7,6 @@ from deskhand.core import choices
 from deskhand.core.choices import Choice, choices_in
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
-from deskhand.core.keys import parse_combo
 from deskhand.core.names import fold
 from deskhand.core.parts import entry_of
 from deskhand.core.tree import Node, NodePath
@@ -15,7 +14,7 @@ from deskhand.core.vocabulary import OUT_OF_SIGHT
 from deskhand.engine.actions import fields
 from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt, is_in_page
 from deskhand.engine.actions.choice_search import find_choice
-from deskhand.engine.actions.focus import bring_forward, has_focus
+from deskhand.engine.actions.focus import bring_forward, has_focus, press_in
 from deskhand.engine.actions.keyboard import keys_route, permit_popups, picking, take_focus
 from deskhand.engine.actions.outcome import Verify
 from deskhand.engine.actions.pointer import clicking
@@ -209,7 +208,7 @@ def _as_typed(entry: Attempt, verify: Verify) -> Verify:
 async def _close(combo: Attempt) -> None:
     job = combo.job
     if await has_focus(job, combo.element.window):
-        await job.backend.input.press(parse_combo("escape"), job.deadline)
+        await press_in(job, combo.element.window, "escape")
     else:
         await combo.prepare(await combo.invoking("Click")())
 

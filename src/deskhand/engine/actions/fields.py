@@ -14,10 +14,10 @@ from functools import partial
 from deskhand.backends.protocol import Reply, Route, Span
 from deskhand.core import edits
 from deskhand.core.errors import Code, DeskhandError, invalid
-from deskhand.core.keys import SELECT_ALL, TO_THE_END, parse_combo
+from deskhand.core.keys import SELECT_ALL, TO_THE_END
 from deskhand.core.tree import Node
 from deskhand.engine.actions.attempt import Attempt, Planner, is_in_page
-from deskhand.engine.actions.focus import has_focus
+from deskhand.engine.actions.focus import has_focus, press_in
 from deskhand.engine.actions.keyboard import (
     check_typable,
     interrupted,
@@ -165,7 +165,7 @@ class _Write:
         )
         if self._is_line and not self.was_typed and self._has_focus and await self._keeps_focus():
             # The API may leave the caret at the head, where the next key would go.
-            await job.backend.input.press(parse_combo(TO_THE_END), job.deadline)
+            await press_in(job, attempt.element.window, TO_THE_END)
 
     async def insert(self, interval_ms: int | None) -> None:
         attempt, job, text = self._attempt, self._job, self._text
@@ -188,7 +188,7 @@ class _Write:
             await require_keys(job, text)
             await self._require_focus()
             if await self._needs_caret_at_end(keeps_selection=insists):
-                await job.backend.input.press(parse_combo(TO_THE_END), job.deadline)
+                await press_in(job, attempt.element.window, TO_THE_END)
             ending = None if insists else await self._ending_by_key(by_api)
             return ending or keys_route(attempt, text, interval_ms=interval_ms)
 
@@ -223,7 +223,7 @@ class _Write:
             now = await _content(attempt)
             if may_complete and not is_right(now) and await self._is_completed(now):
                 may_complete = False
-                await job.backend.input.press(parse_combo("forwarddelete"), job.deadline)
+                await press_in(job, attempt.element.window, "forwarddelete")
                 await attempt.reread()
                 now = await _content(attempt)
             return is_right(now) or (is_in_page(attempt) and is_right(edits.as_typed(now)))

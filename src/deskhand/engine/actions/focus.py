@@ -1,9 +1,11 @@
 """Window focus: bringing a window to the front, and proving that real input reaches it."""
 
+from deskhand.backends.protocol import Recipient
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point
-from deskhand.core.windows import Window, require_unblocked
+from deskhand.core.keys import Combo, parse_combo
+from deskhand.core.windows import Window, lost_keyboard, require_unblocked
 from deskhand.engine.actions.outcome import Outcome
 from deskhand.engine.job import Job
 from deskhand.engine.observe.surfaces import sibling_windows
@@ -16,6 +18,25 @@ async def has_focus(job: Job, window: Window) -> bool:
     """A popup menu has the keyboard for as long as it is open."""
     now = await job.backend.directory.refresh(window, job.deadline)
     return now.kind == "menu" or (now.focused and not now.minimized)
+
+
+async def press_in(job: Job, to: Recipient, *keys: Combo | str) -> None:
+    for key in keys:
+        await _require_keyboard(job, to)
+        combo = parse_combo(key) if isinstance(key, str) else key
+        await job.backend.input.press(combo, job.deadline, to)
+
+
+async def type_in(job: Job, to: Recipient, text: str) -> None:
+    await _require_keyboard(job, to)
+    await job.backend.input.type(text, job.deadline, to)
+
+
+async def _require_keyboard(job: Job, to: Recipient) -> None:
+    """Where the back end cannot check as it sends, as shortly before as may be."""
+    is_checked = job.backend.input.channel.checks_focus
+    if not is_checked and isinstance(to, Window) and not await has_focus(job, to):
+        raise lost_keyboard()
 
 
 async def focused_sibling(job: Job, window: Window) -> Window | None:

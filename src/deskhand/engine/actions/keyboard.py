@@ -5,14 +5,14 @@ import re
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from deskhand.backends.protocol import Route
+from deskhand.backends.protocol import Recipient, Route
 from deskhand.core.anchors import document_of_shape
 from deskhand.core.edits import has_controls
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid, kind_of
 from deskhand.core.keys import Combo, parse_combo
 from deskhand.core.tree import NodePath, descend
 from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt, Planner
-from deskhand.engine.actions.focus import bring_forward, has_focus
+from deskhand.engine.actions.focus import bring_forward, has_focus, press_in, type_in
 from deskhand.engine.actions.outcome import physical_route
 from deskhand.engine.actions.pointer import clicking, dismiss_popups, is_lit
 from deskhand.engine.job import Job
@@ -74,7 +74,7 @@ async def is_in_shape(attempt: Attempt) -> bool:
 
 async def _into_shape(attempt: Attempt) -> Route | None:
     # A shape that is being edited also takes the clicks around it.
-    await attempt.job.backend.input.press(parse_combo("escape"), attempt.job.deadline)
+    await press_in(attempt.job, attempt.element.window, "escape")
     try:
         return await clicking(attempt)()
     except DeskhandError as error:
@@ -98,8 +98,7 @@ async def tab_to(attempt: Attempt) -> bool:
         if not tree.complete or job.deadline.expired or not await has_focus(job, window):
             break
         # A text view would take a plain tab as text.
-        combo = "ctrl+tab" if any(node.multiline for node in focused) else "tab"
-        await job.backend.input.press(parse_combo(combo), job.deadline)
+        await press_in(job, window, "ctrl+tab" if any(n.multiline for n in focused) else "tab")
     return False
 
 
@@ -121,7 +120,7 @@ async def permit_popups(attempt: Attempt) -> None:
     """Tap a harmless key, where a window must have had input before it may open a popup."""
     job = attempt.job
     if "popups" in job.backend.input.channel.unseen and (await attempt.quirks()).popups_need_input:
-        tap = partial(job.backend.input.press, parse_combo("ctrl"), job.deadline)
+        tap = partial(press_in, job, attempt.element.window, "ctrl")
         await bring_forward(attempt, attempt.element.window)
         await attempt.prepare(physical_route(input_label(job, "press_key"), tap))
 
@@ -134,7 +133,7 @@ def picking(option: Attempt) -> Planner:
         for key in ("home", *["down"] * _MAX_TABS):
             if job.deadline.expired or not await has_focus(job, option.element.window):
                 break
-            await job.backend.input.press(parse_combo(key), job.deadline)
+            await press_in(job, option.element.window, key)
             if await is_lit(option):
                 await option.reconfirm()
                 return True
@@ -199,12 +198,12 @@ def interrupted(event: str, typed: int, text: str, cause: str = "record_changed"
     )
 
 
-async def send_text(job: Job, text: str) -> None:
+async def send_text(job: Job, to: Recipient, text: str) -> None:
     for part in filter(None, _AT_TERMINAL_KEYS.split(text)):
         if part in _TERMINAL_KEYS:
-            await job.backend.input.press(_TERMINAL_KEYS[part], job.deadline)
+            await press_in(job, to, _TERMINAL_KEYS[part])
         else:
-            await job.backend.input.type(part, job.deadline)
+            await type_in(job, to, part)
 
 
 def keys_route(
@@ -216,12 +215,12 @@ def keys_route(
     interval_ms: int | None = None,
     still_there: Callable[[], Awaitable[bool]] | None = None,
 ) -> Route:
-    job, keyboard = attempt.job, attempt.job.backend.input
+    job, window = attempt.job, attempt.element.window
     interval = (interval_ms or 0) / 1000
     stretch = 1 if interval else STRETCH
 
     async def guard(typed: int) -> None:
-        in_front = await has_focus(job, attempt.element.window)
+        in_front = await has_focus(job, window)
         if not in_front or not await (still_there() if still_there else is_focused(attempt)):
             raise interrupted(f"The focus left {attempt.subject}", typed, text, "frame_not_active")
         if interval and not await attempt.keeps_record():
@@ -229,14 +228,13 @@ def keys_route(
 
     async def send() -> None:
         await require_keys(job, text)
-        for combo in before:
-            await keyboard.press(parse_combo(combo), job.deadline)
+        had_focus = "focused" in attempt.node.states
+        await press_in(job, window, *before)
         for start in range(0, len(text), stretch):
-            if start:
-                await asyncio.sleep(interval)
+            if start or (before and had_focus):
+                await asyncio.sleep(interval if start else 0)
                 await guard(start)
-            await send_text(job, text[start : start + stretch])
-        for combo in after:
-            await keyboard.press(parse_combo(combo), job.deadline)
+            await send_text(job, window, text[start : start + stretch])
+        await press_in(job, window, *after)
 
     return physical_route(input_label(job, "type_text"), send)

@@ -9,7 +9,6 @@ from collections.abc import AsyncIterator, Iterable, Sequence
 from deskhand.backends.protocol import Element
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind, kind_of
-from deskhand.core.keys import parse_combo
 from deskhand.core.popups import (
     bare_label,
     entries_below,
@@ -27,7 +26,7 @@ from deskhand.core.tree import NodePath
 from deskhand.core.vocabulary import OUT_OF_SIGHT
 from deskhand.core.windows import Window
 from deskhand.engine.actions.attempt import Attempt
-from deskhand.engine.actions.focus import bring_forward, has_focus
+from deskhand.engine.actions.focus import bring_forward, has_focus, press_in
 from deskhand.engine.actions.outcome import Outcome
 from deskhand.engine.actions.pointer import clicking
 from deskhand.engine.observe.surfaces import (
@@ -312,7 +311,7 @@ class MenuPath:
             if before := await self._open_count():
                 is_open = await has_popup(job, self.window, job.deadline)
                 if is_open or await has_focus(job, self.window):
-                    await job.backend.input.press(parse_combo("escape"), job.deadline)
+                    await press_in(job, self.window.process, "escape")
                     await comes_true(has_closed, _OPENING_MS)
 
     def _attempt(self, element: Element) -> Attempt:

@@ -7,11 +7,16 @@ from functools import partial
 from deskhand.backends.protocol import Route
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point, Rect
-from deskhand.core.keys import parse_combo
 from deskhand.core.ocr.elements import DrawnNode
 from deskhand.core.vocabulary import CONTROLS
 from deskhand.engine.actions.attempt import Attempt, Planner
-from deskhand.engine.actions.focus import bring_forward, covered, require_on_top, require_placed
+from deskhand.engine.actions.focus import (
+    bring_forward,
+    covered,
+    press_in,
+    require_on_top,
+    require_placed,
+)
 from deskhand.engine.actions.outcome import physical_route
 from deskhand.engine.actions.scroll import SETTLE_MS, scroll_into_view
 from deskhand.engine.observe.visibility import is_placed, visible_part
@@ -107,7 +112,7 @@ async def dismiss_popups(attempt: Attempt, point: Point | None) -> None:
             return
         # What is not this app's popup is not ours to close, but may be about to end.
         if grab.popups:
-            escape = partial(job.backend.input.press, parse_combo("escape"), job.deadline)
+            escape = partial(press_in, job, window.process, "escape")
             await attempt.prepare(physical_route("dismiss_popup", escape))
         if not await comes_true(has_changed, SETTLE_MS):
             break

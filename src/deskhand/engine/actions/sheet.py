@@ -7,8 +7,7 @@ from deskhand.backends.protocol import Element, Sheet, SheetState
 from deskhand.core.cells import Block, cell_name, parse_block
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
-from deskhand.core.keys import parse_combo
-from deskhand.engine.actions.focus import bring_forward, has_focus
+from deskhand.engine.actions.focus import bring_forward, has_focus, press_in
 from deskhand.engine.actions.outcome import Outcome
 from deskhand.engine.job import Job
 from deskhand.engine.policy.real_input import require_real_input
@@ -123,8 +122,7 @@ class SheetCursor:
         job.deadline = job.deadline.at_least(_STEP_MS)
         if not await has_focus(job, self._element.window):
             raise _stopped("lost the keyboard focus")
-        for combo in combos:
-            await job.backend.input.press(parse_combo(combo), job.deadline)
+        await press_in(job, self._element.window, *combos)
 
     async def _until(self, holds: Callable[[SheetState], bool], failure: str) -> SheetState:
         directory, window = self._job.backend.directory, self._element.window

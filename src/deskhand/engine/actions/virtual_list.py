@@ -6,10 +6,9 @@ from deskhand.backends.protocol import Edge, Element, Scroller
 from deskhand.core import choices
 from deskhand.core.choices import choices_in
 from deskhand.core.errors import Code, DeskhandError, Kind
-from deskhand.core.keys import parse_combo
 from deskhand.core.tree import NodePath
 from deskhand.engine.actions.attempt import Attempt
-from deskhand.engine.actions.focus import has_focus
+from deskhand.engine.actions.focus import has_focus, press_in
 from deskhand.engine.actions.keyboard import tab_to
 from deskhand.engine.actions.scroll import out_of_time, sweep
 from deskhand.engine.polling import settled
@@ -99,8 +98,7 @@ async def focus_row(attempt: Attempt, wanted: list[str]) -> NodePath | None:
         return None
     seen, keys = await look(), ["ctrl+home"]
     while not job.deadline.expired and await has_focus(job, attempt.element.window):
-        for key in keys:
-            await job.backend.input.press(parse_combo(key), job.deadline)
+        await press_in(job, attempt.element.window, *keys)
         before, seen = seen, await settled(look, seen, _PAGE_MS)
         at, page = seen
         if at is None or (seen == before and keys != ["ctrl+home"]):

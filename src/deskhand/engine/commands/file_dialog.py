@@ -21,7 +21,7 @@ from deskhand.core.tree import Node, NodePath, descend
 from deskhand.core.vocabulary import OUT_OF_SIGHT
 from deskhand.core.windows import Window, narrow
 from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt
-from deskhand.engine.actions.focus import MANAGER_MS, bring_forward, has_focus, not_active
+from deskhand.engine.actions.focus import MANAGER_MS, bring_forward, has_focus, not_active, press_in
 from deskhand.engine.actions.keyboard import (
     input_method_caveat,
     keys_route,
@@ -310,7 +310,9 @@ async def _type(outcome: Outcome, window: Window, path: str) -> None:
         outcome.details["caveat"] = input_method_caveat(name)
     # Where ctrl+a only goes to the start of the line, shift+end selects it.
     await _press(outcome, window, *parse_keys(f"ctrl+l {SELECT_ALL} shift+end"))
-    await outcome.send(physical_route(input_label(job, "type_text"), partial(send_text, job, path)))
+    await outcome.send(
+        physical_route(input_label(job, "type_text"), partial(send_text, job, window, path))
+    )
     # These remove an ending that is suggested, and close a list of them, which would take a key.
     for key in ("forwarddelete", "right"):
         await asyncio.sleep(_TIMERS_SECONDS)
@@ -322,11 +324,7 @@ async def _press(outcome: Outcome, window: Window, *combos: Combo) -> None:
     if not await has_focus(job, window):
         advice = "Try again." if allows_real_input(job) else "Add --headed to bring it forward."
         raise not_active(window, advice)
-
-    async def send() -> None:
-        for combo in combos:
-            await job.backend.input.press(combo, job.deadline)
-
+    send = partial(press_in, job, window, *combos)
     await outcome.send(physical_route(input_label(job, "press_key"), send))
 
 

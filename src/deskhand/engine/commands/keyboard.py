@@ -5,7 +5,13 @@ import re
 from deskhand.backends.protocol import Hold
 from deskhand.core.errors import Code, DeskhandError, invalid
 from deskhand.core.keys import Combo, parse_combo, parse_keys, refuse_session_keys
-from deskhand.engine.actions.focus import bring_forward, focused_sibling, has_focus, not_active
+from deskhand.engine.actions.focus import (
+    bring_forward,
+    focused_sibling,
+    has_focus,
+    not_active,
+    press_in,
+)
 from deskhand.engine.actions.outcome import Outcome, physical_route
 from deskhand.engine.actions.pipeline import ActionResult, DesktopSubject, perform
 from deskhand.engine.job import Job
@@ -39,7 +45,7 @@ async def press(job: Job, args: Press) -> ActionResult:
                     "The rest were not sent. `list-windows` shows what has the focus.",
                     cause="frame_not_active",
                 )
-            await job.backend.input.press(combo, job.deadline)
+            await press_in(job, (first and first.process) if sent else window, combo)
 
     async def send(outcome: Outcome) -> None:
         if window and allows_real_input(job):

@@ -55,7 +55,7 @@ async def type_text(job: Job, args: TypeText) -> ActionResult:
         if not text:
             outcome.step(label, "skipped", physical=True)
         elif window is None:
-            await outcome.send(physical_route(label, partial(send_text, job, text)))
+            await outcome.send(physical_route(label, partial(send_text, job, None, text)))
         else:
             require_unblocked(await job.backend.directory.refresh(window, job.deadline))
             window = await bring_forward(outcome, window)
@@ -90,7 +90,7 @@ async def _type(job: Job, window: Window, text: str) -> None:
     for stretch in _STRETCHES.finditer(text):
         if stretch.start():
             await _require_focus(job, window, stretch.start(), text)
-        await send_text(job, stretch[0])
+        await send_text(job, window, stretch[0])
 
 
 async def _require_focus(job: Job, window: Window, typed: int, text: str) -> None:

@@ -23,7 +23,7 @@ from deskhand.backends.linux.wayland.kwin import KWin
 from deskhand.backends.linux.wayland.remote_desktop import PortalDevices
 from deskhand.backends.linux.wayland.virtual import KEYBOARDS, POINTERS, VirtualDevices
 from deskhand.backends.linux.wayland.windows import WaylandWindows
-from deskhand.backends.protocol import Channel, Grab, Hold
+from deskhand.backends.protocol import Channel, Grab, Hold, Recipient
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point
@@ -87,10 +87,10 @@ class WaylandInput:
         notches += [Notch(HORIZONTAL, 1 if dx > 0 else -1)] * abs(dx)
         await self._at(point, notches, modifiers, deadline)
 
-    async def press(self, combo: Combo, deadline: Deadline) -> None:
+    async def press(self, combo: Combo, deadline: Deadline, to: Recipient = None) -> None:
         await self._send(self._around(_keys(*combo)), deadline)
 
-    async def type(self, text: str, deadline: Deadline) -> None:
+    async def type(self, text: str, deadline: Deadline, to: Recipient = None) -> None:
         for start in range(0, len(text), _CHARACTERS_AT_ONCE):
             keys = [Keysym(keysym(each)) for each in text[start : start + _CHARACTERS_AT_ONCE]]
             await self._send([event for key in keys for event in self._around([key])], deadline)

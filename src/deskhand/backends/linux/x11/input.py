@@ -10,11 +10,12 @@ import xcffib.xproto as xproto
 from deskhand.backends.linux.input import BETWEEN_CLICKS_MS, SENDING_MS, ClickTimer, Watchdog
 from deskhand.backends.linux.x11 import held_input, toplevels, xtest
 from deskhand.backends.linux.x11.connection import XConnection
+from deskhand.backends.linux.x11.focus import keyboard_kept_by
 from deskhand.backends.linux.x11.keymap import Keymap, keysym
 from deskhand.backends.linux.x11.screen import whole_screen
 from deskhand.backends.linux.x11.server import XServer
 from deskhand.backends.linux.x11.xtest import BUTTON, KEY, Switch
-from deskhand.backends.protocol import Channel, Grab, Hold
+from deskhand.backends.protocol import Channel, Grab, Hold, Recipient
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Point
@@ -29,7 +30,7 @@ _WATCHDOG = f"{__package__}.watchdog"
 
 
 class X11Input:
-    channel = Channel("XTEST")
+    channel = Channel("XTEST", checks_focus=True)
 
     def __init__(self, server: XServer) -> None:
         self._server = server
@@ -65,15 +66,16 @@ class X11Input:
         notches += [_WHEEL_RIGHT if dx > 0 else _WHEEL_LEFT] * abs(dx)
         await self._buttons(point, notches, modifiers, deadline)
 
-    async def press(self, combo: Combo, deadline: Deadline) -> None:
+    async def press(self, combo: Combo, deadline: Deadline, to: Recipient = None) -> None:
         def send(x: XConnection, keymap: Keymap) -> None:
             keys = _keys(keymap.codes(*combo))
             self._guard(keys)
-            xtest.tap(x, keys)
+            with keyboard_kept_by(x, to):
+                xtest.tap(x, keys)
 
         await self._send(deadline, send)
 
-    async def type(self, text: str, deadline: Deadline) -> None:
+    async def type(self, text: str, deadline: Deadline, to: Recipient = None) -> None:
         def send(x: XConnection, keymap: Keymap) -> None:
             """As much of the text as there are unused keys for."""
             nonlocal text
@@ -86,7 +88,8 @@ class X11Input:
             if keymap.has_borrowed:
                 xtest.digested(x)
             self._guard(key for stroke in (caps_lock, *strokes) for key in stroke)
-            xtest.tap_each(x, (caps_lock, *strokes, caps_lock))
+            with keyboard_kept_by(x, to):
+                xtest.tap_each(x, (caps_lock, *strokes, caps_lock))
             text = text[len(strokes) :]
 
         while text:
