@@ -54,3 +54,32 @@ def test_a_list_whose_options_webkit_has_lost_is_not_called_empty(desk):
         desk.ok("focus", "listbox:People", *scope)
         desk.ok("type-text", "Cy", *scope)
         eventually(lambda: app.state["current"] == "Cy Novak")
+
+
+@pytest.mark.extended
+@pytest.mark.parametrize("toolkit", ["swing", "webkit"])
+def test_a_choice_reaches_each_record_and_no_other_control(desk, toolkit):
+    with contextlib.closing(TOOLKITS[toolkit](desk)) as app:
+        scope = ("--app", app.name)
+        desk.ok("set-value", f"{app.roles['spin']}:Price", "42", *scope)
+        for name in [*app.state["people"]][:3]:
+            app.tell("go_to", name)
+            desk.ok("select", "combobox:Plan", "Not Pro", *scope)
+            desk.ok("click", "button:Explain", *scope)
+            desk.ok("click", "button:Accept", *scope)
+            eventually(lambda: not app.state["asking"])
+        people = [*app.state["people"].values()]
+        assert [each["plan"] for each in people] == ["Not Pro"] * 3 + ["Free"]
+        assert [each["price"] for each in people[1:]] == ["3.0"] * 3
+
+
+@pytest.mark.extended
+def test_nothing_is_pressed_behind_a_modal_dialog_in_swing(desk):
+    with contextlib.closing(TOOLKITS["swing"](desk)) as app:
+        call = desk.ref(app.name, "button", "Call")
+        desk.ok("click", "button:Explain", "--app", app.name)
+        desk.ok("wait", "--element", "button:Accept", "--app", app.name)
+        app.forget()
+        assert "Question" in desk.call("click", call, "--headless")["error"]["message"]
+        app.settle()
+        assert [event for state in app.reports[1:] for event in state["log"]] == []

@@ -42,6 +42,10 @@ class AccessibleFrame(NamedTuple):
     def is_active(self) -> bool:
         return bool(self.states & State.ACTIVE)
 
+    @property
+    def is_modal(self) -> bool:
+        return self.role in ("dialog", "alert") and bool(self.states & State.MODAL)
+
 
 _Trait = tuple[Callable[[AccessibleFrame], Hashable], Callable[[Toplevel], Hashable]]
 # A frame stands in for its missing title, and so matches nothing. A window with a header bar may
@@ -142,8 +146,11 @@ def _questions(paths: Sequence[str]) -> list[Call]:
 
 
 def join(app: App, frames: Sequence[AccessibleFrame], listing: ToplevelList) -> list[Window]:
-    natives, managed = listing.toplevels, listing.managed
-    pairs = _pair(frames, natives)
+    pairs, managed = _pair(frames, listing.toplevels), listing.managed
+    # Java does not tell the window manager that a dialog is modal.
+    modal = {native: native._replace(modal=True) for f, native in pairs.items() if f.is_modal}
+    natives = [modal.get(each, each) for each in listing.toplevels]
+    pairs = {frame: modal.get(native, native) for frame, native in pairs.items()}
     spare = [native for native in natives if native not in pairs.values() and not native.splash]
     scales = {frame: _scale(frame, native) for frame, native in pairs.items()}
     windows = []

@@ -89,16 +89,21 @@ async def _in_popup_window(combo: Attempt, choice: Choice) -> Verify:
     async def lists() -> list[Element]:
         windows = await sibling_windows(job, combo.element.window, job.deadline)
         popups = [each for each in windows if each.kind == "menu"]
-        return [
+        grids = [
             Element(window, place)
             async for window, tree in read_each(job, popups, job.deadline)
             for place in NodePath(tree.root).walk()
-            if place.node.grid and "focused" in place.node.states
+            if place.node.grid and "hidden" not in place.node.states
         ]
+        focused = [each for each in grids if "focused" in each.node.states]
+        # A page's list does not always say that it has the focus.
+        return focused or (grids if is_in_page(combo) else [])
 
     if "expanded" not in combo.node.states:
         await bring_forward(combo, combo.element.window)
-        await combo.prepare(await combo.invoking("Click")())
+        # WebKit notes the old choice at a click. Without that, it may tell the page of no change.
+        opening = clicking(combo) if is_in_page(combo) else combo.invoking("Click")
+        await combo.prepare(await opening())
     try:
         if not await comes_true(lists, READ_BACK_MS) or len(found := await lists()) != 1:
             raise combo.unsupported("its list did not open", kind=Kind.POPUP_NOT_OBSERVED)

@@ -129,9 +129,19 @@ def picking(option: Attempt) -> Planner:
     """A real click on an option of an open list; or, where none can be aimed, arrows and Return."""
     job = option.job
 
+    async def takes_keys() -> bool:
+        """A list that is no popup leaves them to the field that has the focus."""
+        window = option.element.window
+        if not await has_focus(job, window):
+            return False
+        if "popups" in job.backend.input.channel.unseen:
+            return True
+        grab = await job.backend.input.grab(window, None, job.deadline)
+        return bool(grab and grab.popups)
+
     async def arrow_to() -> bool:
         for key in ("home", *["down"] * _MAX_TABS):
-            if job.deadline.expired or not await has_focus(job, option.element.window):
+            if job.deadline.expired or not await takes_keys():
                 break
             await press_in(job, option.element.window, key)
             if await is_lit(option):

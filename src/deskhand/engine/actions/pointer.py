@@ -8,7 +8,7 @@ from deskhand.backends.protocol import Route
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point, Rect
 from deskhand.core.ocr.elements import DrawnNode
-from deskhand.core.vocabulary import CONTROLS
+from deskhand.core.vocabulary import CONTROLS, OUT_OF_SIGHT
 from deskhand.engine.actions.attempt import Attempt, Planner
 from deskhand.engine.actions.focus import (
     bring_forward,
@@ -142,7 +142,8 @@ async def _is_in(attempt: Attempt, popups: list[Rect]) -> bool:
     """Whether one of the popups holds the element. One that only lies over it does not."""
     job, (window, place) = attempt.job, attempt.element
     if not popups:
-        return False
+        # Swing draws an open list into its window, and takes the pointer for it all the same.
+        return _is_in_popup_list(attempt) and not place.node.states & OUT_OF_SIGHT
     around = list(place.ancestors())
     floats = any(each.node.role in ("menu", "popover") for each in around)
     if window.kind == "menu" or floats or _is_in_popup_list(attempt):
