@@ -22,6 +22,26 @@ class App:
         tabs.addTab(table, "Second")
         self.window.setCentralWidget(tabs)
 
+    def hidden_column(self, kind):
+        self.rows(kind)
+        self.model.setHorizontalHeaderLabels(["Name", "Mail"])
+        self.view.setColumnHidden(1, True)
+
+    def subwindows(self):
+        area = Qt.QMdiArea()
+        area.setViewMode(Qt.QMdiArea.ViewMode.TabbedView)
+        self.window.setCentralWidget(area)
+        for name in PEOPLE:
+            subwindow = area.addSubWindow(Qt.QLabel(f"Letter to {name}"))
+            subwindow.setWindowTitle(name)
+            subwindow.show()
+
+    def menu_button(self):
+        button = Qt.QToolButton(text="Pen", popupMode=Qt.QToolButton.ToolButtonPopupMode(1))
+        button.setMenu(Qt.QMenu(button))
+        button.menu().addAction("Yellow")
+        self.window.setCentralWidget(button)
+
     def ping(self):
         """Answered once everything before it has been dealt with."""
 

@@ -90,3 +90,23 @@ def test_a_bar_of_no_height_is_hidden(desk, toolkit):
         assert "modified" not in run("snapshot", app=app.name, format="text")
         diff = run("click", ref_id="button:Next", app=app.name, diff=True, format="text")
         assert '+ text "2 images modified"' in diff
+
+
+@pytest.mark.parametrize("toolkit", ["qt5", "qt6"])
+def test_what_qt_lists_and_does_not_draw_is_not_in_the_view(desk, toolkit):
+    run = Desktop(env=desk.env).run
+    with contextlib.closing(NativeApp(desk, toolkit, "choosing_qt.py")) as app:
+        for scene, shown, hidden in (
+            (("hidden_column", "table"), "Bob", "bob@|Mail"),
+            (("subwindows",), "Letter to Cy", "Letter to (Ann|Bob)"),
+            (("menu_button",), "Pen", "Yellow"),
+            (("hidden_column", "tree"), "Bob", "bob@|Mail"),
+        ):
+            app.tell(*scene)
+            run("wait", text=shown, app=app.name)
+            view = run("snapshot", app=app.name, format="text")
+            assert shown in view
+            assert not re.search(hidden, view), view
+        table = run("table", ref_id="outline", app=app.name)
+        assert table["cells"][1] == ["Bob", "bob@example.org"]
+        assert '"Mail"' in table["suggestion"]

@@ -9,7 +9,15 @@ from deskhand.core.json_text import inert
 from deskhand.core.popups import item_count
 from deskhand.core.tree import Node, NodePath
 from deskhand.core.views.outline import Shown
-from deskhand.core.vocabulary import CONTROLS, DIALOGS, OUT_OF_SIGHT, ROWS, VALUE_FIRST
+from deskhand.core.vocabulary import (
+    BUTTONS,
+    CHECKABLE,
+    CONTROLS,
+    DIALOGS,
+    OUT_OF_SIGHT,
+    ROWS,
+    VALUE_FIRST,
+)
 from deskhand.core.windows import Window
 
 TEXT_CHARS = 400
@@ -155,6 +163,8 @@ def _show(place: NodePath, opened: bool, said: str) -> list[Shown]:
     if node.role in ("menuitem", "combobox") and _is_closed(node):
         fields = [each for each in _below(place) if each.place.node.role == "textfield"]
         return [Shown(place, fields, True, item_count(node))]
+    if node.role in BUTTONS | CHECKABLE and _has_closed_menu(node):
+        return [Shown(place, [], True, item_count(node))]
     if node.role == "datefield" and "SetValue" in node.actions:
         return [Shown(place, [], True)]
     is_group = node.role not in CONTROLS and not node.actions
@@ -207,6 +217,11 @@ def _is_closed(node: Node) -> bool:
     return bool(below) and all(each.states & OUT_OF_SIGHT for each in below)
 
 
+def _has_closed_menu(button: Node) -> bool:
+    is_menu = all(each.role in ("menu", "menuitem", "separator") for each in button.children)
+    return bool(button.children) and is_menu and _is_closed(button)
+
+
 def _without_field_labels(items: list[Shown]) -> list[Shown]:
     """A label next to the field that is named after it."""
     if not any(item.place.node.role == "statictext" for item in items):
@@ -235,7 +250,7 @@ def _is_text(node: Node) -> bool:
 
 
 def _cells(row: Node) -> list[Node]:
-    cells = cells_of(row)
+    cells = [each for each in cells_of(row) if "hidden" not in each.states - row.states]
     # A spreadsheet's cells say where they are, so its empty ones can be left out.
     if any(map(cell_text, cells)):
         return [cell for cell in cells if cell.value is None or cell.value]

@@ -41,7 +41,10 @@ async def choose_in_combo_box(attempt: Attempt, choice: Choice) -> Verify | None
     closed, shown = choices_in(attempt.element.place), attempt.node.value
     if is_in_page(attempt) and not any(each.role == "menu" for each in attempt.node.children):
         return await _in_built_list(attempt, choice, is_editable=is_editable)
-    if not closed and (await attempt.quirks()).combo_lists_are_windows:
+    quirks = await attempt.quirks()
+    # WebKit leaves the options out of the tree after a modal dialog.
+    is_in_window = quirks.page_lists_are_windows and is_in_page(attempt)
+    if not closed and (quirks.combo_lists_are_windows or is_in_window):
         return await _in_popup_window(attempt, choice)
     if is_editable and text is not None and not closed:
         return _as_typed(entry, await fields.set_text(entry, text))
@@ -55,7 +58,7 @@ async def choose_in_combo_box(attempt: Attempt, choice: Choice) -> Verify | None
         if closed:
             await require_real_input(job, f"To choose in {attempt.subject}")
             await permit_popups(attempt)
-        if option and is_in_page(attempt) and (await attempt.quirks()).page_lists_are_windows:
+        if option and is_in_window:
             # By its text, since the names of groups are rows there too.
             return await _in_popup_window(attempt, Choice(option.node.name, None))
         option = await _through_popup(attempt, choice)

@@ -7,7 +7,8 @@ from deskhand.backends.protocol import Element
 from deskhand.core.cells import Block, cell_name, cell_text, parse_block, parse_range
 from deskhand.core.errors import invalid
 from deskhand.core.gaps import advice_on, gaps_in
-from deskhand.core.tree import Gap, NodePath
+from deskhand.core.tree import Gap, Node, NodePath
+from deskhand.core.views.text_view import quote
 from deskhand.engine.actions.focus import bring_forward
 from deskhand.engine.actions.outcome import Outcome
 from deskhand.engine.actions.sheet import SheetCursor
@@ -66,6 +67,8 @@ async def _listed(job: Job, args: Table, table: Element, cursor: SheetCursor | N
     }
     if headers := [child.name for child in node.children if child.role == "cell"]:
         reply["headers"] = headers
+    if hidden := _hidden_columns(node):
+        reply["suggestion"] = f"The app does not show these columns: {', '.join(hidden)}."
     if cursor and found:
         job.deadline = job.deadline.at_least(_EXTRAS_MS)
         if formulas := await _formulas(job, table, block, found):
@@ -79,6 +82,11 @@ async def _listed(job: Job, args: Table, table: Element, cursor: SheetCursor | N
     elif gaps := {gap for row in found for gap in gaps_in(row.node)}:
         reply["complete"], reply["suggestion"] = False, advice_on(gaps)
     return reply
+
+
+def _hidden_columns(table: Node) -> list[str]:
+    headers = (child for child in table.children if child.role == "cell")
+    return [quote(each.name) for each in headers if "hidden" in each.states - table.states]
 
 
 def _asked(table: Element, text: str | None) -> Block:

@@ -5,14 +5,14 @@ import re
 from array import array
 
 from deskhand.backends.linux.atspi import constants as at
+from deskhand.backends.linux.atspi import hidden_parts
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, Role, State
 from deskhand.backends.linux.atspi.objects import Accessible, path_of
 from deskhand.backends.linux.atspi.peer import Peer, expect
 from deskhand.backends.linux.atspi.quirks import EMPTY_LABEL, Toolkit
 from deskhand.backends.linux.atspi.scheduler import Routine
-from deskhand.backends.linux.dbus.connection import Call, ErrorReply, get
+from deskhand.backends.linux.dbus.connection import Call, get
 from deskhand.backends.protocol import Detail
-from deskhand.core.geometry import Rect
 from deskhand.core.vocabulary import BUTTONS, CHECKABLE, CONTROLS, FIELDS
 
 VALUE_CHARS = 4096
@@ -30,7 +30,6 @@ _ENDS = dict.fromkeys(("slider", "incrementor"), ("MinimumValue", "MaximumValue"
 }
 _LABELLED = FIELDS | {"menuitem"}
 _CLICKED = BUTTONS | CHECKABLE | {"menu", "menuitem", "combobox"}
-_PANES = (Role.FILLER, Role.PANEL, Role.LIST, Role.TABLE, Role.TREE)
 _SETS = frozenset({"table", "list", "listbox"})
 _INERT = frozenset({"statictext", "separator", "window", "dialog", "scrollbar", "webarea"})
 
@@ -63,13 +62,8 @@ def fetch(item: Accessible, peer: Peer, detail: Detail) -> Routine[None]:
         item.text = yield from _chosen(item.path)
     if role in _LABELLED and not toolkit.web and (role == "combobox" or not item.name):
         item.label = yield from _label(item.path)
-    if toolkit.parks_panels and item.role in (Role.FRAME, Role.PANEL) and item.name:
-        item.parked = yield from _is_parked(item.path)
-    if toolkit.collapses_panes and item.role in _PANES and item.states & State.SHOWING:
-        item.parked |= yield from _is_collapsed(item.path)
-    if toolkit.keeps_pages_visible and _holds_pages(item):
-        for page in item.children:
-            page.parked = yield from _is_unmapped(page.path)
+    if item.role in hidden_parts.CONTAINERS or item.name == hidden_parts.LEAFLET:
+        yield from hidden_parts.mark(item, toolkit)
     if _may_be_drawn(item, role, toolkit):
         item.blank = yield from _is_large(item.path, toolkit.space)
     wants_id = role in CONTROLS or (every_id and not (toolkit.web and role == "statictext"))
@@ -85,17 +79,6 @@ def fetch(item: Accessible, peer: Peer, detail: Detail) -> Routine[None]:
 def fetch_maximum(item: Accessible) -> Routine[None]:
     [maximum] = yield [get(item.path, at.VALUE, "MaximumValue")]
     item.maximum = expect(maximum, 0.0)
-
-
-def find_pages(box: Accessible) -> Routine[None]:
-    """A view stack looks like any box, but for showing just one of its children."""
-    unmapped = []
-    for child in box.children:
-        if (yield from _is_unmapped(child.path)):
-            unmapped.append(child)
-    if len(unmapped) == len(box.children) - 1:
-        for page in unmapped:
-            page.parked = True
 
 
 def verbs_of(path: str) -> Routine[tuple[str, ...]]:
@@ -239,24 +222,6 @@ def _icon_states(icon: Accessible) -> Routine[None]:
             icon.states = (icon.states | State.VISIBLE | State.SHOWING) & ~State.FOCUSED
 
 
-def _is_parked(path: str) -> Routine[bool]:
-    extents = Call(path, at.COMPONENT, "GetExtents", "u", (at.SCREEN_COORDINATES,))
-    own, reference = yield [extents, get(path, at.ACCESSIBLE, "Parent")]
-    if (parent := path_of(reference)) is None or parent == at.ROOT:
-        return False
-    [around] = yield [extents._replace(path=parent)]
-    if ErrorReply in (type(own), type(around)):
-        return False
-    panel, outer = Rect(*own), Rect(*around)
-    return panel.x + panel.width < outer.x and panel.y + panel.height < outer.y
-
-
-def _is_collapsed(path: str) -> Routine[bool]:
-    [extents] = yield [Call(path, at.COMPONENT, "GetExtents", "u", (at.SCREEN_COORDINATES,))]
-    _, _, width, height = expect(extents, (0, 0, 1, 1))
-    return bool(min(width, height) <= 0)
-
-
 def _may_be_drawn(item: Accessible, role: str, toolkit: Toolkit) -> bool:
     if item.child_count or item.children or not item.states & State.VISIBLE:
         return False
@@ -271,26 +236,6 @@ def _is_large(path: str, space: int) -> Routine[bool]:
     [extents] = yield [Call(path, at.COMPONENT, "GetExtents", "u", (space,))]
     _, _, width, height = expect(extents, (0, 0, 0, 0))
     return bool(min(width, height) >= _DRAWN_PIXELS)
-
-
-def _holds_pages(item: Accessible) -> bool:
-    """A stack wraps each page in an object that is no widget. A revealer has no name or role of its
-    own, and is told from a box by having no direction.
-    """
-    is_bin = len(item.children) == 1 and not item.states & (State.HORIZONTAL | State.VERTICAL)
-    is_wrapper = item.role == Role.PANEL and (is_bin or at.COMPONENT not in item.interfaces)
-    return is_wrapper or item.name == "AdwLeaflet"
-
-
-def _is_unmapped(path: str) -> Routine[bool]:
-    """gtk_widget_contains is false of any point then, and takes no account of scrolling."""
-    [extents] = yield [Call(path, at.COMPONENT, "GetExtents", "u", (at.WINDOW_COORDINATES,))]
-    if isinstance(extents, ErrorReply):
-        return False
-    x, y, width, height = extents
-    centre = (x + width // 2, y + height // 2, at.WINDOW_COORDINATES)
-    [contains] = yield [Call(path, at.COMPONENT, "Contains", "iiu", centre)]
-    return contains is False
 
 
 def related(path: str, *kinds: int) -> Routine[list[str]]:

@@ -114,6 +114,8 @@ class Toolkit(Struct, frozen=True):
     tabs_hold_pages: bool = False
     # A docked panel behind another's tab stays VISIBLE, far above and left of its parent.
     parks_panels: bool = False
+    # So do the subwindows under a maximized one, as in the other tabs of an MDI area.
+    covers_subwindows: bool = False
     # A stack's other pages stay VISIBLE. Only that they contain no point gives them away.
     keeps_pages_visible: bool = False
 
@@ -151,6 +153,8 @@ class Toolkit(Struct, frozen=True):
     flat_tables: bool = False
     # GetColumnHeader gives that column's, not one object that is shared by all.
     gives_headers: bool = True
+    # A hidden column is listed like any other. Its header has no width.
+    lists_hidden_columns: bool = False
     # Table.AddRowSelection works. If not, selecting a cell selects its row and makes it current.
     selects_rows: bool = True
     # A cell with an icon keeps its text in a child.
@@ -353,6 +357,8 @@ TABLE = (
         proxies_share_focus=True,
         tabs_hold_pages=True,
         parks_panels=True,
+        covers_subwindows=True,
+        lists_hidden_columns=True,
         collapses_panes=True,
         placeholders_look_drawn=True,
         offset_unit="utf-16-le",

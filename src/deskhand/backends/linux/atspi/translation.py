@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from deskhand.backends.linux.atspi import composites, gaps, swing, web_controls
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, VERBS, Role, State
+from deskhand.backends.linux.atspi.hidden_parts import park_unmapped
 from deskhand.backends.linux.atspi.objects import Accessible, is_real
 from deskhand.backends.linux.atspi.quirks import EMPTY_LABEL, Toolkit
 from deskhand.backends.linux.atspi.sheets import as_table, is_drawn_sheet
@@ -34,7 +35,6 @@ _CLOSABLE = frozenset({"menu", "menuitem", "option", "list", "listbox", "separat
 _HOLD_A_VALUE = frozenset({"textfield", "incrementor", "slider", "progressbar", "combobox"})
 _SELECTABLE = ROWS | {"tab", "cell"}
 _CHECK_ITEMS = (Role.CHECK_MENU_ITEM, Role.RADIO_MENU_ITEM)
-_BOXES = (Role.FILLER, Role.PANEL, Role.FRAME)
 _HEADERS = (Role.COLUMN_HEADER, Role.TABLE_COLUMN_HEADER)
 _POPUPS = frozenset({"menu", "menuitem", "combobox"})
 _PROXIES = frozenset({"button", "menubutton", "checkbox", "switch", "group"})
@@ -51,7 +51,7 @@ class NodeBuilder:
 
     def window(self, item: Accessible) -> Node:
         if self._toolkit.unmapped_boxes_stay_visible:
-            _park_unmapped(item)
+            park_unmapped(item)
         node = self._node(item, _NOTHING, in_popup=False, is_root=True)
         if self._toolkit.proxies_share_focus:
             node = _with_one_focus(node)
@@ -378,22 +378,6 @@ def _leads_to_plug(item: Accessible) -> bool:
     if child.toolkit is not item.toolkit:
         return not item.states
     return bool(item.toolkit) and any(c.role == Role.DOCUMENT_WEB for c in (child, *child.children))
-
-
-def _park_unmapped(item: Accessible) -> None:
-    """Where nothing scrolls, a box or a box's part that does not show is a closed page or bar."""
-    if not item.states & State.SHOWING or item.role in (Role.SCROLL_PANE, Role.TOOL_BAR):
-        return
-    for child in item.children:
-        is_part = item.role in _BOXES or (child.role in _BOXES and item.role != Role.PAGE_TAB)
-        is_unmapped = child.states & State.VISIBLE and not child.states & State.SHOWING
-        if is_part and is_unmapped and child.role != Role.MENU:
-            child.parked = True
-        _park_unmapped(child)
-    if item.role == Role.INFO_BAR:
-        # It hides by a revealer of its own.
-        content = [each for revealer in item.children for each in revealer.children]
-        item.parked |= bool(content) and all(each.parked for each in content)
 
 
 def _with_one_focus(root: Node) -> Node:

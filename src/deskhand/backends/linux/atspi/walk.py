@@ -1,11 +1,11 @@
 """The tree walk: one descent through an app's accessible objects."""
 
 import contextlib
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Container, Mapping, Sequence
+from itertools import compress, pairwise
 
 from deskhand.backends.linux.atspi import constants as at
-from deskhand.backends.linux.atspi import details, documents, tables
+from deskhand.backends.linux.atspi import details, documents, hidden_parts, tables
 from deskhand.backends.linux.atspi.cell_cache import CellCache
 from deskhand.backends.linux.atspi.concealed import is_as_it_was
 from deskhand.backends.linux.atspi.constants import Role, State
@@ -143,7 +143,7 @@ class Walk:
                 sizes = {len(switcher.children) for switcher in self._switchers}
                 for box in self._boxes:
                     if len(box.children) in sizes:
-                        self._scheduler.add(details.find_pages(box))
+                        self._scheduler.add(hidden_parts.find_pages(box))
                 await self._scheduler.run(deadline)
 
     async def _bulk_read(self, deadline: Deadline) -> bool:
@@ -299,6 +299,7 @@ class Walk:
         if self._cells and grid.columns > tables.SHEET_COLUMNS:
             self._cells.admit(table.path)
         is_list = table.role == Role.LIST
+        hidden: set[int] = set()
         if (
             not is_list
             and grid.columns <= tables.DRAWN_COLUMNS
@@ -308,14 +309,22 @@ class Walk:
                 Call(table.path, at.TABLE, "GetColumnHeader", "i", (column,))
                 for column in grid.columns_read
             ]
-            self._adopt(table, list(filter(None, map(path_of, headers))), depth)
+            paths = list(map(path_of, headers))
+            if self._peer.toolkit.lists_hidden_columns and table.states & State.SHOWING:
+                flags = yield from hidden_parts.hidden_columns(paths)
+                hidden = set(compress(grid.columns_read, flags))
+            self._adopt(table, list(filter(None, paths)), depth)
+            for header in table.children if hidden else ():
+                header.parked = flags[paths.index(header.path)]
         for row in grid.rows_read if grid.columns else ():
             cells = Cells(table.path, row, grid.columns_read, whole_row=not is_list)
             child = Accessible(str(cells), "")
             table.children.append(child)
-            self._scheduler.add(self._visit_cells(child, cells, depth + 1))
+            self._scheduler.add(self._visit_cells(child, cells, depth + 1, hidden))
 
-    def _visit_cells(self, item: Accessible, cells: Cells, depth: int) -> Routine[None]:
+    def _visit_cells(
+        self, item: Accessible, cells: Cells, depth: int, hidden: Container[int] = ()
+    ) -> Routine[None]:
         references = yield [cells.lookup(column) for column in cells.columns]
         paths = [path_of(reference) for reference in references]
         if not any(paths):
@@ -327,8 +336,9 @@ class Walk:
             item.role, item.finished = Role.TABLE_ROW, True
             for column, path in zip(cells.columns, paths, strict=True):
                 if path:
-                    item.children.append(Accessible(str(cells.cell(column)), path))
-                    self._scheduler.add(self._visit(item.children[-1], depth + 1))
+                    cell = Accessible(str(cells.cell(column)), path, parked=column in hidden)
+                    item.children.append(cell)
+                    self._scheduler.add(self._visit(cell, depth + 1))
 
     def _check_link(self, parent: str, child: str) -> Routine[None]:
         """Whether the parent lists the child. A child's own Parent may outlive the link."""
