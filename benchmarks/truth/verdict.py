@@ -135,6 +135,9 @@ def _plain(control, value):
     """A number, however many places it is shown with."""
     if control == "price" and re.fullmatch(r"\d+\.?\d*", value):
         return float(value)
+    if control == "letter":
+        # A page's editor may end in a break that draws nothing, and the page drops it too.
+        return value.removesuffix("\n")
     return tuple(value) if isinstance(value, list) else value
 
 

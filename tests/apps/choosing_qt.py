@@ -36,6 +36,39 @@ class App:
             subwindow.setWindowTitle(name)
             subwindow.show()
 
+    def suggest(self, shown):
+        """As KDE's completion box, which is a list that is a window of its own."""
+        if shown:
+            self.suggestions = Qt.QListWidget()
+            self.suggestions.setWindowFlags(QtCore.Qt.WindowType.ToolTip)
+            self.suggestions.addItems(PEOPLE)
+        self.suggestions.setVisible(shown)
+
+    def sizes(self):
+        content = Qt.QWidget()
+        row = Qt.QHBoxLayout(content)
+        for title in ("Map", "Tile"):
+            row.addWidget(self._size_box(title))
+        self.window.setCentralWidget(content)
+
+    def _size_box(self, title):
+        box, total, spins = Qt.QGroupBox(title), Qt.QLabel("0 pixels"), []
+        form = Qt.QFormLayout(box)
+
+        def changed():
+            width, height = (each.value() for each in spins)
+            total.setText(f"{width} x {height} pixels")
+            report("size", [title, width, height])
+
+        for name in ("Width:", "Height:"):
+            spins.append(Qt.QSpinBox(valueChanged=changed))
+            form.addRow(name, spins[-1])
+        form.addRow(total)
+        # With no buddy.
+        form.setWidget(3, form.ItemRole.LabelRole, Qt.QLabel("Note:"))
+        form.setWidget(3, form.ItemRole.FieldRole, Qt.QLineEdit())
+        return box
+
     def menu_button(self):
         button = Qt.QToolButton(text="Pen", popupMode=Qt.QToolButton.ToolButtonPopupMode(1))
         button.setMenu(Qt.QMenu(button))

@@ -2,11 +2,12 @@
 
 import contextlib
 import re
+from functools import partial
 
 import pytest
 
 from deskhand import DeskhandError, Desktop, Tasks
-from tests.harness import APPS, SYSTEM_PYTHON, NativeApp, open_app
+from tests.harness import APPS, SYSTEM_PYTHON, NativeApp, eventually, open_app
 from tests.settings_form import Settings
 
 KINDS = ("Notebook", "Stack", "Views", "Leaflet", "Bar", "Revealer")
@@ -110,3 +111,35 @@ def test_what_qt_lists_and_does_not_draw_is_not_in_the_view(desk, toolkit):
         table = run("table", ref_id="outline", app=app.name)
         assert table["cells"][1] == ["Bob", "bob@example.org"]
         assert '"Mail"' in table["suggestion"]
+
+
+def test_rows_that_are_an_entry_or_a_combo_box_are_worked_as_those(desk):
+    with desk.start(SYSTEM_PYTHON, APPS / "pages_app.py") as app:
+        try:
+            scope = ("--app", app.pid)
+            assert desk.ok("get", "combobox:Kind", *scope)["value"] == "Home"
+            desk.ok("set-value", "textfield:Mail", "ann@example.org", *scope)
+            desk.ok("select", "combobox:Kind", "Work", *scope)
+            assert app.stdout.readline() == b"ann@example.org 1\n"
+        finally:
+            app.kill()
+
+
+def test_a_list_of_completions_is_gone_once_it_has_closed(desk):
+    with contextlib.closing(NativeApp(desk, "qt5", "choosing_qt.py")) as app:
+        run = partial(Desktop(env=desk.env).run, app=app.name, format="text")
+        app.tell("suggest", True)
+        eventually(lambda: "Bob" in run("snapshot"))
+        app.tell("suggest", False)
+        eventually(lambda: "Bob" not in run("snapshot"))
+
+
+def test_a_field_in_a_titled_group_has_its_own_label_and_outlasts_a_total(desk):
+    with contextlib.closing(NativeApp(desk, "qt5", "choosing_qt.py")) as app:
+        app.tell("sizes")
+        view = Desktop(env=desk.env).run("snapshot", app=app.name, format="text")
+        assert 'textfield "Note:"' in view
+        width, height, *_ = re.findall(r"incrementor .* (@\S+)", view)
+        desk.ok("set-value", width, 12)
+        desk.ok("set-value", height, 8)
+        app.saw("size", ["Map", 12, 8])

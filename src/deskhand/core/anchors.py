@@ -11,6 +11,7 @@ from enum import IntEnum, StrEnum
 from itertools import accumulate, islice, takewhile
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from deskhand.core import context_text
 from deskhand.core.context_text import KEPT_CHARS, UNSAVED_MARKS, join, shorten, steady
@@ -24,6 +25,7 @@ GROUP_NODES = 64
 _SELF_UPDATING = frozenset({"marquee", "progressbar", "scrollbar", "status", "timer", "log"})
 _NOT_PROSE = ROWS | _SELF_UPDATING | {"menu", "menubar"}
 _TITLED = frozenset({"tab", "tabpanel", "group", "form", "region", "article", "menuitem"})
+_WRITTEN = ("textfield", "incrementor")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -138,8 +140,12 @@ class AnchorFinder:
         if not own and (document := document_of_shape(place)):
             # Other shapes' texts come and go as they are edited. The first shape names the slide.
             own = [Anchor(Rule.PAGE, document.address, shorten(document.children[0].name))]
-        elif not own and (dock := self._dock_of_field(place)):
-            own = [*filter(None, [self._lone(place)]), self._anchor(Rule.TITLE, dock, target)]
+        elif not own and (panel := self._panel_of_field(place)):
+            beside = self._lone(place)
+            if beside and panel.role == "group":
+                # It may yet be a card in a list, whose content a Delete replaces.
+                beside = replace(beside, leeway=Leeway.EDITS)
+            own = [*filter(None, [beside]), self._anchor(Rule.TITLE, panel, target)]
         elif not own and target.role != "menuitem":
             own = list(filter(None, [self._repeated(place) or self._lone(place)]))
         return (*own, *self._enclosing_anchors(place.parent))
@@ -243,15 +249,16 @@ class AnchorFinder:
         elif around and self.is_small(around[-1]):
             yield self._anchor(Rule.BEFORE, around[-1], target, leeway=Leeway.ANY_ACTION)
 
-    def _dock_of_field(self, place: NodePath) -> Node | None:
+    def _panel_of_field(self, place: NodePath) -> Node | None:
         """A panel with a title of its own is no row, though others have such a field as well."""
         target = place.node
-        if target.role != "textfield" or len(self.twins(target.role, target.name)) < 2:
+        if target.role not in _WRITTEN or len(self.twins(target.role, target.name)) < 2:
             return None
         counts = self._twin_counts(target)
         for part in takewhile(lambda each: counts[each.node] == 1, place.ancestors()):
             node = part.node
-            if node.role == "window" and node.name and len(self.twins(node.role, node.name)) == 1:
+            is_panel = node.role == "window" or (node.role == "group" and target.name != "")
+            if is_panel and node.name and len(self.twins(node.role, node.name)) == 1:
                 return node
         return None
 

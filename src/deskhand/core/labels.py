@@ -37,7 +37,7 @@ def neighbourhoods(root: Node) -> list[Neighbourhood]:
     """Those that have a label."""
     found: dict[Node, Neighbourhood] = {}
     for place in _parts(NodePath(root)):
-        if (_lacks_a_name(place.node) or place.node.borrows_name) and (around := place.parent):
+        if (around := place.parent) and _may_be_misnamed(place.node, around.node):
             for _ in range(_LEVELS - 1):
                 if around.parent and around.node.role not in ROWS | {"tab"}:
                     around = around.parent
@@ -81,7 +81,7 @@ def by_position(areas: list[Neighbourhood], bounds: Mapping[str, Rect]) -> dict[
             # A box or a button is named by what follows it, sooner than by a heading.
             if field.role not in _BOXES or not any(map(_is_label, _touching(own, placed))):
                 found = found or _above(own, placed)
-            if found and found[1].name not in taken:
+            if found and found[1].name not in taken and not _is_amount(found[1].name):
                 claims.append((*found, field))
     named: dict[Node, Node] = {}
     for _, label, field in sorted(claims, key=lambda claim: claim[0]):
@@ -135,6 +135,11 @@ def _lacks_a_name(node: Node) -> bool:
     return node.role in FIELDS and not node.name
 
 
+def _may_be_misnamed(node: Node, parent: Node) -> bool:
+    has_title = node.role in FIELDS and (parent.role, parent.name) == ("group", node.name)
+    return _lacks_a_name(node) or node.borrows_name or has_title
+
+
 def _has_strayed(field: Node, placed: Mapping[Node, Rect]) -> bool:
     """Whether a prompt on its left belies its name, which is not written above it either."""
     left, above = _left_of(placed[field], placed), _above(placed[field], placed)
@@ -150,6 +155,10 @@ def _is_label(node: Node) -> bool:
         and any(map(str.isalpha, node.name))
         and "hidden" not in node.states
     )
+
+
+def _is_amount(text: str) -> bool:
+    return text[:1].isdigit() and not text.endswith(COLONS)
 
 
 def _is_reading(node: Node) -> bool:

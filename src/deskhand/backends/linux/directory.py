@@ -192,7 +192,18 @@ class LinuxDirectory:
             return None if error.code is Code.APP_UNRESPONSIVE else []
         if not found:
             self._registry.forget(peer)
+        if peer.toolkit.tables_always_show and any(each.is_list for each in found):
+            return await self._without_closed_lists(app, found, deadline)
         return found
+
+    async def _without_closed_lists(
+        self, app: App, found: list[frames.AccessibleFrame], deadline: Deadline
+    ) -> list[frames.AccessibleFrame]:
+        """A list of completions says that it shows from its first opening on."""
+        drawn = await _if_displayed(self._system.popup_areas(app.process.pid, deadline))
+        if drawn is None or not self._system.has_screen_coordinates:
+            return found
+        return [e for e in found if not e.is_list or any(map(e.lies_at, drawn))]
 
 
 def _script_names(app: App) -> list[str]:

@@ -1,5 +1,6 @@
 """Window matching: pairs an app's accessible frames with its native windows, and gives ids."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
@@ -41,6 +42,15 @@ class AccessibleFrame(NamedTuple):
     @property
     def is_active(self) -> bool:
         return bool(self.states & State.ACTIVE)
+
+    @property
+    def is_list(self) -> bool:
+        return not self.title and self.role in ("list", "table", "outline")
+
+    def lies_at(self, area: Rect) -> bool:
+        """At any scale: its corner is then the same share of its size away from the origin."""
+        scaled = self.extents.scaled(area.width / max(self.extents.width, 1))
+        return math.dist(scaled[:2], area[:2]) <= area.width / 20 + 2 * _ROUNDING
 
     @property
     def is_modal(self) -> bool:

@@ -189,7 +189,8 @@ class _Comparison:
         for index, item in enumerate(news):
             if item in pairs:
                 self._descend(pairs[item], item)
-                if pairs[item] not in kept:
+                # Docks and toolbars may be listed in the order that they were last raised.
+                if pairs[item] not in kept and item.place.node.role not in ("window", "toolbar"):
                     self._note_move(pairs[item], item, news[index - 1] if index else None)
         taken = set(pairs.values())
         self._gone += [each for each in olds if each not in taken]

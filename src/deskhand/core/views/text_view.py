@@ -174,6 +174,9 @@ def _show(place: NodePath, opened: bool, said: str) -> list[Shown]:
         children = [
             each for each in children if each.place.node.role not in ("statictext", "image")
         ]
+    if node.role == "textfield":
+        # An editor may draw its text on a widget inside it.
+        children = [each for each in children if not each.place.node.blank]
     if node.role == "cell" and node.actions:
         children = [each for each in children if not _is_mere_part(each.place.node, node)]
     if "Select" in node.actions and node.role != "combobox":

@@ -238,7 +238,10 @@ async def _through_popup(attempt: Attempt, choice: Choice) -> NodePath:
         shown = (each.node for each in choices_in(attempt.element.place))
         return any("offscreen" not in node.states for node in shown)
 
-    opened = await attempt.prepare(await attempt.invoking("Click")())
+    opening = await attempt.invoking("Click")()
+    if opening is None and allows_real_input(job):
+        opening = await clicking(attempt)()
+    opened = await attempt.prepare(opening)
     try:
         if not opened or not await comes_true(is_open, READ_BACK_MS):
             if _has_popover(attempt.node):

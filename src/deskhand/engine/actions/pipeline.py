@@ -217,7 +217,9 @@ class ElementSubject:
         }
         node = outcome.node
         if self._job.spec.undo in ("value", "choice") and node.value:
-            self._job.caches.entered.append((node.address, digest(node.value)))
+            # A combo box shows what its entry holds.
+            boxes = (e.node for e in outcome.element.place.ancestors() if e.node.role == "combobox")
+            self._job.caches.entered += [(e.address, digest(node.value)) for e in (node, *boxes)]
         if self._job.request.secret and "post_state" in outcome.more:
             outcome.more["post_state"].pop("value", None)
         await overlay.mark_element(self._job, outcome.element)

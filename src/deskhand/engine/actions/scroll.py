@@ -58,6 +58,8 @@ async def scroll_into_view(attempt: Attempt) -> bool:
         return len(attempt.steps) > steps
     message = f"{attempt.subject} is out of view, and could not be scrolled into it"
     advice = "It may be in a closed menu or tab. Open that, or `scroll` its pane."
+    if attempt.node.role == "cell":
+        advice = "Its column may be hidden. `table` names those that are."
     own, _ = await bounds_and_view(job, attempt.element, job.deadline.at_least(SETTLE_MS))
     if own is None and "offscreen" not in attempt.node.states:
         message = f"Its app does not tell truly where {attempt.subject} is"

@@ -30,6 +30,9 @@ def mended(node: Node, item: Accessible) -> Node:
 def _as_row(row: Node) -> Node:
     """A row of a tree opens as the expander in it does."""
     arrow = next((each for each in descend(row) if "Expand" in each.actions), None)
+    if row.role in CONTROLS:
+        # Libadwaita has rows that are an entry or a combo box.
+        return replace(row, actions=tuple(dict.fromkeys(("Click", *row.actions))))
     if arrow is None or row.role != "row" or arrow.role in CONTROLS:
         return replace(row, actions=("Click",))
     states = row.states | (arrow.states & {"expanded"})
@@ -82,6 +85,16 @@ def as_popover(node: Node) -> Node:
     parts = node.children if node.role == "group" else (node,)
     is_face = any(part.role in CONTROLS for part in parts)
     return node if is_face or node.role == "menu" else replace(node, role="popover")
+
+
+def combo_box_parts(children: tuple[Node, ...]) -> tuple[Node, ...]:
+    """Libadwaita's combo row shows its choice in a list of one, and has its popup in its arrow."""
+    for box in children[0].children if len(children) == 1 else ():
+        if [each.role for each in box.children] == ["listbox", "group"]:
+            choice, arrow = box.children
+            face = Node(children[0].address, "button", children=choice.children)
+            return face, *(each for each in arrow.children if each.role != "image")
+    return children
 
 
 def without_choice(part: Node) -> Node:

@@ -20,6 +20,8 @@ _WHOLE_CHARS = 1_000_000
 _MAX_VERBS = 12
 # Anything narrower is an icon, a swatch, a ruler or a spacer.
 _DRAWN_PIXELS = 90
+# A wide canvas that is this high may show a line of text.
+_LINE_PIXELS = 36
 
 # Firefox 140 follows each character beyond 16 bits with this, to make offsets agree.
 _PADDING = re.compile("(?<=[\U00010000-\U0010ffff])\ufeff")
@@ -65,7 +67,7 @@ def fetch(item: Accessible, peer: Peer, detail: Detail) -> Routine[None]:
     if item.role in hidden_parts.CONTAINERS or item.name == hidden_parts.LEAFLET:
         yield from hidden_parts.mark(item, toolkit)
     if _may_be_drawn(item, role, toolkit):
-        item.blank = yield from _is_large(item.path, toolkit.space)
+        item.blank = yield from _is_large(item, toolkit.space)
     wants_id = role in CONTROLS or (every_id and not (toolkit.web and role == "statictext"))
     may_hint = role == "textfield" and not item.states & State.MULTI_LINE
     if may_hint or item.role == Role.LANDMARK or (toolkit.web and wants_id):
@@ -232,10 +234,11 @@ def _may_be_drawn(item: Accessible, role: str, toolkit: Toolkit) -> bool:
     return bool(is_silent and is_shown and item.role != toolkit.box_role)
 
 
-def _is_large(path: str, space: int) -> Routine[bool]:
-    [extents] = yield [Call(path, at.COMPONENT, "GetExtents", "u", (space,))]
+def _is_large(item: Accessible, space: int) -> Routine[bool]:
+    [extents] = yield [Call(item.path, at.COMPONENT, "GetExtents", "u", (space,))]
     _, _, width, height = expect(extents, (0, 0, 0, 0))
-    return bool(min(width, height) >= _DRAWN_PIXELS)
+    is_display = item.role == Role.DRAWING_AREA and width >= 2 * _DRAWN_PIXELS
+    return bool(min(width, height) >= (_LINE_PIXELS if is_display else _DRAWN_PIXELS))
 
 
 def related(path: str, *kinds: int) -> Routine[list[str]]:
@@ -245,8 +248,12 @@ def related(path: str, *kinds: int) -> Routine[list[str]]:
 
 
 def _label(path: str) -> Routine[str]:
-    names = []
-    for label in (yield from related(path, at.LABELLED_BY)):
+    names, labels = [], (yield from related(path, at.LABELLED_BY))
+    if len(labels) > 1:
+        # Qt adds the group around it to a label of its own.
+        roles = yield [Call(each, at.ACCESSIBLE, "GetRole") for each in labels]
+        labels = [e for e, role in zip(labels, roles, strict=True) if role != Role.PANEL] or labels
+    for label in labels:
         name, interfaces = yield [
             get(label, at.ACCESSIBLE, "Name"),
             Call(label, at.ACCESSIBLE, "GetInterfaces"),

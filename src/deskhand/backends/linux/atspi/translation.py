@@ -109,6 +109,8 @@ class NodeBuilder:
         elif role == "combobox":
             if self._toolkit.option_states_lag:
                 children = web_controls.selected_by_position(item, children)
+            if self._toolkit.composite_controls:
+                children = composites.combo_box_parts(children)
             name, value = self._combobox(item, name, children)
             if self._toolkit.combo_box_keeps_focus and "focused" in states:
                 children = tuple(
