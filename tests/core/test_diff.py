@@ -170,3 +170,14 @@ def test_drawn_text_vanishes_only_if_it_was_sure_and_its_pane_was_read_again():
     assert diff(pane(faint, sure), pane()) == {"-": ["Ready"]}
     editing = [n("group", "Files", n("textfield", "Name"), at="/pane")]
     assert diff(pane(faint, sure), editing) == {"+": ["Name"]}
+
+
+def test_a_label_that_another_page_has_elsewhere_has_not_moved():
+    def page(key, *names):
+        return [n("statictext", name, at=f"/{key}/{name}") for name in names]
+
+    before, after = (
+        page("a", "Type:", "Size:", "Items:"),
+        page("b", "Size:", "Items:", "Type:", "x"),
+    )
+    assert diff(before, after) == {"+": ["x"]}

@@ -123,6 +123,8 @@ class Quirks(NamedTuple):
     press_leaves_menu_open: bool = True
     # And it stays open under a dialog that the item opens, out of the reach of Escape.
     menu_outlasts_focus: bool = False
+    # Only a click on the bar brings its menus up to date, and lets them have the keyboard.
+    menus_need_click: bool = False
     # The items of an open menu say that they are shown. If not, only its popup tells.
     marks_open_menus: bool = True
     # The menu bar is in the tree only of the window that has the focus.

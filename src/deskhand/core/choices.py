@@ -107,11 +107,15 @@ def absent(text: str, choices: Sequence[NodePath]) -> DeskhandError:
     others = (label for each in choices for label in labels(each.node)[:1])
     holds_it = any(fold(text) in key for key in near)
     known = list(dict.fromkeys([*(texts[key] for key in near), *(() if holds_it else others)]))
+    listed = known[: 3 * MAX_CANDIDATES]
+    holder = choices[0].parent if choices else None
+    is_cut = listed != known or bool(holder and holder.node.partial)
     return DeskhandError(
         Code.ELEMENT_NOT_FOUND,
         f"No choice reads {text!r}",
-        "Give the whole text of one, or its position with --row.",
-        choices=known[: 3 * MAX_CANDIDATES] or None,
+        "Give the whole text of one, or its position with --row."
+        + (" It has more than are listed here: `find --text` searches them." if is_cut else ""),
+        choices=listed or None,
     )
 
 

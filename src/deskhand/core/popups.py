@@ -29,7 +29,9 @@ def open_in(root: NodePath) -> Iterator[tuple[str, NodePath]]:
 
 
 def item_count(surface: Node) -> int:
-    return sum(each.role in _ITEMS for child in surface.children for each in descend(child))
+    below = [each for child in surface.children for each in descend(child)]
+    unread = sum(each.grid.rows - len(each.grid.rows_read) for each in below if each.grid)
+    return sum(each.role in _ITEMS for each in below) + unread
 
 
 def menu_label(text: str) -> str:

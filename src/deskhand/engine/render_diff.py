@@ -16,7 +16,7 @@ from deskhand.core.views.json_view import node_json
 from deskhand.core.views.outline import Shown
 from deskhand.core.views.text_changes import WHOLE_CHARS, TextChange
 from deskhand.core.views.text_view import TEXT_CHARS, quote
-from deskhand.core.vocabulary import ROWS
+from deskhand.core.vocabulary import FIELDS, ROWS
 from deskhand.core.windows import Window
 from deskhand.engine.observe.diff import MAX_LISTED, Diff, WindowDiff
 from deskhand.spec.actions import DiffJson
@@ -115,7 +115,7 @@ def _window_lines(diff: WindowDiff) -> Iterator[str]:
     for is_disabled, count in states.items():
         yield f"~ … {count} in toolbars now {'disabled' if is_disabled else 'enabled'}"
     for item in changes.vanished[:MAX_LISTED]:
-        yield f"- {_brief(item.place.node)}"
+        yield f"- {_brief(_as_gone(item.place.node))}"
     for item in changes.in_view:
         yield from (f"= {line}" for line in text_view.window_lines(window, item, refs))
     for sign, more in (
@@ -125,6 +125,12 @@ def _window_lines(diff: WindowDiff) -> Iterator[str]:
     ):
         if more > 0:
             yield f"{sign} … {more} more; take a snapshot"
+
+
+def _as_gone(node: Node) -> Node:
+    """What a field held at the start need not be what it held as it went."""
+    is_known = node.role in FIELDS and node.known_as
+    return replace(node, value=None, states=node.states - {"focused"}) if is_known else node
 
 
 def _change_line(change: Change, ref: str | None, window: Window) -> str:

@@ -25,7 +25,14 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point, Rect, enclosing
 from deskhand.core.identity import stale
-from deskhand.core.ocr.elements import DrawnNode, blind_spots, container, grafted
+from deskhand.core.ocr.elements import (
+    DrawnNode,
+    blind_spots,
+    container,
+    grafted,
+    is_bare,
+    listed_parts,
+)
 from deskhand.core.tree import FROM_PIXELS, Node, NodePath, Tree
 from deskhand.core.windows import Window
 
@@ -176,10 +183,14 @@ class _Reader:
             raise DeskhandError(Code.ACTION_NOT_SUPPORTED, "OCR is not installed", _INSTALL)
         root = NodePath(tree.root)
         # A tree that is not whole may have left out a secure field.
-        if not (tree.complete and (spots := list(blind_spots(root)))):
+        if not tree.complete:
             return tree
+        spots = list(blind_spots(root))
         fields = [each for each in root.walk() if "secure" in each.node.states]
         fields = [each for each in fields if "hidden" not in each.node.states]
+        if not spots:
+            # A widget may be missing from the tree altogether, so all that it lists is left out.
+            spots, fields = [root], [*fields, *listed_parts(root)]
         panes = [each for spot in spots for each in spot.lineage() if each.node.role in _CLIPPING]
         bounds = await self._inner.bounds(window, [*spots, *fields, *panes], Deadline(_LOOK_MS))
         secret = [rect for each in fields if (rect := bounds.get(each.node.address))]
@@ -194,7 +205,9 @@ class _Reader:
             for view in filter(None, [picture.content or picture.bounds, *views]):
                 area = area and area.overlap(view)
             if area and min(area[2:]) >= _SMALLEST_SIDE:
-                drawn[key] = [await self._container(window, key, "group", picture, area, secret)]
+                found = await self._container(window, key, "group", picture, area, secret)
+                if found.children or spot.parent or is_bare(tree.root):
+                    drawn[key] = [found]
         return Tree(grafted(tree.root, drawn))
 
     async def _container(

@@ -12,6 +12,7 @@ from deskhand.core.views.visual_order import in_lines
 from deskhand.core.vocabulary import OUT_OF_SIGHT
 
 _BLIND = (Gap.DRAWN, Gap.CELLS, Gap.EMBEDDED)
+_BOXES = ("group", "scrollarea", "tablist", "toolbar", "unknown", "window")
 # What a password field draws, and what that is read as.
 _MASKS = "*＊•·●∙⋅. "
 _MARKED = frozenset({"ocr"})
@@ -43,11 +44,19 @@ def blind_spots(root: NodePath) -> Iterator[NodePath]:
     node = root.node
     if node.states & OUT_OF_SIGHT or "secure" in node.states:
         return
-    if node.blank or node.missing in _BLIND or (root.parent is None and _is_bare(node)):
+    if node.blank or node.missing in _BLIND or (root.parent is None and is_bare(node)):
         yield root
     else:
         for child in node.children:
             yield from blind_spots(NodePath(child, root))
+
+
+def listed_parts(root: NodePath) -> Iterator[NodePath]:
+    """The outermost elements in view whose content the tree does give."""
+    for node in root.node.children:
+        is_box = node.role in _BOXES or (node.role == "tab" and bool(node.children))
+        if not node.states & OUT_OF_SIGHT:
+            yield from listed_parts(NodePath(node, root)) if is_box else [NodePath(node, root)]
 
 
 def grafted(node: Node, drawn: Mapping[str, Sequence[Node]]) -> Node:
@@ -85,6 +94,6 @@ def _is_masked(text: str) -> bool:
     return not text.strip(_MASKS) and text not in ("*", ".", "...")
 
 
-def _is_bare(root: Node) -> bool:
+def is_bare(root: Node) -> bool:
     below = (node for child in root.children for node in descend(child))
     return not any(node.name or node.interactive for node in below)

@@ -186,11 +186,11 @@ class _Comparison:
             return
         pairs = _without_strangers(self._pairs(olds, news), len(olds) == len(news))
         kept = _in_order([pairs[each] for each in news if each in pairs], olds)
+        is_shuffle = len(olds) == len(news) == len(pairs)
         for index, item in enumerate(news):
             if item in pairs:
                 self._descend(pairs[item], item)
-                # Docks and toolbars may be listed in the order that they were last raised.
-                if pairs[item] not in kept and item.place.node.role not in ("window", "toolbar"):
+                if pairs[item] not in kept and _can_move(pairs[item], item, is_shuffle=is_shuffle):
                     self._note_move(pairs[item], item, news[index - 1] if index else None)
         taken = set(pairs.values())
         self._gone += [each for each in olds if each not in taken]
@@ -334,6 +334,14 @@ def _are_same_objects(olds: list[Shown], news: list[Shown]) -> bool:
         return False
     keys = [*map(_same_row_or_object, olds)]
     return None not in keys and keys == [*map(_same_row_or_object, news)]
+
+
+def _can_move(was: Shown, now: Shown, *, is_shuffle: bool) -> bool:
+    """Two pages may each have a "Type:", and docks are listed in the order of their raising."""
+    old, new = was.place.node, now.place.node
+    if new.role in ("window", "toolbar"):
+        return False
+    return new.role in ROWS or old.address == new.address or (is_shuffle and bool(new.name))
 
 
 def _without_strangers(pairs: dict[Shown, Shown], is_as_long: bool) -> dict[Shown, Shown]:

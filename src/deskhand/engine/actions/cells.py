@@ -86,7 +86,10 @@ async def write_cell(attempt: Attempt, text: str) -> Verify:
         shown = cell_text(cell)
         # An app may add to what it shows, such as the text's length.
         is_adorned = bool(text) and text in shown and not (was and was in shown)
-        return not is_plain_number and (is_adorned or is_reformatted(text, shown))
+        # Or it may show what a formula of its own kind comes to.
+        is_result = number is None and shown != was and parse_number(shown) is not None
+        is_result &= not text.startswith(shown)
+        return not is_plain_number and (is_adorned or is_result or is_reformatted(text, shown))
 
     await attempt.deliver(by_api, physical=by_keys)
     doubt = "insufficient_evidence" if is_formula else "only_drawn" if blank else "reformatted"

@@ -197,7 +197,8 @@ class MenuPath:
             except DeskhandError as error:
                 if kind_of(error) is not Kind.NATIVE_WINDOW_UNPROVEN:
                     raise
-        if not await opener.prepare(await opener.invoking("Click")()):
+        by_click = allows_real_input(self._job) and (await opener.quirks()).menus_need_click
+        if by_click or not await opener.prepare(await opener.invoking("Click")()):
             if not needed and not allows_real_input(self._job):
                 return False
             await require_real_input(self._job, f"To open {opener.subject}")

@@ -11,6 +11,7 @@ from deskhand.core.anchors import Rule
 from deskhand.core.context_text import digest
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind, kind_of
+from deskhand.core.parts import entry_of
 from deskhand.core.policy import not_secure
 from deskhand.core.popups import is_in_closed_menu
 from deskhand.core.replies import ActionabilityJson
@@ -219,7 +220,8 @@ class ElementSubject:
         if self._job.spec.undo in ("value", "choice") and node.value:
             # A combo box shows what its entry holds.
             boxes = (e.node for e in outcome.element.place.ancestors() if e.node.role == "combobox")
-            self._job.caches.entered += [(e.address, digest(node.value)) for e in (node, *boxes)]
+            same = (node, entry_of(outcome.element.place).node, *boxes)
+            self._job.caches.entered += {(each.address, digest(node.value)) for each in same}
         if self._job.request.secret and "post_state" in outcome.more:
             outcome.more["post_state"].pop("value", None)
         await overlay.mark_element(self._job, outcome.element)

@@ -67,10 +67,6 @@ from deskhand.spec.requests import SeriesDiff
 from deskhand.spec.shared import Scope
 
 _DEFAULT_LIMIT = 50
-_NO_DRAWN_AREA = (
-    "No part of this window is known to be only drawn, so no pixels were read. "
-    "`screenshot` shows it."
-)
 
 
 class _Root(NamedTuple):
@@ -178,8 +174,6 @@ async def find(job: Job, args: Find) -> FindResult:
         root = NodePath(await widened(job, window, root), root.parent)
         found = query.search(root) or across_pages(query, root)
     notes = caveats_for(gaps_hiding(root.node, query.role, by_text=by_text))
-    if job.ocr and by_text and not (found or notes):
-        notes = {"complete": False, "suggestion": _NO_DRAWN_AREA}
     roles = {place.node.role for place in root.walk()} if query.role and not found else ()
     result = FindResult("count", len(found), notes, sorted(roles))
     if args.count:

@@ -10,7 +10,7 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.gaps import advice_on, gaps_in
 from deskhand.core.geometry import Rect
-from deskhand.core.tree import NodePath
+from deskhand.core.tree import NodePath, Tree
 from deskhand.core.views import text_view
 from deskhand.core.views.diff import ACCIDENTS, NodeChanges, compare
 from deskhand.core.views.outline import Shown
@@ -278,14 +278,21 @@ class Baseline:
         appeared = within_budget(style, appeared, share)
         in_view = within_budget(style, changes.in_view, share)
         if style.is_text and not tree.timed_out:
-            appeared = await laid_out(self._job, window, tree, appeared)
-            in_view = await laid_out(self._job, window, tree, in_view)
+            appeared = await self._in_order(window, tree, appeared)
+            in_view = await self._in_order(window, tree, in_view)
         changed = sorted(changes.changed, key=lambda each: each.is_toolbar_noise)
         items = [*appeared, *in_view, *(each.now for each in changed[:MAX_LISTED])]
         wanted = any(each.has_ref for item in items for each in item.walk())
         refs = give_refs(self._job, window, tree, items)[1] if wanted else {}
         listed = changes._replace(appeared=appeared, changed=changed, in_view=in_view)
         return WindowDiff(window, listed, refs, len(unlisted))
+
+    async def _in_order(self, window: Window, tree: Tree, items: list[Shown]) -> list[Shown]:
+        """Among themselves too, as the labels and values of a page that has opened."""
+        if len(items) < 2:
+            return await laid_out(self._job, window, tree, items)
+        together = Shown(items[0].place.lineage()[0], items, has_ref=False)
+        return (await laid_out(self._job, window, tree, [together]))[0].children
 
 
 def _compare(before: Look, after: Look) -> tuple[dict[str, NodeChanges], list[ShownWindow]]:

@@ -443,6 +443,9 @@ TABLE = (
     row(program=_LIBREOFFICE, spreadsheet=Spreadsheet(cancel_button=3)),
     # Evince 43 counts a page's distance from the first one twice.
     row(program="evince", misplaces_pages=True),
+    # Emacs 28.
+    row(program="emacs", menus_need_click=True),
+    row(program="emacs-gtk", menus_need_click=True),
     # Gnumeric 1.12. Its name box would take a cell beyond the sheet for a name to define.
     row(
         program="gnumeric",

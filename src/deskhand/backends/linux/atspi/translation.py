@@ -68,8 +68,10 @@ class NodeBuilder:
             swing.mend(item)
         if self._toolkit.names_field_by_value and item.role == Role.LABEL:
             web_controls.name_by_label(item)
-        if self._toolkit.open_tab_is_unmarked and _is_open_tab(item):
-            item.states |= State.SELECTED
+        if _is_open_tab(item):
+            # It has the states of its label, which a field for renaming it may replace.
+            item.states |= State.VISIBLE | State.SHOWING if item.states & State.SELECTED else 0
+            item.states |= State.SELECTED if self._toolkit.open_tab_is_unmarked else 0
         if item.role == Role.MENU_BAR and self._toolkit.unmapped_boxes_stay_visible:
             for menu in item.children:
                 menu.parked |= not menu.states & State.VISIBLE
@@ -437,7 +439,9 @@ def _without_headers(row: Accessible, cells: tuple[Node, ...]) -> tuple[Node, ..
 
 
 def _row_of(address: str, cells: tuple[Node, ...]) -> Node:
-    states = frozenset.intersection(*(cell.states for cell in cells)) if cells else _NOTHING
+    # A selection leaves out hidden columns.
+    drawn = [cell for cell in cells if "hidden" not in cell.states] or cells
+    states = frozenset.intersection(*(cell.states for cell in drawn)) if cells else _NOTHING
     shared = states & {"selected", "offscreen", "hidden", "disabled"}
     arrow = next((cell for cell in cells if "Expand" in cell.actions), None)
     shared |= arrow.states & {"expanded"} if arrow else _NOTHING
