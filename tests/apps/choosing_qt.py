@@ -69,6 +69,14 @@ class App:
         form.setWidget(3, form.ItemRole.FieldRole, Qt.QLineEdit())
         return box
 
+    def edit_by_key(self):
+        self.view.setEditTriggers(View.EditTrigger.EditKeyPressed)
+
+    def left_out(self):
+        menu = self.window.menuBar().addMenu("File")
+        menu.addAction("Save").setVisible(False)
+        menu.addAction("Save").triggered.connect(lambda: report("clicked", "Save"))
+
     def menu_button(self):
         button = Qt.QToolButton(text="Pen", popupMode=Qt.QToolButton.ToolButtonPopupMode(1))
         button.setMenu(Qt.QMenu(button))

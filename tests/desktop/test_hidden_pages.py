@@ -143,3 +143,22 @@ def test_a_field_in_a_titled_group_has_its_own_label_and_outlasts_a_total(desk):
         desk.ok("set-value", width, 12)
         desk.ok("set-value", height, 8)
         app.saw("size", ["Map", 12, 8])
+
+
+@pytest.mark.parametrize("toolkit", ["qt5", "qt6"])
+def test_an_item_that_its_menu_leaves_out_is_no_twin(desk, toolkit):
+    with contextlib.closing(NativeApp(desk, toolkit, "choosing_qt.py")) as app:
+        run = partial(Desktop(env=desk.env).run, app=app.name, format="text")
+        app.tell("left_out")
+        run("menu", path="File > Save")
+        app.saw("clicked", "Save")
+        assert run("click", ref_id="menuitem:File", diff=True).count('"Save"') == 1
+
+
+def test_a_diff_tells_of_an_editor_that_may_have_opened_in_a_cell(desk):
+    with contextlib.closing(NativeApp(desk, "qt6", "choosing_qt.py")) as app:
+        run = partial(Desktop(env=desk.env).run, app=app.name, format="text", diff=True)
+        app.tell("rows", "table")
+        app.tell("edit_by_key")
+        assert "editor" not in run("click", ref_id='cell="bob@example.org"')
+        assert "A cell's editor may have it" in run("press", combo="f2")

@@ -287,7 +287,7 @@ def test_a_row_whose_cell_changed_state_says_which(desktop):
     table = Widget("People", Widget("", cell, Widget("7", role="cell"), role="row"), role="table")
     desktop.launch(table, Button("Go", then=lambda: cell.set_state("selected")))
     [line] = lines(desktop.run("click", "button", diff=True, format="text"))
-    assert line.endswith("(was not selected in cell 1)")
+    assert line.endswith("(was not selected in cell 1, which now is)")
 
 
 def test_a_reply_names_a_row_without_its_hidden_parts(desktop):

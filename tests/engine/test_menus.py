@@ -153,6 +153,6 @@ def test_a_popup_that_is_not_in_the_tree_is_not_denied(desktop):
 def test_menus_that_need_a_click_are_opened_by_one(desktop):
     quirks = Quirks(press_leaves_menu_open=False, menus_need_click=True)
     app = desktop.launch(bar(), quirks=quirks)
-    desktop.run("menu", path="File > Save As", app="shop")
+    desktop.run("menu", path="File > Save As", app="shop", real_input="allowed")
     assert app.received.count("pointer") == 1
     assert app.log == [("click", "Save As…")]

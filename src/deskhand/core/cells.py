@@ -142,6 +142,11 @@ def cells_of(row: Node) -> list[Node]:
     return [child for child in row.children if child.role == "cell"] or [row]
 
 
+def drawn_cells(row: Node) -> list[Node]:
+    """Without those of hidden columns."""
+    return [each for each in cells_of(row) if "hidden" not in each.states - row.states]
+
+
 def cell_text(cell: Node) -> str:
     # A spreadsheet's or word processor's cell is named by its position.
     if cell.value is not None:

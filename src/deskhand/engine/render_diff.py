@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from msgspec.structs import replace
 
-from deskhand.core.cells import cell_text, cells_of
+from deskhand.core.cells import cell_text, cells_of, drawn_cells
 from deskhand.core.gaps import advice_on
 from deskhand.core.replies import NodeJson
 from deskhand.core.tree import Gap, Grid, Node, NodePath
@@ -155,7 +155,7 @@ def _as_it_was(change: Change) -> Iterator[str]:
     """Only what differs. A long text's change is given apart."""
     old, new = change.was.place.node, change.now.place.node
     if new.role == "row":
-        cells = [cell_text(each) for each in cells_of(old)], [*map(cell_text, cells_of(new))]
+        cells = [*map(cell_text, drawn_cells(old))], [*map(cell_text, drawn_cells(new))]
         differing = [was for was, now in zip_longest(*cells) if was is not None and was != now]
         yield from (quote(text, _BRIEF) for text in differing[:_MOST_PARTS])
         if not (differing or change.flipped):
@@ -178,7 +178,8 @@ def _cell_states(old: Node, new: Node) -> Iterator[str]:
     """A row's line has none of them."""
     for number, (was, now) in enumerate(zip(old.children, new.children, strict=False), 1):
         for state in sorted((was.states ^ now.states) & COMPARED):
-            yield f"{state if state in was.states else f'not {state}'} in cell {number}"
+            then, since = (state, "no longer") if state in was.states else (f"not {state}", "now")
+            yield f"{then} in cell {number}, which {since} is"
 
 
 def _size(grid: Grid) -> str:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from deskhand.core.cells import cells_of, drawn_cells
 from deskhand.core.identity import is_stable
 from deskhand.core.tree import Gap, Node, NodePath, descend
 from deskhand.core.views.outline import Shown, is_wrapper
@@ -125,13 +126,13 @@ class _Side:
         """What its own line says, at any length."""
         node = item.place.node
         if node.role == "row" and not item.children:
-            return tuple(map(self._facts, descend(node)))
+            return tuple(map(self._facts, _row_parts(node)))
         return (self._facts(node),)
 
     def content(self, item: Shown) -> Hashable:
         if item.place.node.role == "row":
             # Not by the view: a toolkit may hide the insides of a row that is scrolled away.
-            return tuple(map(self._facts, descend(item.place.node)))
+            return tuple(map(self._facts, _row_parts(item.place.node)))
         return self.wording(item), tuple(map(self.content, _children(item)))
 
     def _facts(self, node: Node) -> Hashable:
@@ -302,6 +303,13 @@ def _children(item: Shown) -> list[Shown]:
         is_bare = is_line or (is_wrapper(node) and not (node.actions or is_canvas))
         found += _children(child) if is_bare else [child]
     return found
+
+
+def _row_parts(row: Node) -> Iterator[Node]:
+    hidden = set(cells_of(row)).difference(drawn_cells(row))
+    yield row
+    for child in row.children:
+        yield from () if child in hidden else descend(child)
 
 
 def _walk(items: Iterable[Shown]) -> Iterator[Shown]:
@@ -475,8 +483,9 @@ def _can_be_missed(place: NodePath, later: _Side) -> bool:
     """Drawn text must have been read surely, and its pane must have been read from pixels again."""
     if not place.node.from_pixels:
         return True
-    pane = next((each.node for each in place.ancestors() if not each.node.from_pixels), None)
-    now = pane and later.places.get(pane.address)
+    pane = next((each for each in place.ancestors() if not each.node.from_pixels), None)
+    # A window may get its tree late.
+    now = later.places.get(pane.node.address) if pane and pane.parent else later.root.place
     is_unread = now and not any(child.from_pixels for child in now.node.children)
     return not (is_unread or "doubtful" in place.node.states)
 

@@ -4,7 +4,7 @@ import functools
 import json
 from collections.abc import Iterator, Mapping
 
-from deskhand.core.cells import cell_text, cells_of
+from deskhand.core.cells import cell_text, drawn_cells
 from deskhand.core.json_text import inert
 from deskhand.core.popups import item_count
 from deskhand.core.tree import Node, NodePath
@@ -253,7 +253,7 @@ def _is_text(node: Node) -> bool:
 
 
 def _cells(row: Node) -> list[Node]:
-    cells = [each for each in cells_of(row) if "hidden" not in each.states - row.states]
+    cells = drawn_cells(row)
     # A spreadsheet's cells say where they are, so its empty ones can be left out.
     if any(map(cell_text, cells)):
         return [cell for cell in cells if cell.value is None or cell.value]

@@ -34,6 +34,7 @@ from deskhand.engine.observe.surfaces import (
     UNLISTED_POPUP,
     Surface,
     has_popup,
+    has_unlisted_popup,
     sibling_windows,
     surfaces_of,
 )
@@ -243,7 +244,7 @@ class MenuPath:
         advice = f"Use one of the items that are there{hint}. `find-menu` searches them all."
         if not (entries or self._passed or self._explored):
             advice = "It lists no menus. `click` its menu button, and then what that shows."
-        if not self._passed and await self._has_unlisted_popup():
+        if not self._passed and await has_unlisted_popup(self._job, self.window):
             advice = f"{UNLISTED_POPUP}, and may have it. {BY_SIGHT}"
         raise DeskhandError(
             Code.ELEMENT_NOT_FOUND,
@@ -253,11 +254,6 @@ class MenuPath:
             items=[each.node.name for each in entries if each.node.name]
             + ([] if self._passed else list(map(path_text, self._explored))),
         )
-
-    async def _has_unlisted_popup(self) -> bool:
-        if not await has_popup(self._job, self.window, self._job.deadline.at_least(_OPENING_MS)):
-            return False
-        return all(each.kind not in _OPEN for each in await self._surfaces())
 
     async def _entries(self) -> list[Element]:
         if self._passed:
@@ -356,6 +352,9 @@ def _named(
         return found[same.node.address]
     if goes_on:
         found = {at: e for at, e in found.items() if submenu_of(e.place)} or found
+    # A closed menu lists the items that it will leave out as disabled ones.
+    unsure = {at for at, e in found.items() if e.node.states >= {"disabled", "offscreen"}}
+    found = {at: e for at, e in found.items() if at not in unsure} or found
     if len(found) > 1:
         raise DeskhandError(
             Code.AMBIGUOUS_TARGET,

@@ -14,7 +14,15 @@ from deskhand.engine.actions.popover_menu import choose_in_popover
 from deskhand.engine.job import Job
 from deskhand.engine.observe.resolve import element_json
 from deskhand.engine.observe.scope import window_in_scope, windows_in_scope
-from deskhand.engine.observe.surfaces import read_each, sibling_windows, surfaces_of, window_surface
+from deskhand.engine.observe.surfaces import (
+    BY_SIGHT,
+    UNLISTED_POPUP,
+    has_unlisted_popup,
+    read_each,
+    sibling_windows,
+    surfaces_of,
+    window_surface,
+)
 from deskhand.engine.polling import NotYet, until
 from deskhand.engine.registry import handler
 from deskhand.spec.actions import Menu
@@ -122,6 +130,8 @@ async def find_menu(job: Job, args: FindMenu) -> MenuItemsReply:
         advice = f"There are {len(found) - most} more. Give more words."
     elif unlisted:
         advice = f"These list no items while closed: {unlisted}. `menu` looks into them."
+    elif await has_unlisted_popup(job, front):
+        advice = f"{UNLISTED_POPUP}. {BY_SIGHT}"
     elif any(True for root in roots for _ in popovers_in(root)):
         advice = "An item of a popover may lead to more, which `menu` shows on choosing it."
     else:

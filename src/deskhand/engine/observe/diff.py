@@ -10,7 +10,7 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.gaps import advice_on, gaps_in
 from deskhand.core.geometry import Rect
-from deskhand.core.tree import NodePath, Tree
+from deskhand.core.tree import Node, NodePath, Tree, descend
 from deskhand.core.views import text_view
 from deskhand.core.views.diff import ACCIDENTS, NodeChanges, compare
 from deskhand.core.views.outline import Shown
@@ -163,6 +163,8 @@ class Baseline:
         ]
         if self._is_unseen and not is_silent:
             doubts.append("Nothing in view changed, so this may have changed before the action.")
+        if await self._may_be_editing(before, after):
+            doubts.append("Nothing in the tree has the focus now. A cell's editor may have it.")
         if is_silent and not (settled or doubts) and self._is_working():
             doubts.append("The app is still working. Use `wait` for what it should show.")
         return Diff(
@@ -218,6 +220,21 @@ class Baseline:
             if not has_reacted and 0 < reaction.remaining < pause.remaining + took_ms / 1000:
                 # One more read would end after the time to react, and so call for yet another.
                 pause = reaction
+
+    async def _may_be_editing(self, before: Look, after: Look) -> bool:
+        """No toolkit lists the editor that it opens in a cell, which takes the focus away."""
+        old, new = (look.windows.get(self._window.id) for look in (before, after))
+        if not (old and new and new.window.focused and len(after.framed) == len(after.windows)):
+            return False
+        if not _has_focus(old.tree.root) or _has_focus(new.tree.root):
+            return False
+        rows = (row for node in descend(new.tree.root) if node.grid for row in node.children)
+        parts = (part for row in rows for part in (row, *row.children))
+        if not any("selected" in each.states and "hidden" not in each.states for each in parts):
+            return False
+        return (
+            await self._job.backend.reader.quirks(new.window, self._limit())
+        ).tables_report_focus
 
     @property
     def _is_unseen(self) -> bool:
@@ -308,6 +325,11 @@ def _compare(before: Look, after: Look) -> tuple[dict[str, NodeChanges], list[Sh
         left = after.others[process].handles if process in after.others else frozenset()
         closed += [without_tree(Window("", "", app.name, process)) for _ in app.handles - left]
     return changes, closed
+
+
+def _has_focus(parent: Node) -> bool:
+    """Something below it. A table's current cell may say so wherever the focus is."""
+    return any("focused" in n.states or (not n.grid and _has_focus(n)) for n in parent.children)
 
 
 def _unread(*looks: Look) -> list[str]:

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import Role
 from deskhand.backends.linux.atspi.objects import Accessible
-from deskhand.core.tree import Node, descend
+from deskhand.core.tree import Gap, Node, descend
 from deskhand.core.vocabulary import CONTROLS
 
 
@@ -34,7 +34,9 @@ def _as_row(row: Node) -> Node:
         # Libadwaita has rows that are an entry or a combo box.
         return replace(row, actions=tuple(dict.fromkeys(("Click", *row.actions))))
     if arrow is None or row.role != "row" or arrow.role in CONTROLS:
-        return replace(row, actions=("Click",))
+        # Text that can be edited in place is not in the tree.
+        is_mute = row.children and not any(each.name or each.value for each in descend(row))
+        return replace(row, actions=("Click",), missing=Gap.DRAWN if is_mute else row.missing)
     states = row.states | (arrow.states & {"expanded"})
     return replace(row, states=states, actions=("Click", "Expand", "Collapse"))
 

@@ -64,7 +64,7 @@ def fetch(item: Accessible, peer: Peer, detail: Detail) -> Routine[None]:
         item.text = yield from _chosen(item.path)
     if role in _LABELLED and not toolkit.web and (role == "combobox" or not item.name):
         item.label = yield from _label(item.path)
-    if item.role in hidden_parts.CONTAINERS or item.name == hidden_parts.LEAFLET:
+    if item.role in hidden_parts.CONTAINERS:
         yield from hidden_parts.mark(item, toolkit)
     if _may_be_drawn(item, role, toolkit):
         item.blank = yield from _is_large(item, toolkit.space)

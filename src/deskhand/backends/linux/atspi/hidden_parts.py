@@ -13,8 +13,8 @@ from deskhand.core.geometry import Rect
 
 _BOXES = (Role.FILLER, Role.PANEL, Role.FRAME)
 _PANES = (Role.FILLER, Role.PANEL, Role.LIST, Role.TABLE, Role.TREE)
-CONTAINERS = frozenset({*_BOXES, *_PANES, Role.LAYERED_PANE})
-LEAFLET = "AdwLeaflet"
+CONTAINERS = frozenset({*_BOXES, *_PANES, Role.LAYERED_PANE, Role.TOGGLE_BUTTON})
+_PAGERS = ("AdwLeaflet", "AdwSqueezer")
 # What a row of tabs and a border take from the area that a maximized subwindow fills.
 _TABS_PIXELS = 60
 
@@ -27,7 +27,15 @@ def mark(item: Accessible, toolkit: Toolkit) -> Routine[None]:
         item.parked |= yield from _is_collapsed(item.path)
     if toolkit.keeps_pages_visible and _holds_pages(item):
         for page in item.children:
-            page.parked = yield from _is_unmapped(page.path)
+            page.parked |= yield from _is_unmapped(page.path)
+        if at.COMPONENT not in item.interfaces and item.children:
+            item.parked |= all(page.parked for page in item.children)
+    elif toolkit.keeps_pages_visible and item.role == Role.FILLER and item.children:
+        item.parked |= yield from _is_collapsed(item.path)
+    if toolkit.unmapped_boxes_stay_visible and item.role == Role.TOGGLE_BUTTON:
+        is_closed = item.states & State.EXPANDABLE and not item.states & State.EXPANDED
+        for content in item.children if is_closed else ():
+            content.parked = True
     if toolkit.covers_subwindows and item.role == Role.LAYERED_PANE and len(item.children) > 1:
         yield from _find_covered(item)
 
@@ -84,6 +92,13 @@ def park_unmapped(item: Accessible) -> None:
         item.parked |= bool(content) and all(each.parked for each in content)
 
 
+def park_left_out(menu: Accessible) -> None:
+    """While a menu is open, an item that is not VISIBLE is not in it."""
+    if any(each.states & State.SHOWING for each in menu.children):
+        for item in menu.children:
+            item.parked |= not item.states & (State.VISIBLE | State.SENSITIVE)
+
+
 def _is_parked(path: str) -> Routine[bool]:
     extents = Call(path, at.COMPONENT, "GetExtents", "u", (at.SCREEN_COORDINATES,))
     own, reference = yield [extents, get(path, at.ACCESSIBLE, "Parent")]
@@ -108,7 +123,7 @@ def _holds_pages(item: Accessible) -> bool:
     """
     is_bin = len(item.children) == 1 and not item.states & (State.HORIZONTAL | State.VERTICAL)
     is_wrapper = item.role == Role.PANEL and (is_bin or at.COMPONENT not in item.interfaces)
-    return is_wrapper or item.name == LEAFLET
+    return is_wrapper or item.name in _PAGERS
 
 
 def _is_unmapped(path: str) -> Routine[bool]:

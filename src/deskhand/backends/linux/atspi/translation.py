@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from deskhand.backends.linux.atspi import composites, gaps, swing, web_controls
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, VERBS, Role, State
-from deskhand.backends.linux.atspi.hidden_parts import park_unmapped
+from deskhand.backends.linux.atspi.hidden_parts import park_left_out, park_unmapped
 from deskhand.backends.linux.atspi.objects import Accessible, is_real
 from deskhand.backends.linux.atspi.quirks import EMPTY_LABEL, Toolkit
 from deskhand.backends.linux.atspi.sheets import as_table, is_drawn_sheet
@@ -75,6 +75,8 @@ class NodeBuilder:
         if item.role == Role.MENU_BAR and self._toolkit.unmapped_boxes_stay_visible:
             for menu in item.children:
                 menu.parked |= not menu.states & State.VISIBLE
+        if item.role == Role.POPUP_MENU and self._toolkit.hides_closed_items:
+            park_left_out(item)
         if item.parked and not is_root:
             inherited |= {"hidden"}
         role, states, actions = self._kind(item, inherited, in_popup, is_root)
