@@ -77,6 +77,8 @@ def other_ways(command: str, place: NodePath) -> str:
         return f"Name the {inner.role} inside it; `snapshot --root REF` gives its ref."
     if node.grid and needed in ("SetValue", "TypeText"):
         return "Name one of its cells with --cell, as in B2."
+    if node.role == "row" and place.parent and place.parent.node.grid and needed == "SetValue":
+        return "Name one of its cells, or its table with --cell, as in B2."
     if "readonly" in node.states and needed in ("SetValue", "TypeText"):
         return "It is read-only. Look for a button or a menu item that lets it be edited."
     if "Select" in node.actions and needed != "Select":

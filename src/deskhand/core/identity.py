@@ -17,6 +17,8 @@ from deskhand.core.windows import MAX_CANDIDATES
 # An address that starts so says only where the element stood. The platform has no other kind.
 POSITIONAL = "~"
 
+_NEARBY = (Rule.BEFORE, Rule.AROUND, Rule.LIST)
+
 _Likeness = tuple[str, tuple[tuple[Rule, str], ...]]
 # Whether an anchor came to read as the second does by the caller's own doing.
 IsOwn = Callable[[Anchor, Anchor], bool]
@@ -165,8 +167,12 @@ def identify(seen: Fingerprint, tree: Tree, is_own: IsOwn | None = None) -> Node
 
 
 def describe(fingerprint: Fingerprint) -> str:
-    beside = (excerpt(each.words) for each in fingerprint.anchors if each.rule is not Rule.PAGE)
-    return _named(fingerprint) + "".join(f" in {text!r}" for text in beside if text)
+    context = (
+        f" {'near' if each.rule in _NEARBY else 'in'} {text!r}"
+        for each in fingerprint.anchors
+        if each.rule is not Rule.PAGE and (text := excerpt(each.words))
+    )
+    return _named(fingerprint) + "".join(context)
 
 
 def _named(fingerprint: Fingerprint) -> str:

@@ -43,9 +43,9 @@ async def file_dialog(
 
 def _has_chooser(peer: Peer, window: Window, root: str) -> Routine[bool]:
     toolkit, level = peer.toolkit, [root]
-    may_descend = toolkit.class_names or (
-        window.kind != "window" and not toolkit.keeps_dead_widgets
-    )
+    # An app may put a chooser in a plain window of its own.
+    may_be_one = window.kind != "window" or root in peer.frames[1:]
+    may_descend = toolkit.class_names or (may_be_one and not toolkit.keeps_dead_widgets)
     naming = "Name" if toolkit.class_names or not toolkit.gives_ids else "AccessibleId"
     for _ in range(_DEPTH if may_descend else 1):
         roles = yield [Call(path, at.ACCESSIBLE, "GetRole") for path in level]

@@ -188,6 +188,8 @@ class _Reader:
         spots = list(blind_spots(root))
         fields = [each for each in root.walk() if "secure" in each.node.states]
         fields = [each for each in fields if "hidden" not in each.node.states]
+        if not spots and window.kind == "menu":
+            return tree
         if not spots:
             # A widget may be missing from the tree altogether, so all that it lists is left out.
             spots, fields = [root], [*fields, *listed_parts(root)]

@@ -207,7 +207,7 @@ class _Comparison:
             taken = set(pairs.values())
             return [i for i in olds if i not in taken], [i for i in news if i not in pairs]
 
-        for key in (_same_row_or_object, _row_text, _same_row_and_title, _row_title, _object):
+        for key in (_same_row_or_object, _row_text, _same_row_and_title, _row_outline, _object):
             pairs |= _matched(*left(), key, key)
             if len(pairs) == min(len(olds), len(news)):
                 return pairs
@@ -383,6 +383,12 @@ def _row_title(item: Shown) -> Hashable:
     return first if any(map(str.isalpha, "".join(first))) else None
 
 
+def _row_outline(item: Shown) -> Hashable:
+    """Rows of widgets that only begin alike may be those of two pages."""
+    title = _row_title(item)
+    return title and (title, len(item.children))
+
+
 def _same_row_and_title(item: Shown) -> Hashable:
     title = _row_title(item)
     return title and (item.place.node.address, title)
@@ -402,7 +408,7 @@ def _label(item: Shown) -> Hashable:
     # A paragraph that has come into view is no new wording of one that has left it.
     if node.value and any(each.node.gap is Gap.PAGES for each in item.place.ancestors()):
         return node.role, node.name, node.value
-    return node.role, _texts(node)[:1] if node.role in ROWS else node.name
+    return node.role, (_texts(node)[:1], len(item.children)) if node.role in ROWS else node.name
 
 
 def _position(item: Shown) -> Hashable:

@@ -240,7 +240,9 @@ class MenuPath:
         if trail:
             raise ItemDisabled(self._left[0])
         alike = search_menus([each.place for each in entries], self._left[-1])[:_MAX_ALIKE]
-        hint = f", such as {' or '.join(map(repr, alike))}" if alike and not self._passed else ""
+        way = [each.node.name for each in self._passed]
+        alike = [" > ".join([*way, each]) for each in alike]
+        hint = f", such as {' or '.join(map(repr, alike))}" if alike else ""
         advice = f"Use one of the items that are there{hint}. `find-menu` searches them all."
         if not (entries or self._passed or self._explored):
             advice = "It lists no menus. `click` its menu button, and then what that shows."

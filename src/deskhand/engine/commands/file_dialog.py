@@ -358,8 +358,8 @@ async def _accept(
         raise DeskhandError(
             Code.ACTION_FAILED,
             f"The dialog {window.title!r} was given the path, and is still open",
-            f"The path {kind}, which it may not take. Look at it before you try again."
-            + ("" if dialog.is_proven else _BY_STEPS),
+            f"The path {kind}. It may not take that, or may wait for a `click` on its button. "
+            "Look at it before you try again." + ("" if dialog.is_proven else _BY_STEPS),
         )
     if asked := questions():
         outcome.more["surfaces"] = list(map(window_surface, asked))

@@ -7,10 +7,11 @@ from deskhand.engine.actions.focus import bring_forward, covered, require_on_top
 from deskhand.engine.actions.outcome import Verify
 from deskhand.engine.actions.scroll import SETTLE_MS, scroll_into_view, wheel_route
 from deskhand.engine.observe.visibility import bounds_and_view
-from deskhand.engine.polling import settled
+from deskhand.engine.polling import comes_true, settled
 from deskhand.engine.registry import action
 from deskhand.spec.actions import Scroll, ScrollTo
 
+_MEASURING_MS = 500
 _WITNESSES = 24
 
 
@@ -68,6 +69,8 @@ async def _turn_wheel(attempt: Attempt, notches: int, vertical: bool) -> Verify:
 
     async def plan() -> Route:
         window = await bring_forward(attempt, attempt.element.window)
+        # A browser may measure a page only once it has been asked to.
+        await comes_true(layout, _MEASURING_MS)
         own, view = await bounds_and_view(
             job, attempt.element._replace(window=window), job.deadline
         )
@@ -79,7 +82,7 @@ async def _turn_wheel(attempt: Attempt, notches: int, vertical: bool) -> Verify:
         return wheel_route(attempt, area.centre, notches, vertical)
 
     async def verify() -> None:
-        if await settled(layout, before, SETTLE_MS) != before:
+        if before and await settled(layout, before, SETTLE_MS) != before:
             attempt.verified("scroll_position")
         else:
             # It may be at its end, or have nothing to scroll.

@@ -18,7 +18,7 @@ from deskhand.core.windows import Window
 from deskhand.engine.job import Job
 from deskhand.engine.observe.last_reads import remember
 from deskhand.engine.observe.looks import Look, ShownWindow, take_look, without_tree
-from deskhand.engine.observe.pictures import PixelDiff, Shot, compare_shots, shoot
+from deskhand.engine.observe.pictures import PixelDiff, Shot, compare_shots, redrawn_canvases, shoot
 from deskhand.engine.observe.resolve import MAX_CHARS
 from deskhand.engine.observe.scope import windows_in_scope
 from deskhand.engine.observe.snapshot import Style, give_refs, laid_out, within_budget
@@ -46,7 +46,7 @@ class Diff(NamedTuple):
     settled: bool
     open: Sequence[WindowDiff] = ()
     closed: Sequence[ShownWindow] = ()
-    # Where pixels changed, in windows whose tree did not.
+    # Where pixels changed: in windows whose tree did not, and in areas that are only drawn.
     redrawn: Sequence[tuple[Window, Rect]] = ()
     # Each says what could not be compared. With any, there may be changes that are not listed.
     doubts: Sequence[str] = ()
@@ -155,6 +155,10 @@ class Baseline:
                 after, settled = await self._settle(later, 0, limit)
                 changes, closed = _compare(before, after)
         pixels = {k: each for k, each in pixels.items() if k in changes and not any(changes[k])}
+        for key in changes.keys() & self._shots.keys() - pixels.keys():
+            pixels[key] = await redrawn_canvases(
+                self._job, self._shots[key], after.windows[key].shown
+            )
         doubts = _unread(before, after) + [
             f"The window {text_view.quote(after.windows[key].window.title, 80)} {each.doubt}, "
             "so whether it changed in ways that its tree does not show is not known."

@@ -8,7 +8,8 @@ from deskhand.backends.protocol import Picture
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Rect, enclosing
-from deskhand.core.tree import NodePath
+from deskhand.core.tree import Gap, NodePath
+from deskhand.core.views.outline import Shown
 from deskhand.core.views.pixel_diff import Highlight, are_alike, differences, is_decoration
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job
@@ -91,6 +92,25 @@ async def compare_shots(job: Job, old: Shot, new: Shot, involved: Sequence[NodeP
     popups = [each.area for each in set(before.covers) ^ set(after.covers) if each.pid == pid]
     areas = [*(each.bounds for each in changes), *popups]
     return PixelDiff([enclosing(areas)] if len(areas) > _MAX_AREAS else areas, doubt)
+
+
+async def redrawn_canvases(job: Job, old: Shot, view: Shown) -> PixelDiff:
+    """For a window whose tree has changed too, which tells nothing of what is only drawn."""
+    places = [each.place for each in view.walk() if each.place.node.missing is Gap.DRAWN]
+    if not places or isinstance(before := old.picture, str):
+        return PixelDiff()
+    after = (await shoot(job, old.window)).picture
+    if isinstance(after, str) or before.bounds != after.bounds:
+        return PixelDiff()
+    try:
+        bounds = await job.backend.reader.bounds(old.window, places, Deadline(_PATIENCE_MS))
+    except DeskhandError:
+        return PixelDiff()
+    covers = [each.area for each in (*before.covers, *after.covers)]
+    changes = differences(before.image, after.image, after.bounds, covers)
+    parts = (change.within(area) for change in changes for area in bounds.values())
+    areas = [each.bounds for each in parts if each and not is_decoration(each, (), ())]
+    return PixelDiff([enclosing(areas)] if areas else [])
 
 
 async def _highlights(job: Job, window: Window, places: Sequence[NodePath]) -> list[Highlight]:

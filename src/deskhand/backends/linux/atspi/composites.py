@@ -117,7 +117,9 @@ def _unwrap_menu_button(outer: Node) -> Node:
         # A branch that leads into the popup does not hold the toggle.
         return Node(outer.address, "group", children=tuple(map(as_popover, outer.children)))
     states = toggle.states - {"checked"} | ({"expanded"} if "checked" in toggle.states else set())
-    name = toggle.name or outer.name
+    # With no name of its own, it is named after all the text in it.
+    items = [e.name for part in rest for e in descend(part) if e.role == "statictext" and e.name]
+    name = toggle.name or ("" if items and outer.name.startswith(items[0]) else outer.name)
     actions = ("Click", "Expand", "Collapse")
     toggle = replace(toggle, role="menubutton", name=name, states=states, actions=actions)
     return Node(outer.address, "group", children=(toggle, *map(as_popover, rest)), cut=outer.cut)
