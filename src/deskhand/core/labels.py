@@ -223,9 +223,10 @@ def _left_of(field: Rect, placed: Mapping[Node, Rect]) -> tuple[tuple[int, int],
         # It is read from the right, so its own field is on its left.
         return None
     if before and before[-1][0].role in FIELDS and not node.name.endswith(COLONS):
-        # Between two fields, a word that is no nearer to this one is the other's unit.
+        # Between two fields, a word nearer to the other is its unit, as is a small one midway.
         other = before[-1][1]
-        if rect.x - other.x - other.width <= gap:
+        margin = rect.x - other.x - other.width - gap
+        if margin < 0 or (margin == 0 and not node.name.istitle()):
             return None
     return (0, gap), node
 

@@ -156,8 +156,11 @@ def _as_it_was(change: Change) -> Iterator[str]:
     old, new = change.was.place.node, change.now.place.node
     if new.role == "row":
         cells = [*map(cell_text, drawn_cells(old))], [*map(cell_text, drawn_cells(new))]
-        differing = [was for was, now in zip_longest(*cells) if was is not None and was != now]
-        yield from (quote(text, _BRIEF) for text in differing[:_MOST_PARTS])
+        pairs = enumerate(zip_longest(*cells), 1)
+        differing = [(at, was, now) for at, (was, now) in pairs if was not in (None, now)]
+        for number, was, now in differing[:_MOST_PARTS]:
+            # Where another cell has its new text too, the line does not show which one changed.
+            yield quote(was, _BRIEF) + (f" in cell {number}" if cells[1].count(now) > 1 else "")
         if not (differing or change.flipped):
             yield from _cell_states(old, new)
     # A window with no name in its tree was shown by its title.

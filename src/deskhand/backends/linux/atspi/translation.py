@@ -11,7 +11,8 @@ from deskhand.backends.linux.atspi.hidden_parts import park_left_out, park_unmap
 from deskhand.backends.linux.atspi.objects import Accessible, is_real
 from deskhand.backends.linux.atspi.quirks import EMPTY_LABEL, Toolkit
 from deskhand.backends.linux.atspi.sheets import as_table, is_drawn_sheet
-from deskhand.core.tree import Gap, Node, descend, revised
+from deskhand.backends.linux.atspi.unsure_states import with_one_focus, with_unknown_ticks
+from deskhand.core.tree import Gap, Node, descend
 from deskhand.core.vocabulary import BUTTONS, CHECKABLE, CONTROLS, OUT_OF_SIGHT, ROLES, ROWS
 
 _PLAIN_STATES = {
@@ -37,8 +38,6 @@ _SELECTABLE = ROWS | {"tab", "cell"}
 _CHECK_ITEMS = (Role.CHECK_MENU_ITEM, Role.RADIO_MENU_ITEM)
 _HEADERS = (Role.COLUMN_HEADER, Role.TABLE_COLUMN_HEADER)
 _POPUPS = frozenset({"menu", "menuitem", "combobox"})
-_PROXIES = frozenset({"button", "menubutton", "checkbox", "switch", "group"})
-_TAKE_KEYS = frozenset({"textfield", "document", "incrementor", "table", "outline", "listbox"})
 _NOTHING: frozenset[str] = frozenset()
 _Kind = tuple[str, frozenset[str], tuple[str, ...]]
 
@@ -54,7 +53,7 @@ class NodeBuilder:
             park_unmapped(item)
         node = self._node(item, _NOTHING, in_popup=False, is_root=True)
         if self._toolkit.proxies_share_focus:
-            node = _with_one_focus(node)
+            node = with_one_focus(node)
         return node if node.role in ("dialog", "alert", "menu") else replace(node, role="window")
 
     def _node(
@@ -157,7 +156,7 @@ class NodeBuilder:
         if self._toolkit.web and (role == "datefield" or web_controls.is_time_input(item)):
             return web_controls.as_one_field(replace(node, role="datefield"))
         if self._toolkit.popovers_are_panels and item.role == Role.PANEL and "modal" in states:
-            return _with_unknown_ticks(node, is_menu=_holds_a_stack(item))
+            return with_unknown_ticks(node, item)
         if self._toolkit.rows_lack_actions and item.role == Role.LIST_ITEM:
             is_mute = not any(each.interactive for each in descend(node))
             return replace(node, actions=("Click", *actions)) if is_mute else node
@@ -384,39 +383,6 @@ def _leads_to_plug(item: Accessible) -> bool:
     if child.toolkit is not item.toolkit:
         return not item.states
     return bool(item.toolkit) and any(c.role == Role.DOCUMENT_WEB for c in (child, *child.children))
-
-
-def _with_one_focus(root: Node) -> Node:
-    """A button or a box is the focus proxy of what takes the keys, and never the other way."""
-    focused = [node for node in descend(root) if "focused" in node.states and node is not root]
-    proxies = {node for node in focused if node.role in _PROXIES}
-    if not proxies or not any(node.role in _TAKE_KEYS for node in focused):
-        return root
-    return revised(
-        root, {node: replace(node, states=node.states - {"focused"}) for node in proxies}
-    )
-
-
-def _holds_a_stack(popover: Accessible) -> bool:
-    """As a GtkPopoverMenu does, and any popover that is made from a menu model."""
-    return any(
-        child.role == Role.PANEL and [page.role for page in child.children] == [Role.FILLER]
-        for child in popover.children
-    )
-
-
-def _with_unknown_ticks(popover: Node, *, is_menu: bool) -> Node:
-    """A GtkModelButton never reports its tick, and nothing tells it from a box that is off."""
-    is_told = any(n.role == "radiobutton" and "checked" in n.states for n in descend(popover))
-    roles = ("checkbox",) if is_told else ("checkbox", "radiobutton")
-
-    def marked(node: Node) -> Node:
-        if node.role in roles:
-            is_unknown = "checked" not in node.states
-            return replace(node, tick_unknown=is_unknown, hides_tick=is_unknown and is_menu)
-        return replace(node, children=tuple(map(marked, node.children))) if node.children else node
-
-    return marked(popover)
 
 
 def _is_open_tab(item: Accessible) -> bool:
