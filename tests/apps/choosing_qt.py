@@ -72,6 +72,16 @@ class App:
     def edit_by_key(self):
         self.view.setEditTriggers(View.EditTrigger.EditKeyPressed)
 
+    def empty_model(self):
+        class Strict(QtGui.QStandardItemModel):
+            def index(self, row, column, _=None):
+                report("asked", row)
+                return QtCore.QModelIndex()
+
+        self.view, self.model = Qt.QTreeView(), Strict(0, 2)
+        self.view.setModel(self.model)
+        self.window.setCentralWidget(self.view)
+
     def left_out(self):
         menu = self.window.menuBar().addMenu("File")
         menu.addAction("Save").setVisible(False)

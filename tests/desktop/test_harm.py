@@ -14,7 +14,7 @@ from deskhand.backends.linux.x11.connection import XConnection
 from deskhand.core.deadline import Deadline
 from deskhand.dispatch.caller import Caller
 from deskhand.host import processes
-from tests.harness import APPS, SYSTEM_PYTHON, arguments, eventually, open_app
+from tests.harness import APPS, SYSTEM_PYTHON, NativeApp, arguments, eventually, open_app
 
 
 @pytest.fixture
@@ -191,3 +191,13 @@ def test_a_row_that_gtk2_misplaces_is_not_clicked(desk):
         assert app.settled("pressed") == []
         view = desk.run("snapshot", "--app", app.name, "--format", "text").stdout.decode()
         assert re.search(r'"Tool 0" @.*"Tool 19" offscreen', view, re.DOTALL)
+
+
+@pytest.mark.parametrize("toolkit", ["qt5", "qt6"])
+def test_a_model_is_not_asked_for_a_row_that_it_lacks(desk, toolkit):
+    with contextlib.closing(NativeApp(desk, toolkit, "choosing_qt.py")) as app:
+        app.tell("empty_model")
+        desk.ok("wait", "--element", "outline", "--app", app.name)
+        app.forget()
+        assert desk.ok("table", "outline", "--app", app.name)["rows"] == 0
+        assert app.settled("asked") == []

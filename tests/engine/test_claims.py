@@ -193,3 +193,19 @@ def test_a_tick_that_is_never_reported_is_unknown_and_is_not_set_blindly(desktop
     for verb in ("check", "uncheck"):
         assert "`click` it" in desktop.fail(verb, "checkbox:Bold").suggestion
     assert app.received == []
+
+
+def test_a_canvas_that_is_redrawn_is_told_of_beside_a_change_in_the_tree(desktop):
+    canvas = Widget()
+    canvas.missing = Gap.DRAWN
+    app = desktop.launch(Button("Go"), Label("idle"), canvas)
+
+    def go():
+        app["idle"].rename("done")
+        app.window.drawn.append((Rect(300, 195, 50, 20), WHITE))
+
+    app["Go"].then = go
+    assert click(desktop)[:2] == [
+        '~ text "done" (was "idle")',
+        '~ pixels at 200,95 50x20 in "Shop"',
+    ]

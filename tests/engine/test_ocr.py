@@ -323,3 +323,11 @@ def test_only_the_pointer_works_on_drawn_text(desktop, spec):
     assert ("pointer" in app.received) == spec.name.endswith("click")
     assert "keys" not in app.received
     assert ("data" in reply) == (spec.name.endswith("click") or "scroll" in spec.name), reply
+
+
+def test_with_no_blind_spot_ocr_reads_what_lies_between_the_elements(desktop):
+    desktop.ocr.available = True
+    app = desktop.launch(Button("Save"))
+    Drawn(app.window, "Save", 120, 135)
+    Drawn(app.window, "30 seconds", 120, 225)
+    assert names(desktop, states=["ocr"], ocr=True) == ["30 seconds"]

@@ -257,7 +257,9 @@ class _Witness:
         """Each counts for the nearest element around it that both reads have."""
         found: dict[str | None, set[Gap]] = defaultdict(set)
         for place in self._own.places.values():
-            if (gap := place.node.gap) and gap not in (Gap.TEXT, Gap.OCR):
+            # A canvas that only one read has cannot be where the other's widgets are.
+            is_apart = place.node.blank and place.node.address not in self._other.places
+            if (gap := place.node.gap) and gap not in (Gap.TEXT, Gap.OCR) and not is_apart:
                 found[_home(NodePath(place.node, place), self._other)].add(gap)
         return found
 
@@ -284,6 +286,10 @@ class _Witness:
 
     def _gaps_around(self, item: Shown) -> set[Gap]:
         gaps = set(self._gaps.get(_home(item.place, self._own), ()))
+        table = item.place.parent and self._own.places.get(item.place.parent.node.address)
+        if table and table.node.grid and not table.node.children and not _is_content(item):
+            # A table with no rows may give no headers.
+            gaps.add(Gap.ROWS)
         for node in (each.node for each in item.place.ancestors()):
             if node.role in ROWS and self._other.items.get(node.address) in self._paired:
                 break

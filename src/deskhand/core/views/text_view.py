@@ -28,12 +28,17 @@ NOTABLE = (
 _NOISE = frozenset({"scrollbar", "tooltip", "ruler"})
 _KEPT_UNNAMED = DIALOGS | {"menu", "popover", "table", "outline"}
 _TEXTS = frozenset({"statictext", "heading", "paragraph", "cell"})
+_CHOICES = ("menuitem", "option", "row")
 _INLINE = frozenset({"statictext", "link"})
 
 
 def view(root: NodePath) -> Shown:
     """What is closed or scrolled away is folded, unless it is the root that was asked for."""
     children = _below(root, opened=root.parent is not None)
+    if root.node.role == "combobox" and _is_closed(root.node):
+        fields = [each for each in children if each.place.node.role == "textfield"]
+        choices = (each for each in root.walk() if each.node.role in _CHOICES)
+        children = fields + [Shown(e, [], "hidden" not in e.node.states) for e in choices]
     return Shown(root, children, root.parent is not None and root.node.interactive)
 
 
@@ -208,9 +213,7 @@ def _is_notable(row: Shown) -> bool:
 
 def _is_closed(node: Node) -> bool:
     """A submenu or list of choices that is not open."""
-    items = [
-        each for each in NodePath(node).walk() if each.node.role in ("menuitem", "option", "row")
-    ]
+    items = [each for each in NodePath(node).walk() if each.node.role in _CHOICES]
     below = [each.node for each in items if each.node is not node]
     if node.role == "combobox":
         popups = (child for child in node.children if child.role in ("menu", "listbox", "popover"))

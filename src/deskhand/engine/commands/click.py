@@ -178,7 +178,7 @@ async def _in_open_menu(attempt: Attempt) -> AsyncIterator[tuple[MenuPath, Attem
 async def set_expanded(attempt: Attempt, wanted: bool) -> Verify | None:
     attempt = rows.arrow_in(attempt)
     if "Expand" not in attempt.node.actions:
-        raise attempt.unsupported("it does not open and close")
+        raise attempt.unsupported("its app offers no way to expand or collapse it")
     if ("expanded" in attempt.node.states) == wanted:
         attempt.skip(Operation.INVOKE)
         return None

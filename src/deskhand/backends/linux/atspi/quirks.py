@@ -153,6 +153,8 @@ class Toolkit(Struct, frozen=True):
     flat_tables: bool = False
     # GetColumnHeader gives that column's, not one object that is shared by all.
     gives_headers: bool = True
+    # It asks the app's model for the first row, and some models crash if they have none.
+    headers_need_a_row: bool = False
     # A hidden column is listed like any other. Its header has no width.
     lists_hidden_columns: bool = False
     # Table.AddRowSelection works. If not, selecting a cell selects its row and makes it current.
@@ -359,6 +361,7 @@ TABLE = (
         parks_panels=True,
         covers_subwindows=True,
         lists_hidden_columns=True,
+        headers_need_a_row=True,
         collapses_panes=True,
         placeholders_look_drawn=True,
         offset_unit="utf-16-le",

@@ -74,6 +74,8 @@ class NodeBuilder:
         if item.role == Role.MENU_BAR and self._toolkit.unmapped_boxes_stay_visible:
             for menu in item.children:
                 menu.parked |= not menu.states & State.VISIBLE
+        if item.role == Role.PANEL and item.name and self._toolkit.labels_stray:
+            _unname_buttons(item)
         if item.role == Role.POPUP_MENU and self._toolkit.hides_closed_items:
             park_left_out(item)
         if item.parked and not is_root:
@@ -383,6 +385,13 @@ def _leads_to_plug(item: Accessible) -> bool:
     if child.toolkit is not item.toolkit:
         return not item.states
     return bool(item.toolkit) and any(c.role == Role.DOCUMENT_WEB for c in (child, *child.children))
+
+
+def _unname_buttons(group: Accessible) -> None:
+    """Those with only an icon are named after it. One alone may really have that name."""
+    alike = [c for c in group.children if (c.role, c.name) == (Role.PUSH_BUTTON, group.name)]
+    for button in alike if len(alike) > 1 else ():
+        button.name = ""
 
 
 def _is_open_tab(item: Accessible) -> bool:

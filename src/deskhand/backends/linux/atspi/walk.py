@@ -300,17 +300,15 @@ class Walk:
             self._cells.admit(table.path)
         is_list = table.role == Role.LIST
         hidden: set[int] = set()
-        if (
-            not is_list
-            and grid.columns <= tables.DRAWN_COLUMNS
-            and self._peer.toolkit.gives_headers
-        ):
+        toolkit = self._peer.toolkit
+        has_headers = toolkit.gives_headers and (grid.rows or not toolkit.headers_need_a_row)
+        if has_headers and not is_list and grid.columns <= tables.DRAWN_COLUMNS:
             headers = yield [
                 Call(table.path, at.TABLE, "GetColumnHeader", "i", (column,))
                 for column in grid.columns_read
             ]
             paths = list(map(path_of, headers))
-            if self._peer.toolkit.lists_hidden_columns and table.states & State.SHOWING:
+            if toolkit.lists_hidden_columns and table.states & State.SHOWING:
                 flags = yield from hidden_parts.hidden_columns(paths)
                 hidden = set(compress(grid.columns_read, flags))
             self._adopt(table, list(filter(None, paths)), depth)
