@@ -78,7 +78,7 @@ class App:
                 report("asked", row)
                 return QtCore.QModelIndex()
 
-        self.view, self.model = Qt.QTreeView(), Strict(0, 2)
+        self.view, self.model = Qt.QTableView(), Strict(0, 2)
         self.view.setModel(self.model)
         self.window.setCentralWidget(self.view)
 

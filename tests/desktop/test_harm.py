@@ -197,7 +197,7 @@ def test_a_row_that_gtk2_misplaces_is_not_clicked(desk):
 def test_a_model_is_not_asked_for_a_row_that_it_lacks(desk, toolkit):
     with contextlib.closing(NativeApp(desk, toolkit, "choosing_qt.py")) as app:
         app.tell("empty_model")
-        desk.ok("wait", "--element", "outline", "--app", app.name)
+        desk.ok("wait", "--element", "table", "--app", app.name)
         app.forget()
-        assert desk.ok("table", "outline", "--app", app.name)["rows"] == 0
+        assert desk.ok("table", "table", "--app", app.name)["rows"] == 0
         assert app.settled("asked") == []
