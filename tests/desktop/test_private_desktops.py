@@ -96,6 +96,18 @@ def test_a_crashed_desktop_ends_its_engine_and_is_cleared_away(user):
     assert not Path(f"/tmp/.X11-unix/X{desktop['display'][1:]}").exists()
 
 
+def test_apps_outlive_a_crash_of_the_window_manager(user):
+    desktop = user.ok("desktop", "start")
+    user.env["DESKHAND_DESKTOP"] = "default"
+    app = user.start("zenity", "--entry")
+    os.kill(manager := desktop["pids"]["window_manager"], signal.SIGKILL)
+    eventually(lambda: not user.call("list-apps")["ok"])
+    assert user.ok("desktop", "start")["pids"]["window_manager"] != manager
+    eventually(lambda: user.call("focus-window", "--app", app.pid)["ok"])
+    user.ok("type-text", "kept\n", "--app", app.pid)
+    assert app.stdout.read() == b"kept\n"
+
+
 def test_start_names_the_packages_that_are_missing(user):
     error = user.fails("PLATFORM_NOT_SUPPORTED", "desktop", "start", env={"PATH": "/nonexistent"})
     assert error["suggestion"] == "Run: sudo apt-get install dbus openbox x11-utils xvfb"

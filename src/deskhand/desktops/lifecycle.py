@@ -117,6 +117,10 @@ def running(env: Mapping[str, str]) -> list[DesktopRecord]:
         at_rest = lock.try_acquire()
         try:
             desktop = record.load(entry.name, env)
+            if desktop and at_rest and desktop.lacks_only_its_manager:
+                # Its apps are still there, perhaps with work that is not saved.
+                with contextlib.suppress(DeskhandError):
+                    startup.Startup(desktop, dict(env), Deadline(START_MS)).start_window_manager()
             if desktop and desktop.running:
                 found.append(desktop)
             elif at_rest:

@@ -52,6 +52,11 @@ class DesktopRecord(NamedTuple):
         return self.ready and all(map(processes.is_running, self.services.values()))
 
     @property
+    def lacks_only_its_manager(self) -> bool:
+        ended = [name for name, each in self.services.items() if not processes.is_running(each)]
+        return self.ready and ended == ["window_manager"]
+
+    @property
     def display(self) -> str | None:
         return display_in(self.variables)
 

@@ -77,7 +77,7 @@ class Startup:
         address = self._start_buses()
         # Qt 5 finds the bus through this root property alone.
         self._run(["xprop", "-root", "-f", "AT_SPI_BUS", "8s", "-set", "AT_SPI_BUS", address])
-        self._start_window_manager()
+        self.start_window_manager()
 
     def _start_sandbox(self, sandbox: Sandbox) -> None:
         """From here on, services start inside it."""
@@ -123,7 +123,7 @@ class Startup:
         self._call(*bus_itself, start, f"string:{_TRAY}", "uint32:0")
         return accessibility
 
-    def _start_window_manager(self) -> None:
+    def start_window_manager(self) -> None:
         config = f"{self._desktop.variables['XDG_RUNTIME_DIR']}/openbox.xml"
         replace_file(config, _OPENBOX_CONFIG)
         # Openbox claims the screen before it manages windows; its startup hook runs after.

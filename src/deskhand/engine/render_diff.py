@@ -130,7 +130,8 @@ def _window_lines(diff: WindowDiff) -> Iterator[str]:
 def _as_gone(node: Node) -> Node:
     """What a field held at the start need not be what it held as it went."""
     is_known = node.role in FIELDS and node.known_as
-    return replace(node, value=None, states=node.states - {"focused"}) if is_known else node
+    states = node.states - {"focused", "checked"}
+    return replace(node, value=None, states=states) if is_known else node
 
 
 def _change_line(change: Change, ref: str | None, window: Window) -> str:

@@ -122,7 +122,8 @@ def diagnose(pid: int, *, enabled: bool) -> Diagnosis:
         )
     if not launched:
         return Diagnosis("unknown", "it is not on the accessibility bus", _restart())
-    return Diagnosis("unknown", "it was started with every bridge on, and has not joined the bus")
+    reason = "it was started with every bridge on, and has not joined the bus"
+    return Diagnosis("unknown", reason, "If it is still starting, try `snapshot` in a moment.")
 
 
 def _restart(without: str | None = None) -> str:

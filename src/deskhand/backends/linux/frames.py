@@ -304,4 +304,7 @@ def _blocker(window: Toplevel, stack: Sequence[Toplevel]) -> str | None:
             is_later = is_rival and other.opened > window.opened
             if other.parent == window.handle or (orphan and on_top) or is_later:
                 found.append(other)
-    return max(found, key=lambda each: each.opened).title if found else None
+    blocker = max(found, key=lambda each: each.opened, default=None)
+    # That one may be waiting for another.
+    above = [each for each in stack if each is not window]
+    return (_blocker(blocker, above) or blocker.title) if blocker else None

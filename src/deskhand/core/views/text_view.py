@@ -192,7 +192,7 @@ def _show(place: NodePath, opened: bool, said: str) -> list[Shown]:
     long_text = len(node.value or node.name) > TEXT_CHARS
     needs_ref = bool(node.actions) or node.role in CONTROLS or bool(node.gap) or long_text
     needs_ref |= node.blank
-    echo = node.name == said or (node.role == "cell" and bool(children))
+    echo = (node.name == said and node.role != "window") or (node.role == "cell" and bool(children))
     if needs_ref or node.value or (node.name and not echo):
         return [Shown(place, children, needs_ref)]
     if children and (node.role in _KEPT_UNNAMED or node.role in ROWS) and not opened:
