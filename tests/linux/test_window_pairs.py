@@ -49,6 +49,15 @@ def test_the_later_of_two_modal_dialogs_blocks_the_other_even_from_below_it():
     assert blockers == {"Editor": "Warning", "Wizard": "Warning", "Warning": None}
 
 
+def test_a_window_is_said_to_wait_for_the_dialog_that_can_be_answered():
+    natives = [
+        native(1, "Editor", MAIN),
+        native(2, "Wizard", WIZARD, parent=1),
+        native(3, "Warning", ALERT, parent=2),
+    ]
+    assert joined([], natives)[0].blocked_by == "Warning"
+
+
 def test_untitled_qt_windows_pair_by_their_content():
     frames = [frame("/main", "window", "", MAIN), frame("/tool", "window", "", WIZARD)]
     natives = [

@@ -49,8 +49,9 @@ async def serve(address: str, lock_path: str, env: Mapping[str, str], relay: Rel
         # If this process just ended, its callers would start it again and learn nothing.
         engine = explain(fault, Delivery.NOT_DELIVERED)
     # A read makes several objects for each node, none in a cycle. Collect them less eagerly.
+    # Errors do make cycles, which would pile up if older objects were never looked at.
     gc.freeze()
-    gc.set_threshold(50_000, 100)
+    gc.set_threshold(50_000, 5, 2)
     await _Server(engine, Listener(address), relay).run()
 
 

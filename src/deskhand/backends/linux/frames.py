@@ -294,6 +294,14 @@ def _window(
 
 
 def _blocker(window: Toplevel, stack: Sequence[Toplevel]) -> str | None:
+    """The dialog to answer first. The window's own may be waiting for another."""
+    chain = [window]
+    while (dialog := _dialog_over(chain[-1], stack)) and dialog not in chain:
+        chain.append(dialog)
+    return chain[-1].title if len(chain) > 1 else None
+
+
+def _dialog_over(window: Toplevel, stack: Sequence[Toplevel]) -> Toplevel | None:
     handles, found = {each.handle for each in stack}, []
     for position, other in enumerate(stack):
         if other.modal and other is not window and not other.minimized:
@@ -304,7 +312,4 @@ def _blocker(window: Toplevel, stack: Sequence[Toplevel]) -> str | None:
             is_later = is_rival and other.opened > window.opened
             if other.parent == window.handle or (orphan and on_top) or is_later:
                 found.append(other)
-    blocker = max(found, key=lambda each: each.opened, default=None)
-    # That one may be waiting for another.
-    above = [each for each in stack if each is not window]
-    return (_blocker(blocker, above) or blocker.title) if blocker else None
+    return max(found, key=lambda each: each.opened, default=None)

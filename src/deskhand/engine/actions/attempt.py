@@ -294,9 +294,12 @@ class Attempt(Outcome):
         return True
 
     def _contradiction(self, finding: str, guess: str) -> DeskhandError:
+        advice = f"The app may have {guess} it; see post_state."
+        if self.node.role == "textfield" and self.steps[-1]["mechanism"] == "physical_synthetic":
+            advice += " If it moved the caret between keys, paste with `clipboard-set` and ctrl+v."
         return self.contradicted(
             f"The {self.job.spec.name} was sent, but {self.subject} {finding}",
-            self.suspicion or f"The app may have {guess} it; see post_state.",
+            self.suspicion or advice,
             post_state=self.more["post_state"],
         )
 

@@ -40,10 +40,6 @@ _CLOSING = ".!?…,;%"
 _EMBEDDED = "\ufffc"
 _CANNOT_FOCUS = (Code.ACTION_FAILED, Code.ACTION_NOT_SUPPORTED, Code.PLATFORM_NOT_SUPPORTED)
 _UNSEEN = "insufficient_evidence"
-_MISTYPED = (
-    "The app may have rejected or limited it; see post_state. If it moved the caret between keys, "
-    "paste it with `clipboard-set` and ctrl+v."
-)
 _LACKS = "so the app may not have checked or taken it"
 
 _TextPlanner = Callable[[str], Awaitable[Route | None]]
@@ -269,7 +265,6 @@ class _Write:
         if self.was_typed:
             if attempt.suspicion:
                 attempt.details["caveat"] = attempt.suspicion
-            attempt.suspicion = attempt.suspicion or _MISTYPED
             return
         attempt.suspicion = None
         self._skipped_validator = is_line and (await attempt.quirks()).api_skips_validators
