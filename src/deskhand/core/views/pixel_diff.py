@@ -91,6 +91,19 @@ def differences(
     return PixelChange(bounds, before, after, difference).patches(ignored)
 
 
+def changed_part(
+    before: "Image", after: "Image", area: Rect, ignored: Sequence[Rect]
+) -> Rect | None:
+    """Around all that differs in one area, unless that is a caret. All count from the corner."""
+    from PIL import ImageChops
+
+    difference = ImageChops.difference(before.crop(area.corners), after.crop(area.corners))
+    for each in ignored:
+        difference.paste(0, each.moved(-area.x, -area.y).corners)
+    part = _set_part(_above(difference.convert("L"), _NOISE))
+    return part.moved(area.x, area.y) if part and not _is_caret(part) else None
+
+
 def are_alike(before: "Image", after: "Image") -> bool:
     """Whether no pixel differs, but for those of one caret."""
     from PIL import ImageChops

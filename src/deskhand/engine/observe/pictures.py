@@ -10,7 +10,13 @@ from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Rect, enclosing
 from deskhand.core.tree import Gap, NodePath
 from deskhand.core.views.outline import Shown
-from deskhand.core.views.pixel_diff import Highlight, are_alike, differences, is_decoration
+from deskhand.core.views.pixel_diff import (
+    Highlight,
+    are_alike,
+    changed_part,
+    differences,
+    is_decoration,
+)
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job
 
@@ -106,10 +112,12 @@ async def redrawn_canvases(job: Job, old: Shot, view: Shown) -> PixelDiff:
         bounds = await job.backend.reader.bounds(old.window, places, Deadline(_PATIENCE_MS))
     except DeskhandError:
         return PixelDiff()
-    covers = [each.area for each in (*before.covers, *after.covers)]
-    changes = differences(before.image, after.image, after.bounds, covers)
-    parts = (change.within(area) for change in changes for area in bounds.values())
-    areas = [each.bounds for each in parts if each and not is_decoration(each, (), ())]
+    x, y, *_ = after.bounds
+    covers = [each.area.moved(-x, -y) for each in (*before.covers, *after.covers)]
+    parts = (
+        changed_part(before.image, after.image, e.moved(-x, -y), covers) for e in bounds.values()
+    )
+    areas = [each.moved(x, y) for each in parts if each]
     return PixelDiff([enclosing(areas)] if areas else [])
 
 
