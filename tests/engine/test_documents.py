@@ -92,3 +92,8 @@ def test_a_shapes_text_outlives_its_neighbours_and_not_its_slide(desktop):
     talk.children.clear()
     talk.add(*slide("Slide 2"))
     assert desktop.fail("set-value", ref, value="Costs").code == "STALE_REF"
+
+
+def test_a_match_far_into_a_text_is_shown_in_the_text_form(desktop):
+    desktop.launch(Field("Log", "all is well\n" * 100 + "ERROR disk full\n"))
+    assert "ERROR disk full" in desktop.run("find", role="textfield", text="ERROR", format="text")

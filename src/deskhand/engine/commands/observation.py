@@ -20,6 +20,7 @@ from deskhand.core.tree import Node, NodePath, Tree, descend
 from deskhand.core.views.budget import estimate_tokens
 from deskhand.core.views.json_view import match_json
 from deskhand.core.views.outline import Shown, run_of
+from deskhand.core.views.text_view import TEXT_CHARS
 from deskhand.core.vocabulary import BUTTONS, CHECKABLE, ROWS, role_named, surface_named
 from deskhand.core.windows import Window
 from deskhand.engine.actions.attempt import Attempt
@@ -179,7 +180,7 @@ async def find(job: Job, args: Find) -> FindResult:
     if args.count:
         return result
 
-    found = [_as_shown(each, listed, wanted) for each in found]
+    found = [_as_shown(each, listed, wanted, args.format == "text") for each in found]
     index = 0 if args.first else len(found) - 1 if args.last else args.nth
     limit = _DEFAULT_LIMIT if args.limit is None else args.limit or len(found)
     if args.max_tokens and args.format == "json":
@@ -216,10 +217,13 @@ async def _places_of(
     return {address: rect.moved(-x, -y) for address, rect in bounds.items()}
 
 
-def _as_shown(place: NodePath, listed: dict[str, NodePath], wanted: str | None) -> NodePath:
+def _as_shown(
+    place: NodePath, listed: dict[str, NodePath], wanted: str | None, as_text: bool
+) -> NodePath:
     """What only a whole read found has no ref, and shows its text around what was wanted."""
     node, known = place.node, listed.get(place.node.address)
-    if known and known.node.value == node.value:
+    is_cut = as_text and len(node.value or "") > TEXT_CHARS
+    if known and known.node.value == node.value and not is_cut:
         return known
     if node.value and wanted:
         node = replace(node, value=excerpt(node.value, wanted), clipped=True)

@@ -171,6 +171,9 @@ class Baseline:
             doubts.append("Nothing in the tree has the focus now. A cell's editor may have it.")
         if is_silent and not (settled or doubts) and self._is_working():
             doubts.append("The app is still working. Use `wait` for what it should show.")
+        # A dialog that came or went over a window has its own line.
+        opened = (after.windows[key] for key in after.windows.keys() - before.windows.keys())
+        told = {each.window.bounds for each in (*opened, *closed)}
         return Diff(
             settled and at_rest,
             [
@@ -183,6 +186,7 @@ class Baseline:
                 (after.windows[key].window, area)
                 for key, each in pixels.items()
                 for area in each.areas
+                if area not in told
             ],
             doubts,
         )
