@@ -180,7 +180,7 @@ def _as_it_was(change: Change) -> Iterator[str]:
 
 def _cell_states(old: Node, new: Node) -> Iterator[str]:
     """A row's line has none of them."""
-    for number, (was, now) in enumerate(zip(old.children, new.children, strict=False), 1):
+    for number, (was, now) in enumerate(zip(drawn_cells(old), drawn_cells(new), strict=False), 1):
         for state in sorted((was.states ^ now.states) & COMPARED):
             then, since = (state, "no longer") if state in was.states else (f"not {state}", "now")
             yield f"{then} in cell {number}, which {since} is"

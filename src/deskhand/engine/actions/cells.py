@@ -129,10 +129,13 @@ async def _open_editor(cell: Attempt) -> bytes | None:
     # A click in a page's cell could do anything.
     if grid is None or any(each.node.role == "webarea" for each in ancestors):
         raise cell.unsupported("it is not editable")
-    await cell.prepare(await clicking(cell)())
+    click = await clicking(cell)()
     if (await cell.quirks()).tables_report_focus:
+        await cell.prepare(click)
         return await _open_by_focus(cell, cell.on(Element(cell.element.window, grid)))
-    return await _open_by_pixels(cell)
+    unselected = None if "selected" in cell.node.states else await _looks(cell)
+    await cell.prepare(click)
+    return await _open_by_pixels(cell, unselected)
 
 
 async def _open_by_focus(cell: Attempt, table: Attempt) -> bytes | None:
@@ -158,13 +161,14 @@ async def _open_by_focus(cell: Attempt, table: Attempt) -> bytes | None:
     raise _no_editor(cell)
 
 
-async def _open_by_pixels(cell: Attempt) -> bytes | None:
+async def _open_by_pixels(cell: Attempt, unselected: bytes | None) -> bytes | None:
     async def is_editing() -> bool:
         is_redrawn = await _looks(cell) not in (before, None)
         return is_redrawn and await has_focus(cell.job, cell.element.window)
 
     is_current = await comes_true(lambda: is_focused(cell), READ_BACK_MS)
-    before = await settled(lambda: _looks(cell), None, READ_BACK_MS)
+    # A highlight that is drawn late must not pass for the editor.
+    before = await settled(lambda: _looks(cell), unselected, READ_BACK_MS)
     if is_current and before:
         await cell.reconfirm()
         await _ask_to_edit(cell)

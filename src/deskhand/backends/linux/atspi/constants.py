@@ -17,6 +17,8 @@ TABLE = "org.a11y.atspi.Table"
 TEXT = "org.a11y.atspi.Text"
 VALUE = "org.a11y.atspi.Value"
 
+# GTK3 places what is scrolled out of view below this, at the smallest 32-bit number.
+NOWHERE = -(2**30)
 SCREEN_COORDINATES = 0
 WINDOW_COORDINATES = 1
 LABELLED_BY = 2

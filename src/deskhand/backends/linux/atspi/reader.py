@@ -35,8 +35,6 @@ _READS_OF_A_CHANGING_TREE = 3
 _KEPT_NODES = 10_000
 _HIT_TEST_SECONDS = 0.06
 _EXTRACT_SECONDS = 0.4
-# GTK3 places what is scrolled out of view at the smallest 32-bit number.
-_NOWHERE = -(2**30)
 _ROUNDING = 3
 
 
@@ -178,7 +176,7 @@ class AtspiReader:
                 return
             else:
                 rect = yield from _extents(address, peer.toolkit.space)
-            if rect and rect.width > 0 and rect.height > 0 and min(rect.x, rect.y) > _NOWHERE:
+            if rect and rect.width > 0 and rect.height > 0 and min(rect.x, rect.y) > at.NOWHERE:
                 rect = rect.scaled(window.scale)
                 found[address] = rect._replace(x=rect.x + origin.x, y=rect.y + origin.y)
 

@@ -13,9 +13,6 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.geometry import Rect
 from deskhand.core.tree import Node, Tree, revised
 
-# GTK gives the least integer as the place of a row that is scrolled away, and its true width.
-_NOWHERE = -(2**30)
-
 
 async def with_depths(tree: Tree, app: Responder, deadline: Deadline, space: int) -> Tree:
     revisions: dict[Node, Node] = {}
@@ -38,7 +35,8 @@ async def with_depths(tree: Tree, app: Responder, deadline: Deadline, space: int
 def depths(cells: Sequence[Rect]) -> list[int]:
     """From each row's cell in the indented column. One that has no size counts as outermost."""
     sized = [cell for cell in cells if cell.width > 0]
-    by_width = any(cell.x < _NOWHERE for cell in sized)
+    # A row that is scrolled away may have no place, and still has its true width.
+    by_width = any(cell.x < at.NOWHERE for cell in sized)
     indents = {cell: -cell.width if by_width else cell.x for cell in sized}
     steps = sorted(set(indents.values()))
     return [steps.index(indents[cell]) if cell in indents else 0 for cell in cells]
