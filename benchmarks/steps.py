@@ -123,12 +123,13 @@ def measure(name, user):
     user.ok("engine", "stop")
     picture()
     first = timed(view)[0]
-    repeat, shot, changed, unchanged, sighted = in_turns(
+    # The idle key is as far as may be from an edit, after which an app counts its words late.
+    repeat, shot, unchanged, changed, sighted = in_turns(
         _TURNS,
         view,
         picture,
-        lambda: step(next(keys), changes=True),
         lambda: step(_IDLE_KEY, changes=False),
+        lambda: step(next(keys), changes=True),
         lambda: by_sight(_IDLE_KEY),
     )
     for what, ours, other, most in (
