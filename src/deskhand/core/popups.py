@@ -7,7 +7,7 @@ from deskhand.core.names import fold
 from deskhand.core.tree import Node, NodePath, descend
 from deskhand.core.vocabulary import OUT_OF_SIGHT
 
-_ITEMS = ("menuitem", "option", "row")
+ITEMS = ("menuitem", "option", "row")
 _SHORTCUT = re.compile(r" ((Ctrl|Strg|Alt|Shift|Meta)\+\S+|F\d\d?)$")
 _OPENERS = ("menuitem", "menubutton")
 
@@ -31,7 +31,7 @@ def open_in(root: NodePath) -> Iterator[tuple[str, NodePath]]:
 def item_count(surface: Node) -> int:
     below = [each for child in surface.children for each in descend(child)]
     unread = sum(each.grid.rows - len(each.grid.rows_read) for each in below if each.grid)
-    return sum(each.role in _ITEMS for each in below) + unread
+    return sum(each.role in ITEMS for each in below) + unread
 
 
 def menu_label(text: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from deskhand.core.cells import cell_text, drawn_cells
 from deskhand.core.json_text import inert
-from deskhand.core.popups import item_count
+from deskhand.core.popups import ITEMS, item_count
 from deskhand.core.tree import Node, NodePath
 from deskhand.core.views.outline import Shown
 from deskhand.core.vocabulary import (
@@ -28,7 +28,6 @@ NOTABLE = (
 _NOISE = frozenset({"scrollbar", "tooltip", "ruler"})
 _KEPT_UNNAMED = DIALOGS | {"menu", "popover", "table", "outline"}
 _TEXTS = frozenset({"statictext", "heading", "paragraph", "cell"})
-_CHOICES = ("menuitem", "option", "row")
 _INLINE = frozenset({"statictext", "link"})
 
 
@@ -37,7 +36,7 @@ def view(root: NodePath) -> Shown:
     children = _below(root, opened=root.parent is not None)
     if root.node.role == "combobox" and _is_closed(root.node):
         fields = [each for each in children if each.place.node.role == "textfield"]
-        choices = (each for each in root.walk() if each.node.role in _CHOICES)
+        choices = (each for each in root.walk() if each.node.role in ITEMS)
         children = fields + [Shown(e, [], "hidden" not in e.node.states) for e in choices]
     return Shown(root, children, root.parent is not None and root.node.interactive)
 
@@ -213,7 +212,7 @@ def _is_notable(row: Shown) -> bool:
 
 def _is_closed(node: Node) -> bool:
     """A submenu or list of choices that is not open."""
-    items = [each for each in NodePath(node).walk() if each.node.role in _CHOICES]
+    items = [each for each in NodePath(node).walk() if each.node.role in ITEMS]
     below = [each.node for each in items if each.node is not node]
     if node.role == "combobox":
         popups = (child for child in node.children if child.role in ("menu", "listbox", "popover"))

@@ -92,15 +92,12 @@ async def _in_popup_window(combo: Attempt, choice: Choice) -> Verify:
     async def lists() -> list[Element]:
         windows = await sibling_windows(job, combo.element.window, job.deadline)
         popups = [each for each in windows if each.kind == "menu"]
-        grids = [
+        return [
             Element(window, place)
             async for window, tree in read_each(job, popups, job.deadline)
             for place in NodePath(tree.root).walk()
-            if place.node.grid and "hidden" not in place.node.states
+            if place.node.grid and "focused" in place.node.states
         ]
-        focused = [each for each in grids if "focused" in each.node.states]
-        # A page's list does not always say that it has the focus.
-        return focused or (grids if is_in_page(combo) else [])
 
     if "expanded" not in combo.node.states:
         await bring_forward(combo, combo.element.window)

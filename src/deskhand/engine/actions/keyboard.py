@@ -17,6 +17,7 @@ from deskhand.engine.actions.outcome import physical_route
 from deskhand.engine.actions.pointer import clicking, dismiss_popups, is_lit
 from deskhand.engine.job import Job
 from deskhand.engine.observe.resolve import LAST_LOOK_MS
+from deskhand.engine.observe.surfaces import has_popup
 from deskhand.engine.policy.real_input import input_label
 from deskhand.engine.polling import comes_true
 
@@ -134,10 +135,8 @@ def picking(option: Attempt) -> Planner:
         window = option.element.window
         if not await has_focus(job, window):
             return False
-        if "popups" in job.backend.input.channel.unseen:
-            return True
-        grab = await job.backend.input.grab(window, None, job.deadline)
-        return bool(grab and grab.popups)
+        is_unknown = "popups" in job.backend.input.channel.unseen
+        return is_unknown or await has_popup(job, window, job.deadline)
 
     async def arrow_to() -> bool:
         for key in ("home", *["down"] * _MAX_TABS):

@@ -35,8 +35,7 @@ from deskhand.engine.observe.surfaces import (
     Surface,
     has_popup,
     has_unlisted_popup,
-    sibling_windows,
-    surfaces_of,
+    surfaces_with_popups,
 )
 from deskhand.engine.policy.real_input import allows_real_input, require_real_input
 from deskhand.engine.polling import comes_true, polling
@@ -294,10 +293,7 @@ class MenuPath:
         return [Element(self.window, each) for each in top_entries(own.place)] if own else []
 
     async def _surfaces(self) -> list[Surface]:
-        job = self._job
-        windows = await sibling_windows(job, self.window, job.deadline)
-        ours = [each for each in windows if each.id == self.window.id or each.kind == "menu"]
-        return await surfaces_of(job, ours, job.deadline)
+        return await surfaces_with_popups(self._job, self.window, self._job.deadline)
 
     async def _escape(self) -> None:
         """Escape is the one way that every toolkit has, and goes only to a menu that is open."""

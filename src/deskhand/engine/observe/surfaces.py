@@ -101,9 +101,15 @@ async def has_unlisted_popup(job: Job, window: Window) -> bool:
     deadline = job.deadline.at_least(_DIALOG_MS)
     if not await has_popup(job, window, deadline):
         return False
+    surfaces = await surfaces_with_popups(job, window, deadline)
+    return all(each.kind not in ("menu", "popover") for each in surfaces)
+
+
+async def surfaces_with_popups(job: Job, window: Window, deadline: Deadline) -> list[Surface]:
+    """Those of one window, and of its app's popups."""
     windows = await sibling_windows(job, window, deadline)
     ours = [each for each in windows if each.id == window.id or each.kind == "menu"]
-    return all(e.kind not in ("menu", "popover") for e in await surfaces_of(job, ours, deadline))
+    return await surfaces_of(job, ours, deadline)
 
 
 async def surfaces_of(job: Job, windows: Sequence[Window], deadline: Deadline) -> list[Surface]:
