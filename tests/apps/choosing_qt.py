@@ -27,6 +27,12 @@ class App:
         self.model.setHorizontalHeaderLabels(["Name", "Mail"])
         self.view.setColumnHidden(1, True)
 
+    def one_column(self):
+        self.rows("table")
+        self.view = Qt.QListView()
+        self.view.setModel(self.model)
+        self.window.setCentralWidget(self.view)
+
     def subwindows(self):
         area = Qt.QMdiArea()
         area.setViewMode(Qt.QMdiArea.ViewMode.TabbedView)
@@ -84,6 +90,7 @@ class App:
 
     def left_out(self):
         menu = self.window.menuBar().addMenu("File")
+        self.window.menuBar().addMenu("Debug").menuAction().setVisible(False)
         menu.addAction("Save").setVisible(False)
         menu.addAction("Save").triggered.connect(lambda: report("clicked", "Save"))
 

@@ -97,17 +97,21 @@ def test_a_bar_of_no_height_is_hidden(desk, toolkit):
 def test_what_qt_lists_and_does_not_draw_is_not_in_the_view(desk, toolkit):
     run = Desktop(env=desk.env).run
     with contextlib.closing(NativeApp(desk, toolkit, "choosing_qt.py")) as app:
+
+        def shows_only(shown, hidden):
+            view = run("snapshot", app=app.name, format="text")
+            return shown in view and not re.search(hidden, view)
+
         for scene, shown, hidden in (
             (("hidden_column", "table"), "Bob", "bob@|Mail"),
             (("subwindows",), "Letter to Cy", "Letter to (Ann|Bob)"),
             (("menu_button",), "Pen", "Yellow"),
+            (("left_out",), "File", "Debug"),
+            (("one_column",), "listbox 3x1", "bob@"),
             (("hidden_column", "tree"), "Bob", "bob@|Mail"),
         ):
             app.tell(*scene)
-            run("wait", text=shown, app=app.name)
-            view = run("snapshot", app=app.name, format="text")
-            assert shown in view
-            assert not re.search(hidden, view), view
+            eventually(partial(shows_only, shown, hidden))
         table = run("table", ref_id="outline", app=app.name)
         assert table["cells"][1] == ["Bob", "bob@example.org"]
         assert '"Mail"' in table["suggestion"]
@@ -155,10 +159,11 @@ def test_an_item_that_its_menu_leaves_out_is_no_twin(desk, toolkit):
         assert run("click", ref_id="menuitem:File", diff=True).count('"Save"') == 1
 
 
-def test_a_diff_tells_of_an_editor_that_may_have_opened_in_a_cell(desk):
-    with contextlib.closing(NativeApp(desk, "qt6", "choosing_qt.py")) as app:
+@pytest.mark.parametrize("toolkit", ["qt5", "qt6"])
+def test_a_diff_tells_of_an_editor_that_may_have_opened_in_a_cell(desk, toolkit):
+    with contextlib.closing(NativeApp(desk, toolkit, "choosing_qt.py")) as app:
         run = partial(Desktop(env=desk.env).run, app=app.name, format="text", diff=True)
         app.tell("rows", "table")
         app.tell("edit_by_key")
         assert "editor" not in run("click", ref_id='cell="bob@example.org"')
-        assert "A cell's editor may have it" in run("press", combo="f2")
+        assert "One may be open" in run("press", combo="f2")

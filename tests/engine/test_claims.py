@@ -209,3 +209,17 @@ def test_a_canvas_that_is_redrawn_is_told_of_beside_a_change_in_the_tree(desktop
         '~ text "done" (was "idle")',
         '~ pixels at 200,95 50x20 in "Shop"',
     ]
+
+
+def test_a_change_on_a_canvas_may_go_on_under_what_covers_it(desktop):
+    canvas = Widget()
+    canvas.missing = Gap.DRAWN
+    app = desktop.launch(Button("Go"), Label("idle"), canvas)
+    desktop.launch(name="other").window.bounds = Rect(350, 180, 100, 100)
+
+    def go():
+        app["idle"].rename("done")
+        app.window.drawn.append((Rect(300, 195, 80, 20), WHITE))
+
+    app["Go"].then = go
+    assert '~ pixels at 200,90 150x30 in "Shop"' in click(desktop, app="shop")

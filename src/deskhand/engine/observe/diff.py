@@ -23,6 +23,7 @@ from deskhand.engine.observe.resolve import MAX_CHARS
 from deskhand.engine.observe.scope import windows_in_scope
 from deskhand.engine.observe.snapshot import Style, give_refs, laid_out, within_budget
 from deskhand.engine.observe.stillness import PixelWatch
+from deskhand.spec.input import Press
 from deskhand.spec.shared import Scope, Scoped, Viewing
 
 # An app has settled once it has changed and then stayed the same for this long.
@@ -31,6 +32,7 @@ _QUIET_MS = 100
 _REACTION_MS, _SETTLE_MS = 600, 3000
 _PAUSE_MS = 25
 MAX_LISTED = 20
+_MAY_BE_EDITING = "No tree lists the editor of a cell or an item. One may be open, with the focus."
 
 
 class WindowDiff(NamedTuple):
@@ -89,6 +91,7 @@ class Baseline:
 
     def __init__(self, job: Job, element: Element | None) -> None:
         self._job = job
+        self.last_action = job.command
         self._element = element
         self._before: Look | None = None
         self._known: Collection[str] = ()
@@ -168,7 +171,7 @@ class Baseline:
         if self._is_unseen and not is_silent:
             doubts.append("Nothing in view changed, so this may have changed before the action.")
         if await self._may_be_editing(before, after):
-            doubts.append("Nothing in the tree has the focus now. A cell's editor may have it.")
+            doubts.append(_MAY_BE_EDITING)
         if is_silent and not (settled or doubts) and self._is_working():
             doubts.append("The app is still working. Use `wait` for what it should show.")
         # A dialog that came or went over a window has its own line.
@@ -234,15 +237,15 @@ class Baseline:
         old, new = (look.windows.get(self._window.id) for look in (before, after))
         if not (old and new and new.window.focused and len(after.framed) == len(after.windows)):
             return False
-        if not _has_focus(old.tree.root) or _has_focus(new.tree.root):
-            return False
         rows = (row for node in descend(new.tree.root) if node.grid for row in node.children)
         parts = (part for row in rows for part in (row, *row.children))
         if not any("selected" in each.states and "hidden" not in each.states for each in parts):
             return False
-        return (
-            await self._job.backend.reader.quirks(new.window, self._limit())
-        ).tables_report_focus
+        if (await self._job.backend.reader.quirks(new.window, self._limit())).tables_report_focus:
+            return _has_focus(old.tree.root) and not _has_focus(new.tree.root)
+        last = self.last_action
+        is_asked_for = isinstance(last, Press) and last.combo.casefold().split()[-1:] == ["f2"]
+        return is_asked_for and not _has_focus(new.tree.root)
 
     @property
     def _is_unseen(self) -> bool:

@@ -114,11 +114,13 @@ async def redrawn_canvases(job: Job, old: Shot, view: Shown) -> PixelDiff:
         return PixelDiff()
     x, y, *_ = after.bounds
     covers = [each.area.moved(-x, -y) for each in (*before.covers, *after.covers)]
-    parts = (
-        changed_part(before.image, after.image, e.moved(-x, -y), covers) for e in bounds.values()
-    )
-    areas = [each.moved(x, y) for each in parts if each]
-    return PixelDiff([enclosing(areas)] if areas else [])
+    areas = []
+    for canvas in (each.moved(-x, -y) for each in bounds.values()):
+        if part := changed_part(before.image, after.image, canvas, covers):
+            # A change that reaches a dialog's edge may go on under it.
+            hidden = (canvas.overlap(c) for c in covers if c.overlap(part.grown(_BORDER, _BORDER)))
+            areas += [part, *filter(None, hidden)]
+    return PixelDiff([enclosing(areas).moved(x, y)] if areas else [])
 
 
 async def _highlights(job: Job, window: Window, places: Sequence[NodePath]) -> list[Highlight]:

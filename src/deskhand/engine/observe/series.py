@@ -47,6 +47,7 @@ async def baseline_for(
     # What is read back has happened. A click or a key may yet open the window for the next step.
     reads_back = job.spec.undo is not None or job.spec.transient
     if window.process in kept:
+        kept[window.process].last_action = args
         return None if reads_back else Pause(await Baseline.take(job, window, pictured=False))
     kept[window.process] = await Baseline.take(job, window, element)
     return None if reads_back else Pause(kept[window.process])

@@ -230,7 +230,8 @@ def _may_be_drawn(item: Accessible, role: str, toolkit: Toolkit) -> bool:
     if toolkit.web:
         return item.role == Role.CANVAS
     is_shown = item.states & State.SHOWING or not toolkit.reports_showing
-    is_silent = role in ("group", "unknown") and at.TEXT not in item.interfaces
+    # What has a selection of its children is an empty list.
+    is_silent = role in ("group", "unknown") and {at.TEXT, at.SELECTION}.isdisjoint(item.interfaces)
     return bool(is_silent and is_shown and item.role != toolkit.box_role)
 
 

@@ -93,7 +93,7 @@ def park_unmapped(item: Accessible) -> None:
 
 
 def park_left_out(menu: Accessible) -> None:
-    """While a menu is open, an item that is not VISIBLE is not in it."""
+    """While a menu or a menu bar shows, an item that is not VISIBLE is not in it."""
     if any(each.states & State.SHOWING for each in menu.children):
         for item in menu.children:
             item.parked |= not item.states & (State.VISIBLE | State.SENSITIVE)

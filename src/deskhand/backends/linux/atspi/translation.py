@@ -76,7 +76,7 @@ class NodeBuilder:
                 menu.parked |= not menu.states & State.VISIBLE
         if item.role == Role.PANEL and item.name and self._toolkit.labels_stray:
             _unname_buttons(item)
-        if item.role == Role.POPUP_MENU and self._toolkit.hides_closed_items:
+        if item.role in (Role.POPUP_MENU, Role.MENU_BAR) and self._toolkit.hides_closed_items:
             park_left_out(item)
         if item.parked and not is_root:
             inherited |= {"hidden"}

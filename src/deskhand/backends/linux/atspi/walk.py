@@ -295,10 +295,13 @@ class Walk:
                 self._scheduler.add(self._visit(child, depth + 1))
 
     def _read_grid(self, table: Accessible, grid: Grid, depth: int) -> Routine[None]:
+        is_list = table.role == Role.LIST
+        if is_list and grid.columns > 1:
+            # It shows one column of its model.
+            grid = Grid(grid.rows, 1, grid.rows_read, range(1))
         table.grid = grid
         if self._cells and grid.columns > tables.SHEET_COLUMNS:
             self._cells.admit(table.path)
-        is_list = table.role == Role.LIST
         hidden: set[int] = set()
         toolkit = self._peer.toolkit
         has_headers = toolkit.gives_headers and (grid.rows or not toolkit.headers_need_a_row)
