@@ -71,6 +71,12 @@ class App:
         opener.connect("clicked", lambda _: (box.set_reveal_child(False), bar.set_revealed(True)))
         self.show(bar, box, opener)
 
+    def panes(self):
+        box = Gtk.Box(homogeneous=True)
+        for name in PEOPLE:
+            box.add(Gtk.Viewport(child=Gtk.Label(label=name)))
+        self.show(box)
+
     def search_bar(self):
         bar, first = Gtk.SearchBar(), Gtk.Label(label="Not searching")
         bar.add(Gtk.Label(label="Search for"))

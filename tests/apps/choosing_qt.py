@@ -33,6 +33,13 @@ class App:
         self.view.setModel(self.model)
         self.window.setCentralWidget(self.view)
 
+    def raising(self):
+        box, labels = Qt.QWidget(), [Qt.QLabel(name) for name in PEOPLE]
+        column = Qt.QVBoxLayout(box)
+        for widget in (*labels, Qt.QPushButton("Raise", clicked=labels[0].raise_)):
+            column.addWidget(widget)
+        self.window.setCentralWidget(box)
+
     def subwindows(self):
         area = Qt.QMdiArea()
         area.setViewMode(Qt.QMdiArea.ViewMode.TabbedView)

@@ -89,3 +89,18 @@ def test_a_diff_ignores_the_focus_and_what_was_rebuilt_unchanged():
     assert [(old.place.node.value, new.place.node.value) for old, new, *_ in changes.changed] == [
         ("", "7")
     ]
+
+
+def test_the_chosen_row_of_a_long_tree_comes_with_its_parents():
+    def row(name, depth, *states):
+        return n("row", "", n("cell", name), depth=depth, states=states)
+
+    rows = [row(f"top {i}", 0) for i in range(30)]
+    rows += [row("tmp", 0), row("a", 1), row("b", 1), row("home", 2, "selected"), row("c", 1)]
+    shown = lines(viewed(n("outline", "", *rows, actions=("Select",))))
+    assert shown[-4:] == ['  row "top 19"', '  row "tmp"', '   row "b"', '    row "home" selected']
+
+
+def test_a_closed_expander_says_so():
+    expander = n("button", "More", actions=("Click", "Expand", "Collapse"))
+    assert lines(viewed(expander))[1] == ' button "More" collapsed @ref'

@@ -60,6 +60,8 @@ def test_within_a_flat_list_there_is_no_row_to_narrow_to():
 def test_text_also_finds_the_ancestors_of_the_text():
     tree = window(n("row", "", text("Bob  Smith"), at="/it"), n("row", "", text("Ann")))
     found = Query(role="row", text="bob smith").search(NodePath(tree.root))
+    by_name = Query(role="row", name="bob smith").search(NodePath(tree.root))
+    assert [each.node for each in by_name] == [each.node for each in found]
     assert [place.node.address for place in found] == ["/it"]
 
 

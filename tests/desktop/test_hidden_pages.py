@@ -167,3 +167,17 @@ def test_a_diff_tells_of_an_editor_that_may_have_opened_in_a_cell(desk, toolkit)
         app.tell("edit_by_key")
         assert "editor" not in run("click", ref_id='cell="bob@example.org"')
         assert "One may be open" in run("press", combo="f2")
+
+
+def test_panes_side_by_side_are_all_shown(desk):
+    with contextlib.closing(NativeApp(desk, "gtk3", "choosing_gtk.py")) as app:
+        app.tell("panes")
+        view = partial(Desktop(env=desk.env).run, "snapshot", app=app.name, format="text")
+        eventually(lambda: re.findall(r'text "(\w+)"', view()) == ["Ann", "Bob", "Cy"])
+
+
+def test_a_widget_that_was_only_raised_has_not_moved(desk):
+    with contextlib.closing(NativeApp(desk, "qt5", "choosing_qt.py")) as app:
+        app.tell("raising")
+        diff = desk.ok("click", "button:Raise", "--app", app.name, "--diff")["diff"]
+        assert diff["changed"] == []

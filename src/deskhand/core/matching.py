@@ -48,11 +48,17 @@ class Query(Struct, frozen=True):
         return (
             self.role in (None, node.role)
             and self.native_id in (None, node.native_id)
-            and self._has(node.known_as if self.role else node.name, self.name)
+            and (self.name is None or any(self._has(n, self.name) for n in self._names(node)))
             and self._has(node.value, self.value)
             and self._has(node.description, self.description)
             and all((state in node.states) == wanted for state, wanted in self.states)
         )
+
+    def _names(self, node: Node) -> list[str]:
+        """With a role, also what a view gives for its name: a field's label, or a row's texts."""
+        if not self.role:
+            return [node.name]
+        return row_texts(node) or [""] if node.role in ROWS and not node.name else [node.known_as]
 
     def _has(self, text: str | None, wanted: str | None) -> bool:
         if wanted is None or text is None:

@@ -94,6 +94,8 @@ class Node(Struct, frozen=True, eq=False):
     hides_tick: bool = False
     # Of a row in a tree that lists its rows flat: the steps from the outermost row that was read.
     depth: int = 0
+    # The order of its children says nothing of their places.
+    unordered: bool = False
 
     @property
     def gap(self) -> Gap | None:

@@ -351,9 +351,9 @@ def _are_same_objects(olds: list[Shown], news: list[Shown]) -> bool:
 
 
 def _can_move(was: Shown, now: Shown, *, is_shuffle: bool) -> bool:
-    """Two pages may each have a "Type:", and docks are listed in the order of their raising."""
+    """Two pages may each have a "Type:"."""
     old, new = was.place.node, now.place.node
-    if new.role in ("window", "toolbar"):
+    if now.place.parent and now.place.parent.node.unordered:
         return False
     return new.role in ROWS or old.address == new.address or (is_shuffle and bool(new.name))
 

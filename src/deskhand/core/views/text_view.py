@@ -28,6 +28,7 @@ NOTABLE = (
 _NOISE = frozenset({"scrollbar", "tooltip", "ruler"})
 _KEPT_UNNAMED = DIALOGS | {"menu", "popover", "table", "outline"}
 _TEXTS = frozenset({"statictext", "heading", "paragraph", "cell"})
+_UNFOLDING = ROWS | {"button"}
 _INLINE = frozenset({"statictext", "link"})
 
 
@@ -100,7 +101,7 @@ def describe(node: Node, limit: int = TEXT_CHARS) -> str:
         parts.append("name-guessed")
     if node.limits:
         parts.append("{:.12g}..{:.12g}".format(*node.limits))
-    if node.role in ROWS and "Expand" in node.actions and "expanded" not in node.states:
+    if node.role in _UNFOLDING and "Expand" in node.actions and "expanded" not in node.states:
         parts.append("collapsed")
     if node.role == "cell" and "Toggle" in node.actions and "checked" not in node.states:
         parts.append("unchecked")
@@ -186,7 +187,7 @@ def _show(place: NodePath, opened: bool, said: str) -> list[Shown]:
     if "Select" in node.actions and node.role != "combobox":
         # An app may call every row of a small table drawn, so the count is limited too.
         drawn = [each for each in children if "offscreen" not in each.place.node.states]
-        drawn = drawn[:LISTED_ROWS] + [each for each in drawn[LISTED_ROWS:] if _is_notable(each)]
+        drawn = drawn[:LISTED_ROWS] + _notable(drawn[LISTED_ROWS:])
         return [Shown(place, drawn, True, len(children) - len(drawn), rows=children)]
     long_text = len(node.value or node.name) > TEXT_CHARS
     needs_ref = bool(node.actions) or node.role in CONTROLS or bool(node.gap) or long_text
@@ -205,9 +206,14 @@ def _is_mere_part(part: Node, cell: Node) -> bool:
     return part.role == "cell" and is_mute and "Toggle" not in part.actions
 
 
-def _is_notable(row: Shown) -> bool:
-    """Rows with controls or a page below them are kept, as is the chosen one."""
-    return bool(row.children) or "selected" in row.place.node.states
+def _notable(rows: list[Shown]) -> list[Shown]:
+    """The chosen rows, those with controls or a page below them, and in a tree their parents."""
+    kept: list[Shown] = []
+    for row in reversed(rows):
+        is_parent = bool(kept) and row.place.node.depth < kept[-1].place.node.depth
+        if is_parent or row.children or "selected" in row.place.node.states:
+            kept.append(row)
+    return kept[::-1]
 
 
 def _is_closed(node: Node) -> bool:

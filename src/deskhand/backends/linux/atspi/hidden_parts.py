@@ -83,6 +83,8 @@ def park_unmapped(item: Accessible) -> None:
     for child in item.children:
         is_part = item.role in _BOXES or (child.role in _BOXES and item.role != Role.PAGE_TAB)
         is_unmapped = child.states & State.VISIBLE and not child.states & State.SHOWING
+        # A viewport that lies further in than it is wide takes itself for scrolled away.
+        is_unmapped = is_unmapped and not any(e.states & State.SHOWING for e in child.children)
         if is_part and is_unmapped and child.role != Role.MENU:
             child.parked = True
         park_unmapped(child)

@@ -83,6 +83,8 @@ class Toolkit(Struct, frozen=True):
     labels_stray: bool = False
     # A field inside its label has its own value in its name.
     names_field_by_value: bool = False
+    # Widgets are listed in the order of their raising, whatever their places.
+    lists_by_stacking: bool = False
     # A tab list is named after its open tab.
     names_tab_list_by_tab: bool = False
 
@@ -353,6 +355,7 @@ TABLE = (
         bulk_read=False,
         names_tab_list_by_tab=True,
         labels_stray=True,
+        lists_by_stacking=True,
         reports_modal=False,
         hides_closed_items=True,
         open_tab_is_focused=True,

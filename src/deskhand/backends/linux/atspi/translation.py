@@ -38,6 +38,7 @@ _SELECTABLE = ROWS | {"tab", "cell"}
 _CHECK_ITEMS = (Role.CHECK_MENU_ITEM, Role.RADIO_MENU_ITEM)
 _HEADERS = (Role.COLUMN_HEADER, Role.TABLE_COLUMN_HEADER)
 _POPUPS = frozenset({"menu", "menuitem", "combobox"})
+_ORDERED = _POPUPS | {"menubar", "tablist"}
 _NOTHING: frozenset[str] = frozenset()
 _Kind = tuple[str, frozenset[str], tuple[str, ...]]
 
@@ -153,6 +154,7 @@ class NodeBuilder:
             borrows_name=self._toolkit.labels_stray and bool(name) and name == item.label,
             has_submenu=item.role == Role.MENU and role == "menuitem",
             popup_for=item.popup_for,
+            unordered=self._toolkit.lists_by_stacking and role not in _ORDERED and not item.grid,
             missing=gaps.gap_of(item, role, states, children, self._toolkit),
         )
         if self._toolkit.web and (role == "datefield" or web_controls.is_time_input(item)):
