@@ -153,3 +153,11 @@ def test_a_group_s_title_gives_way_to_any_label_and_a_guess_is_marked():
     bounds = {"Shell": Rect(0, 0, 50, 20), "a": Rect(60, 0, 50, 20)}
     named = labels.labelled(root, labels.by_position(labels.neighbourhoods(root), bounds))
     assert text_view.describe(named.children[0].children[1]) == 'textfield "Shell" name-guessed'
+
+
+def test_a_group_s_title_is_no_name_for_several_of_its_fields():
+    fields = [Node(each, "combobox", "Behavior", borrows_name=True) for each in "ab"]
+    group = Node("g", "group", "Behavior", children=(text("Shell"), *fields))
+    root = Node("w", "window", children=(group,))
+    named = labels.labelled(root, labels.by_position(labels.neighbourhoods(root), {}))
+    assert list(map(text_view.describe, named.children[0].children[1:])) == ["combobox"] * 2

@@ -223,3 +223,12 @@ def test_a_change_on_a_canvas_may_go_on_under_what_covers_it(desktop):
 
     app["Go"].then = go
     assert '~ pixels at 200,90 150x30 in "Shop"' in click(desktop, app="shop")
+
+
+def test_a_tick_that_draws_elsewhere_is_told_of_with_that_place(desktop):
+    app = desktop.launch(CheckBox("Go"), Field("Name"))
+    tick = '~ checkbox "Go" checked @ (was unchecked)'
+    assert lines(desktop.run("toggle", "checkbox", diff=True, format="text")) == [tick]
+    app["Go"].then = lambda: app.window.drawn.append((Rect(300, 400, 80, 20), WHITE))
+    diff = lines(desktop.run("toggle", "checkbox", diff=True, format="text"))
+    assert diff[1] == '~ pixels at 200,300 80x20 in "Shop"'

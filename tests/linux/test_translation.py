@@ -12,6 +12,7 @@ from deskhand.core.tree import Gap, descend
 
 IMAGE, SPIN_BUTTON, COMBO_BOX = 27, 52, 11
 USABLE = State.VISIBLE | State.SHOWING | State.SENSITIVE
+RICH_TEXT = "<qt><b>Cut</b> &amp;<br/>paste</qt>"
 VERSIONS = {"gail": "2.24", "gtk": "3.24", "qt": "5.15"}
 
 
@@ -95,3 +96,10 @@ def test_a_menu_that_its_bar_does_not_show_is_hidden_with_its_items():
     menus[1].states = State.SENSITIVE
     found = nodes("gtk", item(Role.MENU_BAR, "", *menus))
     assert [node.name for node in found if "hidden" in node.states] == ["Extras", "In Extras"]
+
+
+@pytest.mark.parametrize(
+    ("role", "name"), [(Role.PUSH_BUTTON, "Cut & paste"), (Role.TABLE_CELL, RICH_TEXT)]
+)
+def test_markup_is_left_out_of_a_name_and_kept_in_a_cell(role, name):
+    assert nodes("qt", item(role, RICH_TEXT))[0].name == name

@@ -4,6 +4,7 @@ It is a guess, so it is shown and matched, and is no part of an element's identi
 """
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -86,9 +87,13 @@ def by_position(areas: list[Neighbourhood], bounds: Mapping[str, Rect]) -> dict[
     named: dict[Node, Node] = {}
     for _, label, field in sorted(claims, key=lambda claim: claim[0]):
         named.setdefault(label, field)
-    # A group's title is only a guess at the name of a field in it.
-    titles = {field: field.name for area in areas for field in area.grouped}
-    return titles | {field: label.name for label, field in named.items()} | in_grids
+    labels = {field: label.name for label, field in named.items()} | in_grids
+    # A group's title is only a guess at the name of a field in it, and no name for several.
+    for area in areas:
+        titles = Counter((each.role, each.name) for each in area.grouped - labels.keys())
+        for field in area.grouped - labels.keys():
+            labels[field] = field.name if titles[field.role, field.name] == 1 else ""
+    return labels
 
 
 def by_order(root: Node) -> dict[Node, str]:
@@ -106,7 +111,10 @@ def by_order(root: Node) -> dict[Node, str]:
 
 
 def labelled(node: Node, labels: Mapping[Node, str]) -> Node:
-    revisions = {field: replace(field, label=text) for field, text in labels.items()}
+    """An empty label says that the field's own name is none."""
+    revisions = {
+        each: replace(each, label=text, misnamed=not text) for each, text in labels.items()
+    }
     for field, text in labels.items():
         # The app may have tied the next field's label to the entry of a combo box.
         for entry in descend(field) if field.role == "combobox" else ():

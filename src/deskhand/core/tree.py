@@ -80,6 +80,8 @@ class Node(Struct, frozen=True, eq=False):
     missing: Gap | None = None
     # Of a field with no name, or a stray one: the text beside it. Only a whole read has it.
     label: str = ""
+    # Its name is only its group's, and no text beside it stands in for that.
+    misnamed: bool = False
     # A large area with nothing in its tree. Without a gap, it may just be empty.
     blank: bool = False
     # Its name is that of a label that is tied to it, or merely that of its group.
@@ -111,7 +113,7 @@ class Node(Struct, frozen=True, eq=False):
 
     @property
     def known_as(self) -> str:
-        return self.label or self.name
+        return "" if self.misnamed else self.label or self.name
 
     @property
     def name_is_guessed(self) -> bool:

@@ -67,6 +67,10 @@ class NodeChanges(NamedTuple):
     # What was scrolled into view, or may have been.
     in_view: Sequence[Shown] = ()
 
+    def are_only_of(self, node: Node) -> bool:
+        changed = [each.now.place.node.address for each in self.changed]
+        return changed == [node.address] and not (self.appeared or self.vanished or self.in_view)
+
 
 def compare(
     before: Shown,

@@ -269,5 +269,7 @@ def _cells(row: Node) -> list[Node]:
 
 
 def _cell(cell: Node, limit: int) -> str:
+    if cell.missing and not cell_text(cell):
+        return "unread"
     text = quote(cell_text(cell), limit)
     return f"{quote(cell.name)}={text}" if cell.value is not None and cell.name else text

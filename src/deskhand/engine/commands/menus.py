@@ -134,6 +134,8 @@ async def find_menu(job: Job, args: FindMenu) -> MenuItemsReply:
         advice = f"{UNLISTED_POPUP}. {BY_SIGHT}"
     elif any(True for root in roots for _ in popovers_in(root)):
         advice = "An item of a popover may lead to more, which `menu` shows on choosing it."
+    elif not entries:
+        advice = "The window has no menu bar. A button may open a menu, which is searched then."
     else:
         return reply
     return reply | {"complete": False, "suggestion": advice}

@@ -18,7 +18,14 @@ from deskhand.core.windows import Window
 from deskhand.engine.job import Job
 from deskhand.engine.observe.last_reads import remember
 from deskhand.engine.observe.looks import Look, ShownWindow, take_look, without_tree
-from deskhand.engine.observe.pictures import PixelDiff, Shot, compare_shots, redrawn_canvases, shoot
+from deskhand.engine.observe.pictures import (
+    PixelDiff,
+    Shot,
+    compare_shots,
+    redrawn_beside,
+    redrawn_canvases,
+    shoot,
+)
 from deskhand.engine.observe.resolve import MAX_CHARS
 from deskhand.engine.observe.scope import windows_in_scope
 from deskhand.engine.observe.snapshot import Style, give_refs, laid_out, within_budget
@@ -159,9 +166,7 @@ class Baseline:
                 changes, closed = _compare(before, after)
         pixels = {k: each for k, each in pixels.items() if k in changes and not any(changes[k])}
         for key in changes.keys() & self._shots.keys() - pixels.keys():
-            pixels[key] = await redrawn_canvases(
-                self._job, self._shots[key], after.windows[key].shown
-            )
+            pixels[key] = await self._redrawn(before.windows[key], after.windows[key], changes[key])
         doubts = _unread(before, after) + [
             f"The window {text_view.quote(after.windows[key].window.title, 80)} {each.doubt}, "
             "so whether it changed in ways that its tree does not show is not known."
@@ -231,6 +236,13 @@ class Baseline:
             if not has_reacted and 0 < reaction.remaining < pause.remaining + took_ms / 1000:
                 # One more read would end after the time to react, and so call for yet another.
                 pause = reaction
+
+    async def _redrawn(self, old: ShownWindow, new: ShownWindow, changes: NodeChanges) -> PixelDiff:
+        """In a window whose tree has changed too."""
+        shot, acted = self._shots[new.window.id], self._element
+        if acted and not acted.node.multiline and changes.are_only_of(acted.node):
+            return await redrawn_beside(self._job, shot, acted.place, self._involved(old, new))
+        return await redrawn_canvases(self._job, shot, new.shown)
 
     async def _may_be_editing(self, before: Look, after: Look) -> bool:
         """No toolkit lists the editor that it opens in a cell, which takes the focus away."""

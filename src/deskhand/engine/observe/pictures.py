@@ -71,7 +71,9 @@ async def is_partly_off_screen(job: Job, area: Rect, deadline: Deadline) -> bool
     return min(inner.width, inner.height) > 0 and shown < inner.width * inner.height
 
 
-async def compare_shots(job: Job, old: Shot, new: Shot, involved: Sequence[NodePath]) -> PixelDiff:
+async def compare_shots(
+    job: Job, old: Shot, new: Shot, involved: Sequence[NodePath], ignored: Sequence[Rect] = ()
+) -> PixelDiff:
     """`involved` are the element that was acted on, and those that had or have the focus."""
     window, before, after = new.window, old.picture, new.picture
     if isinstance(before, str) or isinstance(after, str):
@@ -81,7 +83,8 @@ async def compare_shots(job: Job, old: Shot, new: Shot, involved: Sequence[NodeP
     if before.bounds != after.bounds:
         return PixelDiff([after.bounds])
     covers, pid = {*before.covers, *after.covers}, window.process.pid
-    changes = differences(before.image, after.image, after.bounds, [each.area for each in covers])
+    ignored = [*ignored, *(each.area for each in covers)]
+    changes = differences(before.image, after.image, after.bounds, ignored)
     doubt = None
     if changes:
         highlights = await _highlights(job, window, involved)
@@ -98,6 +101,21 @@ async def compare_shots(job: Job, old: Shot, new: Shot, involved: Sequence[NodeP
     popups = [each.area for each in set(before.covers) ^ set(after.covers) if each.pid == pid]
     areas = [*(each.bounds for each in changes), *popups]
     return PixelDiff([enclosing(areas)] if len(areas) > _MAX_AREAS else areas, doubt)
+
+
+async def redrawn_beside(
+    job: Job, old: Shot, control: NodePath, involved: Sequence[NodePath]
+) -> PixelDiff:
+    """Where the tree tells only of the control that was worked, and not of what that did."""
+    own = [
+        each.bounds.grown(_BORDER, _BORDER)
+        for each in await _highlights(job, old.window, [control])
+    ]
+    if not own:
+        return PixelDiff()
+    found = await compare_shots(job, old, await shoot(job, old.window), involved, own)
+    # What is thinner is a scroll bar or a ring that is still fading.
+    return PixelDiff([each for each in found.areas if min(each.width, each.height) > _BORDER])
 
 
 async def redrawn_canvases(job: Job, old: Shot, view: Shown) -> PixelDiff:

@@ -83,6 +83,8 @@ class Toolkit(Struct, frozen=True):
     labels_stray: bool = False
     # A field inside its label has its own value in its name.
     names_field_by_value: bool = False
+    # A name may be rich text, with its markup.
+    names_hold_markup: bool = False
     # Widgets are listed in the order of their raising, whatever their places.
     lists_by_stacking: bool = False
     # A tab list is named after its open tab.
@@ -356,6 +358,7 @@ TABLE = (
         names_tab_list_by_tab=True,
         labels_stray=True,
         lists_by_stacking=True,
+        names_hold_markup=True,
         reports_modal=False,
         hides_closed_items=True,
         open_tab_is_focused=True,

@@ -1,5 +1,6 @@
 """Translation of AT-SPI objects into nodes: roles, names, states and actions."""
 
+import html
 import re
 
 from msgspec.structs import replace
@@ -31,6 +32,8 @@ _PLAIN_STATES = {
 _LIBRARY_CLASS = re.compile(r"(?:Gtk|Adw|Hdy)[A-Z]\w*")
 _ANY_CLASS = re.compile(r"(?:[A-Z][a-z0-9]+){2,}")
 _ICON_NAME = re.compile(r"[\w.-]+-symbolic|[a-z0-9]+(?:[-_][a-z0-9]+)+")
+_RICH_TEXT = re.compile(r"<(qt|html)>.*</\1>", re.DOTALL)
+_TAG = re.compile("<style.*?</style>|<[^<>]*>", re.DOTALL)
 _NAMED_BY_CONTENT = BUTTONS | CHECKABLE | {"tab", "option", "cell"}
 _CLOSABLE = frozenset({"menu", "menuitem", "option", "list", "listbox", "separator"})
 _HOLD_A_VALUE = frozenset({"textfield", "incrementor", "slider", "progressbar", "combobox"})
@@ -107,6 +110,9 @@ class NodeBuilder:
         elif self._toolkit.inline_text and value and role not in _HOLD_A_VALUE:
             children, value = _with_text_runs(item, value, children, states), None
         name = self._name(item, role, children)
+        # A cell's text is data, which may well be a page's source.
+        if self._toolkit.names_hold_markup and role != "cell" and _RICH_TEXT.fullmatch(name):
+            name = " ".join(html.unescape(_TAG.sub(" ", name)).split())
         if role == "statictext":
             name, value = name or " ".join((value or "").split()), None
             if children and (self._toolkit.web or not name):
