@@ -85,15 +85,19 @@ class App:
     def edit_by_key(self):
         self.view.setEditTriggers(View.EditTrigger.EditKeyPressed)
 
-    def empty_model(self):
+    def strict_model(self, rows):
         class Strict(QtGui.QStandardItemModel):
             def index(self, row, column, _=None):
-                report("asked", row)
-                return QtCore.QModelIndex()
+                if row >= self.rowCount():
+                    report("asked", row)
+                return super().index(row, column)
 
-        self.view, self.model = Qt.QTableView(), Strict(0, 2)
+        self.view, self.model = Qt.QTableView(), Strict(rows, 2)
         self.view.setModel(self.model)
         self.window.setCentralWidget(self.view)
+
+    def empty_model(self):
+        self.model.setRowCount(0)
 
     def left_out(self):
         menu = self.window.menuBar().addMenu("File")

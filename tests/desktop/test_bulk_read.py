@@ -11,7 +11,12 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.tree import descend
 from tests.harness import eventually
 
-NO_SHORTCUTS = {"bulk_read": False, "gives_ids": True, "sole_verb_roles": ()}
+NO_SHORTCUTS = {
+    "bulk_read": False,
+    "gives_ids": True,
+    "sole_verb_roles": (),
+    "gives_all_properties": False,
+}
 
 
 async def outline_of(env, pid):

@@ -196,8 +196,12 @@ def test_a_row_that_gtk2_misplaces_is_not_clicked(desk):
 @pytest.mark.parametrize("toolkit", ["qt5", "qt6"])
 def test_a_model_is_not_asked_for_a_row_that_it_lacks(desk, toolkit):
     with contextlib.closing(NativeApp(desk, toolkit, "choosing_qt.py")) as app:
+        app.tell("strict_model", 2)
+        # Until the next read would ask all that this one did.
+        for _ in range(4):
+            desk.ok("wait", "--element", "table", "--app", app.name)
         app.tell("empty_model")
-        desk.ok("wait", "--element", "table", "--app", app.name)
         app.forget()
+        desk.ok("wait", "--element", "table", "--app", app.name)
         assert desk.ok("table", "table", "--app", app.name)["rows"] == 0
         assert app.settled("asked") == []

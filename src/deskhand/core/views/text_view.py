@@ -240,11 +240,11 @@ def _without_field_labels(items: list[Shown]) -> list[Shown]:
     adjacent = {item.place.node.label for item in items} - {""}
 
     def repeats(index: int) -> bool:
-        node = items[index].place.node
+        if (node := items[index].place.node).role != "statictext":
+            return False
         beside = (each.place.node for each in items[max(0, index - 1) : index + 2])
-        return node.role == "statictext" and (
-            node.name in adjacent
-            or any(other.role in CONTROLS and other.name == node.name for other in beside)
+        return node.name in adjacent or any(
+            other.role in CONTROLS and other.name == node.name for other in beside
         )
 
     return [item for index, item in enumerate(items) if not repeats(index)]

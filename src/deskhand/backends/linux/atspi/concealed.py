@@ -4,9 +4,12 @@ In a large app they are most of the tree, and no view shows them. So a read for 
 from the last read, once it has seen that they are still concealed.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from deskhand.backends.linux.atspi.objects import Accessible
+from deskhand.backends.linux.atspi.hints import is_worth_a_bulk_read
+from deskhand.backends.linux.atspi.objects import Accessible, remember_interfaces
+from deskhand.backends.linux.atspi.peer import Peer
 from deskhand.core.tree import Node, descend
 from deskhand.core.vocabulary import CONTROLS, OUT_OF_SIGHT, ROWS
 
@@ -14,10 +17,31 @@ from deskhand.core.vocabulary import CONTROLS, OUT_OF_SIGHT, ROWS
 _READ_WHOLE = (CONTROLS - {"tab", "menuitem"}) | ROWS | {"cell", "table", "webarea"}
 
 
-def concealing(item: Accessible, node: Node) -> dict[str, Accessible]:
-    """By path, the outermost objects of which a view shows no child."""
-    addresses = set(_concealing(node))
-    return {each.path: each for each in _among(item, addresses)} if addresses else {}
+class Concealed(NamedTuple):
+    # By path, the outermost objects of which a view shows no child.
+    holders: Mapping[str, Accessible] = {}
+    # Whether enough of the window is left for a bulk read to pay.
+    wants_bulk_read: bool = True
+
+    @classmethod
+    def within(cls, peer: Peer, root: Accessible, node: Node) -> "Concealed":
+        if not (addresses := set(_concealing(node))):
+            return cls()
+        holders = {each.path: each for each in _among(root, addresses)}
+        rest = list(_outside(root, holders))
+        if peer.toolkit.lazy_cache or is_worth_a_bulk_read(peer, (each.path for each in rest)):
+            return cls(holders)
+        for item in rest:
+            remember_interfaces(item, peer)
+        return cls(holders, wants_bulk_read=False)
+
+
+def _outside(item: Accessible, holders: Container[str]) -> Iterator[Accessible]:
+    pending = [item]
+    while pending:
+        yield (item := pending.pop())
+        if item.path not in holders:
+            pending += item.children
 
 
 def is_as_it_was(item: Accessible, states: Sequence[int], earlier: Accessible) -> bool:

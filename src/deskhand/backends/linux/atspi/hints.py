@@ -4,7 +4,7 @@ They may lack objects, hold unreachable ones and misplace children. So a walk st
 and asks the app wherever a hint does not add up.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from deskhand.backends.linux.atspi import constants as at
@@ -17,10 +17,20 @@ from deskhand.backends.linux.dbus.connection import Call
 
 GET_ITEMS = Call("/org/a11y/atspi/cache", at.CACHE, "GetItems")
 _ITEM_FIELDS = 10
+_LISTED = ("listed",)
+# To ask one object for itself costs as much as so many in the bulk read.
+_ITEMS_PER_OBJECT = 3
+
+
+def is_worth_a_bulk_read(peer: Peer, paths: Iterable[str]) -> bool:
+    """For these objects alone, by the last one. It is always of the whole app."""
+    listed = peer.memo.get(_LISTED, frozenset())
+    return _ITEMS_PER_OBJECT * len(listed.intersection(paths)) >= len(listed)
 
 
 class Hints:
     def __init__(self, peer: Peer) -> None:
+        self._peer = peer
         self._items: dict[str, tuple[Any, ...]] = {}
         self._pages = WebPages(peer)
         self._placed: Places = {}
@@ -34,6 +44,7 @@ class Hints:
             if len(item) == _ITEM_FIELDS:
                 self._items[item[0][1]] = item
                 self._placed.setdefault(item[2][1], []).append((item[3], item[0][1]))
+        self._peer.remember(_LISTED, frozenset(self._items))
 
     def outline_page(self, path: str) -> Routine[None]:
         if path not in self._items and path not in self._pages:
@@ -64,4 +75,4 @@ class Hints:
         elif item.path in self._pages:
             yield from self._pages.fill(item)
         elif item.role is None:
-            yield from load(item)
+            yield from load(item, self._peer)

@@ -5,12 +5,16 @@ from typing import NamedTuple
 
 from msgspec import Struct, field
 
-from deskhand.backends.linux.atspi.constants import ACCESSIBLE, NULL, TABLE, state_bits
-from deskhand.backends.linux.atspi.peer import expect
+from deskhand.backends.linux.atspi.constants import ACCESSIBLE, NULL, ROLE_NAMES, TABLE, state_bits
+from deskhand.backends.linux.atspi.peer import Peer, expect
 from deskhand.backends.linux.atspi.quirks import Toolkit
 from deskhand.backends.linux.atspi.scheduler import Routine
-from deskhand.backends.linux.dbus.connection import Call, ErrorReply, get
-from deskhand.core.tree import Gap, Grid
+from deskhand.backends.linux.dbus.connection import Call, ErrorReply, get, get_all
+from deskhand.core.tree import Gap, Grid, Node
+from deskhand.core.vocabulary import ROWS
+
+_PROPERTIES = ("Name", "Description", "ChildCount")
+_IN_TABLES = ROWS | {"cell"}
 
 
 class Accessible(Struct, eq=False):
@@ -49,25 +53,41 @@ class Accessible(Struct, eq=False):
     toolkit: Toolkit | None = None
     finished: bool = False
     vanished: bool = False
+    # Its node, and what that was built under, for when it is taken into a later read.
+    built: tuple[object, Node] | None = None
 
 
-def load(item: Accessible) -> Routine[None]:
-    """Ask for what the bulk read would have given."""
-    path = item.path
-    role, name, description, states, interfaces, count = yield [
-        Call(path, ACCESSIBLE, "GetRole"),
-        get(path, ACCESSIBLE, "Name"),
-        get(path, ACCESSIBLE, "Description"),
-        Call(path, ACCESSIBLE, "GetState"),
-        Call(path, ACCESSIBLE, "GetInterfaces"),
-        get(path, ACCESSIBLE, "ChildCount"),
-    ]
+def load(item: Accessible, peer: Peer) -> Routine[None]:
+    """Ask for what the bulk read would have given. An object keeps its interfaces with its role."""
+    path, known = item.path, peer.memo.get(("interfaces", item.path))
+    calls = [Call(path, ACCESSIBLE, "GetRole"), Call(path, ACCESSIBLE, "GetState")]
+    if at_once := peer.serving(path).toolkit.gives_all_properties:
+        calls.append(get_all(path, ACCESSIBLE))
+    else:
+        calls += [get(path, ACCESSIBLE, name) for name in _PROPERTIES]
+    asking = [Call(path, ACCESSIBLE, "GetInterfaces")]
+    role, states, *rest = yield calls if known else calls + asking
     if isinstance(role, ErrorReply) or isinstance(states, ErrorReply):
         item.vanished = True
         return
-    item.role, item.states = role, state_bits(states)
-    item.name, item.description = expect(name, ""), expect(description, "")
-    item.interfaces, item.child_count = expect(interfaces, []), expect(count, 0)
+    item.role = role
+    if known and known[0] == role:
+        item.interfaces = known[1]
+    else:
+        [interfaces] = (yield asking) if known else [rest.pop()]
+        item.interfaces = expect(interfaces, [])
+        remember_interfaces(item, peer)
+    if at_once:
+        found = expect(rest[0], {})
+        rest = [found[name].value if name in found else None for name in _PROPERTIES]
+    item.states, item.child_count = state_bits(states), expect(rest[2], 0)
+    item.name, item.description = expect(rest[0], ""), expect(rest[1], "")
+
+
+def remember_interfaces(item: Accessible, peer: Peer) -> None:
+    # A table's parts may be new objects at each lookup.
+    if item.interfaces and ROLE_NAMES.get(item.role or 0) not in _IN_TABLES:
+        peer.remember(("interfaces", item.path), (item.role, item.interfaces))
 
 
 def path_of(reference: object) -> str | None:

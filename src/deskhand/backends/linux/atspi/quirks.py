@@ -35,6 +35,8 @@ class Toolkit(Struct, frozen=True):
 
     # Cache.GetItems gives most of the tree.
     bulk_read: bool = True
+    # Properties.GetAll works. It crashes Qt, and would get past LibreOffice's guards.
+    gives_all_properties: bool = False
     # An object is in the bulk read only once its parent has been asked for it.
     lazy_cache: bool = False
     # A web engine: actions follow the page's scripts, and ids are attributes.
@@ -279,6 +281,9 @@ TABLE = (
     # GTK 2.24, whose bridge is called GAIL.
     row(
         "gail",
+        sole_verb_roles=("menuitem", "menu"),
+        sole_verbs=("click",),
+        gives_all_properties=True,
         editors_mark_user_edits=True,
         shortcuts_come_first=True,
         whole_scales=True,
@@ -304,11 +309,14 @@ TABLE = (
     row(
         "gtk",
         before=(4, 0),
+        gives_all_properties=True,
         tabs_hold_pages=True,
         flat_tables=True,
         nests_cell_text=True,
         popovers_are_panels=True,
         rows_lack_actions=True,
+        sole_verb_roles=("menuitem", "menu"),
+        sole_verbs=("click",),
         unmapped_boxes_stay_visible=True,
         box_role=Role.FILLER,
         acts_in_dispatch=True,
@@ -393,6 +401,7 @@ TABLE = (
     row(
         "gecko",
         lag_ms=100,
+        gives_all_properties=True,
         only_open_menus=("menuitem",),
         web=True,
         hides_closed_items=True,
@@ -442,7 +451,7 @@ TABLE = (
     # LibreOffice 7.4 and 25.2, through GTK 3.24. It does not report a version of its own.
     row(program=_LIBREOFFICE, flat_tables=True, names_cells_by_position=True),
     # LibreOffice 7.4.
-    row(program=_LIBREOFFICE, lists_paragraphs_in_view=True),
+    row(program=_LIBREOFFICE, lists_paragraphs_in_view=True, gives_all_properties=False),
     # LibreOffice 7.4.
     row("gtk", before=(4, 0), program=_LIBREOFFICE, leaks_cells=True, keeps_dead_widgets=True),
     row("gtk", before=(4, 0), program=_LIBREOFFICE, combo_lists_are_windows=True),

@@ -1,26 +1,26 @@
 """The AT-SPI reader: trees, text and bounds."""
 
 import asyncio
-import contextlib
 import math
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from deskhand.backends.linux.atspi import concealed, documents, hit_test, swing, tables
 from deskhand.backends.linux.atspi import constants as at
+from deskhand.backends.linux.atspi import documents, hit_test, swing, tables
 from deskhand.backends.linux.atspi.adjacent_labels import with_labels
+from deskhand.backends.linux.atspi.concealed import Concealed
 from deskhand.backends.linux.atspi.details import text_of
 from deskhand.backends.linux.atspi.objects import Accessible, Cells, is_real, path_of, resolve
 from deskhand.backends.linux.atspi.peer import Peer, expect
 from deskhand.backends.linux.atspi.registry import Registry
 from deskhand.backends.linux.atspi.row_depths import with_depths
 from deskhand.backends.linux.atspi.scheduler import Routine, Scheduler, drain, run_routine
-from deskhand.backends.linux.atspi.transcript import Transcript
+from deskhand.backends.linux.atspi.transcript import EarlierReads
 from deskhand.backends.linux.atspi.translation import NodeBuilder
 from deskhand.backends.linux.atspi.walk import Walk
 from deskhand.backends.linux.bridges import Diagnosis, diagnose
-from deskhand.backends.linux.dbus.connection import Call, ReplyTimeout, get
+from deskhand.backends.linux.dbus.connection import Call, get
 from deskhand.backends.linux.file_dialogs import file_dialog
 from deskhand.backends.linux.input_method import active_input_method
 from deskhand.backends.linux.window_system import WindowSystem
@@ -32,23 +32,16 @@ from deskhand.core.tree import LARGE_NODES, Grid, Node, NodePath, Tree
 from deskhand.core.windows import Window, window_gone
 
 _READS_OF_A_CHANGING_TREE = 3
-_KEPT_NODES = 10_000
 _HIT_TEST_SECONDS = 0.06
 _EXTRACT_SECONDS = 0.4
 _ROUNDING = 3
-
-
-class _Read(NamedTuple):
-    subject: tuple[Peer, str, Detail]
-    transcript: Transcript
-    tree: Tree
 
 
 class AtspiReader:
     def __init__(self, registry: Registry, system: WindowSystem) -> None:
         self._registry = registry
         self._system = system
-        self._last: _Read | None = None
+        self._earlier = EarlierReads()
 
     async def read(self, window: Window, deadline: Deadline, detail: Detail = Detail()) -> Tree:
         if window.address is None:
@@ -58,14 +51,12 @@ class AtspiReader:
             # Chromium builds a page's tree only once someone shows this much interest.
             await peer.one(Call(window.address, at.ACCESSIBLE, "GetAttributes"), deadline)
         key = ("concealing", window.address)
-        earlier = {} if detail.concealed else peer.memo.get(key, {})
+        earlier = Concealed() if detail.concealed else peer.memo.get(key, Concealed())
         # With nothing to take from an earlier read, the two kinds of read are one.
-        subject = (peer, window.address, detail._replace(concealed=not earlier))
+        subject = (peer, window.address, detail._replace(concealed=not earlier.holders))
         walk = Walk(peer, detail, earlier)
-        if (last := self._last) and last.subject == subject:
-            with contextlib.suppress(ReplyTimeout):
-                if await walk.transcript.repeats(last.transcript, deadline):
-                    return last.tree
+        if same := await self._earlier.if_unchanged(subject, walk.transcript, deadline):
+            return same
         remembered = len(peer.memo)
         root, tree = await _walked(walk, peer, window, deadline)
         for _ in range(_READS_OF_A_CHANGING_TREE - 1):
@@ -77,12 +68,14 @@ class AtspiReader:
             tree = tree if again.timed_out else again
         # A walk that learnt what cannot change asked more than the next one needs to.
         is_typical = tree.complete and not deadline.expired and len(peer.memo) == remembered
-        if tree.complete and (earlier or walk.size >= LARGE_NODES):
-            peer.remember(key, concealing := concealed.concealing(root, tree.root))
+        if tree.complete and (earlier.holders or walk.size >= LARGE_NODES):
+            peer.remember(key, now := Concealed.within(peer, root, tree.root))
             # So did one that read what has been concealed since.
-            is_typical &= not earlier or walk.reused >= concealing.keys()
-        worth_keeping = is_typical and walk.size <= _KEPT_NODES
-        self._last = _Read(subject, walk.transcript, tree) if worth_keeping else None
+            is_typical &= not earlier.holders or (
+                walk.reused >= now.holders.keys() and now.wants_bulk_read == earlier.wants_bulk_read
+            )
+        if is_typical:
+            self._earlier.keep(subject, walk.transcript, tree, walk.size)
         return tree
 
     async def read_branch(
@@ -218,8 +211,14 @@ class AtspiReader:
         peer = await self._registry.owner(window, deadline)
         # Cells that are asked for by name are evidence for an action, so nothing cached will do.
         walk = Walk(peer, Detail(), fresh_cells=bool(part or Cells.parse(spine[-1])))
+        subject, remembered = (peer, tuple(spine), part), len(peer.memo)
+        if same := await self._earlier.if_unchanged(subject, walk.transcript, deadline):
+            return same
         root = await walk.branch(spine, deadline, part)
-        return None if walk.broken else _tree(root, walk, peer)
+        tree = None if walk.broken else _tree(root, walk, peer)
+        if tree and tree.complete and not deadline.expired and len(peer.memo) == remembered:
+            self._earlier.keep(subject, walk.transcript, tree, len(spine) + walk.size)
+        return tree
 
     async def _ask(self, element: Element, deadline: Deadline, *question: Any) -> Any:
         peer = await self._registry.serving(element, deadline)

@@ -3,21 +3,33 @@
 A walk follows from its answers alone. If each answer is the same now, so is the tree.
 """
 
+import contextlib
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from deskhand.backends.linux.atspi.constants import TABLE
 from deskhand.backends.linux.atspi.peer import Responder
-from deskhand.backends.linux.dbus.connection import Call
+from deskhand.backends.linux.dbus.connection import Call, ReplyTimeout
 from deskhand.core.deadline import Deadline
+from deskhand.core.tree import Tree
 
 # Past a difference, this many calls at most have been made in vain.
 _CALLS_AT_ONCE = 1000
+_KEPT_READS, _KEPT_NODES = 32, 10_000
 
 
 class _Exchange(NamedTuple):
     calls: Sequence[Call]
     replies: list[Any]
+
+    @property
+    def tables_sized(self) -> set[str]:
+        return {call.path for call in self.calls if call.body == (TABLE, "NRows")}
+
+    @property
+    def tables_entered(self) -> set[str]:
+        return {call.path for call in self.calls if call.interface == TABLE}
 
 
 class Transcript:
@@ -50,10 +62,45 @@ class Transcript:
         return True
 
     def _parts(self) -> Iterator[list[_Exchange]]:
-        part, size = [], 0
+        """A table's size is checked before its cells: some apps crash if asked for one it lacks."""
+        part: list[_Exchange] = []
+        size, unchecked = 0, set[str]()
         for exchange in self._exchanges:
-            part.append(exchange)
-            if (size := size + len(exchange.calls)) >= _CALLS_AT_ONCE:
+            if size >= _CALLS_AT_ONCE or not unchecked.isdisjoint(exchange.tables_entered):
                 yield part
-                part, size = [], 0
+                part, size, unchecked = [], 0, set()
+            part.append(exchange)
+            size += len(exchange.calls)
+            unchecked |= exchange.tables_sized
         yield part
+
+
+class _Read(NamedTuple):
+    transcript: Transcript
+    tree: Tree
+    nodes: int
+
+
+class EarlierReads:
+    """The latest reads of windows and branches, by what was asked for."""
+
+    def __init__(self) -> None:
+        self._reads: dict[Hashable, _Read] = {}
+
+    async def if_unchanged(
+        self, subject: Hashable, transcript: Transcript, deadline: Deadline
+    ) -> Tree | None:
+        """If it has changed, the transcript is left with fresh answers for the walk."""
+        if read := self._reads.pop(subject, None):
+            with contextlib.suppress(ReplyTimeout):
+                if await transcript.repeats(read.transcript, deadline):
+                    self._reads[subject] = read
+                    return read.tree
+        return None
+
+    def keep(self, subject: Hashable, transcript: Transcript, tree: Tree, nodes: int) -> None:
+        if nodes <= _KEPT_NODES:
+            self._reads[subject] = _Read(transcript, tree, nodes)
+        reads = self._reads
+        while len(reads) > _KEPT_READS or sum(each.nodes for each in reads.values()) > _KEPT_NODES:
+            del reads[next(iter(reads))]

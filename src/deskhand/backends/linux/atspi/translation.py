@@ -60,6 +60,12 @@ class NodeBuilder:
             node = with_one_focus(node)
         return node if node.role in ("dialog", "alert", "menu") else replace(node, role="window")
 
+    def _child(self, item: Accessible, inherited: frozenset[str], in_popup: bool) -> Node:
+        setting = (inherited, in_popup, item.parked)
+        if not item.built or item.built[0] != setting:
+            item.built = setting, self._node(item, inherited, in_popup=in_popup)
+        return item.built[1]
+
     def _node(
         self, item: Accessible, inherited: frozenset[str], *, in_popup: bool, is_root: bool = False
     ) -> Node:
@@ -92,7 +98,7 @@ class NodeBuilder:
             in_popup = in_popup or role in _POPUPS
             living = [child for child in item.children if not child.vanished]
             children = tuple(
-                [self._node(c, passed_on, in_popup=in_popup) for c in living if c.role is not None]
+                [self._child(c, passed_on, in_popup) for c in living if c.role is not None]
             )
             cut |= len(children) < len(living)
             if len(children) == item.child_count and all(c.role == Role.PAGE for c in living):

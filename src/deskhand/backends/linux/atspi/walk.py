@@ -1,13 +1,13 @@
 """The tree walk: one descent through an app's accessible objects."""
 
 import contextlib
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Sequence
 from itertools import compress, pairwise
 
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi import details, documents, hidden_parts, tables
 from deskhand.backends.linux.atspi.cell_cache import CellCache
-from deskhand.backends.linux.atspi.concealed import is_as_it_was
+from deskhand.backends.linux.atspi.concealed import Concealed, is_as_it_was
 from deskhand.backends.linux.atspi.constants import Role, State
 from deskhand.backends.linux.atspi.hints import GET_ITEMS, Hints
 from deskhand.backends.linux.atspi.objects import Accessible, Cells, path_of
@@ -34,12 +34,13 @@ class Walk:
         self,
         peer: Peer,
         detail: Detail,
-        concealing: Mapping[str, Accessible] = {},
+        concealed: Concealed | None = None,
         *,
         fresh_cells: bool = False,
     ) -> None:
-        """`concealing` are objects of an earlier walk, whose children may be taken as they were."""
-        self._concealing = concealing
+        """What an earlier walk found `concealed` may be taken as it was."""
+        concealed = concealed or Concealed()
+        self._concealing = concealed.holders
         self.reused: set[str] = set()
         self._peer = peer
         self._detail = detail
@@ -57,7 +58,7 @@ class Walk:
         self._boxes: list[Accessible] = []
         self._switchers: list[Accessible] = []
         self._hints = Hints(peer)
-        self._bulk_wanted = peer.toolkit.bulk_read
+        self._bulk_wanted = peer.toolkit.bulk_read and concealed.wants_bulk_read
         # Objects that the bulk read lacks, and their depths. None if they are asked one by one.
         self._unlisted: list[tuple[Accessible, int]] | None = None
         self._woken: set[str] = set()

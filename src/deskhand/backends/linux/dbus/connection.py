@@ -25,7 +25,7 @@ WINDOW = 256
 # An app whose main loop is never idle answers one call in each turn of it. Once its replies come
 # this far apart, it is sent no more than it can answer in _BACKLOG_SECONDS.
 _SLOW_SECONDS, _BACKLOG_SECONDS = 0.005, 0.1
-_PLAIN_QUESTIONS = ("", "ss", "i")
+_PLAIN_QUESTIONS = ("", "s", "ss", "i", "ii", "u")
 _FIXED_HEADER = 16
 
 
@@ -314,8 +314,11 @@ def bus_call(member: str, *arguments: str) -> Call:
 
 
 def get(path: str, interface: str, name: str) -> Call:
-    # One property at a time: GetAll crashes Qt.
     return Call(path, "org.freedesktop.DBus.Properties", "Get", "ss", (interface, name))
+
+
+def get_all(path: str, interface: str) -> Call:
+    return Call(path, "org.freedesktop.DBus.Properties", "GetAll", "s", (interface,))
 
 
 def put(path: str, interface: str, name: str, signature: str, value: object) -> Call:
