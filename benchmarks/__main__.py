@@ -8,6 +8,7 @@ PARTS = {
     "snapshots": ["docs/snapshots.svg"],
     "commands": [],
     "steps": [],
+    "silent_changes": [],
     "calculator_runs": [],
     "tasks": [],
     "replay": [],

@@ -22,6 +22,8 @@ _TURNS = 5
 _PATIENT = ("--timeout-ms", 30_000)
 # A key that no app answers.
 _IDLE_KEY = "f19"
+# The waits that docs/text.md promises of a diff.
+_QUIET_MS, _REACTION_MS = 100, 600
 _OFFICE = ("soffice", "--norestore", "--nologo")
 
 
@@ -122,27 +124,33 @@ def measure(name, user):
     eventually(lambda: not changes_tree(_IDLE_KEY), 90)
     user.ok("engine", "stop")
     picture()
-    first = timed(view)[0]
+    first, first_work = timed(working_ms, view)
     # The idle key is as far as may be from an edit, after which an app counts its words late.
-    repeat, shot, unchanged, changed, sighted = in_turns(
+    repeat, shot, unchanged, changed, sighted, key, bare = in_turns(
         _TURNS,
         view,
         picture,
         lambda: step(_IDLE_KEY, changes=False),
         lambda: step(next(keys), changes=True),
         lambda: by_sight(_IDLE_KEY),
+        lambda: text("press", _IDLE_KEY),
+        lambda: text("list-windows"),
     )
-    for what, ours, other, most in (
-        ("a step, to the key and a screenshot", changed, sighted, 1.5),
-        ("a step that changes nothing, likewise", unchanged, sighted, 1.5),
-        ("a repeat text view, to a screenshot", repeat, shot, 1),
-        ("a first text view, likewise", first, shot, 3),
+    work = statistics.median(working_ms(view) for _ in range(_TURNS))
+    for what, ours, floor, other, most in (
+        ("a step, to the key and a screenshot", changed, key + max(_QUIET_MS, work), sighted, 1.5),
+        (
+            "a step that changes nothing, likewise",
+            unchanged,
+            key + _REACTION_MS + work,
+            sighted,
+            1.5,
+        ),
+        ("a repeat text view, to a screenshot", repeat, bare + work, shot, 1),
+        ("a first text view, likewise", first, bare + first_work, shot, 3),
     ):
-        yield Figure(f"{name}: {what}", ours / other, f"{ours:,.0f} ms; {other:.0f} ms", most=most)
-    floor = statistics.median(working_ms(view) for _ in range(_TURNS))
-    yield Figure(
-        f"{name}: the app's own work for one read, likewise", floor / shot, f"{floor:.0f} ms"
-    )
+        detail = f"{ours:,.0f} ms; {other:.0f} ms; floor {floor / other:.1f}"
+        yield Figure(f"{name}: {what}", ours / other, detail, most=most)
 
 
 def growth(user):
@@ -158,7 +166,7 @@ def growth(user):
             times += in_turns(_TURNS, lambda press=press: user.ok(*press)["diff"]["changed"][0])
             floor = (cpu_ms(int(app.name)) - before) / (1 + _TURNS)
     few, many = times
-    detail = f"{many:,.0f} ms, of which {floor:,.0f} in the app; {few:.0f} ms"
+    detail = f"{many:,.0f} ms; {few:.0f} ms; floor {(few + floor) / few:.1f}"
     yield Figure("a step in 30,000 nodes, to one in 300", many / few, detail, most=2)
 
 

@@ -448,6 +448,10 @@ class App:
             elif kind in ("drop", "move"):
                 part.get_parent().remove(part)
                 add(box, part) if kind == "move" else self.parts.remove(part)
+            elif kind == "reorder" and hasattr(box, "reorder_child"):
+                part.get_parent().reorder_child(part, 0)
+            elif kind == "reorder":
+                part.get_parent().reorder_child_after(part, None)
             elif kind != "flip" or isinstance(part, Gtk.CheckButton):
                 name = {"flip": "active", "disable": "sensitive", "hide": "visible"}[kind]
                 part.set_property(name, not part.get_property(name))

@@ -261,6 +261,8 @@ class App:
                 part.deleteLater()
             elif kind == "flip" and isinstance(part, Qt.QCheckBox):
                 part.toggle()
+            elif kind == "reorder":
+                part.parentWidget().layout().insertWidget(0, part)
             elif kind == "disable":
                 part.setEnabled(not part.isEnabled())
             elif kind == "hide":

@@ -16,7 +16,7 @@ from deskhand.core.tree import descend
 from tests.harness import eventually, nodes, open_app
 from tests.services import job_of
 
-CHANGES = ("grow", "grow", "drop", "rename", "flip", "disable", "hide", "move")
+CHANGES = ("grow", "grow", "drop", "rename", "flip", "disable", "hide", "move", "reorder")
 TURNS = 20
 FLAGS = ("busy", "checked", "disabled", "expanded", "haspopup", "invalid", "required", "selected")
 MARKS = [(f"aria-{flag}", "true") for flag in FLAGS] + [("tabindex", "0"), ("hidden", "")]
