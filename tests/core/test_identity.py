@@ -190,3 +190,15 @@ def test_a_look_alike_on_another_page_is_no_replacement():
 
     assert verdict(page("/one", "/it"), page("/one", "/new")) == "/new"
     assert verdict(page("/one", "/it"), page("/two", "/new")) == "STALE_REF"
+
+
+def test_cards_that_are_titled_by_their_position_are_rows():
+    def cards(*names):
+        def card(number, name):
+            field = n("textfield", "Note", at=f"/note{number}")
+            return n("group", f"Guest {number}", text("Seat"), field, text(name), at=f"/{number}")
+
+        return window(*(card(*each) for each in enumerate(names, 1)))
+
+    assert verdict(cards("Ann", "Bob", "Cy"), cards("Ann", "Bob", "Cy"), "/note1") == "/note1"
+    assert verdict(cards("Ann", "Bob", "Cy"), cards("Bob", "Cy"), "/note1") == "STALE_REF"

@@ -161,3 +161,8 @@ def test_a_group_s_title_is_no_name_for_several_of_its_fields():
     root = Node("w", "window", children=(group,))
     named = labels.labelled(root, labels.by_position(labels.neighbourhoods(root), {}))
     assert list(map(text_view.describe, named.children[0].children[1:])) == ["combobox"] * 2
+
+
+def test_the_title_in_a_window_s_bar_names_no_field():
+    root = Node("w", "window", "Diary", children=(text("Diary"), field("a")))
+    assert labels.neighbourhoods(root) == []

@@ -107,3 +107,8 @@ def test_any_target_parses_or_is_invalid(source):
 def test_near_misses_are_refused(source):
     with pytest.raises(DeskhandError):
         parse_target(source)
+
+
+def test_a_row_without_cells_is_found_by_the_text_that_a_view_gives_it():
+    row = n("row", "", text("Scale"), text("S"), at="/it")
+    assert located(window(n("listbox", "", row)), 'row="Scale S"') == ["/it"]

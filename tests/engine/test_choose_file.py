@@ -145,3 +145,11 @@ def test_a_field_for_the_folder_gets_the_folder(desktop, monkeypatch, tmp_path, 
     on_return(desktop, monkeypatch, enter)
     desktop.run("choose-file", path=path, **REAL)
     assert entered == [(str(tmp_path), ""), (str(tmp_path), "a.txt")]
+
+
+def test_the_text_form_says_that_the_dialog_closed(desktop, monkeypatch, path):
+    app = desktop.launch(Field("Title"))
+    ask(app, "Save", List("Files"), proven=True)
+    on_return(desktop, monkeypatch, lambda: app.windows[-1].close())
+    reply = desktop.run("choose-file", path=path, format="text", **REAL)
+    assert reply.endswith('on window "Save", which closed')

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from enum import IntEnum, StrEnum
+from functools import cached_property
 from itertools import accumulate, islice, takewhile
 
 from msgspec import Struct
@@ -250,7 +251,10 @@ class AnchorFinder:
             yield self._anchor(Rule.BEFORE, around[-1], target, leeway=Leeway.ANY_ACTION)
 
     def _panel_of_field(self, place: NodePath) -> Node | None:
-        """A panel with a title of its own is no row, though others have such a field as well."""
+        """A panel with a title of its own is no row, though others have such a field as well.
+
+        "Guest 2" beside "Guest 1" is only a position.
+        """
         target = place.node
         if target.role not in _WRITTEN or len(self.twins(target.role, target.name)) < 2:
             return None
@@ -258,9 +262,14 @@ class AnchorFinder:
         for part in takewhile(lambda each: counts[each.node] == 1, place.ancestors()):
             node = part.node
             is_panel = node.role == "window" or (node.role == "group" and target.name != "")
-            if is_panel and node.name and len(self.twins(node.role, node.name)) == 1:
+            if is_panel and node.name and self._titles[node.role, _unnumbered(node.name)] == 1:
                 return node
         return None
+
+    @cached_property
+    def _titles(self) -> Counter[tuple[str, str]]:
+        panels = (each.node for each in self.with_roles(frozenset({"window", "group"})))
+        return Counter((each.role, _unnumbered(each.name)) for each in panels if each.name)
 
     def _repeated(self, place: NodePath) -> Anchor | None:
         """Rows that the toolkit does not mark: the part that repeats, once for each twin."""
@@ -477,6 +486,10 @@ def _prose(container: Node) -> list[Node]:
             if node.children and (node.role not in CONTROLS or node.role == "tab"):
                 found += _prose(node)
     return found
+
+
+def _unnumbered(title: str) -> str:
+    return re.sub(r"\d+", "", title)
 
 
 def _fields(row: Node) -> Iterator[Node]:

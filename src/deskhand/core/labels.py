@@ -35,7 +35,7 @@ class Neighbourhood(NamedTuple):
 
 
 def neighbourhoods(root: Node) -> list[Neighbourhood]:
-    """Those that have a label."""
+    """Those that have a label. The title in a window's own bar is none."""
     found: dict[Node, Neighbourhood] = {}
     for place in _parts(NodePath(root)):
         if (around := place.parent) and _may_be_misnamed(place.node, around.node):
@@ -44,6 +44,7 @@ def neighbourhoods(root: Node) -> list[Neighbourhood]:
                     around = around.parent
             if around.node not in found:
                 near = (each.node for each in _parts(around, 2 * _LEVELS))
+                near = (n for n in near if (n.role, n.name) != ("statictext", root.name or None))
                 # A tab's bounds are those of its heading, or of its whole page.
                 parts = [
                     n

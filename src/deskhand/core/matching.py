@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from deskhand.core import patterns
 from deskhand.core.anchors import row_texts
+from deskhand.core.cells import cell_text, cells_of
 from deskhand.core.errors import invalid
 from deskhand.core.names import flaw_of, fold, mentions
 from deskhand.core.selector import Has, HasText, Is, Nth, Selector
@@ -275,6 +276,10 @@ def _means(selector: Selector, place: NodePath) -> bool:
         # Its name is only borrowed, and the label beside it says otherwise.
         return _means(selector, NodePath(replace(node, name="", label=""), place.parent))
     if selector.exact or selector.is_pattern:
+        # A view gives a row that has no cells as one text.
+        is_one_text = selector.exact and selector.role == "row" and cells_of(node) == [node]
+        if is_one_text and _fits(selector, cell_text(node)):
+            return True
         return any(_is_called(each, selector) for each in _holders(selector, node))
     if not any(_mentions(each, text) for each in _holders(selector, node)):
         return False

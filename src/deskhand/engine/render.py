@@ -107,6 +107,8 @@ def _action_line(action: ActionReply) -> str:
     line = f"{action['action']}: {delivery}{route}{on}{'' if route else ', as it already was'}"
     if "path" in action:
         return f"{line}, at {text_view.quote(action['path'])}"
+    if "details" in action and action["details"].get("evidence") == "dialog_closed":
+        return f"{line}, which closed"
     if "selection" in action:
         return f"{line}, at {text_view.quote(action['selection'])}"
     value = action["post_state"].get("value") if "post_state" in action else None

@@ -4,10 +4,8 @@ An element has appeared or vanished only if the other read would have seen it.
 """
 
 import operator
-from bisect import bisect_left
-from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from difflib import SequenceMatcher
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import starmap, zip_longest
 from typing import NamedTuple
@@ -18,6 +16,13 @@ from deskhand.core.cells import cells_of, drawn_cells
 from deskhand.core.identity import is_stable
 from deskhand.core.tree import Gap, Node, NodePath, descend
 from deskhand.core.views.outline import Shown, is_wrapper
+from deskhand.core.views.pairing import (
+    are_same_objects,
+    pair_identical,
+    pair_siblings,
+    still_in_order,
+    texts_of,
+)
 from deskhand.core.views.text_changes import TextChange, overall_change, parts_of
 from deskhand.core.views.text_view import NOTABLE
 from deskhand.core.vocabulary import CONTROLS, FIELDS, OUT_OF_SIGHT, ROWS
@@ -185,12 +190,12 @@ class _Comparison:
             self._earlier |= dict.fromkeys(_walk(_children(now)), was)
             return
         olds, news = _children(was), _children(now)
-        if _are_same_objects(olds, news):
+        if are_same_objects(olds, news):
             for pair in zip(olds, news, strict=True):
                 self._descend(*pair)
             return
-        pairs = _without_strangers(self._pairs(olds, news), len(olds) == len(news))
-        kept = _in_order([pairs[each] for each in news if each in pairs], olds)
+        pairs = pair_siblings(olds, news, self._old, self._new)
+        kept = still_in_order([pairs[each] for each in news if each in pairs], olds)
         is_shuffle = len(olds) == len(news) == len(pairs)
         for index, item in enumerate(news):
             if item in pairs:
@@ -203,30 +208,8 @@ class _Comparison:
         if len(kept) == len(pairs):
             self._amid.update(_amid(olds, taken, now, was), _amid(news, set(pairs), was, now))
 
-    def _pairs(self, olds: list[Shown], news: list[Shown]) -> dict[Shown, Shown]:
-        """A row goes by its text, since its object may be reused or be only a position."""
-        pairs: dict[Shown, Shown] = {}
-
-        def left() -> tuple[list[Shown], list[Shown]]:
-            taken = set(pairs.values())
-            return [i for i in olds if i not in taken], [i for i in news if i not in pairs]
-
-        for key in (_same_row_or_object, _row_text, _same_row_and_title, _row_outline, _object):
-            pairs |= _matched(*left(), key, key)
-            if len(pairs) == min(len(olds), len(news)):
-                return pairs
-        # An element that was rebuilt just as it was is no change to a person.
-        old, new = self._old, self._new
-        for old_key, new_key in ((old.content, new.content), (_label, _label)):
-            gone, come = left()
-            gone, come = _absent_from(gone, new), _absent_from(come, old)
-            pairs |= _aligned(gone, come, old_key, new_key)
-        return pairs | _matched(*left(), _position, _position)
-
     def _pair_across_parents(self) -> None:
-        for now, was in _matched(
-            _walk(self._gone), _walk(self._come), _same_row_or_object, _same_row_or_object
-        ).items():
+        for now, was in pair_identical(_walk(self._gone), _walk(self._come)).items():
             self._note_pair(was, now)
             if _home(was.place, self._new) != _home(now.place, self._old):
                 self._note_move(was, now, _previous(self._new.root, now))
@@ -277,7 +260,7 @@ class _Witness:
         if _is_unfinished(twin.node) or _is_unfinished(node):
             return False
         # A view also leaves out what repeats a neighbour, which is no change to the element.
-        return _sight(twin) != _sight(item.place) or _texts(twin.node) != _texts(node)
+        return _sight(twin) != _sight(item.place) or texts_of(twin.node) != texts_of(node)
 
     def was_elsewhere(self, item: Shown) -> bool:
         """Whether the item is in a part that it did not have in view."""
@@ -341,139 +324,12 @@ def _among(parent: Shown, chosen: set[Shown]) -> list[Shown]:
     return found
 
 
-def _texts(node: Node) -> tuple[str, ...]:
-    parts = descend(node) if node.role in ROWS else (node,)
-    return tuple(text for each in parts for text in (each.name, each.value) if text)
-
-
-def _are_same_objects(olds: list[Shown], news: list[Shown]) -> bool:
-    """The usual case, which needs no matching."""
-    if len(olds) != len(news):
-        return False
-    keys = [*map(_same_row_or_object, olds)]
-    return None not in keys and keys == [*map(_same_row_or_object, news)]
-
-
 def _can_move(was: Shown, now: Shown, *, is_shuffle: bool) -> bool:
     """Two pages may each have a "Type:"."""
     old, new = was.place.node, now.place.node
     if now.place.parent and now.place.parent.node.unordered:
         return False
     return new.role in ROWS or old.address == new.address or (is_shuffle and bool(new.name))
-
-
-def _without_strangers(pairs: dict[Shown, Shown], is_as_long: bool) -> dict[Shown, Shown]:
-    """A row that kept its place and not its title was renamed, if it is the only one."""
-
-    def is_stranger(now: Shown, was: Shown) -> bool:
-        is_plain = now.place.node.role in ROWS and not now.children
-        titles = {_row_title(now), _row_title(was)} if is_plain else set()
-        return len(titles - {None}) > 1
-
-    kept = {now: was for now, was in pairs.items() if not is_stranger(now, was)}
-    return pairs if is_as_long and len(pairs) - len(kept) == 1 else kept
-
-
-def _same_row_or_object(item: Shown) -> Hashable:
-    node = item.place.node
-    if not is_stable(node.address):
-        return None
-    return node.address, node.role, _texts(node) if node.role in ROWS else ()
-
-
-def _row_text(item: Shown) -> Hashable:
-    node = item.place.node
-    return (node.role in ROWS and _texts(node)) or None
-
-
-def _row_title(item: Shown) -> Hashable:
-    """Its first text, unless that may be only its number."""
-    node = item.place.node
-    first = _texts(node)[:1] if node.role in ROWS else ()
-    return first if any(map(str.isalpha, "".join(first))) else None
-
-
-def _row_outline(item: Shown) -> Hashable:
-    """Rows of widgets that only begin alike may be those of two pages."""
-    title = _row_title(item)
-    return title and (title, len(item.children))
-
-
-def _same_row_and_title(item: Shown) -> Hashable:
-    title = _row_title(item)
-    return title and (item.place.node.address, title)
-
-
-def _object(item: Shown) -> Hashable:
-    """In a list that reuses its rows as it scrolls, a row's first text must have stayed too."""
-    node, around = item.place.node, item.place.parent
-    is_reused = around is not None and around.node.gap is Gap.ROWS and not around.node.grid
-    if not is_stable(node.address):
-        return None
-    return node.address, node.role, _texts(node)[:1] if is_reused else ()
-
-
-def _label(item: Shown) -> Hashable:
-    node = item.place.node
-    # A paragraph that has come into view is no new wording of one that has left it.
-    if node.value and any(each.node.gap is Gap.PAGES for each in item.place.ancestors()):
-        return node.role, node.name, node.value
-    return node.role, (_texts(node)[:1], len(item.children)) if node.role in ROWS else node.name
-
-
-def _position(item: Shown) -> Hashable:
-    node = item.place.node
-    return None if is_stable(node.address) else (node.address, node.role)
-
-
-def _absent_from(items: list[Shown], side: _Side) -> list[Shown]:
-    addresses = ((item, item.place.node.address) for item in items)
-    return [item for item, at in addresses if at not in side.places or not is_stable(at)]
-
-
-def _matched(
-    olds: Iterable[Shown],
-    news: Iterable[Shown],
-    old_key: Callable[[Shown], Hashable],
-    new_key: Callable[[Shown], Hashable],
-) -> dict[Shown, Shown]:
-    """Those with equal keys, first come first served. None is no key."""
-    waiting: dict[Hashable, deque[Shown]] = defaultdict(deque)
-    for item in olds:
-        waiting[old_key(item)].append(item)
-    waiting.pop(None, None)
-    return {item: queue.popleft() for item in news if (queue := waiting.get(new_key(item)))}
-
-
-def _aligned(
-    olds: list[Shown],
-    news: list[Shown],
-    old_key: Callable[[Shown], Hashable],
-    new_key: Callable[[Shown], Hashable],
-) -> dict[Shown, Shown]:
-    """As `_matched`, but runs come first, so that each of many Delete buttons keeps its row."""
-    keys = list(map(old_key, olds)), list(map(new_key, news))
-    runs = SequenceMatcher(None, *keys).get_matching_blocks()
-    pairs = {news[b + n]: olds[a + n] for a, b, length in runs for n in range(length)}
-    taken = set(pairs.values())
-    rest = [i for i in olds if i not in taken], [i for i in news if i not in pairs]
-    return pairs | _matched(*rest, old_key, new_key)
-
-
-def _in_order(items: list[Shown], order: list[Shown]) -> set[Shown]:
-    """The most of the items that are still in this order. The others have moved."""
-    rank = {item: index for index, item in enumerate(order)}
-    ends: list[Shown] = []
-    previous: dict[Shown, Shown | None] = {}
-    for item in items:
-        length = bisect_left(ends, rank[item], key=rank.__getitem__)
-        previous[item] = ends[length - 1] if length else None
-        ends[length : length + 1] = [item]
-    kept, last = set(), ends[-1] if ends else None
-    while last:
-        kept.add(last)
-        last = previous[last]
-    return kept
 
 
 def _amid(items: list[Shown], paired: set[Shown], other: Shown, own: Shown) -> list[Shown]:

@@ -24,6 +24,10 @@ from deskhand.engine.polling import comes_true
 # Between stretches this long, the focus is checked again.
 STRETCH = 24
 _MAX_TABS = 150
+_CHANGED_WITH_FOCUS = (
+    "That changed as it was given the focus, which it keeps. Nothing was typed. "
+    "Take a new snapshot, and if it is still the one you mean, try again."
+)
 _UNAIMED = (Kind.POINTER_HIT_UNPROVEN, Kind.NATIVE_WINDOW_UNPROVEN)
 _CLICK_ONLY_FOCUSES = ("textfield", "document", "incrementor", "paragraph", "cell")
 # The keys by which a terminal sends control characters. Tab and Return are typed as text is.
@@ -55,7 +59,12 @@ async def take_focus(attempt: Attempt) -> bool:
         if sent and await comes_true(lambda: is_focused(attempt), READ_BACK_MS // 2):
             # The field that was left may have changed the text around this one.
             attempt.allow_own_changes()
-            await attempt.reconfirm()
+            try:
+                await attempt.reconfirm()
+            except DeskhandError as error:
+                if error.code is Code.STALE_REF:
+                    error.suggestion = _CHANGED_WITH_FOCUS
+                raise
             return True
     if not any(step["label"] != "window_focus" for step in attempt.steps):
         raise attempt.unsupported("its toolkit gives no way to focus it")

@@ -47,10 +47,12 @@ def hidden_columns(headers: Sequence[str | None]) -> Routine[list[bool]]:
     return [is_measured and each.width == 0 for each in rects]
 
 
-def _extents(paths: Sequence[str]) -> Routine[list[Rect]]:
+def _extents(
+    paths: Sequence[str], unknown: tuple[int, ...] = (0, 0, -1, -1)
+) -> Routine[list[Rect]]:
     asking = (at.COMPONENT, "GetExtents", "u", (at.SCREEN_COORDINATES,))
     replies = yield [Call(path, *asking) for path in paths]
-    return [Rect(*expect(each, (0, 0, -1, -1))) for each in replies]
+    return [Rect(*expect(each, unknown)) for each in replies]
 
 
 def _find_covered(area: Accessible) -> Routine[None]:
@@ -114,9 +116,8 @@ def _is_parked(path: str) -> Routine[bool]:
 
 
 def _is_collapsed(path: str) -> Routine[bool]:
-    [extents] = yield [Call(path, at.COMPONENT, "GetExtents", "u", (at.SCREEN_COORDINATES,))]
-    _, _, width, height = expect(extents, (0, 0, 1, 1))
-    return bool(min(width, height) <= 0)
+    [rect] = yield from _extents([path], unknown=(0, 0, 1, 1))
+    return min(rect.width, rect.height) <= 0
 
 
 def _holds_pages(item: Accessible) -> bool:
