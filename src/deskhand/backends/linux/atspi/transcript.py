@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from deskhand.backends.linux.atspi.constants import TABLE
+from deskhand.backends.linux.atspi.constants import ACCESSIBLE, TABLE
 from deskhand.backends.linux.atspi.peer import Responder
 from deskhand.backends.linux.dbus.connection import Call, ReplyTimeout
 from deskhand.core.deadline import Deadline
@@ -16,6 +16,7 @@ from deskhand.core.tree import Tree
 
 # Past a difference, this many calls at most have been made in vain.
 _CALLS_AT_ONCE = 1000
+_COUNTS = ((ACCESSIBLE, "ChildCount"), (TABLE, "NRows"))
 _KEPT_READS, _KEPT_NODES = 32, 10_000
 
 
@@ -24,12 +25,14 @@ class _Exchange(NamedTuple):
     replies: list[Any]
 
     @property
-    def tables_sized(self) -> set[str]:
-        return {call.path for call in self.calls if call.body == (TABLE, "NRows")}
+    def counted(self) -> set[str]:
+        """The objects that are asked how many children or rows they have."""
+        return {call.path for call in self.calls if call.member == "Get" and call.body in _COUNTS}
 
     @property
-    def tables_entered(self) -> set[str]:
-        return {call.path for call in self.calls if call.interface == TABLE}
+    def indexed(self) -> set[str]:
+        """Those that are asked for one by its position."""
+        return {c.path for c in self.calls if c.interface == TABLE or c.member == "GetChildAtIndex"}
 
 
 class Transcript:
@@ -62,16 +65,16 @@ class Transcript:
         return True
 
     def _parts(self) -> Iterator[list[_Exchange]]:
-        """A table's size is checked before its cells: some apps crash if asked for one it lacks."""
+        """A count is checked first, since some apps crash if asked for a child that they lack."""
         part: list[_Exchange] = []
         size, unchecked = 0, set[str]()
         for exchange in self._exchanges:
-            if size >= _CALLS_AT_ONCE or not unchecked.isdisjoint(exchange.tables_entered):
+            if size >= _CALLS_AT_ONCE or not unchecked.isdisjoint(exchange.indexed):
                 yield part
                 part, size, unchecked = [], 0, set()
             part.append(exchange)
             size += len(exchange.calls)
-            unchecked |= exchange.tables_sized
+            unchecked |= exchange.counted
         yield part
 
 
