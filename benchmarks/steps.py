@@ -16,6 +16,7 @@ from benchmarks.figures import Figure, cpu_ms, report, timed
 from benchmarks.tasks.jobs.inkscape import DRAWING
 from benchmarks.tasks.jobs.thunderbird import PREFERENCES
 from benchmarks.tasks.office_files import write_sheet, write_text
+from deskhand.backends.linux.atspi.quirks import recognise
 from tests.harness import arguments, browser_launch, eventually, new_user, open_app
 
 _TURNS = 5
@@ -24,6 +25,8 @@ _PATIENT = ("--timeout-ms", 30_000)
 _IDLE_KEY = "f19"
 # The waits that docs/text.md promises of a diff.
 _QUIET_MS, _REACTION_MS = 100, 600
+# The toolkits of the apps whose trees trail their pixels.
+_LAGGING = {"Chromium": "chromium", "Thunderbird": "gecko"}
 _OFFICE = ("soffice", "--norestore", "--nologo")
 
 
@@ -137,8 +140,9 @@ def measure(name, user):
         lambda: text("list-windows"),
     )
     work = statistics.median(working_ms(view) for _ in range(_TURNS))
+    settled = max(_QUIET_MS, recognise(_LAGGING.get(name, ""), "", "").for_engine.lag_ms + work)
     for what, ours, floor, other, most in (
-        ("a step, to the key and a screenshot", changed, key + max(_QUIET_MS, work), sighted, 1.5),
+        ("a step, to the key and a screenshot", changed, key + settled, sighted, 1.5),
         (
             "a step that changes nothing, likewise",
             unchanged,

@@ -59,7 +59,7 @@ class Reader(Agent):
             return data
         if argv[0] == "menu":
             self._find_menu_item([label.strip() for label in argv[1].split(">")])
-        elif argv[0] != "press" and not argv[1].startswith("@"):
+        elif argv[0] != "press" and not argv[1].startswith(("@", "--")):
             self._need(*argv[1].partition(":")[::2])
         self.calls += 1
         self.seen.append(text_of(self.user, *self._policy, *argv, *self._scope, "--diff", *TEXT))
