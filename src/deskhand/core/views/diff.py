@@ -73,8 +73,10 @@ class NodeChanges(NamedTuple):
     in_view: Sequence[Shown] = ()
 
     def are_only_of(self, node: Node) -> bool:
-        changed = [each.now.place.node.address for each in self.changed]
-        return changed == [node.address] and not (self.appeared or self.vanished or self.in_view)
+        """Of its state or value. With a new name it may have pushed its neighbours aside."""
+        changed = [(each.now.place.node.address, each.now.place.node.name) for each in self.changed]
+        others = self.appeared or self.vanished or self.in_view
+        return changed == [(node.address, node.name)] and not others
 
 
 def compare(
