@@ -37,6 +37,8 @@ class Neighbourhood(NamedTuple):
 def neighbourhoods(root: Node) -> list[Neighbourhood]:
     """Those that have a label. The title in a window's own bar is none."""
     found: dict[Node, Neighbourhood] = {}
+    # A dialog may well be titled after its one field.
+    title = root.name if root.role == "window" and root.name else None
     for place in _parts(NodePath(root)):
         if (around := place.parent) and _may_be_misnamed(place.node, around.node):
             for _ in range(_LEVELS - 1):
@@ -44,7 +46,7 @@ def neighbourhoods(root: Node) -> list[Neighbourhood]:
                     around = around.parent
             if around.node not in found:
                 near = (each.node for each in _parts(around, 2 * _LEVELS))
-                near = (n for n in near if (n.role, n.name) != ("statictext", root.name or None))
+                near = (n for n in near if (n.role, n.name) != ("statictext", title))
                 # A tab's bounds are those of its heading, or of its whole page.
                 parts = [
                     n

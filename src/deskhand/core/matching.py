@@ -57,9 +57,9 @@ class Query(Struct, frozen=True):
 
     def _names(self, node: Node) -> list[str]:
         """With a role, also what a view gives for its name: a field's label, or a row's texts."""
-        if not self.role:
-            return [node.name]
-        return row_texts(node) or [""] if node.role in ROWS and not node.name else [node.known_as]
+        if self.role in ROWS and not node.name:
+            return row_texts(node) or [""]
+        return [node.label if self.role and node.label else node.name]
 
     def _has(self, text: str | None, wanted: str | None) -> bool:
         if wanted is None or text is None:
