@@ -10,6 +10,7 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.gaps import advice_on, gaps_in
 from deskhand.core.geometry import Rect
+from deskhand.core.keys import parse_combo, parse_keys
 from deskhand.core.tree import Node, NodePath, Tree, descend
 from deskhand.core.views import text_view
 from deskhand.core.views.diff import ACCIDENTS, NodeChanges, compare
@@ -249,15 +250,16 @@ class Baseline:
         old, new = (look.windows.get(self._window.id) for look in (before, after))
         if not (old and new and new.window.focused and len(after.framed) == len(after.windows)):
             return False
+        if _has_focus(new.tree.root):
+            return False
         rows = (row for node in descend(new.tree.root) if node.grid for row in node.children)
         parts = (part for row in rows for part in (row, *row.children))
         if not any("selected" in each.states and "hidden" not in each.states for each in parts):
             return False
         if (await self._job.backend.reader.quirks(new.window, self._limit())).tables_report_focus:
-            return _has_focus(old.tree.root) and not _has_focus(new.tree.root)
+            return _has_focus(old.tree.root)
         last = self.last_action
-        is_asked_for = isinstance(last, Press) and last.combo.casefold().split()[-1:] == ["f2"]
-        return is_asked_for and not _has_focus(new.tree.root)
+        return isinstance(last, Press) and parse_keys(last.combo)[-1] == parse_combo("f2")
 
     @property
     def _is_unseen(self) -> bool:
