@@ -56,6 +56,8 @@ FIREFOX_OFFLINE = {
     "signon.rememberSignons": False,
     "termsofuse.bypassNotification": True,
 }
+# What `stir` does to the widgets of a test app.
+CHANGES = ("grow", "drop", "rename", "flip", "disable", "hide", "move", "reorder")
 # The toolkits whose bridge a private desktop leaves off.
 SCRIPTS = {"gtk2": "gtk2_app.py", "swing": "SwingApp.java"}
 # Without the optimising compiler it starts in half the time.

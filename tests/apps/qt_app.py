@@ -210,6 +210,14 @@ class App:
         for dock in docks[1:]:
             self.window.tabifyDockWidget(docks[0], dock)
 
+    def raise_dock(self, title, turn):
+        """And number the button in each."""
+        for dock in self.window.findChildren(Qt.QDockWidget):
+            dock.findChild(Qt.QPushButton).setText(f"In {dock.windowTitle()} {turn}")
+            if dock.windowTitle() == title:
+                dock.raise_()
+        Qt.QApplication.processEvents()
+
     def float_dock(self, title):
         """Above and left of the window, where a docked one would count as put away."""
         dock = next(d for d in self.window.findChildren(Qt.QDockWidget) if d.windowTitle() == title)

@@ -13,10 +13,9 @@ from deskhand.backends.linux.atspi.hints import Hints
 from deskhand.backends.protocol import Detail
 from deskhand.core.deadline import Deadline
 from deskhand.core.tree import descend
-from tests.harness import eventually, nodes, open_app
+from tests.harness import CHANGES, eventually, nodes, open_app
 from tests.services import job_of
 
-CHANGES = ("grow", "grow", "drop", "rename", "flip", "disable", "hide", "move", "reorder")
 TURNS = 20
 FLAGS = ("busy", "checked", "disabled", "expanded", "haspopup", "invalid", "required", "selected")
 MARKS = [(f"aria-{flag}", "true") for flag in FLAGS] + [("tabindex", "0"), ("hidden", "")]
@@ -67,7 +66,9 @@ def test_each_snapshot_equals_a_plain_walk(desk, toolkit, compared):
         for turn in range(TURNS):
             # The turn's own text is in no bulk read, so with no other change only a detail differs.
             kinds = (
-                chance.choices(CHANGES, k=chance.choice((0, 1, 6, 6))) if turn else ["grow"] * 24
+                chance.choices(("grow", *CHANGES), k=chance.choice((0, 1, 6, 6)))
+                if turn
+                else ["grow"] * 24
             )
             changes = [(kind, chance.randrange(999), chance.randrange(999)) for kind in kinds]
             app.tell("stir", f"Turn {turn}", changes)
@@ -108,6 +109,18 @@ def test_what_changed_while_it_was_concealed_is_shown_as_it_is(desk, toolkit):
         # By ref, since a locator for a menu would read the whole window.
         diff = run("click", ref_id=re.search(r'"File" (@\S+)', view)[1], diff=True)
         assert set(parts_in(json.dumps(diff))) == {texts[3]}
+
+
+@pytest.mark.parametrize("toolkit", ["qt5", "qt6"])
+def test_so_is_a_docked_panel_that_comes_to_the_front_with_no_change_of_state(desk, toolkit):
+    run = Desktop(env=desk.env).run
+    with open_app(desk, toolkit) as app:
+        app.tell("conceal")
+        app.tell("docks", "Plot", "Log")
+        for turn, front in enumerate(("Plot", "Plot", "Log", "Log", "Log", "Plot", "Log")):
+            app.tell("raise_dock", front, turn)
+            view = run("snapshot", app=app.name, format="text")
+            assert re.findall(r'"In (\w+ \d)"', view) == [f"{front} {turn}"]
 
 
 def test_a_locator_finds_what_a_hidden_page_holds_now(desk):

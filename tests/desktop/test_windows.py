@@ -148,6 +148,16 @@ def test_annotate_draws_refs_that_work(desk, app):
     assert app.settled("clicked") == ["Count"]
 
 
+def test_one_screenshot_leaves_no_mark_on_the_next(desk, app):
+    app.tell("form")
+    for options in (["--annotate"], ["--max-size", 100]) * 3:
+        desk.ok("screenshot", "changed.png", "--app", app.name, *options)
+        shot = desk.ok("screenshot", "plain.png", "--app", app.name)
+        with Image.open(shot["path"]) as picture:
+            assert picture.width == shot["bounds"]["width"]
+            assert (0xD6, 0x00, 0x6C) not in {colour for _, colour in picture.getcolors(1 << 24)}
+
+
 def test_a_terminal_is_read_by_range_and_typed_into_with_real_keys(desk):
     with open_app(desk, "gtk3") as app:
         app.tell("terminal")

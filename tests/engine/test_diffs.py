@@ -96,6 +96,15 @@ def test_a_diff_waits_for_a_reaction_to_end(desktop, start):
     assert (names(diff)["changed"], diff["settled"]) == (["Step 10"], True)
 
 
+@pytest.mark.parametrize("read_takes", [0.004, 0.012, 0.03, 0.045])
+def test_its_last_read_begins_as_the_time_of_stillness_ends(desktop, clock, read_takes):
+    clicked = []
+    go = Button("Go", then=lambda: (clicked.append(clock.now), status.rename("Done")))
+    desktop.launch(go, status := Label("Idle")).read_takes = read_takes
+    assert names(desktop.run("click", "button", diff=True)["diff"])["changed"] == ["Done"]
+    assert clock.now - clicked[0] == pytest.approx(0.1 + 2 * read_takes, abs=0.005)
+
+
 def test_an_app_that_keeps_changing_is_not_called_settled(desktop, clock):
     def tick():
         status.rename(status.name + ".")

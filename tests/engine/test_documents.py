@@ -2,7 +2,7 @@
 
 import pytest
 
-from deskhand.backends.protocol import Quirks
+from deskhand.backends.quirks import Quirks
 from deskhand.core.tree import Gap, Node
 from tests.engine.memory.widgets import Field, Label, Widget
 

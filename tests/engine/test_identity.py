@@ -6,7 +6,7 @@ import re
 import pytest
 
 from deskhand import DeskhandError
-from deskhand.backends.protocol import Quirks
+from deskhand.backends.quirks import Quirks
 from tests.engine.memory.widgets import Button, Field, Label, List, Radio, Row
 
 PEOPLE = ("Alice", "Bob", "Carol")

@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from deskhand.backends.protocol import Quirks
+from deskhand.backends.quirks import Quirks
 from deskhand.core.geometry import Rect
 from deskhand.core.tree import LARGE_NODES
 from tests.engine.memory.widgets import Button, Field, Label, Widget
@@ -144,3 +144,15 @@ def test_no_change_is_said_after_time_to_react_and_one_more_read(large, clock):
     large.app["Go"].then, began = lambda: None, clock.now
     assert large.click() == ["no change"]
     assert 0.8 < clock.now - began < 0.9
+
+
+def test_the_wait_for_a_trailing_tree_counts_from_the_change(desktop, clock):
+    """And not from when the text beside the button has been read again."""
+    large = Large(desktop, quirks=Quirks(lag_ms=250))
+    clicked = []
+    more = Button("More", then=lambda: (clicked.append(clock.now), large.show("Done")))
+    large.app.window.add(Widget("", Label("Shipping"), more, role="group"))
+    large.ref = desktop.ref("button", "More")
+    large.look()
+    assert large.click() == [DONE]
+    assert 0.45 <= clock.now - clicked[0] < 0.5

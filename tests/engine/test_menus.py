@@ -2,7 +2,8 @@
 
 import pytest
 
-from deskhand.backends.protocol import Grab, Quirks
+from deskhand.backends.protocol import Grab
+from deskhand.backends.quirks import Quirks
 from deskhand.core.geometry import Rect
 from tests.engine.memory.widgets import Button, Widget
 

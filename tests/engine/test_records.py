@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from deskhand import DeskhandError
-from deskhand.backends.protocol import Quirks
+from deskhand.backends.quirks import Quirks
 from tests.engine.memory.widgets import Button, CheckBox, ComboBox, Field, Label, List, Row, Widget
 
 PEOPLE = ("Ann", "Bob", "Cy", "Dora")

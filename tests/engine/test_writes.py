@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from deskhand.backends.protocol import Quirks
+from deskhand.backends.quirks import Quirks
 from tests.engine.memory.widgets import Button, Fault, Field, List, Row
 
 REAL = {"real_input": "allowed"}

@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from deskhand.backends.linux.atspi.quirks import OTHER, TABLE, UNKNOWN, Toolkit, recognise, row
-from deskhand.backends.protocol import Quirks
+from deskhand.backends.quirks import Quirks
 
 SAMPLE = (
     row(OTHER, press_delay_ms=1),

@@ -4,7 +4,8 @@ import asyncio
 import contextlib
 import itertools
 
-from deskhand.backends.protocol import FileDialog, Quirks
+from deskhand.backends.protocol import FileDialog
+from deskhand.backends.quirks import Quirks
 from deskhand.core.geometry import Rect
 from deskhand.core.process import Process
 from deskhand.core.tree import Node

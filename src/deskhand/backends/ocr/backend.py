@@ -11,16 +11,8 @@ from typing import Any, Protocol
 from msgspec.structs import replace
 
 from deskhand.backends.ocr.readings import Reading, Readings
-from deskhand.backends.protocol import (
-    Actor,
-    Backend,
-    Detail,
-    Element,
-    Picture,
-    Quirks,
-    Reader,
-    Services,
-)
+from deskhand.backends.protocol import Actor, Backend, Detail, Element, Picture, Reader, Services
+from deskhand.backends.quirks import Quirks
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point, Rect, enclosing

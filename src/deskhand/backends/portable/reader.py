@@ -9,7 +9,8 @@ from deskhand.backends.portable.directory import LEAST_MS, key_of
 from deskhand.backends.portable.messages import ElementInfo
 from deskhand.backends.portable.translation import LiveNode, TreeBuilder
 from deskhand.backends.portable.worker_pool import Unanswered, WorkerPool
-from deskhand.backends.protocol import Detail, Element, FileDialog, Quirks, no_answer_from
+from deskhand.backends.protocol import Detail, Element, FileDialog, no_answer_from
+from deskhand.backends.quirks import Quirks
 from deskhand.core import labels
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError

@@ -108,7 +108,7 @@ def are_alike(before: "Image", after: "Image") -> bool:
     """Whether no pixel differs, but for those of one caret."""
     from PIL import ImageChops
 
-    area = _set_part(ImageChops.difference(before, after))
+    area = None if before is after else _set_part(ImageChops.difference(before, after))
     return area is None or _is_caret(area)
 
 

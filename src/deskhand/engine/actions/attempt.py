@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from deskhand.backends.protocol import Element, Operation, Quirks, Reply, Route
+from deskhand.backends.protocol import Element, Operation, Reply, Route
+from deskhand.backends.quirks import Quirks
 from deskhand.core import identity
 from deskhand.core.actionability import other_ways
 from deskhand.core.anchors import Anchor, Leeway, Rule, edited_in

@@ -86,7 +86,11 @@ async def perform(
             # 1. Wait. This holds no lock, so an app that hangs holds up nobody else.
             await subject.wait()
             # 2. Lease. From here on no other command changes this desktop.
-            async with job.lease.held(job.deadline) as hold, subject.watching():
+            async with (
+                contextlib.AsyncExitStack() as meanwhile,
+                job.lease.held(job.deadline) as hold,
+                subject.watching(),
+            ):
                 # 3. Re-check, since the command before this one may have changed anything.
                 outcome = await subject.recheck()
                 fresh = Deadline(_FRESH_MS)
@@ -105,6 +109,8 @@ async def perform(
                         await subject.confirm(outcome)
                     # 6. Send.
                     verify = await send(outcome)
+                    if baseline:
+                        meanwhile.enter_context(baseline.watching())
                     # 7. Verify.
                     if verify:
                         await verify()

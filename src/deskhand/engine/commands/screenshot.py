@@ -28,6 +28,7 @@ async def screenshot(job: Job, args: Screenshot) -> ScreenshotReply:
     region = None if args.region is None else _parse_region(args.region)
     subject = await _subject(job, args, region)
     picture = await job.backend.screen.capture(subject, job.deadline)
+    picture = picture._replace(image=picture.image.copy())
     window = subject if isinstance(subject, Window) else None
     # Where the mouse commands count from.
     origin = Point(*picture.bounds[:2]) if window else Point(0, 0)

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from deskhand.backends.protocol import Element
@@ -11,7 +11,7 @@ from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.gaps import advice_on, gaps_in
 from deskhand.core.geometry import Rect
 from deskhand.core.keys import parse_combo, parse_keys
-from deskhand.core.tree import Node, NodePath, Tree, descend
+from deskhand.core.tree import Gap, Node, NodePath, Tree, descend
 from deskhand.core.views import text_view
 from deskhand.core.views.diff import ACCIDENTS, NodeChanges, compare
 from deskhand.core.views.outline import Shown
@@ -105,6 +105,10 @@ class Baseline:
         self._known: Collection[str] = ()
         self._shots: dict[str, Shot] = {}
         self._watch: PixelWatch | None = None
+        # One that was begun as the action was sent.
+        self._early_watch: PixelWatch | None = None
+        # The pictures by which it settled, each to be used once in place of a new one.
+        self._at_rest: dict[str, Shot] = {}
         self._failure: Code | None = None
 
     def continued_by(self, job: Job) -> "Baseline":
@@ -116,6 +120,17 @@ class Baseline:
     def windows(self) -> list[ShownWindow]:
         """As they were at first."""
         return [*self._before.windows.values()] if self._before else []
+
+    @contextlib.contextmanager
+    def watching(self) -> Iterator[None]:
+        """While the command goes on, so that stillness counts from the change and not from then."""
+        watch = self._early_watch = self._before and self._new_watch(self._before)
+        task = watch and asyncio.create_task(watch.until_changed())
+        try:
+            yield
+        finally:
+            if task:
+                task.cancel()
 
     async def settle(self, *, waited: bool) -> list[ShownWindow] | None:
         """Wait as `diff` does, and compare nothing. None if the app could not be read."""
@@ -138,6 +153,14 @@ class Baseline:
     def _limit(self) -> Deadline:
         """A slow window gets the command's timeout again, however much of it the baseline took."""
         return Deadline(max(_SETTLE_MS, self._job.command.budget_ms))
+
+    def _new_watch(self, before: Look) -> PixelWatch | None:
+        if before.is_large and all(each.is_unobstructed for each in self._shots.values()):
+            return PixelWatch(self._job, self._window, self._shots, self._limit())
+        return None
+
+    async def _shoot(self, window: Window) -> Shot:
+        return self._at_rest.pop(window.id, None) or await shoot(self._job, window)
 
     async def _fill(self, window: Window, pictured: bool, fresh: bool) -> None:
         self._window = window
@@ -204,9 +227,10 @@ class Baseline:
         patience, reaction = Deadline(_SETTLE_MS), Deadline(reaction_ms)
         quiet, pause = Deadline(_QUIET_MS), Deadline(0)
         earlier: Look | None = None
-        if before.is_large and all(each.is_unobstructed for each in self._shots.values()):
-            self._watch, pause = PixelWatch(self._job, self._window, self._shots, limit), quiet
-        watch = self._watch
+        self._watch = self._early_watch or self._new_watch(before) or self._watch
+        self._early_watch, self._at_rest = None, {}
+        if watch := self._watch:
+            watch.deadline, pause = limit, quiet
         while True:
             is_still = watch is not None and await watch.comes_to_rest(pause)
             # If a first read was too early, something may be animated, and never rest for long.
@@ -225,6 +249,7 @@ class Baseline:
                 await watch.is_same()
             has_reacted = differs and not self._is_unseen
             if watch and is_still and has_reacted and await watch.stays(_QUIET_MS, look.framed):
+                self._at_rest = dict(watch.shots)
                 return await self._kept(look, watch.shots), True
             has_moved = not look.shows_same_as(earlier) if earlier else differs
             if has_moved:
@@ -234,16 +259,23 @@ class Baseline:
             if (patience.expired and earlier) or limit.remaining * 1000 <= took_ms:
                 return look, False
             earlier, pause = look, Deadline(min(max(_PAUSE_MS, took_ms), _QUIET_MS))
-            if not has_reacted and 0 < reaction.remaining < pause.remaining + took_ms / 1000:
-                # One more read would end after the time to react, and so call for yet another.
-                pause = reaction
+            due = quiet if has_reacted else reaction
+            if (
+                has_reacted or not due.expired
+            ) and due.remaining < pause.remaining + took_ms / 1000:
+                # One more read would end after that time, and so call for yet another.
+                pause = due
 
     async def _redrawn(self, old: ShownWindow, new: ShownWindow, changes: NodeChanges) -> PixelDiff:
         """In a window whose tree has changed too."""
         shot, acted = self._shots[new.window.id], self._element
         if acted and not acted.node.multiline and changes.are_only_of(acted.node):
-            return await redrawn_beside(self._job, shot, acted.place, self._involved(old, new))
-        return await redrawn_canvases(self._job, shot, new.shown)
+            now, involved = await self._shoot(new.window), self._involved(old, new)
+            return await redrawn_beside(self._job, shot, now, acted.place, involved)
+        canvases = [e.place for e in new.shown.walk() if e.place.node.missing is Gap.DRAWN]
+        if not canvases:
+            return PixelDiff()
+        return await redrawn_canvases(self._job, shot, await self._shoot(new.window), canvases)
 
     async def _may_be_editing(self, before: Look, after: Look) -> bool:
         """No toolkit lists the editor that it opens in a cell, which takes the focus away."""
@@ -283,7 +315,7 @@ class Baseline:
         while True:
             now = {}
             for key in keys:
-                shot = await shoot(self._job, after.windows[key].window)
+                shot = await self._shoot(after.windows[key].window)
                 involved = self._involved(before.windows[key], after.windows[key])
                 now[key] = await compare_shots(self._job, self._shots[key], shot, involved)
             at_rest = now == last or not any(each.areas for each in now.values())

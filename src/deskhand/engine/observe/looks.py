@@ -112,9 +112,10 @@ async def _read(
 ) -> dict[str, ShownWindow]:
     reads = {}
     seen: set[str] = set()
+    has_popups = any(each.kind == "menu" for each in windows)
     async for window, tree in read_each(job, windows, deadline, Detail(concealed=False), known):
         shown = text_view.window_view(tree.root)
-        addresses = {each.place.node.address for each in shown.walk()}
+        addresses = {each.place.node.address for each in shown.walk()} if has_popups else set()
         has_content = shown.children or tree.timed_out
         if window.kind != "menu" or (has_content and not addresses & seen):
             texts = await _whole_texts(job, window, shown, deadline)

@@ -8,8 +8,7 @@ from deskhand.backends.protocol import Picture
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Rect, enclosing
-from deskhand.core.tree import Gap, NodePath
-from deskhand.core.views.outline import Shown
+from deskhand.core.tree import NodePath
 from deskhand.core.views.pixel_diff import (
     Highlight,
     are_alike,
@@ -104,7 +103,7 @@ async def compare_shots(
 
 
 async def redrawn_beside(
-    job: Job, old: Shot, control: NodePath, involved: Sequence[NodePath]
+    job: Job, old: Shot, new: Shot, control: NodePath, involved: Sequence[NodePath]
 ) -> PixelDiff:
     """Where the tree tells only of the control that was worked, and not of what that did."""
     own = [
@@ -113,18 +112,15 @@ async def redrawn_beside(
     ]
     if not own:
         return PixelDiff()
-    found = await compare_shots(job, old, await shoot(job, old.window), involved, own)
+    found = await compare_shots(job, old, new, involved, own)
     # What is thinner is a scroll bar or a ring that is still fading.
     return PixelDiff([each for each in found.areas if min(each.width, each.height) > _BORDER])
 
 
-async def redrawn_canvases(job: Job, old: Shot, view: Shown) -> PixelDiff:
+async def redrawn_canvases(job: Job, old: Shot, new: Shot, places: Sequence[NodePath]) -> PixelDiff:
     """For a window whose tree has changed too, which tells nothing of what is only drawn."""
-    places = [each.place for each in view.walk() if each.place.node.missing is Gap.DRAWN]
-    if not places or isinstance(before := old.picture, str):
-        return PixelDiff()
-    after = (await shoot(job, old.window)).picture
-    if isinstance(after, str) or before.bounds != after.bounds:
+    before, after = old.picture, new.picture
+    if isinstance(before, str) or isinstance(after, str) or before.bounds != after.bounds:
         return PixelDiff()
     try:
         bounds = await job.backend.reader.bounds(old.window, places, Deadline(_PATIENCE_MS))

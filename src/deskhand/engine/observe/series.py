@@ -24,6 +24,7 @@ class Pause:
 
     def __init__(self, baseline: Baseline) -> None:
         self._baseline = baseline
+        self.watching = baseline.watching
 
     async def diff(self, *, waited: bool) -> None:
         await self._baseline.settle(waited=waited)

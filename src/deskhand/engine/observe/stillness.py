@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 import time
 from collections.abc import Collection, Mapping
 
@@ -23,24 +24,31 @@ class PixelWatch:
     ) -> None:
         self._job = job
         self._window = window
-        self._deadline = deadline
+        self.deadline = deadline
         # The latest, by window id.
         self.shots = before
         self.has_changed = False
-        self._changed_at = 0.0
+        self._changed_at = -math.inf
+
+    async def until_changed(self) -> None:
+        with contextlib.suppress(DeskhandError):
+            while not self.has_changed:
+                await asyncio.sleep(_FRAME_SECONDS / 2)
+                await self.is_same()
 
     async def comes_to_rest(self, patience: Deadline) -> bool:
         """Whether they have changed and then stopped. If so, the tree has had time to follow."""
         directory = self._job.backend.directory
         while True:
+            await self._pause_after_change(_FRAME_SECONDS * 1000)
             is_still = await self.is_same() and self.has_changed
-            is_still &= time.monotonic() - self._changed_at >= _FRAME_SECONDS
             if is_still and not directory.is_working(self._window.process):
                 await self._pause_after_change(await self._lag_ms())
                 return True
             if patience.expired:
                 return False
-            await asyncio.sleep(min(_FRAME_SECONDS, patience.remaining))
+            if is_still or not self.has_changed:
+                await asyncio.sleep(min(_FRAME_SECONDS, patience.remaining))
 
     async def stays(self, quiet_ms: int, windows: Collection[str]) -> bool:
         """Whether just these windows are open, and have looked the same for so long."""
@@ -49,19 +57,20 @@ class PixelWatch:
 
     async def is_same(self) -> bool:
         """As at the last look. False where another app covers one of them."""
-        windows = await sibling_windows(self._job, self._window, self._deadline)
+        windows = await sibling_windows(self._job, self._window, self.deadline)
         old = self.shots
         self.shots = new = {w.id: await shoot(self._job, w) for w in windows if w.kind != "menu"}
+        taken = time.monotonic()
         if old.keys() == new.keys() and all(new[key].looks_like(old[key]) for key in new):
             return True
-        self.has_changed, self._changed_at = True, time.monotonic()
+        self.has_changed, self._changed_at = True, taken
         return False
 
-    async def _pause_after_change(self, milliseconds: int) -> None:
+    async def _pause_after_change(self, milliseconds: float) -> None:
         await asyncio.sleep(self._changed_at + milliseconds / 1000 - time.monotonic())
 
     async def _lag_ms(self) -> int:
         # The action may have ended the app.
         with contextlib.suppress(DeskhandError):
-            return (await self._job.backend.reader.quirks(self._window, self._deadline)).lag_ms
+            return (await self._job.backend.reader.quirks(self._window, self.deadline)).lag_ms
         return 0

@@ -20,7 +20,9 @@ from deskhand.core.deadline import Deadline
 _FORGOTTEN = "org.freedesktop.DBus.Error.UnknownObject"
 _LENGTH = (TEXT, "CharacterCount")
 # What is so of any cell at a position. Its name is that position.
-_FIXED = {"GetRole", "GetInterfaces", (ACCESSIBLE, "Name"), (ACCESSIBLE, "ChildCount")}
+_FIXED = {"GetRole", "GetInterfaces"} | {
+    (ACCESSIBLE, name) for name in ("Name", "Description", "ChildCount")
+}
 _KEY = ("cell cache",)
 _MAX_CELLS = 50_000
 

@@ -72,6 +72,6 @@ def _among(item: Accessible, addresses: set[str]) -> Iterator[Accessible]:
     if item.address not in addresses:
         for child in item.children:
             yield from _among(child, addresses)
-    # What is hidden only by its position comes back with no change of state.
-    elif not (item.parked or any(child.parked for child in item.children)):
+    # What is parked comes back with no change of state. Only its own extents are asked for again.
+    elif item.displaced or not (item.parked or any(child.parked for child in item.children)):
         yield item

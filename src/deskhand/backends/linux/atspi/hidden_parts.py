@@ -21,10 +21,8 @@ _TABS_PIXELS = 60
 
 def mark(item: Accessible, toolkit: Toolkit) -> Routine[None]:
     """It, or those of its children that are out of sight."""
-    if toolkit.parks_panels and item.role in (Role.FRAME, Role.PANEL) and item.name:
-        item.parked |= yield from _is_parked(item.path)
-    if toolkit.collapses_panes and item.role in _PANES and item.states & State.SHOWING:
-        item.parked |= yield from _is_collapsed(item.path)
+    item.displaced = yield from is_displaced(item, toolkit)
+    item.parked |= item.displaced
     if toolkit.keeps_pages_visible and _holds_pages(item):
         for page in item.children:
             page.parked |= yield from _is_unmapped(page.path)
@@ -38,6 +36,15 @@ def mark(item: Accessible, toolkit: Toolkit) -> Routine[None]:
             content.parked = True
     if toolkit.covers_subwindows and item.role == Role.LAYERED_PANE and len(item.children) > 1:
         yield from _find_covered(item)
+
+
+def is_displaced(item: Accessible, toolkit: Toolkit) -> Routine[bool]:
+    """Moved outside its parent, or given no size."""
+    may_be_parked = toolkit.parks_panels and item.role in (Role.FRAME, Role.PANEL) and item.name
+    if may_be_parked and (yield from _is_parked(item.path)):
+        return True
+    may_collapse = toolkit.collapses_panes and item.role in _PANES and item.states & State.SHOWING
+    return bool(may_collapse and (yield from _is_collapsed(item.path)))
 
 
 def hidden_columns(headers: Sequence[str | None]) -> Routine[list[bool]]:

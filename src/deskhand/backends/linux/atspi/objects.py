@@ -11,10 +11,8 @@ from deskhand.backends.linux.atspi.quirks import Toolkit
 from deskhand.backends.linux.atspi.scheduler import Routine
 from deskhand.backends.linux.dbus.connection import Call, ErrorReply, get, get_all
 from deskhand.core.tree import Gap, Grid, Node
-from deskhand.core.vocabulary import ROWS
 
 _PROPERTIES = ("Name", "Description", "ChildCount")
-_IN_TABLES = ROWS | {"cell"}
 
 
 class Accessible(Struct, eq=False):
@@ -47,6 +45,8 @@ class Accessible(Struct, eq=False):
     popup_for: str = ""
     # It counts as shown, and has been moved or put out of sight.
     parked: bool = False
+    # That shows in its own extents.
+    displaced: bool = False
     # It is large, and has nothing in its tree.
     blank: bool = False
     # Its own, if another process than its app's serves it.
@@ -86,7 +86,7 @@ def load(item: Accessible, peer: Peer) -> Routine[None]:
 
 def remember_interfaces(item: Accessible, peer: Peer) -> None:
     # A table's parts may be new objects at each lookup.
-    if item.interfaces and ROLE_NAMES.get(item.role or 0) not in _IN_TABLES:
+    if item.interfaces and is_real(item.address) and ROLE_NAMES.get(item.role or 0) != "cell":
         peer.remember(("interfaces", item.path), (item.role, item.interfaces))
 
 

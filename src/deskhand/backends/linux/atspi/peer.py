@@ -19,7 +19,8 @@ from deskhand.backends.linux.dbus.connection import (
     ReplyTimeout,
     get,
 )
-from deskhand.backends.protocol import Quirks, Reply
+from deskhand.backends.protocol import Reply
+from deskhand.backends.quirks import Quirks
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.process import Process

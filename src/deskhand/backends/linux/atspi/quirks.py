@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from deskhand.backends.linux.atspi.constants import SCREEN_COORDINATES, WINDOW_COORDINATES, Role
-from deskhand.backends.protocol import Quirks
+from deskhand.backends.quirks import Quirks
 
 Version = tuple[int, int]
 

@@ -24,7 +24,8 @@ from deskhand.backends.linux.dbus.connection import Call, get
 from deskhand.backends.linux.file_dialogs import file_dialog
 from deskhand.backends.linux.input_method import active_input_method
 from deskhand.backends.linux.window_system import WindowSystem
-from deskhand.backends.protocol import Detail, Element, FileDialog, Quirks, no_answer_from
+from deskhand.backends.protocol import Detail, Element, FileDialog, no_answer_from
+from deskhand.backends.quirks import Quirks
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point, Rect, enclosing

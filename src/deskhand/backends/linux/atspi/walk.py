@@ -263,6 +263,9 @@ class Walk:
         earlier = self._concealing.get(item.path)
         if not earlier or paths != [child.path for child in earlier.children]:
             return False
+        toolkit = item.toolkit or self._peer.toolkit
+        if earlier.displaced and not (yield from hidden_parts.is_displaced(item, toolkit)):
+            return False
         if is_as_it_was(item, (yield from self._hints.states(paths)), earlier):
             item.children = earlier.children
             self._seen.update(paths)

@@ -25,6 +25,9 @@ WINDOW = 256
 # An app whose main loop is never idle answers one call in each turn of it. Once its replies come
 # this far apart, it is sent no more than it can answer in _BACKLOG_SECONDS.
 _SLOW_SECONDS, _BACKLOG_SECONDS = 0.005, 0.1
+# While so many replies are due, they are left to pile up for a moment. Waking for each one would
+# cost the app a tenth of its time, and us a third of ours.
+_MANY_REPLIES, _PILING_SECONDS = 48, 0.0005
 _PLAIN_QUESTIONS = ("", "s", "ss", "i", "ii", "u")
 _FIXED_HEADER = 16
 
@@ -85,7 +88,7 @@ class Connection:
         self.closed = False
         self.on_message: Callable[[Message], None] | None = None
         self.on_close: Callable[[], None] | None = None
-        self._loop.add_reader(link, self._receive)
+        self._listen()
 
     @classmethod
     async def to_peer(cls, address: str, deadline: Deadline) -> Self:
@@ -188,6 +191,10 @@ class Connection:
         self._loop.remove_writer(self._link)
         self._flush()
 
+    def _listen(self) -> None:
+        if not self.closed:
+            self._loop.add_reader(self._link, self._receive)
+
     def _receive(self) -> None:
         if self.closed:
             return
@@ -196,6 +203,8 @@ class Connection:
             for count in range(WINDOW // 2):
                 message = self._decoder.unmarshall()
                 if message is None:
+                    if len(self._awaited) >= _MANY_REPLIES and self._loop.remove_reader(self._link):
+                        self._loop.call_later(_PILING_SECONDS, self._listen)
                     break
                 if count < len(self._paces) and message.reply_serial:
                     self._note_pace()

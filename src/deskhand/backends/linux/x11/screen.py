@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from typing import TYPE_CHECKING, Any
 
 import xcffib
 import xcffib.randr
@@ -18,6 +19,9 @@ from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.geometry import Point, Rect
 from deskhand.core.windows import Window, not_on_screen
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
 # Requests that claim to come from a pager are obeyed as a person's would be.
 _FROM_PAGER = 2
 _ICONIC = 3
@@ -29,9 +33,31 @@ _REPLY_HEADER = 32
 _CAPTURE_MS = 5000
 
 
+class _Decoder:
+    """The same pixels give the very same image, so a window at rest is cheap to watch."""
+
+    def __init__(self) -> None:
+        self._last: tuple[Any, Image] | None = None
+
+    def image(self, size: tuple[int, int], reply: Any) -> "Image":
+        from PIL import Image
+
+        pixels = _pixels(reply)
+        if not self._last or self._last[1].size != size or _pixels(self._last[0]) != pixels:
+            self._last = reply, Image.frombytes("RGB", size, pixels, "raw", "BGRX")
+        return self._last[1]
+
+
+def _pixels(reply: Any) -> Any:
+    """Not a copy: it is good only while the reply lives."""
+    start = ffi.cast("char *", reply.cdata) + _REPLY_HEADER
+    return ffi.buffer(start, reply.known_max - _REPLY_HEADER)
+
+
 class X11Screen:
     def __init__(self, server: XServer) -> None:
         self._server = server
+        self._decoder = _Decoder()
 
     async def displays(self, deadline: Deadline) -> list[Display]:
         return await self._server.run(deadline, _displays)
@@ -39,12 +65,12 @@ class X11Screen:
     async def capture(
         self, subject: Window | Rect, deadline: Deadline, *, may_ask: bool = True
     ) -> Picture:
-        deadline = deadline.at_least(_CAPTURE_MS)
+        deadline, decoder = deadline.at_least(_CAPTURE_MS), self._decoder
         if isinstance(subject, Rect):
-            return await self._server.run(deadline, lambda x: _grab(x, x.root, subject))
+            return await self._server.run(deadline, lambda x: _grab(x, x.root, subject, decoder))
         require_pixels(subject)
         handle = handle_of(subject)
-        return await self._server.run(deadline, lambda x: _grab_window(x, subject, handle))
+        return await self._server.run(deadline, lambda x: _grab_window(x, subject, handle, decoder))
 
     async def covering(self, window: Window, deadline: Deadline) -> set[int]:
         handle = handle_of(window)
@@ -129,7 +155,7 @@ def _work_area(x: XConnection) -> Rect | None:
     return Rect(*sides) if len(sides) == 4 else None
 
 
-def _grab_window(x: XConnection, window: Window, handle: int) -> Picture:
+def _grab_window(x: XConnection, window: Window, handle: int, decoder: _Decoder) -> Picture:
     if not toplevels.is_viewable(x, handle):
         raise not_on_screen(window)
     (bounds, content), covers = toplevels.areas(x, handle), toplevels.covers(x, handle)
@@ -140,7 +166,7 @@ def _grab_window(x: XConnection, window: Window, handle: int) -> Picture:
     is_kept = x.core.GetSelectionOwner(selection).reply().owner
     if is_kept:
         covers = {cover: False for cover in covers if cover.pid == window.process.pid}
-    picture = _padded(_grab(x, handle if is_kept else x.root, bounds), bounds)
+    picture = _padded(_grab(x, handle if is_kept else x.root, bounds, decoder), bounds)
     pointer = x.core.QueryPointer(x.root).reply()
     return picture._replace(
         occluded=any(is_managed or each.pid not in own for each, is_managed in covers.items()),
@@ -160,9 +186,7 @@ def _padded(picture: Picture, bounds: Rect) -> Picture:
     )
 
 
-def _grab(x: XConnection, drawable: int, wanted: Rect) -> Picture:
-    from PIL import Image
-
+def _grab(x: XConnection, drawable: int, wanted: Rect, decoder: _Decoder) -> Picture:
     extent = toplevels.client_area(x, drawable)
     area = wanted.overlap(extent)
     area = area and area.overlap(whole_screen(x))
@@ -183,5 +207,4 @@ def _grab(x: XConnection, drawable: int, wanted: Rect) -> Picture:
             f"Pictures need a 24-bit display, and this one has {x.screen.root_depth} bits",
             "Start the X server with depth 24.",
         )
-    pixels = ffi.buffer(reply.cdata, _REPLY_HEADER + size)[_REPLY_HEADER:]
-    return Picture(Image.frombytes("RGB", (area.width, area.height), pixels, "raw", "BGRX"), area)
+    return Picture(decoder.image((area.width, area.height), reply), area)
