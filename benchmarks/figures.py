@@ -1,9 +1,12 @@
 """A measured ratio beside its target, as a row of the tables in docs/performance.md."""
 
 import math
+import operator
 import time
 from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 
 class Figure(NamedTuple):
@@ -34,9 +37,24 @@ def timed(call, *args, **options):
     return (time.perf_counter() - began) * 1000, result
 
 
-def cpu_ms(pid):
-    """Of its main thread, which answers every call."""
-    return int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) / 1e6
+def answering_ms(user, pid, call):
+    """The CPU time of the busiest thread that answers for an app, during a call.
+
+    That is its main thread; or the accessibility bus, for an app with no socket of its own.
+    """
+    buses = [
+        each.pid
+        for each in psutil.process_iter(["name", "environ"])
+        if each.info["name"] == "dbus-daemon"
+        and (each.info["environ"] or {}).get("HOME") == str(user.home)
+    ]
+
+    def spent():
+        return [int(Path(f"/proc/{p}/schedstat").read_text().split()[0]) for p in (pid, *buses)]
+
+    before = spent()
+    call()
+    return max(map(operator.sub, spent(), before)) / 1e6
 
 
 def report(figures):

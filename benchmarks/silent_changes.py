@@ -12,11 +12,10 @@ from functools import partial
 from benchmarks.figures import Figure, report
 from deskhand.backends.linux.watcher import watching
 from deskhand.core.deadline import Deadline
-from tests.harness import new_user, open_app
+from tests.harness import CHANGES, new_user, open_app
 from tests.services import job_of
 
 TOOLKITS = ("gtk3", "gtk4", "qt5", "qt6")
-KINDS = ("grow", "drop", "rename", "flip", "disable", "hide", "move", "reorder")
 _PARTS = 12
 # Far longer than any of these toolkits holds an event back.
 _LISTENING_SECONDS = 0.2
@@ -43,7 +42,9 @@ async def unannounced(user, app):
         [window] = await directory.windows(await directory.apps(deadline, app.name), deadline)
     async with watching(env, window, events.append):
         await stir(*(("grow", number, number) for number in range(_PARTS)))
-        made = [(kind, e) for kind in KINDS for n in range(4) for e in await stir((kind, n, n + 1))]
+        made = [
+            (kind, e) for kind in CHANGES for n in range(4) for e in await stir((kind, n, n + 1))
+        ]
     return len(made), [kind for kind, is_silent in made if is_silent]
 
 

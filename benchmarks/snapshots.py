@@ -7,13 +7,14 @@ import statistics
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
 from benchmarks.chart import bar_chart
-from benchmarks.figures import Figure, cpu_ms, report, timed
+from benchmarks.figures import Figure, answering_ms, report, timed
 from deskhand import Desktop
 from tests.harness import CHROMIUM_OFFLINE, SYSTEM_PYTHON, eventually, new_user, nodes
 
@@ -101,16 +102,16 @@ def median_of(reads):
 
 
 def repeat_reads(user, program, tools):
-    """Each tool's milliseconds and nodes. `app` is the app's own CPU time for one read of ours."""
+    """Each tool's milliseconds and nodes. `app` is what answering one read of ours takes."""
     found = {tool: [] for tool in (*tools, "app")}
     with started(user, program) as app:
         # Not counted: in it the app creates its accessible objects.
         for read in tools.values():
             read(app)
         for _ in range(TURNS):
-            before = cpu_ms(app.pid)
-            found["deskhand"] += [tools["deskhand"](app) for _ in range(OURS_A_TURN)]
-            found["app"].append(((cpu_ms(app.pid) - before) / OURS_A_TURN, 0))
+            reads = (tools["deskhand"](app) for _ in range(OURS_A_TURN))
+            work = answering_ms(user, app.pid, partial(found["deskhand"].extend, reads))
+            found["app"].append((work / OURS_A_TURN, 0))
             for tool in REPEAT_TARGETS:
                 found[tool].append(tools[tool](app))
         for turn in range(OURS_A_TURN) if program in EDITED else ():

@@ -1,7 +1,6 @@
 """python -m benchmarks.steps [PART]...: an agent's step and its looks, beside a screenshot."""
 
 import contextlib
-import itertools
 import json
 import re
 import sqlite3
@@ -12,14 +11,14 @@ from functools import partial
 from PIL import Image
 
 from benchmarks.commands import in_turns
-from benchmarks.figures import Figure, cpu_ms, report, timed
+from benchmarks.figures import Figure, answering_ms, report, timed
 from benchmarks.tasks.jobs.inkscape import DRAWING
 from benchmarks.tasks.jobs.thunderbird import PREFERENCES
 from benchmarks.tasks.office_files import write_sheet, write_text
 from deskhand.backends.linux.atspi.quirks import recognise
 from tests.harness import arguments, browser_launch, eventually, new_user, open_app
 
-_TURNS = 5
+_TURNS, _FIRST_TURNS = 5, 3
 _PATIENT = ("--timeout-ms", 30_000)
 # A key that no app answers.
 _IDLE_KEY = "f19"
@@ -99,10 +98,10 @@ PARTS = [*APPS, GROWTH]
 
 def measure(name, user):
     opening, keys = APPS[name]
-    app, keys = ("--app", user.ok(*opening(user))["pid"]), itertools.cycle(keys)
+    pid = user.ok(*opening(user))["pid"]
 
     def text(*words):
-        done = user.run(*map(str, words), *map(str, app), "--format", "text")
+        done = user.run(*map(str, words), "--app", str(pid), "--format", "text")
         assert done.returncode == 0, done.stdout
         return done.stdout.decode()
 
@@ -110,65 +109,66 @@ def measure(name, user):
         # Pixels do not count: an editor redraws its minimap some time after an edit.
         return bool(re.search("^[-+~] (?!pixels)", text("press", key, "--diff"), re.MULTILINE))
 
-    def step(key, *, changes):
-        assert changes_tree(key) == changes, f"{name}: {key}"
+    def rest():
+        eventually(lambda: not changes_tree(_IDLE_KEY), 90)
+
+    def step(key):
+        ms, has_changed = timed(changes_tree, key)
+        assert has_changed == (key != _IDLE_KEY), f"{name}: {key}"
+        return ms
 
     def by_sight(key):
-        text("press", key)
+        """The key, and the screenshot that follows it."""
+        times = timed(text, "press", key)[0], timed(picture)[0]
+        rest()
+        return times
+
+    def turn():
+        looks = [timed(call)[0] for call in (view, picture, partial(text, "list-windows"))]
+        idle = *by_sight(_IDLE_KEY), step(_IDLE_KEY)
+        changed = statistics.mean(map(step, keys))
+        rest()
+        sighted = map(statistics.mean, zip(*map(by_sight, keys), strict=True))
+        return *looks, answering_ms(user, pid, view), *idle, *sighted, changed
+
+    def figure(what, ours, floor, other, most):
+        detail = f"{ours:,.0f} ms; {other:.0f} ms; floor {floor / other:.2f}"
+        return Figure(f"{name}: {what}", ours / other, detail, most=most)
+
+    picture = partial(user.ok, "screenshot", user.folder / "picture.png", "--app", pid)
+    view, firsts, works = partial(text, "snapshot", *_PATIENT), [], []
+    rest()
+    for _ in range(_FIRST_TURNS):
+        user.ok("engine", "stop")
         picture()
-
-    def working_ms(call):
-        before = cpu_ms(app[1])
-        call()
-        return cpu_ms(app[1]) - before
-
-    picture = partial(user.ok, "screenshot", user.folder / "picture.png", *app)
-    view = partial(text, "snapshot", *_PATIENT)
-    eventually(lambda: not changes_tree(_IDLE_KEY), 90)
-    user.ok("engine", "stop")
-    picture()
-    first, first_work = timed(working_ms, view)
-    # The idle key is as far as may be from an edit, after which an app counts its words late.
-    repeat, shot, unchanged, changed, sighted, key, bare = in_turns(
-        _TURNS,
-        view,
-        picture,
-        lambda: step(_IDLE_KEY, changes=False),
-        lambda: step(next(keys), changes=True),
-        lambda: by_sight(_IDLE_KEY),
-        lambda: text("press", _IDLE_KEY),
-        lambda: text("list-windows"),
-    )
-    work = statistics.median(working_ms(view) for _ in range(_TURNS))
+        works.append(answering_ms(user, pid, lambda: firsts.append(timed(view)[0])))
+    first, first_work = map(statistics.median, (firsts, works))
+    turns = [turn() for _ in range(1 + _TURNS)][1:]
+    repeat, shot, bare, work, *steps = map(statistics.median, zip(*turns, strict=True))
     settled = max(_QUIET_MS, recognise(_LAGGING.get(name, ""), "", "").for_engine.lag_ms + work)
-    for what, ours, floor, other, most in (
-        ("a step, to the key and a screenshot", changed, key + settled, sighted, 1.5),
-        (
-            "a step that changes nothing, likewise",
-            unchanged,
-            key + _REACTION_MS + work,
-            sighted,
-            1.5,
-        ),
-        ("a repeat text view, to a screenshot", repeat, bare + work, shot, 1),
-        ("a first text view, likewise", first, bare + first_work, shot, 3),
+    for what, (key, after, ours), wait in (
+        ("a step, to the key and a screenshot", steps[3:], settled),
+        ("a step that changes nothing, likewise", steps[:3], _REACTION_MS + work),
     ):
-        detail = f"{ours:,.0f} ms; {other:.0f} ms; floor {floor / other:.1f}"
-        yield Figure(f"{name}: {what}", ours / other, detail, most=most)
+        yield figure(what, ours, key + wait, key + after, 1.5)
+    yield figure("a repeat text view, to a screenshot", repeat, bare + work, shot, 1)
+    yield figure("a first text view, likewise", first, bare + first_work, shot, 3)
 
 
 def growth(user):
     """The same click changes one label, in a GTK3 window of two sizes."""
+
+    def clicks(button):
+        press = ("click", button, "--diff", *_PATIENT)
+        times.extend(in_turns(_TURNS, lambda: user.ok(*press)["diff"]["changed"][0]))
+
     with open_app(user, "gtk3") as small, open_app(user, "gtk3") as large:
         times = []
         for app, size in ((small, 300), (large, 30_000)):
             app.tell("panels", size, True)
             user.ok("focus-window", "--app", app.name)
             button = user.ref(app.name, "button", "Count", "--first", *_PATIENT)
-            press = ("click", button, "--diff", *_PATIENT)
-            before = cpu_ms(int(app.name))
-            times += in_turns(_TURNS, lambda press=press: user.ok(*press)["diff"]["changed"][0])
-            floor = (cpu_ms(int(app.name)) - before) / (1 + _TURNS)
+            floor = answering_ms(user, int(app.name), partial(clicks, button)) / (1 + _TURNS)
     few, many = times
     detail = f"{many:,.0f} ms; {few:.0f} ms; floor {(few + floor) / few:.1f}"
     yield Figure("a step in 30,000 nodes, to one in 300", many / few, detail, most=2)
