@@ -248,7 +248,7 @@ def copy_from_mousepad_to_zenity(agent):
     agent.launch("mousepad", path)
     agent.do("focus", "textfield:héllo")
     agent.do("press", "ctrl+a")
-    agent.do("menu", "Edit > Copy")
+    agent.do("press", "ctrl+c")
     zenity = agent.run("zenity", "--entry")
     agent.do("press", "ctrl+v", "--wait-for", "textfield:héllo")
     agent.do("click", "button:OK")

@@ -20,6 +20,7 @@ def _start_shell(user):
         "org.gnome.desktop.interface toolkit-accessibility true",
         "org.gnome.desktop.session idle-delay 0",
         "org.gnome.shell welcome-dialog-last-shown-version '999'",
+        "org.xfce.mousepad.preferences.file session-restore never",
     ):
         schema, key, value = setting.split()
         assert user.run("set", schema, key, value, program="gsettings").returncode == 0

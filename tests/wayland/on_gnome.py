@@ -135,6 +135,59 @@ def test_keys_go_only_to_the_window_with_the_focus_and_no_text_loses_characters(
     assert witness.settled("key") == []
 
 
+def test_a_window_keeps_the_keyboard_while_its_menu_is_open(desk, witness):
+    def open_menus():
+        return [e for e in desk.ok("list-surfaces", *scope)["surfaces"] if e["type"] == "menu"]
+
+    pid = desk.ok("launch", "mousepad")["pid"]
+    scope = ("--app", pid, "--headed")
+    try:
+        eventually(lambda: desk.ok("list-windows", *scope)[0]["is_focused"])
+        desk.fails("ACTION_FAILED", "menu", "Edit > Undo", *scope)
+        assert open_menus() == []
+        desk.ok("press", "alt+e", *scope)
+        eventually(open_menus)
+        desk.fails("PLATFORM_NOT_SUPPORTED", "press", "x", "--app", witness.name, "--headed")
+        desk.ok("press", "escape", *scope)
+        eventually(lambda: not open_menus())
+    finally:
+        desk.ok("close-app", pid, "--force")
+    assert witness.settled("key") == []
+
+
+@pytest.fixture
+def behind(desk):
+    """Mousepad's pid, and a form in front of it that has had the latest input."""
+    pid = desk.ok("launch", "mousepad")["pid"]
+    eventually(lambda: desk.ok("list-windows", "--app", pid)[0]["is_focused"])
+    desk.ok("press", "x")
+    with open_app(desk, "gtk3") as form:
+        form.tell("form")
+        eventually(lambda: desk.ok("list-windows", "--app", form.name)[0]["is_focused"])
+        desk.ok("type", "textfield:Name", "a", "--app", form.name, "--headed")
+        yield pid, form
+    desk.ok("close-app", pid, "--force")
+
+
+def test_a_menu_path_in_a_window_behind_leaves_the_keyboard_where_it_is(desk, behind):
+    pid, form = behind
+    reply = desk.ok("menu", "File > New", "--app", pid, "--headed")
+    assert reply["details"]["caveat"].startswith("Its menu was not opened")
+    eventually(lambda: "Untitled 2" in desk.ok("list-windows", "--app", pid)[0]["title"])
+    desk.ok("press", "b", "--app", form.name, "--headed")
+    form.saw("name", "ab")
+
+
+def test_a_window_that_only_claims_the_keyboard_is_sent_no_key(desk, behind):
+    """Mutter refuses the popup, and GTK3 goes on as if it had the keyboard."""
+    pid, form = behind
+    desk.ok("click", "menuitem:Edit", "--app", pid, "--headed")
+    eventually(lambda: len(desk.ok("list-surfaces", "--app", pid)["surfaces"]) == 2)
+    desk.fails("PLATFORM_NOT_SUPPORTED", "press", "x", "--app", pid, "--headed")
+    desk.ok("press", "b", "--app", form.name, "--headed")
+    form.saw("name", "ab")
+
+
 def test_a_held_key_is_let_go_when_the_engine_dies(desk, witness):
     desk.ok("key-down", "ctrl", "--hold-ms", 600_000, "--headed")
     kill_engine(desk)

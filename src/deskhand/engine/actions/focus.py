@@ -5,10 +5,11 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point
 from deskhand.core.keys import Combo, parse_combo
+from deskhand.core.tree import descend
 from deskhand.core.windows import Window, lost_keyboard, require_unblocked
 from deskhand.engine.actions.outcome import Outcome
 from deskhand.engine.job import Job
-from deskhand.engine.observe.surfaces import sibling_windows
+from deskhand.engine.observe.surfaces import sibling_windows, surfaces_with_popups
 from deskhand.engine.polling import comes_true, polling
 
 MANAGER_MS = 2000
@@ -17,7 +18,24 @@ MANAGER_MS = 2000
 async def has_focus(job: Job, window: Window) -> bool:
     """A popup menu has the keyboard for as long as it is open."""
     now = await job.backend.directory.refresh(window, job.deadline)
+    if now.bounds_withheld and now.kind != "menu":
+        return await _claim_holds(job, now)
     return now.kind == "menu" or (now.focused and not now.minimized)
+
+
+async def _claim_holds(job: Job, window: Window) -> bool:
+    """Where only apps tell who has the keyboard. Menus lead them to say the wrong thing."""
+    directory, deadline = job.backend.directory, job.deadline.at_least(MANAGER_MS)
+    every = await directory.windows(await directory.apps(deadline), deadline)
+    has_rival = any(each.focused and each.id != window.id for each in every)
+    if window.focused != has_rival:
+        return window.focused
+    surfaces = await surfaces_with_popups(job, window, deadline)
+    if has_rival:
+        # A window may call itself active for a menu that the compositor did not let open.
+        return any("focused" in n.states for each in surfaces[:1] for n in descend(each.tree.root))
+    # Or inactive while its menu is open. That would close if the keyboard went elsewhere.
+    return any(each.kind == "menu" for each in surfaces)
 
 
 async def press_in(job: Job, to: Recipient, *keys: Combo | str) -> None:

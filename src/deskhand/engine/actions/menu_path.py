@@ -44,10 +44,8 @@ _OPEN = ("menu", "popover")
 _OPENING_MS = 700
 _FILLING_MS = 2000
 _MAX_ALIKE = 3
-_UNOPENED = (
-    "Its menu was not opened, so the app had no chance to disable or change the item. "
-    "With --headed, or after `focus-window`, it is opened first."
-)
+_UNOPENED = "Its menu was not opened, so the app had no chance to disable or change the item."
+_TO_OPEN = " With --headed, or after `focus-window`, it is opened first."
 
 
 class ItemDisabled(DeskhandError):
@@ -185,7 +183,7 @@ class MenuPath:
                 if not is_listed:
                     raise ItemDisabled(disabled.node.name) if disabled else _stuck(first)
                 await self.close()
-                last.details["caveat"] = _UNOPENED
+                last.details["caveat"] = _UNOPENED + ("" if allows_real_input(job) else _TO_OPEN)
                 return last
             self._passed.append(first)
             del self._left[0]
@@ -197,6 +195,9 @@ class MenuPath:
             except DeskhandError as error:
                 if kind_of(error) is not Kind.NATIVE_WINDOW_UNPROVEN:
                     raise
+                if not needed:
+                    # From behind, it would either be refused or take another window's keyboard.
+                    return False
         by_click = allows_real_input(self._job) and (await opener.quirks()).menus_need_click
         if by_click or not await opener.prepare(await opener.invoking("Click")()):
             if not needed and not allows_real_input(self._job):

@@ -33,6 +33,8 @@ from deskhand.core.windows import Window
 _BUTTONS = {"left": ButtonCode(0x110), "right": ButtonCode(0x111), "middle": ButtonCode(0x112)}
 # Only the compositor may ping an app, so its time to take input in is a guess.
 _GUESS_SECONDS = 0.05
+# Mutter refuses a menu that its app asks for only after alt has been let go.
+_MNEMONIC_MS = 100
 # Few enough that each can be lent a key.
 _CHARACTERS_AT_ONCE = 24
 
@@ -88,7 +90,8 @@ class WaylandInput:
         await self._at(point, notches, modifiers, deadline)
 
     async def press(self, combo: Combo, deadline: Deadline, to: Recipient = None) -> None:
-        await self._send(self._around(_keys(*combo)), deadline)
+        held = [Pause(_MNEMONIC_MS)] if combo.key and "alt" in combo.modifiers else []
+        await self._send(self._around(_keys(*combo), held), deadline)
 
     async def type(self, text: str, deadline: Deadline, to: Recipient = None) -> None:
         for start in range(0, len(text), _CHARACTERS_AT_ONCE):
