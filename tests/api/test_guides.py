@@ -68,6 +68,11 @@ def test_full_appends_the_references_even_in_an_ended_session(user):
     assert re.findall(r"^--- (.*) ---$", content, re.MULTILINE) == GUIDES[0].paths
 
 
+def test_as_text_a_guide_is_printed_as_it_is_written(user):
+    content = user.ok("skills", "get", "deskhand")["content"]
+    assert user.run("skills", "get", "deskhand", "--format", "text").stdout.decode() == content
+
+
 def test_an_unknown_name_is_answered_with_the_known_ones(user):
     assert "deskhand-linux" in user.fails("INVALID_ARGS", "skills", "get", "macos")["suggestion"]
     error = user.fails("INVALID_ARGS", "skills", "get", "deskhand", "../SKILL.md")

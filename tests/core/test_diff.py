@@ -4,6 +4,8 @@ import random
 
 import pytest
 
+from deskhand.core.geometry import Rect
+from deskhand.core.ocr.elements import DrawnNode
 from deskhand.core.tree import FROM_PIXELS, Gap, Grid, NodePath
 from deskhand.core.views.diff import compare
 from deskhand.core.views.text_view import view
@@ -154,6 +156,12 @@ def test_a_row_with_another_title_in_a_list_of_another_length_is_another_row():
     }
 
 
+def test_a_label_that_is_scrolled_away_from_its_field_has_not_appeared():
+    in_view = [text("Hint:", at="/t"), n("textfield", at="/f", label="Hint:")]
+    away = [text("Hint:", at="/t", states=frozenset({"offscreen"})), n("textfield", at="/f")]
+    assert diff(in_view, away) == diff(away, in_view) == {}
+
+
 def test_a_guessed_label_that_is_lost_is_no_change():
     before, after = ([n("textfield", at="/f", label=each)] for each in ("Width:", ""))
     assert compare(*(view(NodePath(window(*each).root)) for each in (before, after))).changed == []
@@ -170,6 +178,16 @@ def test_drawn_text_vanishes_only_if_it_was_sure_and_its_pane_was_read_again():
     assert diff(pane(faint, sure), pane()) == {"-": ["Ready"]}
     editing = [n("group", "Files", n("textfield", "Name"), at="/pane")]
     assert diff(pane(faint, sure), editing) == {"+": ["Name"]}
+
+
+def test_drawn_text_has_not_vanished_where_its_place_is_read_doubtfully():
+    def pane(name, y, *states):
+        facts = {"states": frozenset(["ocr", *states]), "bounds": Rect(0, y, 40, 10)}
+        drawn = DrawnNode(FROM_PIXELS + name, "statictext", name, **facts)
+        return [n("group", "Files", drawn, at="/pane")]
+
+    assert "-" not in diff(pane("bread", 0), pane("rod", 0, "doubtful"))
+    assert diff(pane("bread", 0), pane("rod", 20, "doubtful"))["-"] == ["bread"]
 
 
 def test_a_label_that_another_page_has_elsewhere_has_not_moved():

@@ -42,6 +42,33 @@ def test_calc_takes_cells_by_the_block_and_through_its_name_box(desk):
     desk.ok("close-app", pid, "--force")
 
 
+def test_calc_is_aimed_at_truly_before_the_pointer_has_moved_over_its_window(desk):
+    def places():
+        parts = ('cell="A2"', 'switch="Bold"', "textfield:A1")
+        return [desk.ok("get", each, "--property", "bounds", *scope)["value"] for each in parts]
+
+    def move_window(x):
+        desk.ok("mouse-move", "--xy", "1,1")
+        desk.ok("move-window", "--x", x, "--y", x, "--app", pid)
+
+    path, pid, scope = open_calc(desk)
+    desk.ok("wait", "--element", 'table="Sheet Data"', "--app", pid)
+    desk.ok("restore", "--app", pid)
+    move_window(20)
+    before = places()
+    desk.ok("mouse-move", "--xy", "400,400")
+    assert places() == before
+
+    move_window(30)
+    desk.ok("hover", 'button="Print"', *scope)
+    move_window(40)
+    desk.ok("click", 'table="Sheet Data"', "--cell", "A2", *scope)
+    desk.ok("type-text", "Glue\n", *scope)
+    desk.ok("menu", "File > Save", *scope)
+    assert texts_of(saved(path).find(".//{*}table")) == [["Pens", "4"], ["Glue", "2"]]
+    desk.ok("close-app", pid, "--force")
+
+
 @pytest.mark.extended
 def test_calc_outlives_a_chart_wizard_that_is_cancelled(desk):
     path, pid, scope = open_calc(desk)

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from deskhand.core.cells import cells_of, drawn_cells
 from deskhand.core.identity import is_stable
+from deskhand.core.ocr.elements import DrawnNode
 from deskhand.core.tree import Gap, Node, NodePath, descend
 from deskhand.core.views.outline import Shown, is_wrapper
 from deskhand.core.views.pairing import (
@@ -110,6 +111,10 @@ class _Side:
     @cached_property
     def items(self) -> dict[str, Shown]:
         return {each.place.node.address: each for each in _walk([self.root])}
+
+    @cached_property
+    def doubtful(self) -> list[Node]:
+        return [each.node for each in self.places.values() if "doubtful" in each.node.states]
 
     @cached_property
     def listed(self) -> set[Shown]:
@@ -262,7 +267,7 @@ class _Witness:
         if _is_unfinished(twin.node) or _is_unfinished(node):
             return False
         # A view also leaves out what repeats a neighbour, which is no change to the element.
-        return _sight(twin) != _sight(item.place) or texts_of(twin.node) != texts_of(node)
+        return _is_less_in_sight(twin, item.place) or texts_of(twin.node) != texts_of(node)
 
     def was_elsewhere(self, item: Shown) -> bool:
         """Whether the item is in a part that it did not have in view."""
@@ -361,7 +366,14 @@ def _can_be_missed(place: NodePath, later: _Side) -> bool:
     # A window may get its tree late.
     now = later.places.get(pane.node.address) if pane and pane.parent else later.root.place
     is_unread = now and not any(child.from_pixels for child in now.node.children)
-    return not (is_unread or "doubtful" in place.node.states)
+    return not (is_unread or "doubtful" in place.node.states or _is_blurred(place.node, later))
+
+
+def _is_blurred(node: Node, later: _Side) -> bool:
+    """What is now read in its place is doubtful, as when a caret or a selection lies on it."""
+    return isinstance(node, DrawnNode) and any(
+        isinstance(each, DrawnNode) and each.bounds.overlap(node.bounds) for each in later.doubtful
+    )
 
 
 def _home(place: NodePath, side: _Side) -> str | None:
@@ -375,8 +387,9 @@ def _previous(root: Shown, item: Shown) -> Shown | None:
     return siblings[index - 1] if (index := siblings.index(item)) else None
 
 
-def _sight(place: NodePath) -> list[frozenset[str]]:
-    return [each.node.states & OUT_OF_SIGHT for each in place.lineage()]
+def _is_less_in_sight(one: NodePath, other: NodePath) -> bool:
+    own, others = ([e.node.states & OUT_OF_SIGHT for e in each.lineage()] for each in (one, other))
+    return len(own) != len(others) or any(map(operator.sub, own, others))
 
 
 def _is_unfinished(node: Node) -> bool:

@@ -146,6 +146,11 @@ def _read(data: Any) -> Iterator[str]:
     yield from _remarks(data)
 
 
+def _guide(data: Any) -> Iterator[str]:
+    """It is our own text, and needs no quotes."""
+    yield data["content"].rstrip()
+
+
 def _remarks(data: Any) -> Iterator[str]:
     if data.get("element", {}).get("partial"):
         yield f"element: {_item(data['element'])}"
@@ -174,6 +179,7 @@ _FORMS: dict[str, Callable[[Any], Iterator[str]]] = {
     "list-apps": lambda data: map(_app, data["apps"]),
     "locate": _locate,
     "read": _read,
+    "skills get": _guide,
     "table": _table,
     "wait": _wait,
 }

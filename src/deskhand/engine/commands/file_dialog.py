@@ -60,6 +60,10 @@ _LISTS = ("table", "outline", "listbox", "list")
 _TIMERS_SECONDS = 0.35
 _NEXT_KEY_MS = 700
 _FOLDER = "is a folder"
+_BY_ID = (
+    "If it is open, here or in another process, name it with --window-id; `list-windows` shows it."
+)
+_BY_KEYS = "If this is the one, `type-text` the path into it, and `press return`."
 _BY_STEPS = " Or go to the folder in it, `type` the name, and `click` its button."
 
 
@@ -130,8 +134,7 @@ async def _find(job: Job, args: ChooseFile) -> tuple[Window, FileDialog]:
         Code.WINDOW_NOT_FOUND,
         f"No window of {windows[0].app if windows else args.scope} is known to be a file dialog "
         "that takes input",
-        "Open it first, and answer any dialog over it. If it is open, here or in another process, "
-        "name it with --window-id; `list-windows` shows it.",
+        f"Open it first, and answer any dialog over it. {_BY_KEYS if args.window_id else _BY_ID}",
         candidates=[each.to_json() for each in windows],
     )
 

@@ -2,7 +2,7 @@
 
 from deskhand.backends.protocol import Operation, Route
 from deskhand.core.cells import placed_tsv
-from deskhand.core.errors import invalid
+from deskhand.core.errors import DeskhandError, invalid
 from deskhand.core.parts import entry_of
 from deskhand.core.tree import Gap
 from deskhand.engine.actions import dates, fields
@@ -31,7 +31,7 @@ _HOLD_TEXT = ("textfield", "incrementor", "combobox", "document", "paragraph", "
 async def type_(attempt: Attempt, args: Type) -> Verify | None:
     attempt = attempt.on_part(entry_of(attempt.element.place))
     if "TypeText" not in attempt.node.actions:
-        raise attempt.unsupported("it is not editable")
+        raise _not_editable(attempt)
     if not args.text:
         attempt.skip(Operation.INSERT_TEXT)
         return None
@@ -108,7 +108,7 @@ async def _replace(attempt: Attempt, text: str) -> Verify:
     if role == "cell":
         return await write_cell(attempt, text)
     if "SetValue" not in attempt.node.actions:
-        raise attempt.unsupported("it is not editable")
+        raise _not_editable(attempt)
     if dates.is_date(attempt.node, text):
         return await dates.set_date(attempt, text)
     if role == "slider" or (role == "incrementor" and text):
@@ -152,3 +152,8 @@ async def _check_line_breaks(attempt: Attempt, text: str) -> None:
             "Leave it out. To submit the field, follow with `press return`. "
             "`type-text` sends a line break as that key.",
         )
+
+
+def _not_editable(attempt: Attempt) -> DeskhandError:
+    is_drawn = attempt.node.from_pixels
+    return attempt.unsupported("it was read from pixels" if is_drawn else "it is not editable")

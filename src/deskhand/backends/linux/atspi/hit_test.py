@@ -15,8 +15,11 @@ _LEVELS = 64
 _WIDEST_PADDING = 100
 
 
-def cover(target: NodePath, point: Point, space: int) -> Routine[str | None]:
-    """What is at the point, if it is provably neither the target, nor in it, nor around it."""
+def cover(target: NodePath, point: Point, space: int, start: str = "") -> Routine[str | None]:
+    """What is at the point, if it is provably neither the target, nor in it, nor around it.
+
+    `start` is the ancestor to ask, if not its page or its window.
+    """
     real = [each for each in target.lineage() if is_real(each.node.address)]
     if (yield from _is_behind_popover(real)):
         return "a popover, which takes every click"
@@ -25,7 +28,7 @@ def cover(target: NodePath, point: Point, space: int) -> Routine[str | None]:
         return None
     lineage = [each.node.address for each in real]
     top = next((each for each in real[::-1] if each.node.role == "webarea"), real[0])
-    hit = top.node.address
+    hit = start or top.node.address
     for _ in range(_LEVELS):
         [reply] = yield [Call(hit, at.COMPONENT, "GetAccessibleAtPoint", "iiu", (*point, space))]
         deeper = path_of(reply)

@@ -45,6 +45,8 @@ class Toolkit(Struct, frozen=True):
     lists_dormant_widgets: bool = False
     # A window's root pane has a copy of the menu bar, which is listed as shown and never is.
     repeats_menu_bar: bool = False
+    # What it draws itself is reported too high by its menu bar, until the pointer moves over it.
+    misplaces_root_pane: bool = False
     # Controls expose the widgets that they are built from.
     composite_controls: bool = False
     # Rows are labels, a spinner is written through its editor, and a window has no extents.
@@ -455,6 +457,7 @@ TABLE = (
     # LibreOffice 7.4.
     row("gtk", before=(4, 0), program=_LIBREOFFICE, leaks_cells=True, keeps_dead_widgets=True),
     row("gtk", before=(4, 0), program=_LIBREOFFICE, combo_lists_are_windows=True),
+    row("gtk", before=(4, 0), program=_LIBREOFFICE, misplaces_root_pane=True),
     row(program=_LIBREOFFICE, unmapped_boxes_stay_visible=False, editors_mark_user_edits=False),
     row(program=_LIBREOFFICE, options_need_click=True, shapes_need_click=True, selects_panels=True),
     row("gtk", before=(4, 0), program=_LIBREOFFICE, keeps_dead_shapes=True, repeats_menu_bar=True),

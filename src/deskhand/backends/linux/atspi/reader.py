@@ -4,10 +4,11 @@ import asyncio
 import math
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from deskhand.backends.linux.atspi import constants as at
-from deskhand.backends.linux.atspi import documents, hit_test, swing, tables
+from deskhand.backends.linux.atspi import documents, hit_test, root_pane, swing, tables
 from deskhand.backends.linux.atspi.adjacent_labels import with_labels
 from deskhand.backends.linux.atspi.concealed import Concealed
 from deskhand.backends.linux.atspi.details import text_of
@@ -145,14 +146,18 @@ class AtspiReader:
         origin = await self._origin(peer, element.window, deadline) or Point(0, 0)
         scale = element.window.scale
         local = Point(int((point.x - origin.x) / scale), int((point.y - origin.y) / scale))
-        routine = hit_test.cover(element.place, local, peer.toolkit.space)
+        start, shift = "", await _shift(peer, element.window, deadline)
+        is_shifted = (
+            await run_routine(peer, shift.moves(element.place), deadline) if shift else False
+        )
+        if shift and is_shifted:
+            start, local = shift.pane, local._replace(y=local.y - shift.down)
+        test = partial(hit_test.cover, element.place, local, peer.toolkit.space, start)
         if peer.toolkit.web:
             # A page answers from a guess, and only then asks its renderer.
-            await run_routine(
-                peer, hit_test.cover(element.place, local, peer.toolkit.space), deadline
-            )
+            await run_routine(peer, test(), deadline)
             await asyncio.sleep(_HIT_TEST_SECONDS)
-        return await run_routine(peer, routine, deadline)
+        return await run_routine(peer, test(), deadline)
 
     async def bounds(
         self, window: Window, places: Sequence[NodePath], deadline: Deadline
@@ -162,6 +167,8 @@ class AtspiReader:
         if origin is None:
             return {}
         found: dict[str, Rect] = {}
+        by_address = {place.node.address: place for place in places}
+        shift = await _shift(peer, window, deadline)
 
         def measure(address: str) -> Routine[None]:
             if address == window.address and peer.toolkit.swing_controls:
@@ -171,12 +178,18 @@ class AtspiReader:
             else:
                 rect = yield from _extents(address, peer.toolkit.space)
             if rect and rect.width > 0 and rect.height > 0 and min(rect.x, rect.y) > at.NOWHERE:
+                if (
+                    shift
+                    and address in by_address
+                    and (yield from shift.moves(by_address[address]))
+                ):
+                    rect = rect.moved(0, shift.down)
                 rect = rect.scaled(window.scale)
                 found[address] = rect._replace(x=rect.x + origin.x, y=rect.y + origin.y)
 
         scheduler = Scheduler(peer)
         popups = _popups_around(places) if peer.toolkit.window_extents else {}
-        for address in {*(place.node.address for place in places), *popups.values()}:
+        for address in {*by_address, *popups.values()}:
             scheduler.add(measure(address))
         await drain(scheduler, peer, deadline)
         if popups:
@@ -272,6 +285,12 @@ class AtspiReader:
             cause=found.cause,
             window=window.to_json(),
         )
+
+
+async def _shift(peer: Peer, window: Window, deadline: Deadline) -> root_pane.Shift | None:
+    if not (peer.toolkit.misplaces_root_pane and window.address):
+        return None
+    return await run_routine(peer, root_pane.shift_in(window.address, peer.toolkit.space), deadline)
 
 
 def _drawn_part(window: str, space: int, area: Rect) -> Routine[Rect | None]:
