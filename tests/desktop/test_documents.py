@@ -20,19 +20,29 @@ def open_calc(desk):
     return path, pid, ("--app", pid, "--timeout-ms", 60_000)
 
 
+def lists_its_name_box(desk):
+    """LibreOffice 25.2 leaves all of its toolbars' fields out of the tree."""
+    version = desk.run("--version", program="soffice").stdout.split()[1]
+    return int(version.split(b".")[0]) < 25
+
+
 def test_calc_takes_cells_by_the_block_and_through_its_name_box(desk):
     path, pid, scope = open_calc(desk)
     sheet = ('table="Sheet Data"', *scope)
 
     desk.ok("set-cells", *sheet, "Sum\t=SUM(B1:B2)\nTax\t20%", "--cell", "A3")
     read = desk.ok("table", *sheet, "--range", "B3:B4")
-    assert (read["displayed"], read["formulas"]) == ([["6"], ["20.00%"]], {"B3": "=SUM(B1:B2)"})
-    assert desk.ok("table", *sheet)["used_range"] == "A1:B4"
-
-    name_box = ("textfield:A3", "--within", "toolbar:Formula", *scope)
-    desk.fails("INVALID_ARGS", "type", *name_box, "C1\n")
-    desk.ok("set-value", *name_box, "C1")
-    desk.ok("press", "return", *scope)
+    assert read["formulas"] == {"B3": "=SUM(B1:B2)"}
+    if lists_its_name_box(desk):
+        assert read["displayed"] == [["6"], ["20.00%"]]
+        assert desk.ok("table", *sheet)["used_range"] == "A1:B4"
+        name_box = ("textfield:A3", "--within", "toolbar:Formula", *scope)
+        desk.fails("INVALID_ARGS", "type", *name_box, "C1\n")
+        desk.ok("set-value", *name_box, "C1")
+        desk.ok("press", "return", *scope)
+    else:
+        assert read["suggestion"].startswith("Here numbers are without their formats.")
+        desk.ok("select", *sheet, "--range", "C1")
     desk.ok("type-text", "here\n", *scope)
 
     assert desk.ok("find", "--role", "menubar", "--count", *scope)["count"] == 1
@@ -44,7 +54,7 @@ def test_calc_takes_cells_by_the_block_and_through_its_name_box(desk):
 
 def test_calc_is_aimed_at_truly_before_the_pointer_has_moved_over_its_window(desk):
     def places():
-        parts = ('cell="A2"', 'switch="Bold"', "textfield:A1")
+        parts = ('cell="A2"', 'switch="Bold"', 'menuitem="Window"')
         return [desk.ok("get", each, "--property", "bounds", *scope)["value"] for each in parts]
 
     def move_window(x):

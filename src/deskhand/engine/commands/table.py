@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator
 
 from deskhand.backends.protocol import Element
-from deskhand.core.cells import Block, cell_name, cell_text, parse_block, parse_range
+from deskhand.core.cells import Block, cell_name, cell_text, parse_block, parse_cell, parse_range
 from deskhand.core.errors import invalid
 from deskhand.core.gaps import advice_on, gaps_in
 from deskhand.core.tree import Gap, Node, NodePath
@@ -29,6 +29,10 @@ _WHOLE_ROW_COLUMNS = 64
 _EXTRAS_MS = 5000
 _CURSOR_MS = 500
 _CUT = "…"
+_FOR_MORE = (
+    "For more, the sheet needs the focus (`focus-window`), real input, and no filter on these rows."
+)
+_BY_SIGHT = "The app keeps its formula bar out of the tree. `screenshot` shows it."
 
 
 @handler
@@ -69,12 +73,12 @@ async def _listed(job: Job, args: Table, table: Element, cursor: SheetCursor | N
         reply["headers"] = headers
     if hidden := _hidden_columns(node):
         reply["suggestion"] = f"The app does not show these columns: {', '.join(hidden)}."
-    if cursor and found:
+    if found and (cursor or _is_of_a_sheet(found[0].node)):
         job.deadline = job.deadline.at_least(_EXTRAS_MS)
         if formulas := await _formulas(job, table, block, found):
             reply["formulas"] = formulas
         await _add_display(job, table, cursor, block, reply)
-        if not args.range and (used := await cursor.sheet.used_range(job.deadline)):
+        if cursor and not args.range and (used := await cursor.sheet.used_range(job.deadline)):
             reply["used_range"] = _written(used)
     if has_more_rows:
         reply["complete"] = False
@@ -82,6 +86,11 @@ async def _listed(job: Job, args: Table, table: Element, cursor: SheetCursor | N
     elif gaps := {gap for row in found for gap in gaps_in(row.node)}:
         reply["complete"], reply["suggestion"] = False, advice_on(gaps)
     return reply
+
+
+def _is_of_a_sheet(row: Node) -> bool:
+    """Its app may keep the name box out of the tree."""
+    return any(cell.value is not None and parse_cell(cell.name) for cell in row.children[:1])
 
 
 def _hidden_columns(table: Node) -> list[str]:
@@ -115,7 +124,7 @@ async def _formulas(job: Job, table: Element, block: Block, rows: list[NodePath]
 
 
 async def _add_display(
-    job: Job, table: Element, cursor: SheetCursor, block: Block, reply: TableReply
+    job: Job, table: Element, cursor: SheetCursor | None, block: Block, reply: TableReply
 ) -> None:
     """The tree has a number without its format, and may have only the start of a formula."""
     cells, formulas = reply["cells"], reply.get("formulas", {})
@@ -130,7 +139,7 @@ async def _add_display(
         for row, texts in enumerate(cells, block.rows[0])
     ]
     shown = None
-    if await can_visit(job, table, cursor):
+    if cursor and await can_visit(job, table, cursor):
         async with job.lease.held(job.deadline), cursor.returning():
             shown = await as_selected(job, cursor, block, known)
             for name in cut[:_MAX_VISITS]:
@@ -141,10 +150,7 @@ async def _add_display(
     lacks = ["numbers are without their formats"] if shown is None else []
     lacks += [f"formulas that end in {_CUT} are cut short"] if cut else []
     if lacks:
-        reply["suggestion"] = (
-            f"Here {' and '.join(lacks)}. For more, the sheet needs the focus (`focus-window`), "
-            "real input, and no filter on these rows."
-        )
+        reply["suggestion"] = f"Here {' and '.join(lacks)}. {_FOR_MORE if cursor else _BY_SIGHT}"
 
 
 async def _drawn(job: Job, args: Table, table: Element, cursor: SheetCursor) -> TableReply:

@@ -452,12 +452,12 @@ TABLE = (
     ),
     # LibreOffice 7.4 and 25.2, through GTK 3.24. It does not report a version of its own.
     row(program=_LIBREOFFICE, flat_tables=True, names_cells_by_position=True),
+    row("gtk", before=(4, 0), program=_LIBREOFFICE, misplaces_root_pane=True),
     # LibreOffice 7.4.
     row(program=_LIBREOFFICE, lists_paragraphs_in_view=True, gives_all_properties=False),
     # LibreOffice 7.4.
     row("gtk", before=(4, 0), program=_LIBREOFFICE, leaks_cells=True, keeps_dead_widgets=True),
     row("gtk", before=(4, 0), program=_LIBREOFFICE, combo_lists_are_windows=True),
-    row("gtk", before=(4, 0), program=_LIBREOFFICE, misplaces_root_pane=True),
     row(program=_LIBREOFFICE, unmapped_boxes_stay_visible=False, editors_mark_user_edits=False),
     row(program=_LIBREOFFICE, options_need_click=True, shapes_need_click=True, selects_panels=True),
     row("gtk", before=(4, 0), program=_LIBREOFFICE, keeps_dead_shapes=True, repeats_menu_bar=True),

@@ -7,7 +7,7 @@ resized, and learns better only from the pointer. Until then a click would land 
 from typing import NamedTuple
 
 from deskhand.backends.linux.atspi import constants as at
-from deskhand.backends.linux.atspi.constants import Role, State, state_bits
+from deskhand.backends.linux.atspi.constants import Role
 from deskhand.backends.linux.atspi.objects import is_real, path_of
 from deskhand.backends.linux.atspi.peer import expect
 from deskhand.backends.linux.atspi.scheduler import Routine
@@ -33,20 +33,19 @@ class Shift(NamedTuple):
 
 
 def shift_in(window: str, space: int) -> Routine[Shift | None]:
-    """The pane lies below the menu bar, in one box with it."""
-    boxes = yield from _children(window)
-    parts = (yield from _children(boxes[0])) if boxes else []
-    roles = yield [Call(each, at.ACCESSIBLE, "GetRole") for each in parts]
-    if not (Role.MENU_BAR in roles and Role.ROOT_PANE in roles):
-        return None
-    bar, pane = (parts[roles.index(role)] for role in (Role.MENU_BAR, Role.ROOT_PANE))
-    states, *extents = yield [
-        Call(bar, at.ACCESSIBLE, "GetState"),
-        *(Call(each, at.COMPONENT, "GetExtents", "u", (space,)) for each in (bar, pane)),
-    ]
-    above, below = (Rect(*expect(each, (0, 0, 0, 0))) for each in extents)
-    overlaps = state_bits(expect(states, [0, 0])) & State.SHOWING and above.overlap(below)
-    return Shift(pane, above.y + above.height - below.y) if overlaps else None
+    """The pane fills a native box, which lies in the window's first."""
+    outer = yield from _children(window)
+    for box in (yield from _children(outer[0])) if outer else ():
+        for pane in (yield from _children(box))[:1]:
+            role, *extents = yield [
+                Call(pane, at.ACCESSIBLE, "GetRole"),
+                *(Call(each, at.COMPONENT, "GetExtents", "u", (space,)) for each in (box, pane)),
+            ]
+            if role == Role.ROOT_PANE:
+                real, told = (Rect(*expect(each, (0, 0, 0, 0))) for each in extents)
+                is_shifted = real.y != told.y and real[2:] == told[2:]
+                return Shift(pane, real.y - told.y) if is_shifted else None
+    return None
 
 
 def _children(path: str) -> Routine[list[str]]:
