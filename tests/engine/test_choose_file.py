@@ -60,6 +60,16 @@ def test_another_dialog_gets_nothing(desktop, path, title, has_list, has_tree, w
     assert app.received == []
 
 
+def test_a_caller_who_named_the_window_is_not_told_to_name_it(desktop, path):
+    ask(desktop.launch(), "Path")
+    unnamed = desktop.fail("choose-file", path=path, **REAL)
+    [window] = [each["id"] for each in unnamed.details["candidates"] if each["title"] == "Path"]
+    named = desktop.fail("choose-file", path=path, window_id=window, real_input="allowed")
+    assert "--window-id" in unnamed.suggestion
+    assert "`type-text`" in named.suggestion
+    assert "--window-id" not in named.suggestion
+
+
 def test_a_question_is_left_to_the_caller(desktop, monkeypatch, path):
     app = desktop.launch()
     ask(app, "Save", proven=True)

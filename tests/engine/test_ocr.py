@@ -312,6 +312,11 @@ def test_a_ref_to_drawn_text_needs_no_flag(desktop):
     assert refused(desktop, app, ref) == "STALE_REF"
 
 
+def test_a_write_to_drawn_text_is_told_why_it_cannot_be(desktop):
+    drawn_app(desktop, "Name")
+    assert "read from pixels" in desktop.fail("type", ":Name", text="Ada", **REAL).message
+
+
 ACTIONS = [spec for spec in COMMANDS.values() if issubclass(spec.type, ElementAction)]
 
 

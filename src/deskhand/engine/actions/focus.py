@@ -16,8 +16,11 @@ MANAGER_MS = 2000
 
 
 async def has_focus(job: Job, window: Window) -> bool:
-    """A popup menu has the keyboard for as long as it is open."""
-    now = await job.backend.directory.refresh(window, job.deadline)
+    return await has_keyboard(job, await job.backend.directory.refresh(window, job.deadline))
+
+
+async def has_keyboard(job: Job, now: Window) -> bool:
+    """For a window that has just been read. A popup menu has it for as long as it is open."""
     if now.bounds_withheld and now.kind != "menu":
         return await _claim_holds(job, now)
     return now.kind == "menu" or (now.focused and not now.minimized)

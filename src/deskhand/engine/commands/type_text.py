@@ -13,7 +13,7 @@ from deskhand.core.keys import Combo
 from deskhand.core.tree import NodePath
 from deskhand.core.windows import Window, require_unblocked
 from deskhand.engine.actions.attempt import Attempt
-from deskhand.engine.actions.focus import MANAGER_MS, bring_forward
+from deskhand.engine.actions.focus import MANAGER_MS, bring_forward, has_keyboard
 from deskhand.engine.actions.keyboard import (
     STRETCH,
     input_method_caveat,
@@ -97,7 +97,7 @@ async def _require_focus(job: Job, window: Window, typed: int, text: str) -> Non
     """A dialog that has opened meanwhile would take the rest for an answer."""
     with contextlib.suppress(DeskhandError):
         now = await job.backend.directory.refresh(window, job.deadline.at_least(MANAGER_MS))
-        if now.kind == "menu" or (now.focused and now.blocked_by is None):
+        if now.kind == "menu" or (now.blocked_by is None and await has_keyboard(job, now)):
             return
     raise interrupted(f"The focus left the window of {window.app}", typed, text, "frame_not_active")
 
