@@ -91,6 +91,12 @@ def bridged():
     return ("env", *(f"{name}={value}" for name, value in with_bridges({}).items()))
 
 
+def gtk4_version():
+    code = "import gi; gi.require_version('Gtk', '4.0'); from gi.repository import Gtk"
+    minor = subprocess.check_output([SYSTEM_PYTHON, "-c", f"{code}; print(Gtk.MINOR_VERSION)"])
+    return 4, int(minor)
+
+
 def browser_launch(user, browser, url):
     """The command that opens a page in a fresh profile, which reaches nothing but loopback."""
     profile = user.folder / f"{browser}-{next(_serial)}"

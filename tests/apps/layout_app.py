@@ -30,6 +30,10 @@ def gtk(version):
         grid.attach(Gtk.Label(label=name), 0, row, 1, 1)
     grid.attach(Gtk.DrawingArea(width_request=300, height_request=200), 0, 5, 2, 1)
     grid.attach(Gtk.Box(width_request=300, height_request=100), 0, 6, 2, 1)
+    stack = Gtk.Stack(width_request=300, height_request=100)
+    for page in ("Open", "Closed"):
+        stack.add_named(Gtk.Label(label=page), page)
+    grid.attach(stack, 0, 7, 2, 1)
     if version == "4":
         window.set_child(grid)
         window.present()

@@ -32,8 +32,8 @@ def test_calc_takes_cells_by_the_block_and_through_its_name_box(desk):
 
     desk.ok("set-cells", *sheet, "Sum\t=SUM(B1:B2)\nTax\t20%", "--cell", "A3")
     read = desk.ok("table", *sheet, "--range", "B3:B4")
-    assert read["formulas"] == {"B3": "=SUM(B1:B2)"}
     if lists_its_name_box(desk):
+        assert read["formulas"] == {"B3": "=SUM(B1:B2)"}
         assert read["displayed"] == [["6"], ["20.00%"]]
         assert desk.ok("table", *sheet)["used_range"] == "A1:B4"
         name_box = ("textfield:A3", "--within", "toolbar:Formula", *scope)
@@ -41,7 +41,8 @@ def test_calc_takes_cells_by_the_block_and_through_its_name_box(desk):
         desk.ok("set-value", *name_box, "C1")
         desk.ok("press", "return", *scope)
     else:
-        assert read["suggestion"].startswith("Here numbers are without their formats.")
+        assert read["formulas"] == {"B3": "=SUM(B1…"}
+        assert "without their formats and formulas that end in … are cut" in read["suggestion"]
         desk.ok("select", *sheet, "--range", "C1")
     desk.ok("type-text", "here\n", *scope)
 

@@ -40,12 +40,14 @@ def test_an_assertion_sees_only_the_open_page(desk, toolkit, tmp_path):
             return tasks.apply(form.plan({"kind": "clipboard.set", "text": "a", "post": checks}))
 
         apply(form.step("ui.exists", shown), form.step("ui.absent", hidden))
+        is_unlisted = toolkit == "gtk4" and app.version() >= [4, 10]
+        cause = "Nothing matches" if is_unlisted else "it is hidden"
         for check in (
             form.step("ui.exists", hidden),
             form.step("ui.value", hidden, equals="On page Second"),
             form.step("ui.state", hidden, state="enabled"),
         ):
-            with pytest.raises(DeskhandError, match="it is hidden"):
+            with pytest.raises(DeskhandError, match=cause):
                 apply(check | {"timeout_ms": 0})
 
 

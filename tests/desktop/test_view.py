@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.harness import APPS, SYSTEM_PYTHON
+from tests.harness import APPS, SYSTEM_PYTHON, gtk4_version
 
 
 @pytest.mark.parametrize("toolkit", ["gtk3", "gtk4", "qt5", "qt6"])
@@ -18,7 +18,8 @@ def test_a_form_reads_as_it_looks(desk, toolkit):
     view = text("snapshot")
     names = re.findall(r'(?:text|textfield|button) "(One|Two|Three|Four|Width:|Height:)"', view)
     assert names == ["Width:", "Height:", "One", "Two", "Three", "Four"], view
-    mark = "empty-or-drawn" if toolkit.startswith("qt") else "partly-read"
+    is_known = toolkit == "gtk3" or (toolkit == "gtk4" and gtk4_version() < (4, 12))
+    mark = "partly-read" if is_known else "empty-or-drawn"
     assert re.findall(r"(\S+) @\S+ at \d+,\d+ (\S+)", view) == [(mark, "300x200")], view
     desk.ok("--headless", "set-value", 'textfield="Height:"', "7", *scope)
     assert process.stdout.readline() == b"Height: 7\n"

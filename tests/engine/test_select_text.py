@@ -92,8 +92,10 @@ def test_a_selection_that_cannot_be_read_is_not_verified(desktop):
 def test_arrow_keys_stand_in_where_they_are_allowed_and_sure(desktop, fault):
     desktop.launch(field := Field("Note", TEXT, faults={"select_text": fault}))
     assert desktop.fail("select-text", "textfield", text="cat", nth=0).code == "POLICY_DENIED"
-    past_an_emoji = desktop.fail("select-text", "textfield", text="Cat", real_input="allowed")
-    assert past_an_emoji.code == "ACTION_NOT_SUPPORTED"
+    with_an_emoji = desktop.fail("select-text", "textfield", text="🙂 a", real_input="allowed")
+    assert with_an_emoji.code == "ACTION_NOT_SUPPORTED"
+    reply = desktop.run("select-text", "textfield", text="Cat", real_input="allowed")
+    assert (field.selection, delivery(reply)) == ((11, 14), "delivered_verified")
     reply = desktop.run("select-text", "textfield", text="cat", nth=0, real_input="allowed")
     assert (field.selection, delivery(reply)) == ((2, 5), "delivered_verified")
 

@@ -81,7 +81,10 @@ class Window(NativeWindow):
         return grid
 
     def attach(self, grid, widget, x, y):
-        grid.attach(widget, *((x, x + 1, y, y + 1) if GTK2 else (x, y, 1, 1)))
+        if GTK2:
+            grid.attach_defaults(widget, x, x + 1, y, y + 1)
+        else:
+            grid.attach(widget, x, y, 1, 1)
 
     def make_tabs(self, part):
         tabs = Gtk.Notebook()

@@ -46,7 +46,8 @@ def not_secure(subject: str) -> DeskhandError:
     return denied(
         "secrets",
         f"A secret goes only into a secure field, and {subject} is not one",
-        "Nothing was sent. Choose a field marked secure, or turn off its 'show password'.",
+        "Nothing was sent. Choose a field marked secure, or turn off its 'show password'. "
+        "Some are marked only once they hold text: `set-value` an x, and try again.",
     )
 
 

@@ -66,8 +66,9 @@ class MemoryInput:
             self.grabbed = None
         elif field and combo == parse_combo(SELECT_ALL):
             field.select_all()
-        elif field and combo in map(parse_combo, ("left", "right", "shift+right")):
-            field.arrow(-1 if combo == parse_combo("left") else 1, extend=bool(combo.modifiers))
+        elif field and combo in map(parse_combo, ("left", "right", "shift+left", "shift+right")):
+            step = -1 if combo.key == parse_combo("left").key else 1
+            field.arrow(step, extend=bool(combo.modifiers))
         elif field and combo == parse_combo("backspace"):
             start, end = field.selection
             field.delete(start if start < end else max(0, start - 1), end)

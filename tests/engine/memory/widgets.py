@@ -196,7 +196,7 @@ class Field(Widget):
     def arrow(self, step, *, extend=False):
         start, end = self.selection
         if extend:
-            self.select(start, end + step)
+            self.select(start + min(step, 0), end + max(step, 0))
         else:
             caret = start + step if start == end else (start if step < 0 else end)
             self.select(caret, caret)

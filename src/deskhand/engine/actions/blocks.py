@@ -142,7 +142,10 @@ async def _by_clicks(table: Attempt, block: Block, whole: Block) -> Verify:
     async def is_selected(row: int, column: int) -> bool:
         cell = await cell_at(job, table.element, row, column)
         row_is = cell.place.parent and "selected" in cell.place.parent.node.states
-        return bool(row_is) or "selected" in cell.node.states
+        # A sheet does not call the cursor's cell selected while it is the only one.
+        is_alone = block == block.corner and cell.node.name == cell_name(row, column)
+        is_cursor = is_alone and "focused" in cell.node.states
+        return bool(row_is) or is_cursor or "selected" in cell.node.states
 
     async def holds(_: Node) -> bool:
         job.deadline = job.deadline.at_least(READ_BACK_MS)

@@ -69,9 +69,10 @@ async def may_have_drawn_box(attempt: Attempt) -> bool:
 
 async def flip(box: Attempt) -> None:
     quirks = await box.quirks()
-    if quirks.check_box_offset is not None and await may_have_drawn_box(box):
+    if quirks.check_box_offset is not None and box.node.role in _IN_VIEWS:
         # Space would do, but where there is no box it replaces the cell's text.
-        box.suspicion = "It may have no check box. The click has selected it."
+        if await may_have_drawn_box(box):
+            box.suspicion = "It may have no check box. The click has selected it."
         await box.deliver(physical=_clicking_at(box, quirks.check_box_offset))
         return
     if await needs_real_click(box):

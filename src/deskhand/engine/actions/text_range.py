@@ -148,14 +148,18 @@ def editor_of(attempt: Attempt, passage: Passage) -> Attempt | None:
 
 
 def arrows_route(editor: Attempt, wanted: TextRange) -> Route:
-    start, end = wanted.span
+    """From the start of the text, or else from its end."""
+    (start, end), text = wanted.span, wanted.passage.text
     # Selecting all in a document would take in every other paragraph too.
     is_alone = len(wanted.passages) == 1 and editor.node.role != "paragraph"
-    passed = wanted.passage.text[: end + 1]
-    if not is_alone or end > _MAX_ARROWS or not all(map(_takes_one_arrow, passed)):
-        raise editor.unsupported("its toolkit cannot, and arrow keys would not surely get there")
-    arrows = ("right",) * start + ("shift+right",) * (end - start)
-    return keys_route(editor, "", before=(SELECT_ALL, "left", *arrows))
+    for edge, onward, skipped, passed in (
+        ("left", "right", start, text[: end + 1]),
+        ("right", "left", len(text) - end, text[max(start - 1, 0) :]),
+    ):
+        arrows = (onward,) * skipped + (f"shift+{onward}",) * (end - start)
+        if is_alone and len(arrows) <= _MAX_ARROWS and all(map(_takes_one_arrow, passed)):
+            return keys_route(editor, "", before=(SELECT_ALL, edge, *arrows))
+    raise editor.unsupported("its toolkit cannot, and arrow keys would not surely get there")
 
 
 def expect_selected(attempt: Attempt, wanted: TextRange) -> Verify:

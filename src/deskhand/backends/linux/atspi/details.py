@@ -232,7 +232,11 @@ def _may_be_drawn(item: Accessible, role: str, toolkit: Toolkit) -> bool:
     is_shown = item.states & State.SHOWING or not toolkit.reports_showing
     # What has a selection of its children is an empty list.
     is_silent = role in ("group", "unknown") and {at.TEXT, at.SELECTION}.isdisjoint(item.interfaces)
-    return bool(is_silent and is_shown and item.role != toolkit.box_role)
+    is_box = item.role == toolkit.box_role
+    # A stack's closed page is no widget, and so has no actions.
+    if toolkit.boxes_differ_by_orientation and at.ACTION in item.interfaces:
+        is_box &= bool(item.states & (State.HORIZONTAL | State.VERTICAL))
+    return bool(is_silent and is_shown and not is_box)
 
 
 def _is_large(item: Accessible, space: int) -> Routine[bool]:

@@ -31,7 +31,7 @@ from deskhand.host import processes
 PATIENCE_MS = 400
 # A handler that runs longer, or opens a modal loop, is reported as sent and not waited for.
 ACKNOWLEDGE_MS = 1000
-# A handler that has not returned by then keeps its connection, and the next call gets a new one.
+# A handler that has not returned by then keeps its connection, and the next call gets another.
 _RETURN_MS = 20
 
 _MEMO_ENTRIES = 200_000
@@ -76,6 +76,9 @@ class Peer:
         self._bus = self._reading = bus
         self._own_address: str | None = None
         self._sending: ActionConnection | None = None
+        # All that have been, since atk-bridge never frees one. With libdbus 1.16, each would cost
+        # the app a descriptor for good.
+        self._senders: list[ActionConnection] = []
         self._answer: Gather = self._read
         self._rows: PositionalRows | None = None
         self._may_embed = may_embed
@@ -162,15 +165,19 @@ class Peer:
         """
         if self._own_address is None:
             return
-        if self._sending:
-            if await self._sending.is_idle(Deadline(_RETURN_MS)):
+        if self._sending and await self._sending.is_idle(Deadline(_RETURN_MS)):
+            return
+        self._senders = [each for each in self._senders if not each.closed]
+        for each in self._senders:
+            if await each.is_idle(Deadline(0)):
+                self._sending = each
                 return
-            self._sending.close()
         try:
             patience = deadline.at_least(PATIENCE_MS)
             self._sending = await ActionConnection.to_peer(self._own_address, patience)
         except OSError:
             raise self.unresponsive() from None
+        self._senders.append(self._sending)
 
     async def send(self, call: Call) -> Reply:
         name, path = split(call.path)
@@ -211,8 +218,8 @@ class Peer:
 
     def close(self) -> None:
         for part in self._parts.values():
-            for connection in (part._reading, part._sending):
-                if connection and connection is not self._bus:
+            for connection in (part._reading, *part._senders):
+                if connection is not self._bus:
                     connection.close()
 
     async def _ask_own(self, calls: Sequence[Call], deadline: Deadline) -> list[Any]:

@@ -77,6 +77,8 @@ class Toolkit(Struct, frozen=True):
     names_expander_by_content: bool = False
     # The role that plain boxes have, and that widgets which draw themselves do not.
     box_role: int | None = None
+    # Those have it too, and only boxes have an orientation.
+    boxes_differ_by_orientation: bool = False
     # An empty placeholder and a canvas that takes no focus are alike in the tree.
     placeholders_look_drawn: bool = False
     # A popover is a modal panel of the window, and its items are plain buttons.
@@ -361,6 +363,7 @@ TABLE = (
     row("gtk", since=(4, 0), before=(4, 12), class_names=True),
     # GTK 4.18.
     row("gtk", since=(4, 10), omits_padding=True),
+    row("gtk", since=(4, 12), boxes_differ_by_orientation=True, placeholders_look_drawn=True),
     # Qt 5.15, 6.4 and 6.8. The press is animated for 100 ms, on a timer that may run 5% late.
     row(
         "qt",

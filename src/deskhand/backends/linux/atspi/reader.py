@@ -116,7 +116,7 @@ class AtspiReader:
 
     async def formula(self, cell: Element, deadline: Deadline) -> tuple[str, bool]:
         attributes = await self._ask(cell, deadline, at.ACCESSIBLE, "GetAttributes")
-        # LibreOffice leaves out the "=" and escapes separators. 7.4 stops at an escaped colon.
+        # LibreOffice leaves out the "=" and escapes separators. It stops at an escaped colon.
         escaped = expect(attributes, {}).get("Formula", "")
         formula = re.sub(r"\\(.?)", r"\1", escaped).removeprefix("=")
         return formula and f"={formula}", not escaped.endswith("\\")
