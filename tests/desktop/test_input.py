@@ -1,5 +1,6 @@
 """The real keyboard and pointer, with xev as the witness."""
 
+import contextlib
 import os
 import re
 import signal
@@ -7,7 +8,7 @@ import threading
 
 import pytest
 
-from tests.harness import eventually, open_app
+from tests.harness import APPS, SYSTEM_PYTHON, eventually, open_app
 
 EVENT = re.compile(
     r"(\w+) event,.*?root:\((-?\d+),(-?\d+)\),\s+state (0x\w+), "
@@ -248,6 +249,17 @@ def test_a_real_click_in_a_gtk4_popover_lands_on_its_item(desk):
                 }
             ]
             app.saw("menu", item)
+
+
+def test_a_gtk4_popover_that_has_closed_covers_nothing(desk):
+    with desk.start(SYSTEM_PYTHON, APPS / "popover_app.py") as app, contextlib.ExitStack() as stack:
+        stack.callback(app.kill)
+        scope = ("--app", app.pid)
+        desk.ok("click", "menubutton:More", *scope, "--wait-for", "menuitem")
+        desk.ok("click", "menuitem:Item 0", *scope, "--wait-for-gone", "menuitem")
+        reply = desk.ok("click", "button:Beneath", *scope, "--headed")
+        assert [step["label"] for step in reply["steps"]] == ["pointer_click"]
+        assert app.stdout.readline() == b"Beneath\n"
 
 
 def test_a_slider_is_dragged_by_its_locator(desk):

@@ -65,6 +65,11 @@ def test_typing_goes_where_the_text_was_selected(desk, app):
         notes.select_text("needle")
         notes.type("pin")
         app.saw("notes", f"{filler}a pin.")
+        wrapped = f"{'word ' * 60}\n\n" * 8
+        notes.set_value(f"{wrapped}a needle.\n{wrapped}")
+        assert delivery(notes.select_text("needle")) == "delivered_verified"
+        notes.type("pin")
+        app.saw("notes", f"{wrapped}a pin.\n{wrapped}")
         for secret in ("Password", *["PIN"] * app.toolkit.startswith("gtk")):
             argv = ("select-text", f"textfield:{secret}", "hunter", "--app", app.name)
             assert "hunter2" not in str(desk.fails("INVALID_ARGS", *argv))

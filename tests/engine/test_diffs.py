@@ -291,6 +291,14 @@ def test_a_reply_names_a_field_by_the_label_that_its_ref_was_shown_with(desktop)
     assert app.log == [("edit", "", "7")]
 
 
+def test_a_row_whose_empty_cell_was_filled_is_not_said_to_have_been_empty(desktop):
+    cell = Widget("", role="cell")
+    table = Widget("People", Widget("", Widget("Ann", role="cell"), cell, role="row"), role="table")
+    desktop.launch(table, Button("Go", then=lambda: setattr(cell, "name", "7")))
+    [line] = lines(desktop.run("click", "button", diff=True, format="text"))
+    assert line.endswith('(was "" in cell 2)')
+
+
 def test_a_row_whose_cell_changed_state_says_which(desktop):
     cell = Widget("Ann", role="cell")
     table = Widget("People", Widget("", cell, Widget("7", role="cell"), role="row"), role="table")

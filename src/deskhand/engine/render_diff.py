@@ -160,8 +160,9 @@ def _as_it_was(change: Change) -> Iterator[str]:
         pairs = enumerate(zip_longest(*cells), 1)
         differing = [(at, was, now) for at, (was, now) in pairs if was not in (None, now)]
         for number, was, now in differing[:_MOST_PARTS]:
-            # Where another cell has its new text too, the line does not show which one changed.
-            yield quote(was, _BRIEF) + (f" in cell {number}" if cells[1].count(now) > 1 else "")
+            # Without its place, "" would seem to be the whole row, and a twin could be either cell.
+            is_unclear = cells[1].count(now) > 1 or (not was and len(cells[1]) > 1)
+            yield quote(was, _BRIEF) + (f" in cell {number}" if is_unclear else "")
         if not (differing or change.flipped):
             yield from _cell_states(old, new)
     # A window with no name in its tree was shown by its title.

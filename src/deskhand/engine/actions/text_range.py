@@ -2,19 +2,17 @@
 
 import contextlib
 import re
-import unicodedata
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from deskhand.backends.protocol import Element, Formatting, Passage, Route, Span
 from deskhand.core.errors import Code, DeskhandError, invalid
-from deskhand.core.keys import SELECT_ALL
 from deskhand.core.names import fold
 from deskhand.core.tree import Gap, Node, NodePath
 from deskhand.core.views.text_view import document_text
+from deskhand.engine.actions.arrow_keys import select_by_arrows
 from deskhand.engine.actions.attempt import READ_BACK_MS, Attempt
-from deskhand.engine.actions.keyboard import keys_route
 from deskhand.engine.actions.outcome import Verify
 from deskhand.engine.actions.scroll import scroll_into_view
 from deskhand.engine.observe.documents import whole_document
@@ -24,7 +22,6 @@ from deskhand.spec.observation import SelectionJson
 
 _CONTEXT_CHARS = 20
 _MAX_CANDIDATES = 10
-_MAX_ARROWS = 500
 
 
 class TextRange(NamedTuple):
@@ -148,17 +145,14 @@ def editor_of(attempt: Attempt, passage: Passage) -> Attempt | None:
 
 
 def arrows_route(editor: Attempt, wanted: TextRange) -> Route:
-    """From the start of the text, or else from its end."""
-    (start, end), text = wanted.span, wanted.passage.text
+    async def caret() -> int | None:
+        now = await _range_now(editor, wanted)
+        return now and now.passage.selection and now.passage.selection.end
+
     # Selecting all in a document would take in every other paragraph too.
     is_alone = len(wanted.passages) == 1 and editor.node.role != "paragraph"
-    for edge, onward, skipped, passed in (
-        ("left", "right", start, text[: end + 1]),
-        ("right", "left", len(text) - end, text[max(start - 1, 0) :]),
-    ):
-        arrows = (onward,) * skipped + (f"shift+{onward}",) * (end - start)
-        if is_alone and len(arrows) <= _MAX_ARROWS and all(map(_takes_one_arrow, passed)):
-            return keys_route(editor, "", before=(SELECT_ALL, edge, *arrows))
+    if is_alone and (route := select_by_arrows(editor, wanted.passage.text, wanted.span, caret)):
+        return route
     raise editor.unsupported("its toolkit cannot, and arrow keys would not surely get there")
 
 
@@ -277,12 +271,6 @@ def _not_found(attempt: Attempt, passages: list[Passage], text: str) -> Deskhand
     if attempt.node.gap is Gap.PAGES:
         advice += " A text that runs over the end of a page must be selected in parts."
     return DeskhandError(Code.ELEMENT_NOT_FOUND, f"The text is not in {attempt.subject}", advice)
-
-
-def _takes_one_arrow(character: str) -> bool:
-    """False of what may join its neighbour, as accents and emoji do, or runs right to left."""
-    joins = unicodedata.category(character) in ("Mn", "Mc", "Me", "Cf") or character > "\uffff"
-    return not (joins or character == "\r" or unicodedata.bidirectional(character) in ("R", "AL"))
 
 
 async def _range_now(attempt: Attempt, old: TextRange) -> TextRange | None:

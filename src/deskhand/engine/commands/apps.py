@@ -95,7 +95,9 @@ async def close_app(job: Job, args: CloseApp) -> ActionResult:
     left = await _windows(job, [app])
     advice = "It may be asking about unsaved work: take a snapshot and answer, or use --force."
     if not left:
-        advice = "It has no window now. Launch it again and quit by its menu, or use --force."
+        advice = (
+            "It has no window now. Some apps end by themselves a little later; --force ends it."
+        )
     elif all(window.unresponsive for window in left):
         advice = "It does not answer. Wait and try again, or use --force."
     raise DeskhandError(

@@ -4,6 +4,7 @@ from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, State, state_bits
 from deskhand.backends.linux.atspi.objects import is_real, path_of
 from deskhand.backends.linux.atspi.peer import expect
+from deskhand.backends.linux.atspi.quirks import Toolkit
 from deskhand.backends.linux.atspi.scheduler import Routine
 from deskhand.backends.linux.dbus.connection import Call, get
 from deskhand.core.geometry import Point
@@ -15,7 +16,7 @@ _LEVELS = 64
 _WIDEST_PADDING = 100
 
 
-def cover(target: NodePath, point: Point, space: int, start: str = "") -> Routine[str | None]:
+def cover(target: NodePath, point: Point, toolkit: Toolkit, start: str = "") -> Routine[str | None]:
     """What is at the point, if it is provably neither the target, nor in it, nor around it.
 
     `start` is the ancestor to ask, if not its page or its window.
@@ -28,7 +29,7 @@ def cover(target: NodePath, point: Point, space: int, start: str = "") -> Routin
         return None
     lineage = [each.node.address for each in real]
     top = next((each for each in real[::-1] if each.node.role == "webarea"), real[0])
-    hit = start or top.node.address
+    hit, space = start or top.node.address, toolkit.space
     for _ in range(_LEVELS):
         [reply] = yield [Call(hit, at.COMPONENT, "GetAccessibleAtPoint", "iiu", (*point, space))]
         deeper = path_of(reply)
@@ -37,7 +38,7 @@ def cover(target: NodePath, point: Point, space: int, start: str = "") -> Routin
         if deeper in (None, hit):
             break
         hit = deeper or hit
-    if hit in lineage or (yield from _is_harmless(hit, lineage)):
+    if hit in lineage or (yield from _is_harmless(hit, lineage, toolkit)):
         return None
     role, name = yield [Call(hit, at.ACCESSIBLE, "GetRole"), get(hit, at.ACCESSIBLE, "Name")]
     return f"{ROLE_NAMES.get(expect(role, 0), 'unknown')} {expect(name, '')!r}"
@@ -85,8 +86,8 @@ def _is_behind_popover(lineage: list[NodePath]) -> Routine[bool]:
     return any(state_bits(expect(each, [0, 0])) & is_open == is_open for each in states)
 
 
-def _is_harmless(path: str, lineage: list[str]) -> Routine[bool]:
-    """It is part of the target, or a row that GTK 4.18 keeps loaded and does not show."""
+def _is_harmless(path: str, lineage: list[str], toolkit: Toolkit) -> Routine[bool]:
+    """It is part of the target, or of something that is not shown, and so is not listed."""
     target = lineage[-1]
     for _ in range(_LEVELS):
         reply, index, states = yield [
@@ -99,9 +100,10 @@ def _is_harmless(path: str, lineage: list[str]) -> Routine[bool]:
             return parent == target
         if not state_bits(expect(states, [0, 0])) & State.VISIBLE:
             return True
-        if parent in lineage:
-            # Where its line leaves the target's, it must be among the children that are listed.
+        if parent in lineage or toolkit.hits_closed_popovers:
             listed = Call(parent, at.ACCESSIBLE, "GetChildAtIndex", "i", (expect(index, -1),))
-            return index == -1 or path_of((yield [listed])[0]) != path
+            is_unlisted = index == -1 or path_of((yield [listed])[0]) != path
+            if is_unlisted or parent in lineage:
+                return is_unlisted
         path = parent
     return False

@@ -229,6 +229,8 @@ class Toolkit(Struct, frozen=True):
     whole_scales: bool = False
     # Extents leave out the padding of every ancestor.
     omits_padding: bool = False
+    # A hit test finds the parts of a popover that has closed, and they say that they show.
+    hits_closed_popovers: bool = False
     # Scroll bars count pixels, this many to a notch of the wheel. If 0, they say what a step is.
     notch_pixels: int = 0
 
@@ -362,7 +364,7 @@ TABLE = (
     row("gtk", since=(4, 0), before=(4, 10), keeps_pages_visible=True),
     row("gtk", since=(4, 0), before=(4, 12), class_names=True),
     # GTK 4.18.
-    row("gtk", since=(4, 10), omits_padding=True),
+    row("gtk", since=(4, 10), omits_padding=True, hits_closed_popovers=True),
     row("gtk", since=(4, 12), boxes_differ_by_orientation=True, placeholders_look_drawn=True),
     # Qt 5.15, 6.4 and 6.8. The press is animated for 100 ms, on a timer that may run 5% late.
     row(

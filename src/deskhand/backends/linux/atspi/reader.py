@@ -152,7 +152,7 @@ class AtspiReader:
         )
         if shift and is_shifted:
             start, local = shift.pane, local._replace(y=local.y - shift.down)
-        test = partial(hit_test.cover, element.place, local, peer.toolkit.space, start)
+        test = partial(hit_test.cover, element.place, local, peer.toolkit, start)
         if peer.toolkit.web:
             # A page answers from a guess, and only then asks its renderer.
             await run_routine(peer, test(), deadline)
