@@ -38,6 +38,23 @@ def weight():
     return spin
 
 
+def blank():
+    """It shows nothing until it has been given a number."""
+    spin = Gtk.SpinButton.new_with_range(0, 20, 1)
+    spin.connect("output", lambda _: not spin.get_value() and not spin.get_text())
+    spin.connect("changed", lambda _: report("Digits", spin.get_text()))
+    spin.set_text("")
+    return spin
+
+
+def old_tree_view():
+    rows = Gtk.ListStore(str)
+    rows.append(["report.txt"])
+    view = Gtk.TreeView(model=rows)
+    view.append_column(Gtk.TreeViewColumn("File", Gtk.CellRendererText(), text=0))
+    return Gtk.ScrolledWindow(child=view, height_request=60)
+
+
 def volume():
     scale = Gtk.Scale.new_with_range(Gtk.Orientation.HORIZONTAL, 0, 11, 1)
     scale.connect("value-changed", lambda _: report("Volume", scale.get_value()))
@@ -180,6 +197,7 @@ controls = {"Weight": weight, "Volume": volume, "Fruit": fruit, "Part": nested, 
 controls |= {"Ink": ink, "Day": calendar} | (
     {"Parts": tree_of_widgets, "Size": size} if GTK4 else {"Parts": tree, "More": popover_menu}
 )
+controls |= {"Digits": blank} | ({"Files": old_tree_view} if GTK4 else {})
 for top, (title, make) in enumerate(controls.items()):
     widget = make()
     inner = widget.get_child() if isinstance(widget, Gtk.ScrolledWindow) else widget

@@ -3,6 +3,8 @@
 import contextlib
 import re
 
+import pytest
+
 from tests.harness import APPS, NativeApp, open_app
 
 
@@ -28,6 +30,21 @@ def test_qt_takes_dates_and_paths_and_ticks(desk):
         assert indent(desk, app, "Engine") == indent(desk, app, "Boat") + 1
         desk.ok("check", "option:Olives", *scope)
         app.saw("tick", ["Olives", True])
+
+
+@pytest.mark.parametrize("toolkit", ["gtk3", "gtk4"])
+def test_an_empty_spin_button_is_empty_until_it_is_given_the_number_that_it_holds(desk, toolkit):
+    with gallery(desk, toolkit) as app:
+        field = ("incrementor:Digits", "--app", app.name)
+        assert not desk.ok("get", *field, "--property", "value")["value"]
+        desk.ok("set-value", *field, "0")
+        app.saw("Digits", "0")
+
+
+def test_a_gtk4_tree_view_whose_rows_are_only_drawn_is_marked(desk):
+    with gallery(desk, "gtk4") as app:
+        view = desk.run("snapshot", "--app", app.name, "--format", "text").stdout.decode()
+        assert re.search(r'scrollarea.* partly-read .*\n(.*group.*\n)? +button "File"', view), view
 
 
 def test_gtk_takes_nested_choices_and_ticks_and_icons_and_a_popover(desk):

@@ -126,6 +126,14 @@ def test_a_dialog_with_no_title_is_known_by_its_field_and_its_button(desktop, mo
     assert dialog["File name:"].value == path
 
 
+def test_the_path_goes_into_no_other_field_that_has_the_focus(desktop, monkeypatch, path):
+    dialog = ask(desktop.launch(), "Save", List("Files"), Field("Comment", "draft"))
+    dialog["Comment"].take_focus()
+    on_return(desktop, monkeypatch, dialog.close)
+    desktop.run("choose-file", path=path, **REAL)
+    assert (dialog["Name"].value, dialog["Comment"].value) == (path, "draft")
+
+
 def test_a_button_that_stays_disabled_is_woken_by_a_key(desktop, monkeypatch, path):
     app = desktop.launch()
     dialog = ask(app, "Save", List("Files"), Button("Save", states="disabled"))

@@ -74,7 +74,8 @@ async def set_number(attempt: Attempt, text: str) -> Verify:
         route = await job.backend.actor.set_number(attempt.element, number, job.deadline)
         return await write.focusing(route)
 
-    if has_text and (number is None or (await attempt.quirks()).numbers_are_text):
+    # An empty one may hold that very number, and so would see no change.
+    if has_text and (number is None or not shown or (await attempt.quirks()).numbers_are_text):
         await write.replace(as_number)
     else:
         await attempt.deliver(as_number)

@@ -52,6 +52,7 @@ _FILE_NAME = re.compile(
     r"|bestandsnaam|nazwa pliku|имя файла|文件名|ファイル名|파일 이름)\W*",
     re.IGNORECASE,
 )
+_NAME = re.compile(rf"{_FILE_NAME.pattern}|(name|nom|nombre|nome|naam|nazwa|имя)\W*", re.IGNORECASE)
 # A question such as "Save changes?" is smaller.
 _LEAST_WIDTH, _LEAST_HEIGHT = 400, 280
 _FIELDS = ("textfield", "combobox")
@@ -291,7 +292,7 @@ async def _name_field(outcome: Outcome, window: Window, dialog: FileDialog) -> A
         async for _ in polling(Deadline(patience_ms)):
             found = await _fields(outcome, window)
             if focused := [each for each in found if "focused" in each.node.states]:
-                return focused[-1]
+                return await _unless_for_something_else(focused[-1], found)
     others = [each for each in found if not _shows_folder(each)]
     label = others[0].node.known_as if others else ""
     if len(others) == 1 and (not label or _FILE_NAME.fullmatch(label)):
@@ -304,6 +305,19 @@ async def _name_field(outcome: Outcome, window: Window, dialog: FileDialog) -> A
         f"No field of {window.title!r} is known to be the one for the name",
         "Give that field the focus with `focus`, and try again.",
     )
+
+
+async def _unless_for_something_else(focused: Attempt, fields: list[Attempt]) -> Attempt:
+    """The caller may have left the focus in a field that the app has added, such as a comment."""
+    named = [each for each in fields if _NAME.fullmatch(each.node.known_as)]
+    if len(named) != 1 or not focused.node.known_as:
+        return focused
+    # A combo box is written through its entry.
+    parts = [each for each in fields if named[0].node.address in each.element.place.path()]
+    if focused in parts:
+        return focused
+    await take_focus(parts[-1])
+    return parts[-1]
 
 
 async def _type(outcome: Outcome, window: Window, path: str) -> None:

@@ -32,6 +32,8 @@ def gap_of(
         return Gap.DRAWN
     if toolkit.loses_disclosed_content and _is_only_a_summary(item):
         return Gap.DRAWN
+    if toolkit.draws_tree_views and "hidden" not in states and _scrolls_only_headers(item):
+        return Gap.DRAWN
     if not children:
         is_frame = item.role == Role.EMBEDDED or (toolkit.web and item.role == Role.INTERNAL_FRAME)
         return Gap.EMBEDDED if is_frame else None
@@ -80,6 +82,15 @@ def _scrolls_nothing(pane: Accessible, children: tuple[Node, ...]) -> bool:
         all(map(_is_blank, children))
         and not all(child.role == "scrollbar" for child in children)
         and any(each.maximum > 0 and each.states & at.State.VISIBLE for each in parts)
+    )
+
+
+def _scrolls_only_headers(pane: Accessible) -> bool:
+    """Any other buttons would be in a viewport, which takes no focus."""
+    return pane.role == Role.SCROLL_PANE and any(
+        view.states & at.State.FOCUSABLE
+        and {each.role for each in view.children} == {Role.PUSH_BUTTON}
+        for view in pane.children
     )
 
 

@@ -178,6 +178,8 @@ class Toolkit(Struct, frozen=True):
     # Each lookup or hit test of a sheet's cell makes a new object, whose 7 kB are never freed.
     leaks_cells: bool = False
     spreadsheet: Spreadsheet | None = None
+    # A tree view of the old kind is a plain widget, with only its headers' buttons in it.
+    draws_tree_views: bool = False
     # A sheet is a canvas, with no cells in the tree.
     draws_sheets: bool = False
 
@@ -358,6 +360,7 @@ TABLE = (
         grabs_focus=False,
         selects_by_index=False,
         window_extents=True,
+        draws_tree_views=True,
     ),
     # GTK 4.8.
     row("gtk", since=(4, 0), before=(4, 10), gives_ids=False, lists_loaded_rows=True),

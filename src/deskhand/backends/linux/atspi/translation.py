@@ -415,7 +415,9 @@ def _is_open_tab(item: Accessible) -> bool:
 def _value(item: Accessible) -> str | None:
     if item.secure:
         return None
-    if item.number is not None and not item.text:
+    # A spin button that has been emptied still holds a number, which its app does not use.
+    is_emptied = item.role == Role.SPIN_BUTTON and item.text == "" and not item.children
+    if item.number is not None and not (item.text or is_emptied):
         return f"{item.number:.12g}"
     return item.text
 
