@@ -121,7 +121,8 @@ def test_apps_behind_one_proxy_are_told_apart_and_limits_hold(desk, launch):
     desk.ok("--deny-app", "zenity", "click", "button:Send", "--app", "python3")
     eventually((desk.home / "clicked").exists)
     seen = desk.ok("--deny-app", "zenity", "list-apps")["apps"]
-    assert [each["name"] for each in seen] == ["python3"]
+    # A portal, where one is installed, is an app too.
+    assert {each["name"] for each in seen} & {"python3", "zenity"} == {"python3"}
 
 
 @pytest.mark.parametrize(

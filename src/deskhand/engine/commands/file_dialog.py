@@ -82,7 +82,7 @@ async def choose_file(job: Job, args: ChooseFile) -> ActionResult:
         if allows_real_input(job):
             await bring_forward(outcome, window)
         known = {each.id for each in await _windows_around(job, window, job.deadline)}
-        if kind == _FOLDER:
+        if kind == _FOLDER or (dialog.is_proven and window.address is None):
             await _show_a_folder(outcome, window)
         if window.address:
             await _fill(outcome, window, dialog, path)
@@ -187,7 +187,10 @@ def _is_ready(window: Window) -> bool:
 
 
 async def _show_a_folder(outcome: Outcome, window: Window) -> None:
-    """While it shows recent files, a dialog may take no path, or its app may drop the answer."""
+    """While it shows recent files, a dialog may take no path, or its app may drop the answer.
+
+    They may also load late, which empties the field. Without a tree that would go unseen.
+    """
     await _press(outcome, window, *parse_keys("alt+home"))
     await asyncio.sleep(_TIMERS_SECONDS)
 
