@@ -255,6 +255,8 @@ def test_a_gtk4_popover_that_has_closed_covers_nothing(desk):
     with desk.start(SYSTEM_PYTHON, APPS / "popover_app.py") as app, contextlib.ExitStack() as stack:
         stack.callback(app.kill)
         scope = ("--app", app.pid)
+        # GTK 4.8 may lose the next click, if a menu has opened and closed under a resting pointer.
+        desk.ok("mouse-move", "--xy", "1,1")
         desk.ok("click", "menubutton:More", *scope, "--wait-for", "menuitem")
         desk.ok("click", "menuitem:Item 0", *scope, "--wait-for-gone", "menuitem")
         reply = desk.ok("click", "button:Beneath", *scope, "--headed")

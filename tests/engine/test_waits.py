@@ -238,3 +238,12 @@ def test_a_snapshot_can_wait_first(desktop):
     app = desktop.launch(Label("Loading"))
     app.after(2, app.window.add, Button("Save"))
     assert 'button "Save" @' in desktop.run("snapshot", wait_for="button:Save", format="text")
+
+
+@pytest.mark.parametrize("command", ["click", "get"])
+def test_a_locator_waits_for_a_window_that_its_app_does_not_list_yet(desktop, command):
+    app = desktop.launch(Button("Save"))
+    [window] = app.windows
+    window.has_tree, window.diagnosis = False, {"cause": "window_unlisted"}
+    app.after(1, setattr, window, "has_tree", True)
+    assert desktop.run(command, "button:Save", app="shop")["element"]["name"] == "Save"

@@ -36,6 +36,7 @@ class Frame(Widget):
         self.focus = None
         self.scrolled = 0
         self.has_tree = True
+        self.diagnosis = {}
         self.file_dialog = FileDialog()
         # Its picture is black, but for these rectangles on the screen, each with its colour.
         self.drawn = []

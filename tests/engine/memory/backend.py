@@ -107,7 +107,9 @@ class MemoryReader:
     async def read(self, window, deadline, detail=Detail()):
         frame = await _answering(self._stack, window, deadline)
         if not frame.has_tree:
-            raise DeskhandError(Code.ACTION_NOT_SUPPORTED, "It has no tree", "Take a picture.")
+            raise DeskhandError(
+                Code.ACTION_NOT_SUPPORTED, "It has no tree", "Take a picture.", **frame.diagnosis
+            )
         app = frame.app
         # Taken first, so that what changes during the read is missing from it.
         root, complete = app.tree_of(frame), app.read_takes <= deadline.remaining

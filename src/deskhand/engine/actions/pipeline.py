@@ -26,7 +26,7 @@ from deskhand.engine.lease import LeaseHold
 from deskhand.engine.observe.diff import Diff
 from deskhand.engine.observe.records import BranchReader, catch_up, confirm_records
 from deskhand.engine.observe.refmaps import SavedRef
-from deskhand.engine.observe.resolve import Target, recheck
+from deskhand.engine.observe.resolve import Target, may_yet_match, recheck
 from deskhand.engine.observe.series import baseline_for
 from deskhand.engine.observe.wait_for import Awaited, Waited
 from deskhand.engine.polling import polling
@@ -239,7 +239,7 @@ class ElementSubject:
             element, saved = await look
         except DeskhandError as error:
             # A locator is a standing description. A ref that has lost its element stays lost.
-            if self._target.is_ref or error.code not in (Code.ELEMENT_NOT_FOUND, Code.STALE_REF):
+            if self._target.is_ref or not (may_yet_match(error) or error.code is Code.STALE_REF):
                 raise
             self._grace = None
             raise NotReady(error) from None

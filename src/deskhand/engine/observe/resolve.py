@@ -172,7 +172,7 @@ class Target:
             try:
                 return await self.for_reading(deadline)
             except DeskhandError as error:
-                if error.code is not Code.ELEMENT_NOT_FOUND:
+                if not may_yet_match(error):
                     raise
                 missing = error
         raise missing
@@ -462,3 +462,8 @@ def save_in(window: Window, tree: Tree, place: NodePath) -> SavedRef:
     fingerprinter = fingerprinter_of(tree)
     records = fingerprinter.records_of(place)
     return SavedRef(window, fingerprinter.fingerprint(place), place.path(), records=records)
+
+
+def may_yet_match(error: DeskhandError) -> bool:
+    """A window that is opening may be on the screen before its app lists it."""
+    return error.code is Code.ELEMENT_NOT_FOUND or error.details.get("cause") == "window_unlisted"
