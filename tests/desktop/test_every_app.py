@@ -122,7 +122,7 @@ def test_apps_behind_one_proxy_are_told_apart_and_limits_hold(desk, launch):
     eventually((desk.home / "clicked").exists)
     seen = desk.ok("--deny-app", "zenity", "list-apps")["apps"]
     # A portal, where one is installed, is an app too.
-    assert {each["name"] for each in seen} & {"python3", "zenity"} == {"python3"}
+    assert [each["name"] for each in seen if "desktop-portal" not in each["name"]] == ["python3"]
 
 
 @pytest.mark.parametrize(
