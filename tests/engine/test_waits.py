@@ -2,6 +2,7 @@
 
 import pytest
 
+from deskhand.backends.quirks import Quirks
 from tests.engine.memory.widgets import Button, Field, Label
 
 
@@ -224,6 +225,42 @@ def test_wait_for_gone_returns_once_it_has_gone(desktop, clock, change):
     app = desktop.launch(Label("Busy"), Button("Stop", delay=3, then=lambda: change(app)))
     assert desktop.run("click", "button:Stop", wait_for_gone=":Busy")["gone"] is True
     assert clock.now == soon_after(3)
+
+
+@pytest.mark.parametrize(
+    ("command", "wait"),
+    [
+        ("wait", {"text": "Saved", "timeout": 1000}),
+        ("wait", {"element": "statictext:Saved", "timeout": 1000}),
+        ("snapshot", {"wait_for": ":Saved", "wait_timeout": 1000}),
+        ("snapshot", {"wait_for_gone": ":Failed", "wait_timeout": 1000}),
+    ],
+)
+def test_a_tree_that_lags_meets_no_wait_with_what_is_past(desktop, command, wait):
+    app = desktop.launch(Label("Saved"), quirks=Quirks(lag_ms=250))
+    with app.changing():
+        app["Saved"].name = "Failed"
+    assert desktop.fail(command, **wait).details["kind"] == "wait_timeout"
+
+
+def test_what_an_action_brought_has_not_gone_while_the_tree_lags(desktop):
+    def start():
+        with app.changing():
+            app.window.add(Label("Busy"))
+
+    app = desktop.launch(Button("Start", then=start), quirks=Quirks(lag_ms=250))
+    error = desktop.fail("click", "button:Start", wait_for_gone=":Busy", wait_timeout=1000)
+    assert error.details["kind"] == "wait_timeout"
+
+
+def test_an_assertion_sees_the_last_action_in_a_tree_that_lags(desktop):
+    def start():
+        with app.changing():
+            app.window.add(Label("Busy"))
+
+    app = desktop.launch(Button("Start", then=start), quirks=Quirks(lag_ms=250))
+    desktop.run("click", "button:Start")
+    assert desktop.run("locate", ":Busy")["count"] == 1
 
 
 def test_what_was_not_read_has_not_gone(desktop):

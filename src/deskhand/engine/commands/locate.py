@@ -26,6 +26,7 @@ from deskhand.core.vocabulary import ROWS
 from deskhand.core.windows import Window, narrow
 from deskhand.engine.job import Job
 from deskhand.engine.observe.positions import Reads, order_for
+from deskhand.engine.observe.records import catch_up
 from deskhand.engine.observe.resolve import (
     LAST_LOOK_MS,
     Target,
@@ -71,6 +72,9 @@ async def _read(
 ) -> list[tuple[Window, Tree]]:
     deadline, detail = job.deadline.at_least(LAST_LOOK_MS), detail_for(selector, within)
     try:
+        for window in windows:
+            # Assertions are judged by this, right after the action that they are about.
+            await catch_up(job, window, job.lease.last_released)
         read = [(each, await job.backend.reader.read(each, deadline, detail)) for each in windows]
     except DeskhandError as error:
         if error.code is not Code.WINDOW_NOT_FOUND:

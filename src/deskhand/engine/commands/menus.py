@@ -12,6 +12,7 @@ from deskhand.engine.actions.outcome import Outcome
 from deskhand.engine.actions.pipeline import ActionResult, DesktopSubject, perform
 from deskhand.engine.actions.popover_menu import choose_in_popover
 from deskhand.engine.job import Job
+from deskhand.engine.observe.records import catch_up
 from deskhand.engine.observe.resolve import element_json
 from deskhand.engine.observe.scope import window_in_scope, windows_in_scope
 from deskhand.engine.observe.surfaces import (
@@ -153,9 +154,9 @@ async def wait_for_menu(job: Job, args: Wait) -> WaitReply:
     wanted = not args.menu_closed
 
     async def look() -> WaitReply:
-        surfaces = await surfaces_of(
-            job, await windows_in_scope(job, args.scope, job.deadline), job.deadline
-        )
+        windows = await windows_in_scope(job, args.scope, job.deadline)
+        await catch_up(job, windows[0], job.started)
+        surfaces = await surfaces_of(job, windows, job.deadline)
         if any(each.kind == "menu" for each in surfaces) != wanted:
             raise NotYet
         return {"found": True}

@@ -1,6 +1,7 @@
 """wait, in each of its modes."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 
 from deskhand.backends.protocol import Detail, Element
@@ -13,6 +14,7 @@ from deskhand.core.selector import Selector
 from deskhand.core.tree import NodePath
 from deskhand.engine.commands import events, menus, notifications
 from deskhand.engine.job import Job
+from deskhand.engine.observe.records import catch_up
 from deskhand.engine.observe.resolve import (
     LAST_LOOK_MS,
     Target,
@@ -60,7 +62,10 @@ async def _element(job: Job, args: Wait) -> WaitReply:
     target = Target(job, name, args.scope, args.within)
 
     async def look() -> WaitReply:
+        began = time.monotonic()
         element = await target.for_reading(job.deadline)
+        if began < await catch_up(job, element.window, job.started):
+            element = await target.for_reading(job.deadline)
         holds, observed = await _observe(job, args, element)
         if holds and "hidden" in element.node.states:
             raise NotYet({"hidden": True}, "It is hidden. Open the page or panel that it is on.")
@@ -120,6 +125,7 @@ async def _text(job: Job, args: Wait) -> WaitReply:
 
     async def look() -> WaitReply:
         window = await window_in_scope(job, args.scope, job.deadline)
+        await catch_up(job, window, job.started)
         deadline = job.deadline.at_least(LAST_LOOK_MS)
         tree = await job.backend.reader.read(window, deadline, Detail(undrawn_cells=True))
         root = NodePath(tree.root)

@@ -90,10 +90,12 @@ class BranchReader:
         return True
 
 
-async def catch_up(job: Job, window: Window, moment: float) -> None:
-    """Wait until a tree that lags shows all that had happened by then."""
+async def catch_up(job: Job, window: Window, moment: float) -> float:
+    """Wait until a tree that lags shows all that had happened by then, and return that time."""
     lag_ms = (await job.backend.reader.quirks(window, job.deadline)).lag_ms
-    await asyncio.sleep(moment + lag_ms / 1000 - time.monotonic())
+    due = moment + lag_ms / 1000
+    await asyncio.sleep(due - time.monotonic())
+    return due
 
 
 async def confirm_records(

@@ -12,6 +12,7 @@ from deskhand.core.tree import Gap, Node, NodePath, Tree
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job
 from deskhand.engine.observe.positions import order_for
+from deskhand.engine.observe.records import catch_up
 from deskhand.engine.observe.resolve import (
     LAST_LOOK_MS,
     detail_for,
@@ -108,6 +109,7 @@ class Awaited:
             windows = [w for w in windows if w.address or (is_drawn and not w.minimized)]
             windows.sort(key=lambda w: (w.address is None, w.id != own.id))
         for window in windows:
+            await catch_up(job, window, job.sent_at)
             patience = deadline.at_least(LAST_LOOK_MS)
             yield (
                 window,
