@@ -118,6 +118,11 @@ def repeat_reads(user, program, tools):
             user.ok("set-value", user.ref(app.pid, "textfield"), turn)
             time.sleep(_QUIET_SECONDS)
             found.setdefault("changed", []).append(tools["deskhand"](app))
+            found.setdefault("xa11y after an edit", []).append(tools["xa11y"](app))
+            # The second of these finds nothing to build again, after the same pause.
+            tools["deskhand"](app)
+            time.sleep(_QUIET_SECONDS)
+            found.setdefault("unchanged", []).append(tools["deskhand"](app))
     return {tool: median_of(reads) for tool, reads in found.items()}
 
 
@@ -149,8 +154,12 @@ def figures(chart=None):
             name = f"{program}, xa11y, if deskhand itself took no time"
             yield Figure(name, reads["xa11y"][0] / floor, f"the app computes for {floor:.1f} ms")
             if "changed" in reads:
-                changed = reads | {"deskhand": reads["changed"]}
-                yield compared(f"{program}, after an edit", changed, "xa11y", EDITED[program])
+                for kind, name, least in (
+                    ("changed", "after an edit", EDITED[program]),
+                    ("unchanged", "after a pause alone", 0),
+                ):
+                    pair = {"deskhand": reads[kind], "xa11y": reads["xa11y after an edit"]}
+                    yield compared(f"{program}, {name}", pair, "xa11y", least)
         for program in APPS:
             reads, least = (
                 first_reads(user, program, tools),

@@ -18,7 +18,7 @@ from benchmarks.tasks.office_files import write_sheet, write_text
 from deskhand.backends.linux.atspi.quirks import recognise
 from tests.harness import arguments, browser_launch, eventually, new_user, open_app
 
-_TURNS, _FIRST_TURNS = 5, 3
+_TURNS = 7
 _PATIENT = ("--timeout-ms", 30_000)
 # A key that no app answers.
 _IDLE_KEY = "f19"
@@ -123,6 +123,13 @@ def measure(name, user):
         rest()
         return times
 
+    def first_turn():
+        user.ok("engine", "stop")
+        picture()
+        looks = []
+        work = answering_ms(user, pid, lambda: looks.append(timed(view)[0]))
+        return *looks, timed(picture)[0], timed(text, "list-windows")[0], work
+
     def turn():
         looks = [timed(call)[0] for call in (view, picture, partial(text, "list-windows"))]
         idle = *by_sight(_IDLE_KEY), step(_IDLE_KEY)
@@ -136,13 +143,10 @@ def measure(name, user):
         return Figure(f"{name}: {what}", ours / other, detail, most=most)
 
     picture = partial(user.ok, "screenshot", user.folder / "picture.png", "--app", pid)
-    view, firsts, works = partial(text, "snapshot", *_PATIENT), [], []
+    view = partial(text, "snapshot", *_PATIENT)
     rest()
-    for _ in range(_FIRST_TURNS):
-        user.ok("engine", "stop")
-        picture()
-        works.append(answering_ms(user, pid, lambda: firsts.append(timed(view)[0])))
-    first, first_work = map(statistics.median, (firsts, works))
+    firsts = [first_turn() for _ in range(_TURNS)]
+    first, first_shot, first_bare, first_work = map(statistics.median, zip(*firsts, strict=True))
     turns = [turn() for _ in range(1 + _TURNS)][1:]
     repeat, shot, bare, work, *steps = map(statistics.median, zip(*turns, strict=True))
     settled = max(_QUIET_MS, recognise(_LAGGING.get(name, ""), "", "").for_engine.lag_ms + work)
@@ -152,7 +156,7 @@ def measure(name, user):
     ):
         yield figure(what, ours, key + wait, key + after, 1.5)
     yield figure("a repeat text view, to a screenshot", repeat, bare + work, shot, 1)
-    yield figure("a first text view, likewise", first, bare + first_work, shot, 3)
+    yield figure("a first text view, likewise", first, first_bare + first_work, first_shot, 3)
 
 
 def growth(user):
