@@ -1,10 +1,13 @@
 """A window's id as its native window and its tree come and go."""
 
 import pytest
+from msgspec.structs import replace
 
 from deskhand.backends.linux.frames import WindowIds
+from deskhand.core.anchors import Leeway, Rule
 from deskhand.core.process import Process
 from deskhand.core.windows import Window, id_by_address, id_by_handle
+from deskhand.engine.observe.own_changes import OwnChanges, Watch
 
 
 def window(address=None, handle=None, title="Notes"):
@@ -38,3 +41,11 @@ def test_two_windows_never_share_an_id():
 def test_a_window_answers_to_both_forms_and_no_other():
     names = ["w-7-x50", "w-7-1", "w-7-50", "w-8-1", "w-7-x1"]
     assert list(filter(window("/a/1", 50).answers_to, names)) == names[:2]
+
+
+def test_a_window_that_a_new_engine_names_anew_is_watched_once():
+    seen, changes = window("/a/1", 50), OwnChanges()
+    watches = [Watch(Rule.BEFORE, Leeway.EDITS, box, ("/a/1", box)) for box in ("/a/2", "/a/3")]
+    for window_id, watch in zip(("w-7-x50", "w-7-1"), watches, strict=True):
+        changes.watch(replace(seen, id=window_id), [watch], [], None)
+    assert [each.watches for each in changes.windows.values()] == [watches]

@@ -90,7 +90,7 @@ async def watching(
             await catch_up(job, watched.window, max(job.started, job.lease.last_released))
             before.append((watched, await _read(job, watched, gesture, Deadline(_PATIENCE_MS))))
     reader = None
-    if saved and before and before[-1][0].window.id == saved.window.id:
+    if saved and before and before[-1][0].window.answers_to(saved.window.id):
         reading = before[-1][1]
         reading.reader.deadline = job.deadline
         reader = reading.reader if reading.took_ms <= _FRESH_MS else None
@@ -117,15 +117,15 @@ async def _watched(job: Job, window: Window | None, saved: SavedRef | None) -> l
         window = (await windows_in_scope(job, Scope(None, None), job.deadline))[0]
     found = list(job.refs.own_changes(window).windows.values()) if window else []
     for each in found:
-        if saved and each.window.id == saved.window.id:
+        if saved and each.window.answers_to(saved.window.id):
             # Of a large window's containers, not all are listed.
             each.watches += watches_of(saved.fingerprint, saved.path)
     found = [each for each in found if each.watches or each.records]
-    if window and any(each.window.id != window.id for each in found):
+    if window and not all(each.window.answers_to(window.id) for each in found):
         # A closed dialog costs several failed reads, before and after every later action.
         still_open = {each.address for each in await sibling_windows(job, window, job.deadline)}
         found = [each for each in found if each.window.address in still_open]
-    return sorted(found, key=lambda each: window is not None and each.window.id == window.id)
+    return sorted(found, key=lambda each: bool(window and each.window.answers_to(window.id)))
 
 
 async def _read(

@@ -70,7 +70,9 @@ class OwnChanges(Struct):
     ) -> None:
         """New refs were given out."""
         self.epoch += any(steps[-1].epoch == self.epoch for steps in self.changes.values())
-        old = self.windows.pop(window.id, WatchedWindow(window))
+        # Under two ids it would be read twice around every action.
+        known = next(filter(window.answers_to, self.windows), window.id)
+        old = self.windows.pop(known, WatchedWindow(window))
         by_container = _newest((each.key, each) for each in (*old.watches, *watches))
         by_address = _newest((each.address, each) for each in (*old.records, *records))
         self.windows[window.id] = WatchedWindow(
