@@ -202,3 +202,17 @@ def test_cards_that_are_titled_by_their_position_are_rows():
 
     assert verdict(cards("Ann", "Bob", "Cy"), cards("Ann", "Bob", "Cy"), "/note1") == "/note1"
     assert verdict(cards("Ann", "Bob", "Cy"), cards("Bob", "Cy"), "/note1") == "STALE_REF"
+
+
+@pytest.mark.parametrize(("beside", "far", "unique"), [(0, 0, True), (1, 0, False), (0, 1, False)])
+def test_among_hundreds_of_twins_a_look_alike_is_found_near_or_far(beside, far, unique):
+    def row(name, *buttons):
+        return n("row", "", text(name), *buttons)
+
+    ours = row(
+        "Ann", n("button", "Delete", at="/it"), *(n("button", "Delete") for _ in range(beside))
+    )
+    others = [row(f"Guest {number}", n("button", "Delete")) for number in range(300)]
+    copies = [row("Ann", n("button", "Delete")) for _ in range(far)]
+    tree = window(n("list", "", ours, *others, *copies))
+    assert Fingerprinter(tree).fingerprint(place(tree, "/it")).unique is unique

@@ -13,6 +13,7 @@ from deskhand.backends.linux.atspi.hints import Hints
 from deskhand.backends.protocol import Detail
 from deskhand.core.deadline import Deadline
 from deskhand.core.tree import descend
+from deskhand.core.views import text_view
 from tests.harness import CHANGES, eventually, nodes, open_app
 from tests.services import job_of
 
@@ -163,3 +164,27 @@ def test_only_a_read_for_a_view_spares_what_is_concealed(desk, toolkit):
         found = []
         asyncio.run(names_after_a_change())
     assert found == [["new 0"], ["new 0", "new 1", "new 2", "new 3"]]
+
+
+@pytest.mark.parametrize("toolkit", ["gtk3", "qt6"])
+def test_a_view_asks_less_of_a_closed_menu_and_is_the_same_for_it(desk, toolkit):
+    async def reads():
+        async with job_of(desk, desk.ok("desktop", "env")["env"]) as job:
+            directory, deadline = job.backend.directory, Deadline(30_000)
+            windows = await directory.windows(await directory.apps(deadline, app.name), deadline)
+            [window] = [each for each in windows if each.kind != "menu"]
+            details = (Detail(concealed=False), Detail())
+            return [(await job.backend.reader.read(window, deadline, d)).root for d in details]
+
+    def can_be_clicked():
+        roots = asyncio.run(reads())
+        brief, whole = (list(text_view.render(text_view.window_view(r), {})) for r in roots)
+        assert brief == whole
+        return ["Click" in n.actions for root in roots for n in descend(root) if n.name == "Open"]
+
+    with open_app(desk, toolkit) as app:
+        app.tell("conceal")
+        app.tell("reveal", ["", "", "", "Open"], 0, False)
+        assert can_be_clicked() == [False, True]
+        desk.ok("click", "menuitem:File", "--app", app.name, "--headed", "--wait-for", ":Open")
+        assert can_be_clicked() == [True, True]

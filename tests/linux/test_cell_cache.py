@@ -5,19 +5,21 @@ import asyncio
 import pytest
 
 from deskhand.backends.linux.atspi.cell_cache import CellCache
-from deskhand.backends.linux.atspi.constants import ACCESSIBLE, NULL, TEXT
+from deskhand.backends.linux.atspi.constants import ACCESSIBLE, COMPONENT, NULL, TEXT
 from deskhand.backends.linux.atspi.objects import Cells, path_of
 from deskhand.backends.linux.dbus.connection import Call, ErrorReply, get
 from deskhand.core.deadline import Deadline
 
 UNKNOWN_OBJECT = ErrorReply("org.freedesktop.DBus.Error.UnknownObject", "")
 ROW = Cells("/sheet", 0, range(3), whole_row=True)
+HIT_TEST = Call(ROW.table, COMPONENT, "GetAccessibleAtPoint", "iiu", (2, 2, 0))
 
 
 class Sheet:
     def __init__(self):
         self.texts = ["", "", ""]
-        self.made = 0
+        self.made = self.leftmost = 0
+        self.active = None
         # By path: the object's column, and the last text that it had.
         self.objects = {}
 
@@ -25,7 +27,12 @@ class Sheet:
         return [self.answer(call) for call in calls]
 
     def answer(self, call):
+        if call == HIT_TEST:
+            call = ROW.lookup(self.leftmost)
         if call.member == "GetAccessibleAt":
+            if call.body[1] == self.active:
+                self.objects["/active"] = (self.active, "")
+                return (":1.1", "/active")
             if call.body[1] >= len(self.texts):
                 return (":1.1", NULL)
             self.made += 1
@@ -102,3 +109,16 @@ def test_a_position_that_has_gone_is_refused_and_then_no_longer_offered(sheet, c
     sheet.texts.pop()
     assert read(cache) == ["", "", UNKNOWN_OBJECT]
     assert read(cache) == ["", ""]
+
+
+@pytest.mark.parametrize("active", [None, 0])
+def test_a_hit_test_keeps_its_answer_and_leads_to_the_cell_that_is_there_now(sheet, cache, active):
+    def ask(*calls):
+        return asyncio.run(cache.gather(calls, Deadline(1000)))
+
+    sheet.texts, sheet.active = ["a", "b", "c"], active
+    cell, hit = ask(ROW.lookup(0), HIT_TEST)
+    own_text, text_there = (Call(path_of(each), TEXT, "GetText") for each in (cell, hit))
+    assert ask(text_there) == ["a"]
+    sheet.leftmost = 2
+    assert ask(HIT_TEST, text_there, own_text) == [hit, "c", "a"]

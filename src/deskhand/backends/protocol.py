@@ -48,7 +48,8 @@ class Detail(NamedTuple):
     closed_menus: bool = False
     # All the pages of a document, and all of each text.
     whole_text: bool = False
-    # Without it, what is in hidden panes and closed menus may be as an earlier read found it.
+    # Without it, what is in hidden panes and closed menus may be as an earlier read found it,
+    # and a closed menu's items may lack their actions, labels and ids.
     concealed: bool = True
     # False for a read that OCR could add nothing to.
     drawn_text: bool = True

@@ -3,10 +3,11 @@
 import functools
 from collections import Counter
 from collections.abc import Callable
+from itertools import takewhile
 
 from msgspec import Struct
 
-from deskhand.core.anchors import Anchor, AnchorFinder, Rule
+from deskhand.core.anchors import ROW_NODES, Anchor, AnchorFinder, Rule
 from deskhand.core.context_text import contrast, excerpt
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.records import Record, RecordFinder
@@ -78,10 +79,22 @@ class Fingerprinter:
         if len(twins) == 1:
             return True
         if kind not in self._singular:
+            if len(twins) > ROW_NODES and self._has_look_alike_nearby(place):
+                return False
             alike = {twin.node: self.likeness(twin) for twin in twins}
             counts = Counter(alike.values())
             self._singular[kind] = {node for node, each in alike.items() if counts[each] == 1}
         return place.node in self._singular[kind]
+
+    def _has_look_alike_nearby(self, place: NodePath) -> bool:
+        """A window may have a thousand unnamed boxes, of which one that is alike is enough."""
+        node, own = place.node, self.likeness(place)
+        *_, outermost = place, *takewhile(lambda e: self.finder.is_small(e.node), place.ancestors())
+        return any(
+            each.node is not node and self.likeness(each) == own
+            for each in outermost.walk()
+            if (each.node.role, each.node.name) == (node.role, node.name)
+        )
 
     def _anchors_of(self, place: NodePath) -> tuple[Anchor, ...]:
         address = place.node.address

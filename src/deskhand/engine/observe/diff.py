@@ -125,7 +125,7 @@ class Baseline:
     def watching(self) -> Iterator[None]:
         """While the command goes on, so that stillness counts from the change and not from then."""
         watch = self._early_watch = self._before and self._new_watch(self._before)
-        task = watch and asyncio.create_task(watch.until_changed())
+        task = watch and asyncio.create_task(watch.follow())
         try:
             yield
         finally:

@@ -30,11 +30,13 @@ class PixelWatch:
         self.has_changed = False
         self._changed_at = -math.inf
 
-    async def until_changed(self) -> None:
+    async def follow(self) -> None:
+        """Until they have changed and then stopped."""
         with contextlib.suppress(DeskhandError):
-            while not self.has_changed:
-                await asyncio.sleep(_FRAME_SECONDS / 2)
-                await self.is_same()
+            while True:
+                await asyncio.sleep(_FRAME_SECONDS / (1 if self.has_changed else 2))
+                if await self.is_same() and self.has_changed:
+                    return
 
     async def comes_to_rest(self, patience: Deadline) -> bool:
         """Whether they have changed and then stopped. If so, the tree has had time to follow."""

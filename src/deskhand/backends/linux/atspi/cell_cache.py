@@ -3,7 +3,8 @@
 A cell's object stands for a position, and can be asked again, with two exceptions. The bus forgets
 it 15 seconds after the lookup. And once it has had text, it keeps that text when the cell is
 emptied. In both cases the cell is looked up afresh, unseen by the caller, who goes on using the
-path that it was first given.
+path that it was first given. So is the cell at a point, at each hit test: a new path in its answer
+would make every read of an unchanged sheet differ from the last.
 """
 
 from collections.abc import Sequence
@@ -18,6 +19,7 @@ from deskhand.backends.linux.dbus.connection import Call, ErrorReply
 from deskhand.core.deadline import Deadline
 
 _FORGOTTEN = "org.freedesktop.DBus.Error.UnknownObject"
+_HIT_TEST = "GetAccessibleAtPoint"
 _LENGTH = (TEXT, "CharacterCount")
 # What is so of any cell at a position. Its name is that position.
 _FIXED = {"GetRole", "GetInterfaces"} | {
@@ -64,6 +66,8 @@ class CellCache:
 
     async def gather(self, calls: Sequence[Call], deadline: Deadline) -> list[Any]:
         replies: dict[int, object] = {}
+        hits = (self._by_lookup.get(call) for call in calls if call.member == _HIT_TEST)
+        await self._renew(list(filter(None, hits)), deadline)
         for index, call in enumerate(calls):
             if cell := self._by_lookup.get(call):
                 replies[index], cell.reused = cell.first_reply, True
@@ -77,19 +81,23 @@ class CellCache:
             if cell and cell.is_outdated(call, replies[index]):
                 outdated[call.path] = cell
             elif cell and (call.body or call.member) in _FIXED:
-                if not isinstance(replies[index], ErrorReply):
+                if not (isinstance(replies[index], ErrorReply) or cell.lookup.member == _HIT_TEST):
                     cell.fixed[call] = replies[index]
-            elif call.member == "GetAccessibleAt" and call.path in self._sheets:
-                self._note(call, replies[index])
+            elif call.member in ("GetAccessibleAt", _HIT_TEST) and call.path in self._sheets:
+                replies[index] = self._noted(call, replies[index])
         if outdated:
             await self._renew(list(outdated.values()), deadline)
             again = {index: call for index, call in unknown.items() if call.path in outdated}
             replies |= await self._ask(again, deadline)
         return [replies[index] for index in range(len(calls))]
 
-    def _note(self, lookup: Call, reply: object) -> None:
+    def _noted(self, lookup: Call, reply: Any) -> object:
         if path := path_of(reply):
-            self._by_lookup[lookup] = self._by_first_path[path] = _Cell(lookup, reply, path)
+            if lookup.member == _HIT_TEST:
+                # The active cell has one object, which must not follow the point to another cell.
+                reply = (reply[0], f"{path}/hit{len(self._by_first_path)}")
+            self._by_lookup[lookup] = self._by_first_path[reply[1]] = _Cell(lookup, reply, path)
+        return reply
 
     async def _ask(self, calls: dict[int, Call], deadline: Deadline) -> dict[int, object]:
         redirected = [

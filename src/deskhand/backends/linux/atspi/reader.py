@@ -54,8 +54,7 @@ class AtspiReader:
             await peer.one(Call(window.address, at.ACCESSIBLE, "GetAttributes"), deadline)
         key = ("concealing", window.address)
         earlier = Concealed() if detail.concealed else peer.memo.get(key, Concealed())
-        # With nothing to take from an earlier read, the two kinds of read are one.
-        subject = (peer, window.address, detail._replace(concealed=not earlier.holders))
+        subject = (peer, window.address, detail)
         walk = Walk(peer, detail, earlier)
         if same := await self._earlier.if_unchanged(subject, walk.transcript, deadline):
             return same

@@ -17,6 +17,8 @@ T = TypeVar("T")
 Routine = Generator[list[Call], list[Any], T]
 
 _Waiting = list[tuple[Routine[None], int, int]]
+# The app answers one while we digest another. Through the bus, two would leave it waiting.
+_BATCHES_OUT = 4
 
 
 class Scheduler:
@@ -33,13 +35,12 @@ class Scheduler:
     async def run(self, deadline: Deadline, pause_above: float = math.inf) -> None:
         """Until all routines end, or more than `pause_above` wait.
 
-        Two batches are out at a time, so that the app answers one while we digest the other.
         Raises ReplyTimeout at the deadline.
         """
         out: deque[tuple[asyncio.Task[list[Any]], _Waiting]] = deque()
         try:
             while out or 0 < len(self._ready) <= pause_above:
-                while len(out) < 2 and 0 < len(self._ready) <= pause_above:
+                while len(out) < _BATCHES_OUT and 0 < len(self._ready) <= pause_above:
                     calls, waiting = self._advance()
                     if waiting:
                         out.append(

@@ -51,6 +51,9 @@ class Walk:
         # A closed list's groups of options are not VISIBLE either.
         self._in_menus: set[str] = set()
         self._in_root_panes: set[str] = set()
+        self._in_menu_bars: set[str] = set()
+        # Of these a view gives only the number, so their details are not asked for.
+        self._in_closed_menus: set[str] = set()
         self._parts: dict[str, Grid] = {}
         self._documents: list[tuple[Accessible, int]] = []
         self._bars: list[Accessible] = []
@@ -176,7 +179,10 @@ class Walk:
             item.vanished = True
             return
         whole = depth is None or (yield from self._descend(item, depth))
-        yield from details.fetch(item, peer, self._detail)
+        # Only its verbs tell an item with a submenu from a popup.
+        is_counted = item.path in self._in_closed_menus and item.role != Role.MENU
+        if not is_counted or item.states & State.SHOWING:
+            yield from details.fetch(item, peer, self._detail)
         item.finished = whole
         if self._detail.whole_text and at.ROLE_NAMES.get(item.role or 0) == "document":
             self._documents.append((item, depth or 0))
@@ -256,8 +262,20 @@ class Walk:
                 # A window that withholds all its content, as Chromium's does until it is told.
                 item.missing = Gap.EMBEDDED
         if not (yield from self._reuse(item, paths)):
+            if not self._detail.concealed:
+                yield from self._note_closed_menu(item, paths)
             self._adopt(item, paths, depth)
         return True
+
+    def _note_closed_menu(self, item: Accessible, paths: Sequence[str]) -> Routine[None]:
+        toolkit = item.toolkit or self._peer.toolkit
+        if item.role == Role.MENU_BAR and toolkit.reports_showing and not toolkit.web:
+            self._in_menu_bars.update(paths)
+        elif item.path in self._in_closed_menus or (
+            item.path in self._in_menu_bars
+            and not any(each & State.SHOWING for each in (yield from self._hints.states(paths)))
+        ):
+            self._in_closed_menus.update(paths)
 
     def _reuse(self, item: Accessible, paths: Sequence[str]) -> Routine[bool]:
         earlier = self._concealing.get(item.path)
