@@ -6,6 +6,7 @@ import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, wait
+from itertools import pairwise
 
 from benchmarks.figures import Figure, report
 from benchmarks.soak.chaos import APPS, Chaos
@@ -73,7 +74,10 @@ def figures(total=20_000, seed=0):
         statistics.median(size for at, size in samples if low <= at / total < low + 0.15)
         for low in (0.6, 0.85)
     )
-    yield Figure("its MB at the end, to those a quarter earlier", last / third, "", most=1.05)
+    spared = (each for each in samples if each[0] > total * 0.6)
+    step, at = max((now - was, at) for (_, was), (at, now) in pairwise(spared))
+    detail = f"its largest step was {step:.1f} MB, after {at:,} commands"
+    yield Figure("its MB at the end, to those a quarter earlier", last / third, detail, most=1.05)
     yield Figure(f"its CPU ms in {_IDLE_SECONDS} idle seconds", idle, "", most=0)
     yield Figure("snapshots on disk", snapshots, f"{stored:.0f} MB with the journal", most=128)
 

@@ -206,13 +206,11 @@ def test_cards_that_are_titled_by_their_position_are_rows():
 
 @pytest.mark.parametrize(("beside", "far", "unique"), [(0, 0, True), (1, 0, False), (0, 1, False)])
 def test_among_hundreds_of_twins_a_look_alike_is_found_near_or_far(beside, far, unique):
-    def row(name, *buttons):
-        return n("row", "", text(name), *buttons)
+    def row(name, *addresses):
+        return n("row", "", text(name), *(n("button", "Delete", at=each) for each in addresses))
 
-    ours = row(
-        "Ann", n("button", "Delete", at="/it"), *(n("button", "Delete") for _ in range(beside))
-    )
-    others = [row(f"Guest {number}", n("button", "Delete")) for number in range(300)]
-    copies = [row("Ann", n("button", "Delete")) for _ in range(far)]
+    ours = row("Ann", "/it", *[None] * beside)
+    others = [row(f"Guest {number}", None) for number in range(300)]
+    copies = [row("Ann", None) for _ in range(far)]
     tree = window(n("list", "", ours, *others, *copies))
     assert Fingerprinter(tree).fingerprint(place(tree, "/it")).unique is unique
