@@ -121,6 +121,11 @@ def test_a_window_in_front_is_passed_over_only_if_it_has_no_menus(desktop, has_m
     assert app.log == [("click", "Save As…")] * (not has_menus)
 
 
+def test_a_click_that_opens_a_submenu_is_told_of_no_path(desktop):
+    desktop.launch(bar())
+    assert "caveat" not in desktop.run("click", "menuitem:Export").get("details", {})
+
+
 def test_a_path_that_ends_at_a_submenu_says_so(desktop):
     app = desktop.launch(bar())
     assert "submenu" in desktop.run("menu", path="File > Export", app="shop")["details"]["caveat"]

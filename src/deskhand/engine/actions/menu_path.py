@@ -146,8 +146,6 @@ class MenuPath:
         await item.deliver(
             item.invoking("Click"), physical=clicking(item), physical_first=by_pointer and is_shown
         )
-        if item.node.has_submenu or submenu_of(item.element.place):
-            item.details["caveat"] = "It only opens a submenu. Add one of its items to the path."
         if stays_open and is_shown and not item.node.children:
             self._opened = self._passed
             await self.close()

@@ -3,7 +3,7 @@
 from deskhand.backends.protocol import Detail
 from deskhand.core.errors import invalid
 from deskhand.core.popovers import popovers_in, search_popovers
-from deskhand.core.popups import is_unlisted, search_menus, top_entries
+from deskhand.core.popups import is_unlisted, search_menus, submenu_of, top_entries
 from deskhand.core.tree import NodePath
 from deskhand.core.windows import Window, choose, require_unblocked
 from deskhand.engine.actions.focus import not_active
@@ -63,6 +63,10 @@ async def menu(job: Job, args: Menu) -> ActionResult:
             if len(path.labels) > len(labels):
                 outcome.more["path"] = " > ".join(path.labels)
             await path.press(item)
+            if item.node.has_submenu or submenu_of(item.element.place):
+                item.details["caveat"] = (
+                    "It only opens a submenu. Add one of its items to the path."
+                )
 
     return await perform(job, DesktopSubject(outcome, window), send)
 
