@@ -1,5 +1,7 @@
 """A sheet and a terminal's scrollback, in real apps."""
 
+import json
+import re
 from pathlib import Path
 
 import pytest
@@ -77,6 +79,28 @@ def test_calc_is_aimed_at_truly_before_the_pointer_has_moved_over_its_window(des
     desk.ok("type-text", "Glue\n", *scope)
     desk.ok("menu", "File > Save", *scope)
     assert texts_of(saved(path).find(".//{*}table")) == [["Pens", "4"], ["Glue", "2"]]
+    desk.ok("close-app", pid, "--force")
+
+
+def test_calc_scrolls_by_notches_and_to_a_cell_far_past_its_content(desk):
+    path, pid, scope = open_calc(desk)
+    sheet = ('table="Sheet Data"', *scope)
+
+    def top_row():
+        return int(re.search(r'"A(\d+)"', json.dumps(desk.ok("snapshot", *scope)))[1])
+
+    desk.ok("scroll-to", *sheet, "--cell", "A100")
+    for direction, rows in (("down", 3), ("up", -3)):
+        before = top_row()
+        desk.ok("scroll", *sheet, "--direction", direction, "--amount", 1)
+        assert top_row() == before + rows
+    assert "too far" in desk.fails("ACTION_FAILED", "click", *sheet, "--cell", "A9000")["message"]
+    for cell in ("A300", "AN2", "C1"):
+        desk.ok("click", *sheet, "--cell", cell)
+        desk.ok("type-text", "=ADDRESS(ROW();COLUMN();4)\n", *scope)
+    desk.ok("menu", "File > Save", *scope)
+    rows = texts_of(saved(path).find(".//{*}table"))
+    assert rows == [["Pens", "4", "C1"], ["Ink", "2", "AN2"], ["A300"]]
     desk.ok("close-app", pid, "--force")
 
 

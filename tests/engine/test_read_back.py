@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from deskhand.backends.protocol import Reply, Route, Scroller
 from deskhand.backends.quirks import Quirks
+from tests.engine.memory.backend import MemoryActor
 from tests.engine.memory.widgets import (
     Button,
     CheckBox,
@@ -207,3 +209,23 @@ def test_a_question_that_keeps_a_window_open_has_its_answers_listed(desktop):
     app.window.close = lambda: app.open("Save?", Button("Discard"), Button("Save"), modal=True)
     error = desktop.fail("close-window", app="shop")
     assert error.details["buttons"] == ['button="Discard"', 'button="Save"']
+
+
+@pytest.mark.parametrize(("lands_at", "is_verified"), [(53, True), (0, False), (50, False)])
+def test_a_scroll_is_verified_only_in_its_direction(desktop, monkeypatch, lands_at, is_verified):
+    positions = [50]
+
+    async def jump():
+        positions.append(lands_at)
+        return Reply.ACCEPTED
+
+    async def scroller(self, element, deadline, *, vertical):
+        return Scroller(element.place, positions[-1], 0, 100, 3, lambda _: Route("bar", jump))
+
+    monkeypatch.setattr(MemoryActor, "scroller", scroller)
+    desktop.launch(Field("Code", "old"))
+    if is_verified:
+        reply = desktop.run("scroll", "textfield", direction="down")
+        assert reply["disposition"]["delivery"] == "delivered_verified"
+    else:
+        assert desktop.fail("scroll", "textfield", direction="down").code == "ACTION_FAILED"

@@ -64,8 +64,8 @@ def test_gtk_is_told_apart_by_version():
 
 def test_libreoffice_is_more_than_its_toolkit():
     office, editor = (recognise("gtk", "3.24.38", each) for each in ("soffice.bin", "mousepad"))
-    assert office.names_cells_by_position
+    assert office.for_engine.names_cells_by_position
     assert office.leaks_cells
-    assert not editor.names_cells_by_position
+    assert not editor.for_engine.names_cells_by_position
     assert not editor.leaks_cells
     assert office.combo_box_has_selection

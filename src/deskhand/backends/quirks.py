@@ -63,3 +63,5 @@ class Quirks(NamedTuple):
     menus_follow_focus: bool = False
     # The roles whose top-level entries do nothing but open a menu when they are pressed.
     only_open_menus: tuple[str, ...] = ()
+    # A sheet's cells are named by position, which stays right where their indices overflow.
+    names_cells_by_position: bool = False

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from itertools import takewhile
 
 from deskhand.backends.protocol import Element, Route, Scroller
+from deskhand.core.cells import parse_cell
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point
 from deskhand.engine.actions.attempt import Attempt
@@ -19,6 +20,10 @@ _CORRECTIONS = 12
 _NOTCHES_A_PIXEL = 1 / 150
 _MAX_NOTCHES = 3000
 _SLIVER = 6
+# A first guess, which each push corrects.
+_CELL_PIXELS = 20
+# A sheet redraws for each notch, and would stay busy long after the command.
+_MAX_CELLS = 500
 
 Push = Callable[[float], Awaitable[object]]
 
@@ -173,7 +178,29 @@ async def _distance(attempt: Attempt, vertical: bool) -> int | None:
     """From the middle of the view to the element: 0 if it is inside on this axis."""
     own, view = await bounds_and_view(attempt.job, attempt.element, attempt.job.deadline)
     if own is None or view is None:
-        return None
+        return await _distance_in_sheet(attempt, vertical)
     axis = int(vertical)
     before, after = own[axis] - view[axis], view[axis] + view[axis + 2] - own[axis] - own[axis + 2]
     return 0 if before >= 0 <= after else own.centre[axis] - view.centre[axis]
+
+
+async def _distance_in_sheet(cell: Attempt, vertical: bool) -> int | None:
+    """A cell that is not drawn has no place, but its name tells how far away it is."""
+    window, place = cell.element
+    table = next((each for each in place.ancestors() if each.node.role == "table"), None)
+    position = parse_cell(place.node.name)
+    if not (table and position and (await cell.quirks()).names_cells_by_position):
+        return None
+    grid = (await cell.on(Element(window, table)).reread()).grid
+    if grid is None:
+        return None
+    index, drawn = (position[0], grid.rows_read) if vertical else (position[1], grid.columns_read)
+    cells = 0 if index in drawn else index - (drawn.start + drawn.stop) // 2
+    if abs(cells) > _MAX_CELLS:
+        raise DeskhandError(
+            Code.ACTION_FAILED,
+            f"{cell.subject} is too far from the view for the wheel",
+            "Go there first with `select --range`, or else by the app's key for its name box.",
+            kind=Kind.SCROLL_INTO_VIEW_UNSUPPORTED,
+        )
+    return cells * _CELL_PIXELS

@@ -50,8 +50,10 @@ async def _move_bar(attempt: Attempt, bar: Scroller, notches: int, vertical: boo
 
     async def verify() -> None:
         reached = await settled(position, bar.position, SETTLE_MS)
-        if reached in (None, bar.position):
+        if reached is None or reached == bar.position:
             raise attempt.contradicted("The scroll bar did not move", "Try `mouse-wheel`.")
+        if (reached > bar.position) != (wanted > bar.position):
+            raise attempt.contradicted("The scroll bar moved the other way", "Try `mouse-wheel`.")
         attempt.verified("scroll_position")
         attempt.details["at_end"] = reached in (bar.lowest, bar.highest)
 

@@ -178,7 +178,7 @@ class AtspiActor:
         if peer.toolkit.web or not peer.toolkit.sets_values:
             return None
         found = await run_routine(peer, scrollbars.nearest(element.place, vertical), deadline)
-        if found is None:
+        if found is None or (found.has_actions and peer.toolkit.own_bars_take_no_value):
             return None
         await peer.prepare_to_send(deadline)
 

@@ -173,8 +173,6 @@ class Toolkit(Struct, frozen=True):
     nests_cell_text: bool = False
     # A cell's "toggle" action ticks its box. Elsewhere it may flip the cell's selection.
     toggle_ticks_cell: bool = False
-    # A sheet's cells are named by position, which stays right where their indices overflow.
-    names_cells_by_position: bool = False
     # Each lookup or hit test of a sheet's cell makes a new object, whose 7 kB are never freed.
     leaks_cells: bool = False
     spreadsheet: Spreadsheet | None = None
@@ -235,6 +233,8 @@ class Toolkit(Struct, frozen=True):
     hits_closed_popovers: bool = False
     # Scroll bars count pixels, this many to a notch of the wheel. If 0, they say what a step is.
     notch_pixels: int = 0
+    # The scroll bars that the app draws itself, which alone have actions, take any value for 0.
+    own_bars_take_no_value: bool = False
 
     @property
     def space(self) -> int:
@@ -466,6 +466,7 @@ TABLE = (
     # LibreOffice 7.4.
     row("gtk", before=(4, 0), program=_LIBREOFFICE, leaks_cells=True, keeps_dead_widgets=True),
     row("gtk", before=(4, 0), program=_LIBREOFFICE, combo_lists_are_windows=True),
+    row("gtk", before=(4, 0), program=_LIBREOFFICE, own_bars_take_no_value=True),
     row(program=_LIBREOFFICE, unmapped_boxes_stay_visible=False, editors_mark_user_edits=False),
     row(program=_LIBREOFFICE, options_need_click=True, shapes_need_click=True, selects_panels=True),
     row("gtk", before=(4, 0), program=_LIBREOFFICE, keeps_dead_shapes=True, repeats_menu_bar=True),

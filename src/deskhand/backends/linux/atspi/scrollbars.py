@@ -22,6 +22,7 @@ class Bar(NamedTuple):
     lowest: float
     highest: float
     step: float
+    has_actions: bool
 
 
 def nearest(start: NodePath, vertical: bool) -> Routine[Bar | None]:
@@ -73,4 +74,5 @@ def _measure(pane: NodePath, path: str, vertical: bool) -> Routine[Bar | None]:
         # GTK 4.8 keeps the value in a child.
         path = next(iter((yield from children_of(path))), (path, 0))[0]
     figures = yield [get(path, at.VALUE, name) for name in _FIGURES]
-    return Bar(pane, path, *(expect(figure, 0.0) for figure in figures))
+    position, lowest, highest, step = (expect(figure, 0.0) for figure in figures)
+    return Bar(pane, path, position, lowest, highest, step, at.ACTION in expect(interfaces, []))

@@ -142,7 +142,7 @@ def _position(table: str, cell: str, toolkit: Toolkit) -> Routine[tuple[int, int
         for member in ("GetRowAtIndex", "GetColumnAtIndex")
     ]
     row, column, columns = yield [*by_index, get(table, at.TABLE, "NColumns")]
-    is_sheet = toolkit.names_cells_by_position and expect(columns, 0) > SHEET_COLUMNS
+    is_sheet = toolkit.for_engine.names_cells_by_position and expect(columns, 0) > SHEET_COLUMNS
     if is_sheet and (named := parse_cell(expect(name, ""))):
         return named
     return (row, column) if min(expect(row, -1), expect(column, -1)) >= 0 else None
