@@ -199,3 +199,10 @@ def test_a_label_that_another_page_has_elsewhere_has_not_moved():
         page("b", "Size:", "Items:", "Type:", "x"),
     )
     assert diff(before, after) == {"+": ["x"]}
+
+
+def test_the_rows_that_came_into_view_past_a_listing_are_counted():
+    names = [f"Guest {number}" for number in range(200)]
+    reads = (window(*table(names, first, count=30)) for first in (0, 100))
+    changes = compare(*(view(NodePath(each.root)) for each in reads))
+    assert (len(changes.in_view), changes.more_in_view) == (20, 10)

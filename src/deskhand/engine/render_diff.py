@@ -122,6 +122,7 @@ def _window_lines(diff: WindowDiff) -> Iterator[str]:
         ("+", unlisted),
         ("~", len(changed) - MAX_LISTED),
         ("-", len(changes.vanished) - MAX_LISTED),
+        ("=", changes.more_in_view),
     ):
         if more > 0:
             yield f"{sign} … {more} more; take a snapshot"

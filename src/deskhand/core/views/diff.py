@@ -72,6 +72,8 @@ class NodeChanges(NamedTuple):
     vanished: Sequence[Shown] = ()
     # What was scrolled into view, or may have been.
     in_view: Sequence[Shown] = ()
+    # The further rows that were, which a listing folds.
+    more_in_view: int = 0
 
     def are_only_of(self, node: Node) -> bool:
         """Of its state or value. With a new name it may have pushed its neighbours aside."""
@@ -183,11 +185,13 @@ class _Comparison:
                 in_view.add(now)
         gone = [item for item in gone if _can_be_missed(item.place, new)]
         changed = [self._changed[each] for each in _walk([new.root]) if each in self._changed]
+        listed = _among(new.root, in_view & new.listed)
         return NodeChanges(
             _among(new.root, appeared),
             changed,
             _among(old.root, {item for item in gone if after.lacks(item)}),
-            _among(new.root, in_view & new.listed),
+            listed,
+            sum(_is_drawn_row(each.place.node) for each in in_view - new.listed) if listed else 0,
         )
 
     def _descend(self, was: Shown, now: Shown) -> None:
@@ -318,6 +322,10 @@ def _walk(items: Iterable[Shown]) -> Iterator[Shown]:
         yield (item := pending.pop())
         if item.children or item.rows:
             pending += _children(item)[::-1]
+
+
+def _is_drawn_row(node: Node) -> bool:
+    return node.role in ROWS and "offscreen" not in node.states
 
 
 def _among(parent: Shown, chosen: set[Shown]) -> list[Shown]:
