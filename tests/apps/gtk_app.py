@@ -378,6 +378,17 @@ class App:
                 lambda _: (at := choice.get_selected()[1]) and report("row", store[at][0]),
             )
         self.show(wrap(Gtk.ScrolledWindow(), view))
+        return view
+
+    def framed_table(self, count, first):
+        """GTK3 only. Scrolled so that all but a sliver of the row before lies under the header."""
+        view = self.table(count)
+        while Gtk.events_pending() or not view.get_vadjustment().get_upper() > count:
+            Gtk.main_iteration()
+        view.get_selection().unselect_all()
+        view.get_vadjustment().set_value(
+            view.get_background_area(Gtk.TreePath(first - 1), None).y - 2
+        )
 
     def editable_combo(self):
         combo = Gtk.ComboBoxText.new_with_entry()

@@ -188,6 +188,16 @@ def test_the_rows_in_view_are_found_behind_large_headers(desk, toolkit):
             in_view = {f"Row {first}", f"Row {first + 5}"}
             eventually(lambda wanted=in_view: wanted <= set(rows()))
             assert len(rows()) < 15
+            assert rows()[0] == f"Row {first}"
+
+
+@pytest.mark.parametrize("toolkit", ["gtk3", "qt5", "qt6"])
+def test_a_row_that_has_scrolled_under_the_header_gets_the_click(desk, toolkit):
+    with open_app(desk, toolkit) as app:
+        app.tell("framed_table", 100, 50)
+        desk.ok("click", "table", "--cell", "A49", "--app", app.name, "--headed")
+        app.saw("row", "Row 49")
+        assert app.events("row") == ["Row 49"]
 
 
 @pytest.mark.parametrize("toolkit", ["qt5", "qt6"])

@@ -314,6 +314,9 @@ class Reader(Protocol):
     async def drift(self, element: Element, deadline: Deadline) -> Point:
         """How many pixels right and down of its bounds the element may really be."""
 
+    async def header_insets(self, table: Element, deadline: Deadline) -> Point:
+        """How many pixels at its left and its top are headers, under which its cells scroll."""
+
     async def quirks(self, window: Window, deadline: Deadline) -> Quirks: ...
 
 

@@ -172,6 +172,9 @@ class MemoryReader:
     async def drift(self, element, deadline):
         return Point(0, 0)
 
+    async def header_insets(self, table, deadline):
+        return Point(0, 0)
+
     async def quirks(self, window, deadline):
         return frame_of(self._stack, window).app.quirks
 

@@ -145,6 +145,11 @@ class _Reader:
     async def drift(self, element: Element, deadline: Deadline) -> Point:
         return Point(0, 0) if _is_unlisted(element) else await self._inner.drift(element, deadline)
 
+    async def header_insets(self, table: Element, deadline: Deadline) -> Point:
+        if _is_unlisted(table):
+            return Point(0, 0)
+        return await self._inner.header_insets(table, deadline)
+
     async def quirks(self, window: Window, deadline: Deadline) -> Quirks:
         if window.address is None:
             return Quirks(lag_ms=_LAG_MS)

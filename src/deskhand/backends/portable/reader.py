@@ -137,6 +137,9 @@ class PortableReader:
     async def drift(self, element: Element, deadline: Deadline) -> Point:
         return Point(0, 0)
 
+    async def header_insets(self, table: Element, deadline: Deadline) -> Point:
+        return Point(0, 0)
+
     async def quirks(self, window: Window, deadline: Deadline) -> Quirks:
         lag_ms = _WEB_LAG_MS if window.process in self._browsers else 0
         return Quirks(

@@ -32,6 +32,12 @@ async def bounds_and_view(
         if place.node.role in _CLIPPING or (place.node.role == "group" and place.parent):
             panes.append(place)
     bounds = await job.backend.reader.bounds(element.window, [element.place, *panes], deadline)
+    for row in (each for each in element.place.lineage() if each.node.role == "row"):
+        if row.parent and (table := bounds.get(row.parent.node.address)):
+            around = Element(element.window, row.parent)
+            x, y = await job.backend.reader.header_insets(around, deadline)
+            body = Rect(table.x + x, table.y + y, table.width - x, table.height - y)
+            bounds[row.parent.node.address] = body
     # A page's boxes may let their content overflow, so there a plain group hides nothing.
     in_page = any(pane.node.role == "webarea" for pane in panes)
     left: Rect | None = view

@@ -165,6 +165,8 @@ class Toolkit(Struct, frozen=True):
     gives_headers: bool = True
     # It asks the app's model for the first row, and some models crash if they have none.
     headers_need_a_row: bool = False
+    # A cell that has scrolled under a header keeps its place there, and may say that it shows.
+    scrolls_under_headers: bool = False
     # A hidden column is listed like any other. Its header has no width.
     lists_hidden_columns: bool = False
     # Table.AddRowSelection works. If not, selecting a cell selects its row and makes it current.
@@ -320,6 +322,7 @@ TABLE = (
         gives_all_properties=True,
         tabs_hold_pages=True,
         flat_tables=True,
+        scrolls_under_headers=True,
         nests_cell_text=True,
         popovers_are_panels=True,
         rows_lack_actions=True,
@@ -386,6 +389,7 @@ TABLE = (
         covers_subwindows=True,
         lists_hidden_columns=True,
         headers_need_a_row=True,
+        scrolls_under_headers=True,
         collapses_panes=True,
         placeholders_look_drawn=True,
         offset_unit="utf-16-le",
@@ -460,6 +464,7 @@ TABLE = (
     ),
     # LibreOffice 7.4 and 25.2, through GTK 3.24. It does not report a version of its own.
     row(program=_LIBREOFFICE, flat_tables=True, names_cells_by_position=True),
+    row(program=_LIBREOFFICE, scrolls_under_headers=False),
     row("gtk", before=(4, 0), program=_LIBREOFFICE, misplaces_root_pane=True),
     # LibreOffice 7.4.
     row(program=_LIBREOFFICE, lists_paragraphs_in_view=True, gives_all_properties=False),

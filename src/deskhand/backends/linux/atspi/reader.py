@@ -210,6 +210,13 @@ class AtspiReader:
         drift = await run_routine(peer, hit_test.drift(element.place), deadline)
         return Point(*(round(each * element.window.scale) for each in drift))
 
+    async def header_insets(self, table: Element, deadline: Deadline) -> Point:
+        peer = await self._registry.serving(table, deadline)
+        if not peer.toolkit.scrolls_under_headers:
+            return Point(0, 0)
+        insets = await run_routine(peer, tables.header_insets(table.node.address), deadline)
+        return Point(*(round(each * table.window.scale) for each in insets))
+
     async def quirks(self, window: Window, deadline: Deadline) -> Quirks:
         return (await self._registry.owner(window, deadline)).for_engine
 

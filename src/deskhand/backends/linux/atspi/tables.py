@@ -24,6 +24,7 @@ DRAWN_ROWS = 60
 DRAWN_COLUMNS = 30
 # Edges are probed at growing insets, to get past borders, headers and scroll bars.
 _INSETS = (2, 12, *range(24, 160, 16))
+_MOST_HEADER = 0.9
 
 
 class _Hit(NamedTuple):
@@ -54,6 +55,32 @@ def survey(path: str, toolkit: Toolkit, *, undrawn_cells: bool) -> Routine[Grid]
         range(top, min(bottom + 1, top + DRAWN_ROWS, rows)),
         range(left, min(right + 1, left + DRAWN_COLUMNS, columns)),
     )
+
+
+def header_insets(path: str) -> Routine[Point]:
+    # Qt crashes if it is asked for the header of a row that it lacks.
+    if not all((yield from size_of(path))):
+        return Point(0, 0)
+    return Point((yield from _inset(path, 0)), (yield from _inset(path, 1)))
+
+
+def _inset(table: str, axis: int) -> Routine[int]:
+    [reference] = yield [
+        Call(table, at.TABLE, ("GetRowHeader", "GetColumnHeader")[axis], "i", (0,))
+    ]
+    if (header := path_of(reference)) is None:
+        return 0
+    extents = Call(table, at.COMPONENT, "GetExtents", "u", (at.SCREEN_COORDINATES,))
+    states, *rects = yield [
+        Call(header, at.ACCESSIBLE, "GetState"),
+        extents,
+        extents._replace(path=header),
+    ]
+    whole, own = (expect(each, (0, 0, 0, 0)) for each in rects)
+    inset = own[axis] + own[axis + 2] - whole[axis]
+    is_there = at.state_bits(expect(states, [0, 0])) & at.State.VISIBLE
+    # From right to left, the rows' headers are at the other side.
+    return inset if is_there and 0 < inset < whole[axis + 2] * _MOST_HEADER else 0
 
 
 async def rows_named(peer: Peer, path: str, text: str, deadline: Deadline) -> list[int]:
@@ -103,6 +130,9 @@ def _outermost_cells(path: str, toolkit: Toolkit) -> Routine[list[_Hit]]:
     x, y, width, height = expect(extents, (0, 0, 0, 0))
     if width <= 0 or height <= 0 or x < -width:
         return []
+    if toolkit.scrolls_under_headers:
+        inset = yield from _inset(path, 1)
+        y, height = y + inset, height - inset
     across, down = ([each for each in _INSETS if each < side] for side in (width, height))
     lefts, rights = [x + each for each in across], [x + width - each for each in across]
     tops, bottoms = [y + each for each in down], [y + height - each for each in down]
