@@ -21,7 +21,7 @@ _IDLE_SECONDS = 10
 
 def storm(user, chaos, total, seed):
     """The calls, and after each blow the calls so far and the engine's MB."""
-    calls, samples = [], []
+    calls, samples, has_pictured = [], [], False
 
     def work(number):
         client = Client(user, APPS, f"{seed} {number}")
@@ -35,7 +35,12 @@ def storm(user, chaos, total, seed):
                 megabytes = chaos.engine().memory_info().rss / 1e6
                 samples.append((len(calls), megabytes))
                 # An engine that is killed all the time would show no leak.
-                chaos.strike(spare_the_engine=len(calls) > total / 2)
+                is_spared = len(calls) > total / 2
+                if is_spared and not has_pictured:
+                    # Some rare refusal would load Pillow later on, whose 7 MB are no leak.
+                    picture = (user.folder / "corner.png", "--region", "0,0,8,8")
+                    has_pictured = user.call("screenshot", *picture)["ok"]
+                chaos.strike(spare_the_engine=is_spared)
         finally:
             total = 0
     for client in clients:
