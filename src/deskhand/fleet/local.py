@@ -107,7 +107,8 @@ def serve(descriptor: int, caller: int) -> None:
                 pipe.send(_report_of(*pipe.recv()))
     finally:
         # Raised while Python shuts down, the exit would be printed as an error.
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        # So would a signal that came just as SIG_DFL was being set.
+        signal.signal(signal.SIGTERM, lambda number, _: os._exit(128 + number))
 
 
 def _report_of(setup: TaskSetup, task: bytes) -> TaskReport:
