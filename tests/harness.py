@@ -225,7 +225,8 @@ def new_user(*, desktop):
         yield user
     finally:
         user.close()
-        shutil.rmtree(folder)
+        # An engine that is ending by itself has no record any more, and is closing its journal.
+        eventually(lambda: shutil.rmtree(folder, ignore_errors=True) or not os.path.exists(folder))
 
 
 class Oracle:
