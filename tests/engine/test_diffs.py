@@ -312,3 +312,16 @@ def test_a_reply_names_a_row_without_its_hidden_parts(desktop):
     row.add(Label("Spinner", states="hidden"))
     desktop.launch(List("Places", row))
     assert "Spinner" not in desktop.run("click", "row:Home")["element"]["name"]
+
+
+def test_the_rows_that_came_into_view_past_a_listing_are_counted(desktop):
+    def scroll():
+        for row in rows[:60]:
+            row.states ^= {"offscreen"}
+
+    rows = [Row(f"Guest {number}") for number in range(90)]
+    for row in rows[30:]:
+        row.states |= {"offscreen"}
+    desktop.launch(Button("Next", then=scroll), List("Guests", *rows))
+    found = lines(desktop.run("click", "button:Next", diff=True, format="text"))
+    assert found[-1] == "= … 10 more; take a snapshot"

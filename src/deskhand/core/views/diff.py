@@ -181,7 +181,11 @@ class _Comparison:
         appeared = {item for item in come if before.lacks(item)}
         in_view = {item for item in come if before.was_elsewhere(item)} - appeared
         for now, was in self._earlier.items():
-            if now in new.listed and was not in old.listed and now not in self._changed:
+            if now in new.listed:
+                is_new = was not in old.listed
+            else:
+                is_new = _is_drawn_row(now.place.node) and not _is_drawn_row(was.place.node)
+            if is_new and now not in self._changed:
                 in_view.add(now)
         gone = [item for item in gone if _can_be_missed(item.place, new)]
         changed = [self._changed[each] for each in _walk([new.root]) if each in self._changed]
