@@ -198,6 +198,15 @@ class App:
         Qt.QApplication.processEvents()
         table.verticalScrollBar().setValue(first - 1)
 
+    def wide_table(self):
+        """Scrolled so that its first column lies under the rows' headers."""
+        table = Qt.QTableWidget(5, 30)
+        table.verticalHeader().setFixedWidth(110)
+        table.cellClicked.connect(lambda row, column: report("cell", [row, column]))
+        self.show(table)
+        Qt.QApplication.processEvents()
+        table.horizontalScrollBar().setValue(1)
+
     def docks(self, *titles):
         """As tabs of one place, with the first in front."""
         docks = [Qt.QDockWidget(title) for title in titles]

@@ -201,6 +201,14 @@ def test_a_row_that_has_scrolled_under_the_header_gets_the_click(desk, toolkit):
 
 
 @pytest.mark.parametrize("toolkit", ["qt5", "qt6"])
+def test_a_cell_that_has_scrolled_under_its_row_header_gets_the_click(desk, toolkit):
+    with open_app(desk, toolkit) as app:
+        app.tell("wide_table")
+        desk.ok("click", "table", "--cell", "A3", "--app", app.name, "--headed")
+        app.saw("cell", [2, 0])
+
+
+@pytest.mark.parametrize("toolkit", ["qt5", "qt6"])
 def test_a_docked_panel_behind_another_is_hidden(desk, toolkit):
     def shown():
         view = desk.run("snapshot", "--app", app.name, "--format", "text").stdout.decode()

@@ -146,11 +146,18 @@ def test_no_change_is_said_after_time_to_react_and_one_more_read(large, clock):
     assert 0.8 < clock.now - began < 0.9
 
 
-def test_the_wait_for_a_trailing_tree_counts_from_the_change(desktop, clock):
+@pytest.mark.parametrize("last_frame", [0, 0.02])
+def test_the_wait_for_a_trailing_tree_counts_from_the_change(desktop, clock, last_frame):
     """And not from when the text beside the button has been read again."""
+
+    def go():
+        clicked.append(clock.now + last_frame)
+        large.show("Done")
+        large.app.after(last_frame, large.draw)
+
     large = Large(desktop, quirks=Quirks(lag_ms=250))
     clicked = []
-    more = Button("More", then=lambda: (clicked.append(clock.now), large.show("Done")))
+    more = Button("More", then=go)
     large.app.window.add(Widget("", Label("Shipping"), more, role="group"))
     large.ref = desktop.ref("button", "More")
     large.look()
