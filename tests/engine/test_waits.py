@@ -3,7 +3,7 @@
 import pytest
 
 from deskhand.backends.quirks import Quirks
-from tests.engine.memory.widgets import Button, Field, Label
+from tests.engine.memory.widgets import Button, Field, Label, Widget
 
 
 def soon_after(seconds):
@@ -253,14 +253,27 @@ def test_what_an_action_brought_has_not_gone_while_the_tree_lags(desktop):
     assert error.details["kind"] == "wait_timeout"
 
 
-def test_an_assertion_sees_the_last_action_in_a_tree_that_lags(desktop):
-    def start():
-        with app.changing():
-            app.window.add(Label("Busy"))
+@pytest.mark.parametrize("by_ref", [False, True])
+@pytest.mark.parametrize("command", ["locate", "get", "snapshot", "find"])
+def test_a_read_sees_the_last_action_in_a_tree_that_lags(desktop, command, by_ref):
+    app = desktop.launch(Field("Status", "Idle"), quirks=Quirks(lag_ms=250))
+    ref = desktop.ref("textfield")
+    desktop.run("press", combo="f5")
+    with app.changing():
+        app["Status"].value = "Busy"
+    if command in ("locate", "get"):
+        reply = desktop.run(command, ref if by_ref else "textfield:Status")
+    else:
+        wanted = {"role": "textfield"} if command == "find" else {}
+        reply = desktop.run(command, **wanted, root=ref if by_ref else None)
+    assert "Busy" in str(reply)
 
-    app = desktop.launch(Button("Start", then=start), quirks=Quirks(lag_ms=250))
-    desktop.run("click", "button:Start")
-    assert desktop.run("locate", ":Busy")["count"] == 1
+
+def test_a_menu_that_has_opened_has_not_closed_while_the_tree_lags(desktop):
+    app = desktop.launch(Button("Start"), quirks=Quirks(lag_ms=250))
+    with app.changing():
+        app.window.add(Widget("Edit", Widget("Copy", role="menuitem"), role="menu"))
+    assert desktop.fail("wait", menu_closed=True, timeout=1000).details["kind"] == "wait_timeout"
 
 
 def test_what_was_not_read_has_not_gone(desktop):

@@ -73,8 +73,7 @@ async def _read(
     deadline, detail = job.deadline.at_least(LAST_LOOK_MS), detail_for(selector, within)
     try:
         for window in windows:
-            # Assertions are judged by this, right after the action that they are about.
-            await catch_up(job, window, job.lease.last_released)
+            await catch_up(job, window)
         read = [(each, await job.backend.reader.read(each, deadline, detail)) for each in windows]
     except DeskhandError as error:
         if error.code is not Code.WINDOW_NOT_FOUND:

@@ -29,6 +29,7 @@ from deskhand.engine.job import Job
 from deskhand.engine.observe.diff import Diff
 from deskhand.engine.observe.documents import across_pages, excerpt, widened
 from deskhand.engine.observe.last_reads import remember
+from deskhand.engine.observe.records import catch_up
 from deskhand.engine.observe.resolve import Target, detail_for, whole_value
 from deskhand.engine.observe.scope import read_in_scope, windows_in_scope
 from deskhand.engine.observe.series import series_diff
@@ -282,6 +283,7 @@ async def is_(job: Job, args: Is) -> IsReply:
 
 async def _surface(job: Job, scope: Scope, kind: str) -> _Root:
     windows = await windows_in_scope(job, scope, job.deadline)
+    await catch_up(job, windows[0])
     surfaces = await surfaces_of(job, windows, job.deadline)
     # The last is the innermost: a submenu, or a dialog over a dialog.
     found = [

@@ -1,7 +1,6 @@
 """wait, in each of its modes."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable
 
 from deskhand.backends.protocol import Detail, Element
@@ -62,10 +61,7 @@ async def _element(job: Job, args: Wait) -> WaitReply:
     target = Target(job, name, args.scope, args.within)
 
     async def look() -> WaitReply:
-        began = time.monotonic()
-        element = await target.for_reading(job.deadline)
-        if began < await catch_up(job, element.window, job.started):
-            element = await target.for_reading(job.deadline)
+        element = await target.for_reading(job.deadline, job.started)
         holds, observed = await _observe(job, args, element)
         if holds and "hidden" in element.node.states:
             raise NotYet({"hidden": True}, "It is hidden. Open the page or panel that it is on.")

@@ -90,12 +90,15 @@ class BranchReader:
         return True
 
 
-async def catch_up(job: Job, window: Window, moment: float) -> float:
-    """Wait until a tree that lags shows all that had happened by then, and return that time."""
+async def catch_up(job: Job, window: Window, moment: float | None = None) -> float:
+    """Wait until a tree that lags shows all that had happened by then, or else the last action.
+
+    Returns the time from which it does. A read that began earlier may show what is past.
+    """
     lag_ms = (await job.backend.reader.quirks(window, job.deadline)).lag_ms
-    due = moment + lag_ms / 1000
+    due = (job.lease.last_released if moment is None else moment) + lag_ms / 1000
     await asyncio.sleep(due - time.monotonic())
-    return due
+    return due if lag_ms else 0
 
 
 async def confirm_records(

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import re
+import time
 from collections.abc import Iterator, Sequence
 from typing import Self
 
@@ -25,7 +26,7 @@ from deskhand.core.windows import MAX_CANDIDATES, Window, narrow
 from deskhand.engine.job import Job
 from deskhand.engine.observe.own_changes import anchor_key
 from deskhand.engine.observe.positions import order_for
-from deskhand.engine.observe.records import BranchReader
+from deskhand.engine.observe.records import BranchReader, catch_up
 from deskhand.engine.observe.refmaps import SavedRef
 from deskhand.engine.observe.scope import windows_in_scope
 from deskhand.engine.observe.tables import body_of, cell_at
@@ -98,7 +99,13 @@ class Target:
         if not self.is_ref:
             reply["element"] = self.describe(element)
 
-    async def for_reading(self, deadline: Deadline) -> Element:
+    async def for_reading(self, deadline: Deadline, moment: float | None = None) -> Element:
+        """As it was no earlier than that moment, or else the last action."""
+        began, element = time.monotonic(), await self._read(deadline)
+        is_behind = began < await catch_up(self._job, element.window, moment)
+        return await self._read(deadline) if is_behind else element
+
+    async def _read(self, deadline: Deadline) -> Element:
         if self._saved and self.is_ref:
             with self._noted():
                 return await reread(self._job, self._saved, deadline)

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import time
 from collections.abc import Sequence
 
 from deskhand.backends.protocol import Detail, Directory, no_answer_from
@@ -11,6 +12,7 @@ from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.tree import Tree
 from deskhand.core.windows import App, Window, no_window, pid_in, unresponsive
 from deskhand.engine.job import Job
+from deskhand.engine.observe.records import catch_up
 from deskhand.spec.shared import Scope
 
 _QUICK_MS = 100
@@ -101,10 +103,12 @@ async def read_in_scope(job: Job, scope: Scope, detail: Detail) -> tuple[Window,
     reader, deadline, clock = job.backend.reader, job.deadline, Deadline(_QUICK_MS)
     key = (scope, job.request.allow_app, job.request.deny_app)
     likely = job.caches.quick_windows.pop(key, None)
+    began = time.monotonic()
     early = likely and asyncio.create_task(reader.read(likely, deadline, detail))
     try:
         window = await window_in_scope(job, scope, deadline)
-        guessed = await early if early and window == likely else None
+        is_current = began >= await catch_up(job, window)
+        guessed = await early if early and is_current and window == likely else None
     finally:
         if early:
             early.cancel()
