@@ -25,6 +25,7 @@ _NEGATIVE = re.compile(
     r"\b(no|not|never|none|nothing|without|cannot|\w+n't|(un|non|dis|de|in)\w+|\w+less|fail\w*)\b"
 )
 _LETTER_AT_END = re.compile(r"[^\W\d\u0e00-\ud7af]\Z")
+_KEPT = "a part with the same meaning matches"
 _MAX_WORDS = 6
 # Good parts are some 900,000, so one in this many is judged.
 _SAMPLE = 20
@@ -104,15 +105,15 @@ def main() -> int:
             if not opposite and index % _SAMPLE:
                 continue
             starts_word = not all(map(_LETTER_AT_END.search, name.split(part)[:-1]))
-            kind = "opposites refused" if opposite else "good parts kept"
+            kind = "an opposite is refused" if opposite else f"{_KEPT}, elsewhere"
             if not opposite and not starts_word:
-                kind = "good parts inside a compound word kept"
+                kind = f"{_KEPT}, inside a compound word"
             right = mentions(name, part) != opposite
             total.update({kind: 1, f"{kind}, right": right})
             languages.add(language)
             if not right and "--misses" in sys.argv:
                 print(kind, language, part, name, sep="\t")
-    print(f"| in {len(languages)} languages | pairs | share |\n|---|---|---|")
+    print(f"| in {len(languages)} languages | pairs tried | share |\n|---|---|---|")
     for kind in sorted(kind for kind in total if not kind.endswith("right")):
         print(f"| {kind} | {total[kind]:,} | {total[f'{kind}, right'] / total[kind]:.1%} |")
     return 0
