@@ -42,6 +42,8 @@ class Quirks(NamedTuple):
     shapes_need_click: bool = False
     # The bounds of a document's pages are wrong. Only their states tell which are in view.
     misplaces_pages: bool = False
+    # The names of a toolbar's button, hidden or not, without which rows that move keep old texts.
+    reload_button: tuple[str, ...] = ()
     # A table says when it has the focus.
     tables_report_focus: bool = True
     # Ticking a cell through the API also opens its row, as a double click would.

@@ -71,6 +71,8 @@ class Caches:
         self.quick_windows: dict[object, Window] = {}
         # By window id.
         self.last_reads: dict[str, LastRead] = {}
+        # When each window's rows were last reloaded, by window id.
+        self.reloaded: dict[str, float] = {}
         # The tree that was last put in visual order, and the bounds that this took.
         self.layout: tuple[Node | None, Mapping[str, Rect | None]] = None, {}
         # The passage (hashed) and span that `select-text` last chose, until it is typed over.

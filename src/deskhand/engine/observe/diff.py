@@ -27,6 +27,7 @@ from deskhand.engine.observe.pictures import (
     redrawn_canvases,
     shoot,
 )
+from deskhand.engine.observe.reload import reload_rows
 from deskhand.engine.observe.resolve import MAX_CHARS
 from deskhand.engine.observe.scope import windows_in_scope
 from deskhand.engine.observe.snapshot import Style, give_refs, laid_out, within_budget
@@ -164,6 +165,7 @@ class Baseline:
 
     async def _fill(self, window: Window, pictured: bool, fresh: bool) -> None:
         self._window = window
+        await reload_rows(self._job, window)
         self._before = await take_look(self._job, window, self._job.deadline, may_recall=not fresh)
         self._shots = dict(self._before.recalled)
         if pictured or self._before.is_large:
@@ -173,6 +175,8 @@ class Baseline:
 
     async def _diff(self, before: Look, reaction_ms: int, limit: Deadline) -> Diff:
         after, settled = await self._settle(before, reaction_ms, limit)
+        if [each for each in after.windows.values() if await reload_rows(self._job, each.window)]:
+            after = await self._look(limit)
         changes, closed = _compare(before, after)
         # Pixels are asked only where the tree has nothing to say.
         is_silent = not closed and not any(map(any, changes.values()))

@@ -18,6 +18,7 @@ from deskhand.core.windows import Window
 from deskhand.engine.job import Job
 from deskhand.engine.observe.own_changes import absence_key
 from deskhand.engine.observe.refmaps import SavedRef
+from deskhand.engine.observe.reload import reload_rows
 
 _LEAST_MS = 400
 
@@ -98,6 +99,8 @@ async def catch_up(job: Job, window: Window, moment: float | None = None) -> flo
     lag_ms = (await job.backend.reader.quirks(window, job.deadline)).lag_ms
     due = (job.lease.last_released if moment is None else moment) + lag_ms / 1000
     await asyncio.sleep(due - time.monotonic())
+    if await reload_rows(job, window):
+        return time.monotonic()
     return due if lag_ms else 0
 
 

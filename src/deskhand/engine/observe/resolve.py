@@ -28,6 +28,7 @@ from deskhand.engine.observe.own_changes import anchor_key
 from deskhand.engine.observe.positions import order_for
 from deskhand.engine.observe.records import BranchReader, catch_up
 from deskhand.engine.observe.refmaps import SavedRef
+from deskhand.engine.observe.reload import reload_rows
 from deskhand.engine.observe.scope import windows_in_scope
 from deskhand.engine.observe.tables import body_of, cell_at
 from deskhand.engine.policy.real_input import allows_real_input
@@ -115,6 +116,11 @@ class Target:
         """A partial match is taken only once the whole name has had a moment to appear."""
         self._acts = True
         found = await self._resolve(deadline)
+        window, place = found[0]
+        # Its rows may also have been moved by a person, or by a change to what they stand for.
+        is_in_table = any(each.node.grid for each in place.lineage())
+        if is_in_table and await reload_rows(self._job, window, self._job.started):
+            found = await self._resolve(deadline)
         if self.partial and self._grace is None:
             left_ms = int(deadline.remaining * 1000)
             self._grace = Deadline(min(_PARTIAL_GRACE_MS, left_ms // 2))
@@ -214,6 +220,8 @@ class Target:
         if len(windows) == 1 and detail.drawn_text and (self._job.ocr or not windows[0].address):
             await self._uncover(windows[0])
             windows = [await self._job.backend.directory.refresh(windows[0], deadline)]
+        for window in windows:
+            await reload_rows(self._job, window)
         reader = self._job.backend.reader
         deadline = deadline.at_least(LAST_LOOK_MS)
         read = [(window, await reader.read(window, deadline, detail)) for window in windows]

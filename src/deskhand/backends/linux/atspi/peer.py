@@ -1,6 +1,7 @@
 """The connection to one app on the accessibility bus."""
 
 import contextlib
+import gettext
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, Protocol
@@ -34,6 +35,8 @@ ACKNOWLEDGE_MS = 1000
 # A handler that has not returned by then keeps its connection, and the next call gets another.
 _RETURN_MS = 20
 
+_CATALOGUES = "/usr/share/locale"
+_LANGUAGE_VARIABLES = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
 _MEMO_ENTRIES = 200_000
 PING = Call(ROOT, ACCESSIBLE, "GetRole")
 _INTRODUCTION = (
@@ -107,7 +110,19 @@ class Peer:
             lag_ms=max(each.lag_ms for each in every),
             page_lists_are_windows=any(each.page_lists_are_windows for each in every),
             numbers_are_text=any(each.numbers_are_text for each in every),
+            reload_button=tuple(
+                name.replace("_", "")
+                for message in self.toolkit.for_engine.reload_button
+                for name in (message, self._catalogue.gettext(message))
+            ),
         )
+
+    @cached_property
+    def _catalogue(self) -> gettext.NullTranslations:
+        """The program's own messages, in the language that it was started in."""
+        env = dict(each.partition("=")[::2] for each in processes.environment(self.process.pid))
+        languages = ":".join(filter(None, map(env.get, _LANGUAGE_VARIABLES))).split(":")
+        return gettext.translation(self.program.lower(), _CATALOGUES, languages, fallback=True)
 
     def serving(self, address: str) -> "Peer":
         """The process that has this object, if it has been reached. Any of them passes calls on."""

@@ -478,6 +478,9 @@ TABLE = (
     row(program=_LIBREOFFICE, spreadsheet=Spreadsheet(cancel_button=3)),
     # Evince 43 counts a page's distance from the first one twice.
     row(program="evince", misplaces_pages=True),
+    # Thunar 4.18 and 4.20 tell GTK of a new order under the wrong path.
+    row(program="thunar", reload_button=("_Reload",)),
+    row(program="Thunar", reload_button=("_Reload",)),
     # Emacs 28.
     row(program="emacs", menus_need_click=True),
     row(program="emacs-gtk", menus_need_click=True),
