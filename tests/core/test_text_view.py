@@ -6,7 +6,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskhand.core.tree import NodePath
+from deskhand.core.tree import Grid, NodePath
 from deskhand.core.views import text_view
 from deskhand.core.views.budget import estimate_tokens, fit
 from deskhand.core.views.diff import compare
@@ -104,3 +104,11 @@ def test_the_chosen_row_of_a_long_tree_comes_with_its_parents():
 def test_a_closed_expander_says_so():
     expander = n("button", "More", actions=("Click", "Expand", "Collapse"))
     assert lines(viewed(expander))[1] == ' button "More" collapsed @ref'
+
+
+def test_a_wide_table_lists_as_many_rows_as_a_narrow_one():
+    headers = [n("cell", f"Column {number}") for number in range(25)]
+    rows = [n("row", "", n("cell", f"Guest {number}")) for number in range(22)]
+    grid = Grid(22, 25, range(22), range(25))
+    found = lines(viewed(n("table", "Guests", *headers, *rows, grid=grid, actions=("Select",))))
+    assert [sum(word in line for line in found) for word in ('"Column ', '"Guest ')] == [25, 20]

@@ -22,6 +22,7 @@ from deskhand.core.windows import Window
 
 TEXT_CHARS = 400
 LISTED_ROWS = 20
+_LISTED_HEADERS = 30
 NOTABLE = (
     "checked indeterminate selected expanded disabled invalid busy secure focused ocr doubtful"
 ).split()
@@ -187,7 +188,10 @@ def _show(place: NodePath, opened: bool, said: str) -> list[Shown]:
     if "Select" in node.actions and node.role != "combobox":
         # An app may call every row of a small table drawn, so the count is limited too.
         drawn = [each for each in children if "offscreen" not in each.place.node.states]
-        drawn = drawn[:LISTED_ROWS] + _notable(drawn[LISTED_ROWS:])
+        # The headers of a wide table must not take the place of its rows.
+        first = drawn[:_LISTED_HEADERS] if node.grid else []
+        end = LISTED_ROWS + sum(each.place.node.role == "cell" for each in first)
+        drawn = drawn[:end] + _notable(drawn[end:])
         return [Shown(place, drawn, True, len(children) - len(drawn), rows=children)]
     long_text = len(node.value or node.name) > TEXT_CHARS
     needs_ref = bool(node.actions) or node.role in CONTROLS or bool(node.gap) or long_text
