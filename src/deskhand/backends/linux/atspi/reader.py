@@ -37,6 +37,7 @@ _READS_OF_A_CHANGING_TREE = 3
 _HIT_TEST_SECONDS = 0.06
 _EXTRACT_SECONDS = 0.4
 _ROUNDING = 3
+_END_COLUMNS = 8
 
 
 class AtspiReader:
@@ -364,15 +365,23 @@ def _lacks_header(address: str) -> Routine[bool]:
 
 def _extents(address: str, space: int) -> Routine[Rect | None]:
     cells = Cells.parse(address)
-    ends = [address]
-    if cells and cells.whole_row:
-        ends = [str(cells.cell(column)) for column in (cells.columns[0], cells.columns[-1])]
-    rects = []
-    for end in ends:
-        if path := (yield from resolve(end)):
-            [extents] = yield [Call(path, at.COMPONENT, "GetExtents", "u", (space,))]
-            rects.append(Rect(*expect(extents, (0, 0, 0, 0))))
-    if not rects:
+    if not (cells and cells.whole_row):
+        return (yield from _first_with_size([address], space))
+    # The columns at either end may be hidden.
+    left, right = (
+        [str(cells.cell(column)) for column in columns[:_END_COLUMNS]]
+        for columns in (cells.columns, cells.columns[::-1])
+    )
+    if (first := (yield from _first_with_size(left, space))) is None:
         return None
-    first, last = rects[0], rects[-1]
+    last = (yield from _first_with_size(right, space)) or first
     return first._replace(width=max(first.width, last.x + last.width - first.x))
+
+
+def _first_with_size(addresses: Sequence[str], space: int) -> Routine[Rect | None]:
+    for address in addresses:
+        if path := (yield from resolve(address)):
+            [extents] = yield [Call(path, at.COMPONENT, "GetExtents", "u", (space,))]
+            if (rect := Rect(*expect(extents, (0, 0, 0, 0)))).width > 0:
+                return rect
+    return None
