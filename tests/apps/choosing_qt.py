@@ -27,6 +27,21 @@ class App:
         self.model.setHorizontalHeaderLabels(["Name", "Mail"])
         self.view.setColumnHidden(1, True)
 
+    def hidden_first_column(self, kind):
+        self.rows(kind)
+        self.view.setColumnHidden(0, True)
+        self.view.setCurrentIndex(self.model.index(0, 1))
+
+    def rows_put_away(self, kind):
+        """Once they have been drawn, another page takes their place."""
+        self.rows(kind)
+        pages = Qt.QStackedWidget()
+        pages.addWidget(self.window.takeCentralWidget())
+        pages.addWidget(Qt.QLabel("Editing"))
+        self.window.setCentralWidget(pages)
+        Qt.QApplication.processEvents()
+        pages.setCurrentIndex(1)
+
     def one_column(self):
         self.rows("table")
         self.view = Qt.QListView()

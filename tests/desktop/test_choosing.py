@@ -157,3 +157,23 @@ def test_a_tick_that_its_app_does_not_report_is_neither_claimed_nor_denied(desk)
             assert desk.ok(verb, f"checkbox:{name}", *scope)["disposition"]["delivery"] == delivery
         assert app.settled("clicked") == ["Wrap", "Bold"]
         assert b'"Bold" tick-unknown' in desk.run("snapshot", *scope, "--format", "text").stdout
+
+
+@pytest.fixture(scope="module", params=["qt5", "qt6"])
+def qt(request, desk):
+    with contextlib.closing(NativeApp(desk, request.param, "choosing_qt.py")) as app:
+        yield app
+
+
+@pytest.mark.parametrize("kind", ["table", "tree"])
+def test_a_row_whose_first_column_is_hidden_takes_a_click(desk, qt, kind):
+    qt.tell("hidden_first_column", kind)
+    desk.ok("click", "row:cy@example.org", "--app", qt.name)
+    eventually(lambda: asked(qt, "state")[0] == "Cy")
+
+
+@pytest.mark.parametrize("kind", ["table", "tree", "list"])
+def test_the_rows_of_a_closed_page_are_hidden(desk, qt, kind):
+    qt.tell("rows_put_away", kind)
+    desk.ok("wait", "--text", "Editing", "--app", qt.name)
+    desk.fails("TIMEOUT", "wait", "--text", "Cy", "--timeout", 300, "--app", qt.name)

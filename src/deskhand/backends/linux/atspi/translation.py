@@ -280,6 +280,8 @@ class NodeBuilder:
             child.states & State.SHOWING and not (child.grid and self._toolkit.tables_always_show)
             for child in item.children
         )
+        # Qt's cells say that they show, wherever their table is.
+        shows &= item.grid is None and is_real(item.address)
         # All that lies in a parked panel, however deep, says that it shows.
         shows &= not (self._toolkit.parks_panels and item.states & State.VISIBLE)
         hides = "hidden" in states and not shows
