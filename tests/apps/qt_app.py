@@ -187,6 +187,7 @@ class App:
             lambda: [report("row", i.text()) for i in table.selectedItems() if i.column() == 0]
         )
         table.itemChanged.connect(lambda item: report("cell", item.text()))
+        table.horizontalHeader().sectionClicked.connect(lambda column: report("header", column))
         self.show(table)
 
     def framed_table(self, count, first):

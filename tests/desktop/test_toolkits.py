@@ -209,6 +209,14 @@ def test_a_cell_that_has_scrolled_under_its_row_header_gets_the_click(desk, tool
 
 
 @pytest.mark.parametrize("toolkit", ["qt5", "qt6"])
+def test_a_header_of_a_long_table_takes_a_click(desk, toolkit):
+    with open_app(desk, toolkit) as app:
+        app.tell("table", 1000)
+        desk.ok("click", 'cell="2"', "--app", app.name, "--headed")
+        app.saw("header", 1)
+
+
+@pytest.mark.parametrize("toolkit", ["qt5", "qt6"])
 def test_a_docked_panel_behind_another_is_hidden(desk, toolkit):
     def shown():
         view = desk.run("snapshot", "--app", app.name, "--format", "text").stdout.decode()

@@ -163,6 +163,8 @@ class Toolkit(Struct, frozen=True):
     flat_tables: bool = False
     # GetColumnHeader gives that column's, not one object that is shared by all.
     gives_headers: bool = True
+    # It makes a new object each time, which stands for that column for good.
+    remakes_headers: bool = False
     # It asks the app's model for the first row, and some models crash if they have none.
     headers_need_a_row: bool = False
     # A cell that has scrolled under a header keeps its place there, and may say that it shows.
@@ -389,6 +391,7 @@ TABLE = (
         covers_subwindows=True,
         lists_hidden_columns=True,
         headers_need_a_row=True,
+        remakes_headers=True,
         scrolls_under_headers=True,
         collapses_panes=True,
         placeholders_look_drawn=True,

@@ -57,6 +57,17 @@ def survey(path: str, toolkit: Toolkit, *, undrawn_cells: bool) -> Routine[Grid]
     )
 
 
+def headers_of(peer: Peer, table: str, columns: range) -> Routine[list[str | None]]:
+    """Where each lookup makes a new object, the first is kept, so that a header stays itself."""
+    found = {column: peer.memo.get(("header", table, column)) for column in columns}
+    if new := [column for column, path in found.items() if path is None]:
+        replies = yield [Call(table, at.TABLE, "GetColumnHeader", "i", (each,)) for each in new]
+        found |= zip(new, map(path_of, replies), strict=True)
+    for column in new if peer.toolkit.remakes_headers else ():
+        peer.remember(("header", table, column), found[column])
+    return list(found.values())
+
+
 def header_insets(path: str) -> Routine[Point]:
     # Qt crashes if it is asked for the header of a row that it lacks.
     if not all((yield from size_of(path))):

@@ -328,11 +328,7 @@ class Walk:
         toolkit = self._peer.toolkit
         has_headers = toolkit.gives_headers and (grid.rows or not toolkit.headers_need_a_row)
         if has_headers and not is_list and grid.columns <= tables.DRAWN_COLUMNS:
-            headers = yield [
-                Call(table.path, at.TABLE, "GetColumnHeader", "i", (column,))
-                for column in grid.columns_read
-            ]
-            paths = list(map(path_of, headers))
+            paths = yield from tables.headers_of(self._peer, table.path, grid.columns_read)
             if toolkit.lists_hidden_columns and table.states & State.SHOWING:
                 flags = yield from hidden_parts.hidden_columns(paths)
                 hidden = set(compress(grid.columns_read, flags))
