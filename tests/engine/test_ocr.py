@@ -82,6 +82,11 @@ def test_without_the_extra_the_refusal_names_it(desktop, command, args):
     assert "[ocr]" in desktop.fail(command, ocr=True, **args).suggestion
 
 
+def test_so_does_a_diff_that_was_to_read_drawn_text(desktop):
+    desktop.launch(Button("Save"))
+    assert "[ocr]" in desktop.run("press", combo="f5", ocr=True, diff=True)["diff"]["suggestion"]
+
+
 def test_a_locator_with_a_controls_role_is_told_the_way(desktop):
     drawn_app(desktop, "Save")
     assert 'text="Save"' in desktop.fail("click", 'button="Save"').suggestion

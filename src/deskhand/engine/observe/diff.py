@@ -83,7 +83,7 @@ class Baseline:
             window = window or (await windows_in_scope(job, scope, job.deadline))[0]
             await baseline._fill(window, pictured, fresh)
         except DeskhandError as error:
-            baseline._failure = error.code
+            baseline._failure = _failed("beforehand", error)
         return baseline
 
     @classmethod
@@ -110,7 +110,7 @@ class Baseline:
         self._early_watch: PixelWatch | None = None
         # The pictures by which it settled, each to be used once in place of a new one.
         self._at_rest: dict[str, Shot] = {}
-        self._failure: Code | None = None
+        self._failure = Diff(False)
 
     def continued_by(self, job: Job) -> "Baseline":
         """For a later request, which gives the diff its form and its refs."""
@@ -144,12 +144,12 @@ class Baseline:
 
     async def diff(self, *, waited: bool) -> Diff:
         if self._before is None:
-            return _failed("beforehand", self._failure)
+            return self._failure
         try:
             return await self._diff(self._before, 0 if waited else _REACTION_MS, self._limit())
         except DeskhandError as error:
             # The action was sent. That its app is now too busy to be read does not fail it.
-            return _failed("afterwards", error.code)
+            return _failed("afterwards", error)
 
     def _limit(self) -> Deadline:
         """A slow window gets the command's timeout again, however much of it the baseline took."""
@@ -404,5 +404,7 @@ def _unread(*looks: Look) -> list[str]:
     return doubts
 
 
-def _failed(when: str, code: Code | None) -> Diff:
-    return Diff(False, failure=f"The app could not be read {when}: {code}. Take a snapshot.")
+def _failed(when: str, error: DeskhandError) -> Diff:
+    is_lasting = error.code is Code.ACTION_NOT_SUPPORTED
+    advice = f"{error.message}. {error.suggestion}" if is_lasting else "Take a snapshot."
+    return Diff(False, failure=f"The app could not be read {when}: {error.code}. {advice}")

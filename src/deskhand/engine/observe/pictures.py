@@ -94,7 +94,7 @@ async def compare_shots(
         changes = [each for each in changes if not each.keeps_its_shapes]
         doubt = "changed its colours with the focus"
     if not (old.is_unobstructed and new.is_unobstructed):
-        doubt = "is covered"
+        doubt = "was covered before" if new.is_unobstructed else "is covered"
     elif await is_partly_off_screen(job, after.bounds, Deadline(_PATIENCE_MS)):
         doubt = "is partly off the screen"
     popups = [each.area for each in set(before.covers) ^ set(after.covers) if each.pid == pid]
