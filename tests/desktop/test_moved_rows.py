@@ -67,3 +67,21 @@ def test_a_sort_by_a_person_does_not_lead_a_click_to_another_file(user):
     user.x("mousemove", str(header["x"] + 20), str(header["y"] + 5), "click", "1")
     thunar.rename('cell="b.txt"', "z.txt")
     assert (thunar.folder / "z.txt").read_text() == "b.txt"
+
+
+def test_the_other_pane_of_a_split_view_is_acted_in_once_it_has_the_focus(user):
+    def header():
+        """Of the pane with the files. Which side that is depends on the version."""
+        return re.findall(r'cell "Name" (@\S+)', thunar.text("snapshot").split('"f.txt"')[0])[-1]
+
+    thunar = Thunar(user)
+    thunar.text("press", "f3", "--wait-for", 'cell="f.txt" >> nth=1')
+    thunar.text("press", "alt+up", "--wait-for", 'cell="files"')
+    user.fails("ACTION_FAILED", "click", header())
+    row = user.ok("get", 'cell="f.txt"', "--property", "bounds", "--app", thunar.pid)["value"]
+    user.ok("mouse-click", "--xy", f"{row['x'] + 20:.0f},{row['y'] + 50:.0f}", "--diff")
+    thunar.text("click", header())
+    rows = thunar.rows()
+    assert list(rows) == NAMES[::-1]
+    thunar.rename(rows["b.txt"], "z.txt")
+    assert (thunar.folder / "z.txt").read_text() == "b.txt"

@@ -3,6 +3,7 @@
 import pytest
 
 from deskhand.backends.quirks import Quirks
+from deskhand.core.tree import Grid
 from tests.engine.memory.widgets import Button, Label, Widget
 
 RELOAD = ("click", "Reload")
@@ -31,7 +32,11 @@ def test_a_diff_has_what_the_reload_brought(desktop, app):
     assert diff.splitlines()[1:] == ['~ text "New" (was "Old")']
 
 
-def test_rows_are_not_read_from_an_app_that_does_not_rest(desktop, app):
+def test_an_app_that_does_not_rest_can_be_worked_but_for_its_rows(desktop, app):
+    table = Widget("Files", Button("Open"), role="table")
+    table.grid = Grid(1, 1, range(1), range(1))
+    app.window.add(table)
     app.working = True
-    assert "still working" in desktop.fail("snapshot").message
-    assert app.log == []
+    desktop.run("click", "button:Sort")
+    assert "still working" in desktop.fail("click", "button:Open").message
+    assert app.log == [("click", "Sort")]

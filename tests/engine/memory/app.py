@@ -93,6 +93,7 @@ class Frame(Widget):
             tick_unknown=widget.hides_tick,
             hides_tick=widget.hides_tick,
             missing=widget.missing,
+            grid=widget.grid,
             multiline=widget.multiline,
             terminal=widget.terminal,
             clipped=len(value or "") > _CLIPPED_AT,

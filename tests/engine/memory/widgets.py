@@ -48,7 +48,7 @@ class Widget:
         self.takes = takes
         self.delay = delay
         self.then = then
-        self.missing = None
+        self.missing = self.grid = None
         self.parent = None
         self.children = []
         self.add(*children)

@@ -28,7 +28,7 @@ from deskhand.engine.observe.own_changes import anchor_key
 from deskhand.engine.observe.positions import order_for
 from deskhand.engine.observe.records import BranchReader, catch_up
 from deskhand.engine.observe.refmaps import SavedRef
-from deskhand.engine.observe.reload import reload_rows
+from deskhand.engine.observe.reload import reload_rows, reload_rows_around
 from deskhand.engine.observe.scope import windows_in_scope
 from deskhand.engine.observe.tables import body_of, cell_at
 from deskhand.engine.policy.real_input import allows_real_input
@@ -116,10 +116,7 @@ class Target:
         """A partial match is taken only once the whole name has had a moment to appear."""
         self._acts = True
         found = await self._resolve(deadline)
-        window, place = found[0]
-        # Its rows may also have been moved by a person, or by a change to what they stand for.
-        is_in_table = any(each.node.grid for each in place.lineage())
-        if is_in_table and await reload_rows(self._job, window, self._job.started):
+        if await reload_rows_around(self._job, found[0]):
             found = await self._resolve(deadline)
         if self.partial and self._grace is None:
             left_ms = int(deadline.remaining * 1000)
