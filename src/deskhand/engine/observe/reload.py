@@ -1,7 +1,7 @@
 """Reloading a list whose app moves its rows and leaves their old texts in the tree.
 
-GTK3 keeps each cell's text from when it was first asked for. An app that reorders its rows
-without telling GTK then names each row after another, and only its own reload mends that.
+A toolkit may keep each cell's text from when it was first asked for. An app that reorders its
+rows without telling it then names each row after another, and only its own reload mends that.
 """
 
 import asyncio
