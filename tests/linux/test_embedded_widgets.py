@@ -2,7 +2,7 @@
 
 import asyncio
 
-from deskhand.backends.linux.atspi.constants import ACCESSIBLE, State
+from deskhand.backends.linux.atspi.constants import ACCESSIBLE, ROOT, State
 from deskhand.backends.linux.atspi.embedded_widgets import EmbeddedWidgets
 from deskhand.backends.linux.dbus.connection import Call
 from deskhand.core.deadline import Deadline
@@ -55,3 +55,11 @@ def test_other_containers_are_asked_each_time():
     assert app.ask("/group", "GetChildren") == [(":1", "/label")]
     app.children["/group"] = "/other"
     assert app.ask("/group", "GetChildren") == [(":1", "/other")]
+
+
+def test_an_app_whose_splash_screen_was_seen_closing_lists_its_next_window():
+    app = Office()
+    app.children[ROOT] = "/widget"
+    assert app.ask(ROOT, "GetChildren") == [(":1", "/widget")]
+    app.children[ROOT] = "/frame"
+    assert app.ask(ROOT, "GetChildren") == [(":1", "/frame")]

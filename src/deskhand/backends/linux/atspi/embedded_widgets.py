@@ -10,7 +10,7 @@ Such a panel's child never changes. So it is asked for once, just after the pane
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
-from deskhand.backends.linux.atspi.constants import ACCESSIBLE, NULL, State, state_bits
+from deskhand.backends.linux.atspi.constants import ACCESSIBLE, NULL, ROOT, State, state_bits
 from deskhand.backends.linux.dbus.connection import Call, ErrorReply, get
 from deskhand.core.deadline import Deadline
 
@@ -88,7 +88,9 @@ class EmbeddedWidgets:
             outer, inner, parent = own = facts[3 * index : 3 * index + 3]
             if any(isinstance(each, ErrorReply) for each in own):
                 continue
-            if "toolkit" in inner and "toolkit" not in outer and parent[1] != path:
+            is_embedded = "toolkit" in inner and "toolkit" not in outer and parent[1] != path
+            # A splash screen that is closing has lost its parent too.
+            if is_embedded and path != ROOT:
                 self._widgets[path] = only[path]
             else:
                 self._ordinary.add(path)
