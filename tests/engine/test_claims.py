@@ -147,6 +147,15 @@ def test_a_covered_window_is_not_said_to_be_unchanged(desktop):
     assert note.startswith('# The window "Shop" is covered')
 
 
+def test_nor_is_one_that_the_action_uncovers(desktop):
+    desktop.launch(Button("Go"))
+    desktop.launch(name="mail")
+    diff = desktop.run(
+        "double-click", "button:Go", app="shop", diff=True, format="text", real_input="allowed"
+    )
+    assert '# The window "Shop" was covered before' in diff
+
+
 def test_a_picture_that_is_not_all_of_the_window_is_flagged(desktop):
     app = desktop.launch()
     assert "occluded" not in desktop.run("screenshot", app="shop")
