@@ -205,7 +205,10 @@ async def _on_screen(outcome: Outcome, scope: Scope, point: Point) -> Point:
         if window.bounds:
             point = Point(window.bounds.x + point.x, window.bounds.y + point.y)
         if window.bounds is None or not window.bounds.contains(point):
-            raise invalid(f"The point is outside the window {window.title!r}")
+            raise invalid(
+                f"The point is outside the window {window.title!r}",
+                "With a window named, a point counts from its corner. Name none for the screen's.",
+            )
     displays = await job.backend.screen.displays(job.deadline)
     if not any(display.bounds.contains(point) for display in displays):
         raise invalid(

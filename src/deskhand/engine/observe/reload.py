@@ -62,8 +62,9 @@ async def reload_rows_around(job: Job, element: Element) -> bool:
         if sum("hidden" not in each.node.states for each in panes) > 1:
             raise DeskhandError(
                 Code.ACTION_FAILED,
-                "In a split view, rows are sure to be up to date only in the pane with the focus",
-                "Nothing was sent. `mouse-click` inside this pane's list first, and look again.",
+                "In a split view, only the pane with the focus is sure to be up to date",
+                "Nothing was sent. `mouse-click` inside this pane's list first, and look again. "
+                "`get REF --property bounds` tells where a row is.",
             )
     return await reload_rows(job, window, to_act=True)
 
