@@ -208,6 +208,39 @@ class App:
         Qt.QApplication.processEvents()
         table.horizontalScrollBar().setValue(1)
 
+    def filtered_table(self, backwards):
+        """With a field in the lower half of each header, and scrolled both ways."""
+        table = Qt.QTableWidget(100, 12)
+        table.setHorizontalHeaderLabels([f"Column {n}" for n in range(12)])
+        if backwards:
+            table.setLayoutDirection(QtCore.Qt.LayoutDirection.RightToLeft)
+        table.setColumnHidden(0, True)
+        header = table.horizontalHeader()
+        header.setFixedHeight(50)
+        header.sectionClicked.connect(lambda column: report("header", column))
+        Qt.QLineEdit(header).setGeometry(0, 24, 4000, 26)
+        self.show(table)
+        Qt.QApplication.processEvents()
+        table.horizontalScrollBar().setValue(2)
+        table.verticalScrollBar().setValue(40)
+
+    def cramped_table(self, rows, columns):
+        """The sixth row and the third column begin just where the scroll bars do."""
+        table = Qt.QTableWidget(rows, columns)
+        table.setHorizontalHeaderLabels([f"Column {n}" for n in range(columns)])
+        table.cellClicked.connect(lambda row, column: report("cell", [row, column]))
+        table.horizontalHeader().sectionClicked.connect(lambda column: report("header", column))
+        table.setStyleSheet(
+            "QScrollBar:vertical {width: 20px} QScrollBar:horizontal {height: 20px}"
+        )
+        table.verticalHeader().setFixedWidth(30)
+        table.horizontalHeader().setFixedHeight(30)
+        table.verticalHeader().setDefaultSectionSize(30)
+        table.horizontalHeader().setDefaultSectionSize(100)
+        frame = 2 * table.frameWidth()
+        table.setFixedSize(30 + 200 + 20 + frame, 30 + 150 + 20 + frame)
+        self.show(table)
+
     def docks(self, *titles):
         """As tabs of one place, with the first in front."""
         docks = [Qt.QDockWidget(title) for title in titles]

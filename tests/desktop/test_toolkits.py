@@ -217,6 +217,41 @@ def test_a_header_of_a_long_table_takes_a_click(desk, toolkit):
 
 
 @pytest.mark.parametrize("toolkit", ["qt5", "qt6"])
+def test_a_click_on_a_header_hits_its_title_however_the_table_is_scrolled(desk, toolkit):
+    with open_app(desk, toolkit) as app:
+        app.tell("filtered_table", False)
+        for column in (4, 2, 11, 1):
+            desk.ok("click", f'cell="Column {column}"', "--app", app.name, "--headed")
+            app.saw("header", column)
+        assert app.events("header") == [4, 2, 11, 1]
+        view = desk.run("snapshot", "--app", app.name, "--format", "text").stdout.decode()
+        assert "table 100x12 hidden-columns=A " in view
+
+
+@pytest.mark.parametrize("toolkit", ["qt5", "qt6"])
+def test_what_lies_under_a_scroll_bar_gets_the_click(desk, toolkit):
+    with open_app(desk, toolkit) as app:
+        for size, target, event, value in (
+            ((20, 8), ("table", "--cell", "A6"), "cell", [5, 0]),
+            ((20, 8), ("table", "--cell", "C2"), "cell", [1, 2]),
+            ((6, 3), ("table", "--cell", "C6"), "cell", [5, 2]),
+            ((20, 8), ('cell="Column 2"',), "header", 2),
+        ):
+            app.tell("cramped_table", *size)
+            desk.ok("click", *target, "--app", app.name, "--headed")
+            app.saw(event, value)
+
+
+@pytest.mark.parametrize("toolkit", ["qt5", "qt6"])
+def test_from_right_to_left_the_rows_headers_are_not_clicked_for_what_is_under_them(desk, toolkit):
+    with open_app(desk, toolkit) as app:
+        app.tell("filtered_table", True)
+        desk.ok("click", 'cell="Column 4"', "--app", app.name, "--headed")
+        app.saw("header", 4)
+        desk.fails("ACTION_FAILED", "click", 'cell="Column 2"', "--app", app.name, "--headed")
+
+
+@pytest.mark.parametrize("toolkit", ["qt5", "qt6"])
 def test_a_docked_panel_behind_another_is_hidden(desk, toolkit):
     def shown():
         view = desk.run("snapshot", "--app", app.name, "--format", "text").stdout.decode()

@@ -315,7 +315,10 @@ class Reader(Protocol):
         """How many pixels right and down of its bounds the element may really be."""
 
     async def header_insets(self, table: Element, deadline: Deadline) -> Point:
-        """How many pixels at its left and its top are headers, under which its cells scroll."""
+        """How many pixels at its left and its top are headers, under which its cells scroll.
+
+        A negative x counts from its right.
+        """
 
     async def quirks(self, window: Window, deadline: Deadline) -> Quirks: ...
 

@@ -44,6 +44,8 @@ class Quirks(NamedTuple):
     misplaces_pages: bool = False
     # The names of a toolbar's button, hidden or not, without which rows that move keep old texts.
     reload_button: tuple[str, ...] = ()
+    # A table's or list's scroll bars are in no tree, and lie over its last rows and columns.
+    hides_scroll_bars: bool = False
     # A table says when it has the focus.
     tables_report_focus: bool = True
     # Ticking a cell through the API also opens its row, as a double click would.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from deskhand.core.anchors import row_texts
 from deskhand.core.edits import shows_number
 from deskhand.core.errors import invalid
-from deskhand.core.tree import Node
+from deskhand.core.tree import Node, NodePath
 from deskhand.core.vocabulary import ROWS
 
 _MAX_WRITTEN = 2000
@@ -118,12 +118,31 @@ def holds_entry(typed: str, entry: str) -> bool:
 
 
 def cell_name(row: int, column: int) -> str:
+    return f"{column_name(column)}{row + 1}"
+
+
+def column_name(column: int) -> str:
     letters = ""
     column += 1
     while column:
         column, letter = divmod(column - 1, 26)
         letters = chr(ord("A") + letter) + letters
-    return f"{letters}{row + 1}"
+    return letters
+
+
+def headers_of(table: Node) -> dict[int, Node]:
+    """By column."""
+    first = table.grid.columns_read.start if table.grid else 0
+    return dict(enumerate((each for each in table.children if each.role == "cell"), first))
+
+
+def hidden_headers(table: Node) -> dict[int, Node]:
+    headers = headers_of(table).items()
+    return {column: each for column, each in headers if "hidden" in each.states - table.states}
+
+
+def is_header(place: NodePath) -> bool:
+    return place.node.role == "cell" and bool(place.parent and place.parent.node.grid)
 
 
 def rows_of(table: Node) -> list[Node]:

@@ -4,7 +4,7 @@ import functools
 import json
 from collections.abc import Iterator, Mapping
 
-from deskhand.core.cells import cell_text, drawn_cells
+from deskhand.core.cells import cell_text, column_name, drawn_cells, hidden_headers
 from deskhand.core.json_text import inert
 from deskhand.core.popups import ITEMS, item_count
 from deskhand.core.tree import Node, NodePath
@@ -110,6 +110,9 @@ def describe(node: Node, limit: int = TEXT_CHARS) -> str:
         parts.append("tick-unknown")
     if node.grid:
         parts.append(f"{node.grid.rows}x{node.grid.columns}")
+        if hidden := hidden_headers(node):
+            # They count in a cell's name, though no row shows them.
+            parts.append(f"hidden-columns={','.join(map(column_name, hidden))}")
     if node.partial or node.cut or node.missing:
         parts.append("partly-read")
     elif node.blank:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from deskhand.backends.protocol import Route
+from deskhand.core.cells import is_header
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point, Rect
 from deskhand.core.ocr.elements import DrawnNode
@@ -18,12 +19,14 @@ from deskhand.engine.actions.focus import (
     require_placed,
 )
 from deskhand.engine.actions.outcome import physical_route
-from deskhand.engine.actions.scroll import SETTLE_MS, scroll_into_view
+from deskhand.engine.actions.scroll import SETTLE_MS, scroll_clear_of_bars, scroll_into_view
 from deskhand.engine.observe.visibility import is_placed, visible_part
 from deskhand.engine.polling import comes_true, settled
 
 _ACROSS = (0.5, 0.3, 0.7, 0.15, 0.85, 0.05, 0.95)
 _HOVER_SECONDS = 0.05
+# Under its title, a header may hold a filter field that no tree lists.
+_TITLE_PIXELS = 24
 _MAX_INNER_CONTROLS = 200
 _MAX_POPUPS = 8
 # A popup's shadow, arrow and padding, on both sides together.
@@ -52,6 +55,7 @@ async def aim(attempt: Attempt) -> Point:
     if not await comes_true(lambda: is_placed(job, attempt.element, job.deadline), SETTLE_MS):
         raise covered(f"Neither the compositor nor the app tells where {attempt.subject} is")
     await scroll_into_view(attempt)
+    free = None if _is_in_popup_list(attempt) else await scroll_clear_of_bars(attempt)
 
     displays = await job.backend.screen.displays(job.deadline)
 
@@ -59,6 +63,7 @@ async def aim(attempt: Attempt) -> Point:
         await attempt.reconfirm()
         part = await visible_part(job, attempt.element, job.deadline)
         part = part and _named_part(attempt, part)
+        part = part and part.overlap(free or part)
         shown = (part.overlap(each.bounds) for each in displays) if part else ()
         return max(filter(None, shown), key=lambda each: each.width * each.height, default=None)
 
@@ -190,5 +195,7 @@ async def _clear_point(attempt: Attempt, rect: Rect, drift: Point) -> Point | No
         Rect(x - side, y - top, width + 2 * side + drift.x, height + 2 * top + drift.y)
         for x, y, width, height in bounds.values()
     ]
+    if is_header(place):
+        rect = rect._replace(height=min(rect.height, round(_TITLE_PIXELS * window.scale)))
     points = (Point(rect.x + int(rect.width * share), rect.centre.y) for share in _ACROSS)
     return next((each for each in points if not any(area.contains(each) for area in taken)), None)

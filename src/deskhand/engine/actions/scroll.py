@@ -6,9 +6,9 @@ from itertools import takewhile
 from deskhand.backends.protocol import Element, Route, Scroller
 from deskhand.core.cells import parse_cell
 from deskhand.core.errors import Code, DeskhandError, Kind
-from deskhand.core.geometry import Point
+from deskhand.core.geometry import Point, Rect
 from deskhand.engine.actions.attempt import Attempt
-from deskhand.engine.actions.focus import bring_forward, require_on_top
+from deskhand.engine.actions.focus import bring_forward, covered, require_on_top
 from deskhand.engine.actions.outcome import physical_route
 from deskhand.engine.observe.visibility import bounds_and_view, visible_part
 from deskhand.engine.policy.real_input import require_real_input
@@ -24,6 +24,9 @@ _SLIVER = 6
 _CELL_PIXELS = 20
 # A sheet redraws for each notch, and would stay busy long after the command.
 _MAX_CELLS = 500
+# The thickest usual scroll bar, with a frame.
+_BAR_PIXELS = 24
+_NOTCH_MS = 200
 
 Push = Callable[[float], Awaitable[object]]
 
@@ -70,6 +73,41 @@ async def scroll_into_view(attempt: Attempt) -> bool:
         message = f"Its app does not tell truly where {attempt.subject} is"
         advice = "Use the keys, or take a `screenshot` and `mouse-click` its place."
     raise DeskhandError(Code.ACTION_FAILED, message, advice, kind=Kind.SCROLL_INTO_VIEW_UNSUPPORTED)
+
+
+async def scroll_clear_of_bars(attempt: Attempt) -> Rect | None:
+    """Where a list's scroll bars cannot be measured. Returns the area that they leave free."""
+    job, (window, place) = attempt.job, attempt.element
+    pane = next(
+        (e for e in place.ancestors() if e.node.role in ("table", "outline", "listbox")), None
+    )
+    if pane is None or not (await attempt.quirks()).hides_scroll_bars:
+        return None
+
+    async def position() -> Point | None:
+        own, view = await bounds_and_view(job, attempt.element, job.deadline)
+        return own and view and Point(own.x - view.x, own.y - view.y)
+
+    bars = [round(_BAR_PIXELS * window.scale)] * 2
+    for _ in range(_CORRECTIONS):
+        part = await visible_part(job, attempt.element, job.deadline)
+        whole = (await job.backend.reader.bounds(window, [pane], job.deadline)).get(
+            pane.node.address
+        )
+        if part is None or whole is None:
+            return None
+        free = whole._replace(width=whole.width - bars[0], height=whole.height - bars[1])
+        doubtful = [e for e in (0, 1) if bars[e] and part[e] + _SLIVER > free[e] + free[e + 2]]
+        if not doubtful:
+            return free
+        axis, before = doubtful[0], await position()
+        await require_on_top(attempt, window, whole.centre)
+        await attempt.prepare(wheel_route(attempt, whole.centre, 1, vertical=bool(axis)))
+        if await settled(position, before, _NOTCH_MS) == before:
+            # At the end of the pane, nothing is left under a bar.
+            bars[axis] = 0
+        await scroll_into_view(attempt)
+    raise covered(f"{attempt.subject} may be under a scroll bar")
 
 
 async def sweep(attempt: Attempt, bar: Scroller, stride: float) -> AsyncIterator[float]:

@@ -4,7 +4,16 @@ import asyncio
 from collections.abc import Iterator
 
 from deskhand.backends.protocol import Element
-from deskhand.core.cells import Block, cell_name, cell_text, parse_block, parse_cell, parse_range
+from deskhand.core.cells import (
+    Block,
+    cell_name,
+    cell_text,
+    headers_of,
+    hidden_headers,
+    parse_block,
+    parse_cell,
+    parse_range,
+)
 from deskhand.core.errors import invalid
 from deskhand.core.gaps import advice_on, gaps_in
 from deskhand.core.tree import Gap, Node, NodePath
@@ -69,9 +78,9 @@ async def _listed(job: Job, args: Table, table: Element, cursor: SheetCursor | N
             if "selected" in row.node.states
         ],
     }
-    if headers := [child.name for child in node.children if child.role == "cell"]:
+    if headers := [each.name for each in headers_of(node).values()]:
         reply["headers"] = headers
-    if hidden := _hidden_columns(node):
+    if hidden := [quote(each.name) for each in hidden_headers(node).values()]:
         reply["suggestion"] = f"The app does not show these columns: {', '.join(hidden)}."
     if found and (cursor or _is_of_a_sheet(found[0].node)):
         job.deadline = job.deadline.at_least(_EXTRAS_MS)
@@ -91,11 +100,6 @@ async def _listed(job: Job, args: Table, table: Element, cursor: SheetCursor | N
 def _is_of_a_sheet(row: Node) -> bool:
     """Its app may keep the name box out of the tree."""
     return any(cell.value is not None and parse_cell(cell.name) for cell in row.children[:1])
-
-
-def _hidden_columns(table: Node) -> list[str]:
-    headers = (child for child in table.children if child.role == "cell")
-    return [quote(each.name) for each in headers if "hidden" in each.states - table.states]
 
 
 def _asked(table: Element, text: str | None) -> Block:

@@ -1,6 +1,7 @@
 """Visibility: what part of an element its window and scrolled panes leave on the screen."""
 
 from deskhand.backends.protocol import Element
+from deskhand.core.cells import is_header
 from deskhand.core.deadline import Deadline
 from deskhand.core.geometry import Rect
 from deskhand.core.vocabulary import FLOATING, OUT_OF_SIGHT
@@ -32,12 +33,13 @@ async def bounds_and_view(
         if place.node.role in _CLIPPING or (place.node.role == "group" and place.parent):
             panes.append(place)
     bounds = await job.backend.reader.bounds(element.window, [element.place, *panes], deadline)
-    for row in (each for each in element.place.lineage() if each.node.role == "row"):
-        if row.parent and (table := bounds.get(row.parent.node.address)):
-            around = Element(element.window, row.parent)
+    for part in (e for e in element.place.lineage() if e.node.role == "row" or is_header(e)):
+        if part.parent and (table := bounds.get(part.parent.node.address)):
+            around = Element(element.window, part.parent)
             x, y = await job.backend.reader.header_insets(around, deadline)
-            body = Rect(table.x + x, table.y + y, table.width - x, table.height - y)
-            bounds[row.parent.node.address] = body
+            y = 0 if is_header(part) else y
+            body = Rect(table.x + max(x, 0), table.y + y, table.width - abs(x), table.height - y)
+            bounds[part.parent.node.address] = body
     # A page's boxes may let their content overflow, so there a plain group hides nothing.
     in_page = any(pane.node.role == "webarea" for pane in panes)
     left: Rect | None = view

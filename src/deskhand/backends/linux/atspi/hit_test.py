@@ -7,6 +7,7 @@ from deskhand.backends.linux.atspi.peer import expect
 from deskhand.backends.linux.atspi.quirks import Toolkit
 from deskhand.backends.linux.atspi.scheduler import Routine
 from deskhand.backends.linux.dbus.connection import Call, get
+from deskhand.core.cells import is_header
 from deskhand.core.geometry import Point
 from deskhand.core.tree import NodePath
 from deskhand.core.vocabulary import FLOATING
@@ -21,6 +22,9 @@ def cover(target: NodePath, point: Point, toolkit: Toolkit, start: str = "") -> 
 
     `start` is the ancestor to ask, if not its page or its window.
     """
+    if target.parent and is_header(target):
+        # A table may answer with the cell that has scrolled under it.
+        target = target.parent
     real = [each for each in target.lineage() if is_real(each.node.address)]
     if (yield from _is_behind_popover(real)):
         return "a popover, which takes every click"

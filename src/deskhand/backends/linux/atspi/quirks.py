@@ -165,6 +165,8 @@ class Toolkit(Struct, frozen=True):
     gives_headers: bool = True
     # It makes a new object each time, which stands for that column for good.
     remakes_headers: bool = False
+    # A header's extents are those that it would have with no scrolling, from left to right.
+    misplaces_headers: bool = False
     # It asks the app's model for the first row, and some models crash if they have none.
     headers_need_a_row: bool = False
     # A cell that has scrolled under a header keeps its place there, and may say that it shows.
@@ -392,6 +394,8 @@ TABLE = (
         lists_hidden_columns=True,
         headers_need_a_row=True,
         remakes_headers=True,
+        misplaces_headers=True,
+        hides_scroll_bars=True,
         scrolls_under_headers=True,
         collapses_panes=True,
         placeholders_look_drawn=True,

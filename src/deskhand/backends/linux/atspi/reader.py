@@ -27,6 +27,7 @@ from deskhand.backends.linux.input_method import active_input_method
 from deskhand.backends.linux.window_system import WindowSystem
 from deskhand.backends.protocol import Detail, Element, FileDialog, no_answer_from
 from deskhand.backends.quirks import Quirks
+from deskhand.core.cells import headers_of, is_header
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.geometry import Point, Rect, enclosing
@@ -175,6 +176,12 @@ class AtspiReader:
                 rect: Rect | None = Rect(*(yield from swing.window_extents(address)))
             elif peer.toolkit.misplaces_plain_cells and (yield from _lacks_header(address)):
                 return
+            elif (
+                peer.toolkit.misplaces_headers
+                and (place := by_address.get(address))
+                and is_header(place)
+            ):
+                rect = yield from _over_its_column(place, peer.toolkit.space)
             else:
                 rect = yield from _extents(address, peer.toolkit.space)
             if rect and rect.width > 0 and rect.height > 0 and min(rect.x, rect.y) > at.NOWHERE:
@@ -361,6 +368,19 @@ def _lacks_header(address: str) -> Routine[bool]:
     [header] = yield [Call(cells.table, at.TABLE, "GetColumnHeader", "i", (cells.columns[0],))]
     [role] = yield [Call(path_of(header) or at.NULL, at.ACCESSIBLE, "GetRole")]
     return bool(role != at.Role.TABLE_COLUMN_HEADER)
+
+
+def _over_its_column(header: NodePath, space: int) -> Routine[Rect | None]:
+    assert header.parent
+    table, own = header.parent.node, (yield from _extents(header.node.address, space))
+    column = next(n for n, each in headers_of(table).items() if each is header.node)
+    for row in table.grid.rows_read if table.grid else ():
+        address = str(Cells(table.address, row, range(column, column + 1), whole_row=False))
+        cell = yield from _extents(address, space)
+        # A row may be hidden, and a cell may span columns. A tree indents it from the left.
+        if own is None or (cell and cell.width <= own.width):
+            return own and cell and own._replace(x=cell.x + cell.width - own.width)
+    return None
 
 
 def _extents(address: str, space: int) -> Routine[Rect | None]:

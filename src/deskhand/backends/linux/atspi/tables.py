@@ -90,8 +90,12 @@ def _inset(table: str, axis: int) -> Routine[int]:
     whole, own = (expect(each, (0, 0, 0, 0)) for each in rects)
     inset = own[axis] + own[axis + 2] - whole[axis]
     is_there = at.state_bits(expect(states, [0, 0])) & at.State.VISIBLE
-    # From right to left, the rows' headers are at the other side.
-    return inset if is_there and 0 < inset < whole[axis + 2] * _MOST_HEADER else 0
+    if axis == 0 and own[0] > whole[0] + whole[2] // 2:
+        # From right to left, the rows' headers are at the other side.
+        inset = min(0, own[0] - whole[0] - whole[2])
+    elif inset < 0:
+        return 0
+    return inset if is_there and abs(inset) < whole[axis + 2] * _MOST_HEADER else 0
 
 
 async def rows_named(peer: Peer, path: str, text: str, deadline: Deadline) -> list[int]:
