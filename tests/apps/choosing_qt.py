@@ -100,6 +100,19 @@ class App:
     def edit_by_key(self):
         self.view.setEditTriggers(View.EditTrigger.EditKeyPressed)
 
+    def completing_table(self):
+        class Delegate(Qt.QStyledItemDelegate):
+            def createEditor(self, parent, *_):  # noqa: N802
+                editor = Qt.QLineEdit(parent)
+                editor.setCompleter(Qt.QCompleter(["call", "called"], editor))
+                return editor
+
+        table = Qt.QTableWidget(2, 1)
+        table.setItemDelegate(Delegate(table))
+        table.itemChanged.connect(lambda item: report("edited", item.text()))
+        table.activated.connect(lambda index: report("opened", index.row()))
+        self.window.setCentralWidget(table)
+
     def strict_model(self, rows):
         class Strict(QtGui.QStandardItemModel):
             def index(self, row, column, _=None):

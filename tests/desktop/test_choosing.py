@@ -137,6 +137,15 @@ def test_a_cell_that_only_a_click_in_its_selected_row_opens_is_written(desk):
         assert app.settled("edited") == [["Bob", "design"], ["Bob", "build"]]
 
 
+@pytest.mark.parametrize("toolkit", ["qt5", "qt6"])
+def test_a_cell_whose_editor_suggests_words_takes_its_text(desk, toolkit):
+    with contextlib.closing(NativeApp(desk, toolkit, "choosing_qt.py")) as app:
+        app.tell("completing_table")
+        desk.ok("set-cells", "table", "call\ncal", "--cell", "A1", "--app", app.name)
+        assert app.settled("edited") == ["call", "cal"]
+        assert app.events("opened") == []
+
+
 def test_a_cell_that_shows_more_than_its_text_is_no_failure(desk):
     with contextlib.closing(NativeApp(desk, "gtk3", "choosing_gtk.py")) as app:
         app.tell("counted")

@@ -53,14 +53,15 @@ async def write_cell(attempt: Attempt, text: str) -> Verify:
             ending = (*dropping, "return") if text else ("forwarddelete",)
             return keys_route(attempt, text, after=ending, still_there=window_in_front)
         blank = await _open_editor(attempt)
-        return keys_route(
-            attempt,
-            text,
-            # A window's own ctrl+a may come first, and select every row.
-            before=("end", "shift+home", "backspace"),
-            after=("return",),
-            still_there=window_in_front,
-        )
+        # A window's own ctrl+a may come first, and select every row.
+        clearing = ("end", "shift+home", "backspace")
+        typing = keys_route(attempt, text, before=clearing, still_there=window_in_front)
+
+        async def send() -> None:
+            await typing.send()
+            await _close_editor(attempt, was, text)
+
+        return physical_route(typing.label, send)
 
     async def holds(cell: Node) -> bool:
         if is_formula:
@@ -183,6 +184,25 @@ async def _ask_to_edit(cell: Attempt) -> None:
     await cell.prepare(
         await cell.invoking("Edit")() or physical_route(input_label(job, "press_key"), f2)
     )
+
+
+async def _close_editor(cell: Attempt, was: str, text: str) -> None:
+    """Return may close only the list that suggests how to complete the text."""
+    job, window = cell.job, cell.element.window
+
+    async def is_done() -> bool:
+        try:
+            return not await has_focus(job, window) or cell_text(await cell.reread()) != was
+        except DeskhandError:
+            return True
+
+    job.deadline = job.deadline.at_least(2 * READ_BACK_MS)
+    # By its answer the app has had the keys.
+    await job.backend.directory.refresh(window, job.deadline)
+    grab = await job.backend.input.grab(window, None, job.deadline)
+    await press_in(job, window, "return")
+    if grab and grab.popups and text != was and not await comes_true(is_done, READ_BACK_MS // 2):
+        await press_in(job, window, "return")
 
 
 def _no_editor(cell: Attempt) -> DeskhandError:
