@@ -299,6 +299,17 @@ def test_a_row_whose_empty_cell_was_filled_is_not_said_to_have_been_empty(deskto
     assert line.endswith('(was "" in cell 2)')
 
 
+def test_a_row_with_many_changed_cells_says_that_some_are_left_out(desktop):
+    cells = [Widget(f"old {n}", role="cell") for n in range(7)]
+    table = Widget(
+        "People", Widget("", Widget("Ann", role="cell"), *cells, role="row"), role="table"
+    )
+    go = Button("Go", then=lambda: [setattr(c, "name", f"new {n}") for n, c in enumerate(cells)])
+    desktop.launch(table, go)
+    [line] = lines(desktop.run("click", "button", diff=True, format="text"))
+    assert line.endswith('"old 3", "old 4", …)')
+
+
 def test_a_row_whose_cell_changed_state_says_which(desktop):
     cell = Widget("Ann", role="cell")
     table = Widget("People", Widget("", cell, Widget("7", role="cell"), role="row"), role="table")

@@ -164,6 +164,8 @@ def _as_it_was(change: Change) -> Iterator[str]:
             # Without its place, "" would seem to be the whole row, and a twin could be either cell.
             is_unclear = cells[1].count(now) > 1 or (not was and len(cells[1]) > 1)
             yield quote(was, _BRIEF) + (f" in cell {number}" if is_unclear else "")
+        if differing[_MOST_PARTS:]:
+            yield "…"
         if not (differing or change.flipped):
             yield from _cell_states(old, new)
     # A window with no name in its tree was shown by its title.
