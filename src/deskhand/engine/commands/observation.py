@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from deskhand.backends.protocol import Detail
 from deskhand.core.actionability import can_be
+from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid
 from deskhand.core.gaps import gaps_hiding
 from deskhand.core.geometry import Rect
@@ -105,13 +106,15 @@ async def snapshot(job: Job, args: Snapshot) -> SnapshotResult | Waited:
         return await _unfold(job, style, saved.window, saved.fingerprint.address, saved.run_end)
     # A drill may open a closed menu, and JSON has the hidden nodes too.
     detail = Detail(concealed=bool(args.root) or not style.is_text)
+    clock = Deadline(0)
     window, tree, root, drilled = await _read(job, args, detail)
+    took = clock.elapsed_ms / 1000
     result = await take_snapshot(job, style, window, tree, shown_from(style, root), drilled)
     # An app that had no time for its window has none for more questions.
     if not style.is_text or root.parent or tree.timed_out:
         return result
     popups, _ = await asyncio.gather(
-        _popups_beside(job, style, window, tree), remember(job, job.started, [(window, tree)])
+        _popups_beside(job, style, window, tree), remember(job, job.started, took, [(window, tree)])
     )
     return result._replace(popups=popups)
 

@@ -17,12 +17,17 @@ _DRAWING_SECONDS = 0.033
 
 
 async def remember(
-    job: Job, began: float, reads: Iterable[tuple[Window, Tree]], shots: Mapping[str, Shot] = {}
+    job: Job,
+    began: float,
+    took: float,
+    reads: Iterable[tuple[Window, Tree]],
+    shots: Mapping[str, Shot] = {},
 ) -> None:
-    """In place of all that was kept. `began` is when the reading did; `shots` were taken since."""
+    """In place of all that was kept. `began` and `took` are of the reading; `shots` came since."""
     kept = {}
     for window, tree in reads:
-        if tree.complete and tree.is_large and not job.ocr:
+        # A quick read is over before the wait with which `recall` begins.
+        if took > _DRAWING_SECONDS and tree.complete and tree.is_large and not job.ocr:
             _, picture = shots.get(window.id) or await shoot(job, window)
             if not isinstance(picture, str):
                 kept[window.id] = LastRead(tree, picture, began)

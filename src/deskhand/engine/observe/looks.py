@@ -39,6 +39,7 @@ class Look(NamedTuple):
     began: float = 0
     # The pictures of the windows that were not read, since they look as at their last read.
     recalled: Mapping[str, Shot] = {}
+    took: float = 0
 
     @property
     def framed(self) -> list[str]:
@@ -83,7 +84,7 @@ async def take_look(
         for app in others.values():
             was = baseline.others.get(app.process)
             reads |= await _opened_by(job, app, was, deadline.at_most(_BYSTANDER_MS))
-    return Look(reads, others, began, shots)
+    return Look(reads, others, began, shots, time.monotonic() - began)
 
 
 def without_tree(window: Window) -> ShownWindow:
