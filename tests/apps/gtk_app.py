@@ -474,7 +474,10 @@ class App:
         self.book, self.pane, self.bar = Gtk.Notebook(), column(self.parts[2]), Gtk.MenuBar()
         for page in (*self.parts[:2], column(*(Gtk.Box() for _ in range(400)))):
             self.book.append_page(column(column(page)))
-        self.opener = Gtk.MenuItem(label="File", submenu=add(Gtk.Menu(), self.parts[3]))
+        recent = Gtk.MenuItem(label="Recent", submenu=add(Gtk.Menu(), Gtk.MenuItem(label="Notes")))
+        self.opener = Gtk.MenuItem(
+            label="File", submenu=add(add(Gtk.Menu(), self.parts[3]), recent)
+        )
         self.show(column(add(self.bar, self.opener), self.book, self.pane))
 
     def reveal(self, texts, page, pane):

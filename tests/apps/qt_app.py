@@ -335,7 +335,9 @@ class App:
         ballast.setWidget(pane(*(Qt.QLabel() for _ in range(400))))
         for page in (*self.parts[:2], ballast):
             self.book.addTab(pane(pane(page)), "Page")
-        self.parts.append(self.window.menuBar().addMenu("File").addAction(""))
+        menu = self.window.menuBar().addMenu("File")
+        self.parts.append(menu.addAction(""))
+        menu.addMenu("Recent").addAction("Notes")
         self.show(self.book, self.pane)
 
     def reveal(self, texts, page, pane):

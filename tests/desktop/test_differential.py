@@ -180,7 +180,10 @@ def test_a_view_asks_less_of_a_closed_menu_and_is_the_same_for_it(desk, toolkit)
         roots = asyncio.run(reads())
         brief, whole = (list(text_view.render(text_view.window_view(r), {})) for r in roots)
         assert brief == whole
-        return ["Click" in n.actions for root in roots for n in descend(root) if n.name == "Open"]
+        listed = [any(node.name == "Notes" for node in descend(root)) for root in roots]
+        found = ["Click" in n.actions for root in roots for n in descend(root) if n.name == "Open"]
+        assert listed == found
+        return found
 
     with open_app(desk, toolkit) as app:
         app.tell("conceal")

@@ -34,6 +34,11 @@ def item_count(surface: Node) -> int:
     return sum(each.role in ITEMS for each in below) + unread
 
 
+def own_item_count(opener: Node) -> int:
+    """Without the items of its submenus."""
+    return sum(1 if each.role in ITEMS else own_item_count(each) for each in opener.children)
+
+
 def menu_label(text: str) -> str:
     """Without what only decorates an item: dots, and a shortcut after a tab."""
     return fold(text.partition("\t")[0]).rstrip(".… ")

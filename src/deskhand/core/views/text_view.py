@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from deskhand.core.cells import cell_text, column_name, drawn_cells, hidden_headers
 from deskhand.core.json_text import inert
-from deskhand.core.popups import ITEMS, item_count
+from deskhand.core.popups import ITEMS, item_count, own_item_count
 from deskhand.core.tree import Node, NodePath
 from deskhand.core.views.outline import Shown
 from deskhand.core.vocabulary import (
@@ -171,7 +171,8 @@ def _show(place: NodePath, opened: bool, said: str) -> list[Shown]:
         return [] if blank else [Shown(place, [], node.interactive)]
     if node.role in ("menuitem", "combobox") and _is_closed(node):
         fields = [each for each in _below(place) if each.place.node.role == "textfield"]
-        return [Shown(place, fields, True, item_count(node))]
+        count = own_item_count if node.role == "menuitem" else item_count
+        return [Shown(place, fields, True, count(node))]
     if node.role in BUTTONS | CHECKABLE and _has_closed_menu(node):
         return [Shown(place, [], True, item_count(node))]
     if node.role == "datefield" and "SetValue" in node.actions:

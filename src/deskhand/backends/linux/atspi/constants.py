@@ -92,6 +92,7 @@ class Role:
     LIST_ITEM = 32
     MENU = 33
     MENU_BAR = 34
+    MENU_ITEM = 35
     PAGE_TAB = 37
     PANEL = 39
     PASSWORD_TEXT = 40

@@ -52,7 +52,7 @@ class Walk:
         self._in_menus: set[str] = set()
         self._in_root_panes: set[str] = set()
         self._in_menu_bars: set[str] = set()
-        # Of these a view gives only the number, so their details are not asked for.
+        # Of these a view gives only the number, so their details and submenus are not asked for.
         self._in_closed_menus: set[str] = set()
         self._parts: dict[str, Grid] = {}
         self._documents: list[tuple[Accessible, int]] = []
@@ -225,6 +225,9 @@ class Walk:
         """Whether all the children could be listed."""
         if depth >= MAX_DEPTH or len(self._seen) >= MAX_NODES:
             return item.child_count == 0
+        is_entry = item.path in self._in_closed_menus and item.role in (Role.MENU, Role.MENU_ITEM)
+        if is_entry and not item.states & State.SHOWING:
+            return True
         if item.role == Role.EMBEDDED and self._peer.toolkit.keeps_dead_shapes:
             item.missing = Gap.DRAWN
             return True
