@@ -183,3 +183,14 @@ def test_a_widget_that_was_only_raised_has_not_moved(desk):
         app.tell("raising")
         diff = desk.ok("click", "button:Raise", "--app", app.name, "--diff")["diff"]
         assert diff["changed"] == []
+
+
+def test_the_page_of_a_browsers_other_tab_is_hidden(desk):
+    with open_app(desk, "firefox") as app:
+        run = partial(Desktop(env=desk.env).run, app=app.name, format="text")
+        app.tell("settings")
+        run("snapshot", wait_for="checkbox:Agree")
+        run("press", combo="ctrl+t", wait_for_gone="checkbox:Agree")
+        assert "Agree" not in run("snapshot")
+        run("press", combo="ctrl+w", wait_for="checkbox:Agree")
+        assert re.findall(r'webarea "(.*?)"', run("snapshot")) == ["Page"]

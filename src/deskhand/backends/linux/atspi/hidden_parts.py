@@ -103,6 +103,17 @@ def park_unmapped(item: Accessible) -> None:
         item.parked |= bool(content) and all(each.parked for each in content)
 
 
+def park_background_tabs(item: Accessible) -> None:
+    """Of a browser itself. In a page, such a panel may only have scrolled away."""
+    pages = [child for child in item.children if child.role == Role.SCROLL_PANE]
+    if any(each.states & State.SHOWING for each in pages):
+        for page in pages:
+            page.parked |= not page.states & State.SHOWING
+    for child in item.children:
+        if child.role != Role.DOCUMENT_WEB:
+            park_background_tabs(child)
+
+
 def park_left_out(menu: Accessible) -> None:
     """While a menu or a menu bar shows, an item that is not VISIBLE is not in it."""
     if any(each.states & State.SHOWING for each in menu.children):

@@ -161,6 +161,10 @@ class Toolkit(Struct, frozen=True):
 
     # A table's children are its cells, up to 2^31 of them, with no rows between.
     flat_tables: bool = False
+    # It has a page's actions, values and texts only some time after anyone first asks for them.
+    fetches_pages_on_demand: bool = False
+    # The pages of tabs that are not open are VISIBLE, and only lack SHOWING.
+    lists_background_tabs: bool = False
     # GetColumnHeader gives that column's, not one object that is shared by all.
     gives_headers: bool = True
     # It makes a new object each time, which stands for that column for good.
@@ -422,6 +426,8 @@ TABLE = (
     row(
         "gecko",
         lag_ms=100,
+        fetches_pages_on_demand=True,
+        lists_background_tabs=True,
         gives_all_properties=True,
         only_open_menus=("menuitem",),
         web=True,

@@ -20,6 +20,7 @@ from deskhand.backends.linux.atspi.scheduler import Routine, Scheduler, drain, r
 from deskhand.backends.linux.atspi.transcript import EarlierReads
 from deskhand.backends.linux.atspi.translation import NodeBuilder
 from deskhand.backends.linux.atspi.walk import Walk
+from deskhand.backends.linux.atspi.web_pages import fetch_pages
 from deskhand.backends.linux.bridges import Diagnosis, diagnose
 from deskhand.backends.linux.dbus.connection import Call, get
 from deskhand.backends.linux.file_dialogs import file_dialog
@@ -62,6 +63,8 @@ class AtspiReader:
             return same
         remembered = len(peer.memo)
         root, tree = await _walked(walk, peer, window, deadline)
+        was_early = peer.toolkit.fetches_pages_on_demand and await fetch_pages(peer, root, deadline)
+        walk.disturbed |= was_early
         for _ in range(_READS_OF_A_CHANGING_TREE - 1):
             if not walk.disturbed or deadline.expired:
                 break
@@ -77,7 +80,7 @@ class AtspiReader:
             is_typical &= not earlier.holders or (
                 walk.reused >= now.holders.keys() and now.wants_bulk_read == earlier.wants_bulk_read
             )
-        if is_typical:
+        if is_typical and not was_early:
             self._earlier.keep(subject, walk.transcript, tree, walk.size)
         return tree
 

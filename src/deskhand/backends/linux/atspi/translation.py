@@ -8,7 +8,11 @@ from msgspec.structs import replace
 from deskhand.backends.linux.atspi import composites, gaps, swing, web_controls
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi.constants import ROLE_NAMES, VERBS, Role, State
-from deskhand.backends.linux.atspi.hidden_parts import park_left_out, park_unmapped
+from deskhand.backends.linux.atspi.hidden_parts import (
+    park_background_tabs,
+    park_left_out,
+    park_unmapped,
+)
 from deskhand.backends.linux.atspi.objects import Accessible, is_real
 from deskhand.backends.linux.atspi.quirks import EMPTY_LABEL, Toolkit
 from deskhand.backends.linux.atspi.sheets import as_table, is_drawn_sheet
@@ -55,6 +59,8 @@ class NodeBuilder:
     def window(self, item: Accessible) -> Node:
         if self._toolkit.unmapped_boxes_stay_visible:
             park_unmapped(item)
+        if self._toolkit.lists_background_tabs:
+            park_background_tabs(item)
         node = self._node(item, _NOTHING, in_popup=False, is_root=True)
         if self._toolkit.proxies_share_focus:
             node = with_one_focus(node)

@@ -1,7 +1,12 @@
-"""Bulk reads of web pages, which Chromium 156 never adds to an existing Cache.GetItems."""
+"""Bulk reads of web pages.
 
+Chromium 156 never adds one to an existing Cache.GetItems, and Firefox 153 must first fetch it.
+"""
+
+import asyncio
 import struct
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from deskhand.backends.linux.atspi import constants as at
@@ -10,6 +15,7 @@ from deskhand.backends.linux.atspi.objects import Accessible
 from deskhand.backends.linux.atspi.peer import Peer, expect
 from deskhand.backends.linux.atspi.scheduler import Routine
 from deskhand.backends.linux.dbus.connection import Call, ErrorReply
+from deskhand.core.deadline import Deadline
 
 # Under each parent, its children's indices and paths.
 Places = dict[str, list[tuple[int, str]]]
@@ -24,6 +30,8 @@ _NOT_PLAIN = State.EVERY & ~_PLAIN
 # A search costs an eighth of a question for each object of the page, and more as its result grows.
 _SEARCHED_SIZES = range(200, 8000)
 _SEARCHED_SHARE = 1 / 8
+_FETCHING = ("fetching",)
+_FETCH_MS, _POLL_SECONDS = 5000, 0.01
 
 
 class _KnownObject(NamedTuple):
@@ -142,3 +150,34 @@ def _words(bits: int) -> list[int]:
     """A set of bits as signed 32-bit numbers, lowest first."""
     count = bits.bit_length() // 32 + 1
     return list(struct.unpack(f"<{count}i", bits.to_bytes(4 * count, "little")))
+
+
+async def fetch_pages(peer: Peer, window: Accessible, deadline: Deadline) -> bool:
+    """Whether the read just made came too early. Later pages come with all that was asked for.
+
+    Asking for attributes fetches all facts but extents. Those are asked for last, and come last.
+    """
+    limit = peer.memo.get(_FETCHING) or Deadline(_FETCH_MS)
+    if limit.expired or not (pages := [each.path for each in _shown_pages(window)]):
+        return False
+    peer.remember(_FETCHING, limit)
+    await peer.ask([Call(each, at.ACCESSIBLE, "GetAttributes") for each in pages], deadline)
+    calls = [
+        Call(each, at.COMPONENT, "GetExtents", "u", (at.SCREEN_COORDINATES,)) for each in pages
+    ]
+    # The other half is for reading again.
+    patience = limit.at_most(deadline.remaining * 1000 / 2)
+    while not patience.expired:
+        if any(expect(each, (0, 0, 0, 0))[2] > 0 for each in await peer.ask(calls, deadline)):
+            peer.remember(_FETCHING, Deadline(0))
+            break
+        await asyncio.sleep(_POLL_SECONDS)
+    return True
+
+
+def _shown_pages(item: Accessible) -> Iterator[Accessible]:
+    if item.role == Role.DOCUMENT_WEB:
+        yield item
+    else:
+        for child in (each for each in item.children if not each.parked):
+            yield from _shown_pages(child)
