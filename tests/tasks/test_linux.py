@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -232,7 +233,9 @@ def test_a_preview_and_an_undo_foresee_what_the_system_would_refuse(shop):
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
-def test_a_task_that_is_told_to_end_rolls_back_first(shop, number):
+def test_a_task_that_is_told_to_end_rolls_back_first(shop, number, request):
+    # Under nohup the task would inherit an ignored signal, and rightly go on.
+    request.addfinalizer(partial(signal.signal, number, signal.signal(number, signal.SIG_DFL)))
     with shop.start_apply(stalling(step("move", "a.txt", "c"), until="never")) as running:
         eventually((shop.root / "c").exists)
         running.send_signal(number)
