@@ -59,11 +59,10 @@ def test_each_step_reads_the_window_once(large):
     assert (large.click(), large.reads) == (['~ text "Again" (was "Done")'], 2)
 
 
-def test_a_window_that_is_quick_to_read_is_read_for_its_baseline(large):
-    large.app.read_takes = 0.01
+def test_what_is_drawn_while_a_view_is_read_is_not_laid_to_the_action(large):
+    large.app.after(0.1, large.show, "Busy")
     large.look()
-    large.remote.rename("Near")
-    assert (large.click(), large.reads) == ([DONE], 2)
+    assert large.click() == ['~ text "Done" (was "Busy")']
 
 
 def test_what_an_action_changes_out_of_view_is_listed(large):

@@ -6,10 +6,10 @@ the rule chosen then, and needs only the anchor's container to have been read.
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import IntEnum, StrEnum
 from functools import cached_property
-from itertools import accumulate, islice, takewhile
+from itertools import accumulate, takewhile
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -85,16 +85,28 @@ class Anchor(Struct, frozen=True, array_like=True, gc=False):
         return context_text.say_the_same(self.words, now.words)
 
 
-class _Gaps(Struct):
+class _Gaps(Struct, dict=True):
     """A container's text, cut at each twin of an element. `texts[i]` comes before twin `i`."""
 
     texts: list[str]
     index: dict[Node, int]
-    whole: str
-    offsets: list[int]
-    # Each twin has text between it and the next.
-    interleaved: bool
-    distinct: bool
+
+    @cached_property
+    def whole(self) -> str:
+        return shorten(join(self.texts))
+
+    @cached_property
+    def offsets(self) -> list[int]:
+        return list(accumulate(map(len, self.texts)))
+
+    @cached_property
+    def interleaved(self) -> bool:
+        """Each twin has text between it and the next."""
+        return all(self.texts[1:-1])
+
+    @cached_property
+    def distinct(self) -> bool:
+        return len(self.index) < 2 or len(set(map(steady, self.texts))) == len(self.texts)
 
 
 class AnchorFinder:
@@ -356,7 +368,7 @@ class AnchorFinder:
 
     def _prose_of(self, container: Node) -> list[Node]:
         if container not in self._prose:
-            self._prose[container] = _prose(container)
+            self._prose[container] = _prose(container, self._prose_of)
         return self._prose[container]
 
     def _labelled_groups(self, group: NodePath) -> tuple[NodePath, ...]:
@@ -390,24 +402,14 @@ class AnchorFinder:
             runs: list[list[str]] = [[]]
             index: dict[Node, int] = {}
             for node in self._prose_of(container):
-                if (node.role, node.name) == (target.role, target.name):
+                if node.name == target.name and node.role == target.role:
                     index[node] = len(index)
                     runs.append([])
                 elif exact and node.role in CONTROLS:
                     runs[-1] += [node.name, "" if node.multiline else node.value or ""]
-                elif self._is_label(node):
+                elif node.name and self._is_label(node):
                     runs[-1].append(node.name)
-            texts = [join(run) for run in runs]
-            inner = texts[1:-1]
-            distinct = len(index) < 2 or len(set(map(steady, texts))) == len(texts)
-            self._gaps[key] = _Gaps(
-                texts,
-                index,
-                shorten(join(texts)),
-                list(accumulate(map(len, texts))),
-                all(inner),
-                distinct,
-            )
+            self._gaps[key] = _Gaps([join(run) for run in runs], index)
         return self._gaps[key]
 
     def _is_label(self, node: Node) -> bool:
@@ -419,17 +421,29 @@ class AnchorFinder:
     def _twin_counts(self, target: Node) -> Counter[Node]:
         key = (target.role, target.name)
         if key not in self._twins:
-            self._twins[key] = Counter(
-                each.node for twin in self.twins(*key) for each in (twin, *twin.ancestors())
-            )
+            counts = self._twins[key] = Counter()
+            # Twins share most of their ancestors, so they go up together.
+            level = dict.fromkeys(self.twins(*key), 1)
+            while level:
+                above: dict[NodePath, int] = {}
+                for place, count in level.items():
+                    counts[place.node] = counts.get(place.node, 0) + count
+                    if place.parent:
+                        above[place.parent] = above.get(place.parent, 0) + count
+                level = above
         return self._twins[key]
 
     def _size(self, node: Node) -> int:
         """The number of nodes, counted only as far as any rule cares."""
-        if node not in self._sizes:
-            below = (each for each in descend(node) if node.from_pixels or not each.from_pixels)
-            self._sizes[node] = sum(1 for _ in islice(below, ROW_NODES + 1))
-        return self._sizes[node]
+        if (size := self._sizes.get(node)) is None:
+            size = 1
+            for child in node.children:
+                if size > ROW_NODES:
+                    break
+                if not child.from_pixels or node.from_pixels:
+                    size += self._size(child) if child.children else 1
+            self._sizes[node] = size
+        return size
 
 
 def row_texts(row: Node) -> list[str]:
@@ -476,7 +490,7 @@ def _echoes(row: Node) -> set[str]:
     }
 
 
-def _prose(container: Node) -> list[Node]:
+def _prose(container: Node, of_part: Callable[[Node], list[Node]] | None = None) -> list[Node]:
     """What is below the container, leaving out nested rows and the insides of controls."""
     found = []
     for node in container.children:
@@ -484,7 +498,7 @@ def _prose(container: Node) -> list[Node]:
         if container.from_pixels if node.from_pixels else node.role not in _NOT_PROSE:
             found.append(node)
             if node.children and (node.role not in CONTROLS or node.role == "tab"):
-                found += _prose(node)
+                found += (of_part or _prose)(node)
     return found
 
 

@@ -20,8 +20,10 @@ _BOXES = ("checkbox", "radiobutton")
 _LEVELS = 4
 # The widest gaps, in heights of the label. A form may put its labels and switches far apart.
 _BESIDE, _ABOVE = 30, 1
+# A tab's bounds are those of its heading, or of its whole page.
+_PLACED = CONTROLS - {"tab"}
 # The texts in these are content, not labels.
-_CLOSED = CONTROLS - {"tab"} | {"document", "menu", "menubar", "outline", "statictext"}
+_CLOSED = _PLACED | {"document", "menu", "menubar", "outline", "statictext"}
 
 
 class Neighbourhood(NamedTuple):
@@ -47,12 +49,7 @@ def neighbourhoods(root: Node) -> list[Neighbourhood]:
             if around.node not in found:
                 near = (each.node for each in _parts(around, 2 * _LEVELS))
                 near = (n for n in near if (n.role, n.name) != ("statictext", title))
-                # A tab's bounds are those of its heading, or of its whole page.
-                parts = [
-                    n
-                    for n in near
-                    if _is_label(n) or _is_reading(n) or n.role in CONTROLS - {"tab"}
-                ]
+                parts = [n for n in near if n.role in _PLACED or _is_label(n) or _is_reading(n)]
                 found[around.node] = Neighbourhood([], parts, set())
             found[around.node].fields.append(place.node)
             groups = (each.node for each in place.ancestors() if each.node.role == "group")

@@ -195,5 +195,7 @@ def descend(node: Node) -> Iterator[Node]:
 def revised(node: Node, revisions: Mapping[Node, Node]) -> Node:
     """With each of these nodes replaced, at any depth. What has no change in it is shared."""
     node = revisions.get(node, node)
-    children = tuple([revised(child, revisions) for child in node.children]) if revisions else ()
-    return replace(node, children=children) if revisions and children != node.children else node
+    if not (revisions and node.children):
+        return node
+    children = tuple([revised(child, revisions) for child in node.children])
+    return node if children == node.children else replace(node, children=children)

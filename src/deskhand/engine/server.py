@@ -25,6 +25,9 @@ else:
 IDLE_SECONDS = 600
 MAX_REQUEST_BYTES = 64 * 1024 * 1024
 _PARTING_SECONDS = 1.5
+# A read makes several objects for each node, none in a cycle, so collecting is put off until no
+# caller waits. Errors do make cycles, which would pile up if older objects were never looked at.
+_GC_WHILE_BUSY, _GC_WHILE_IDLE = (200_000, 5, 2), (30_000, 5, 2)
 
 Execute = Callable[[RequestJson], Coroutine[Any, Any, ResponseJson]]
 
@@ -48,10 +51,7 @@ async def serve(address: str, lock_path: str, env: Mapping[str, str], relay: Rel
     except Exception as fault:
         # If this process just ended, its callers would start it again and learn nothing.
         engine = explain(fault, Delivery.NOT_DELIVERED)
-    # A read makes several objects for each node, none in a cycle. Collect them less eagerly.
-    # Errors do make cycles, which would pile up if older objects were never looked at.
     gc.freeze()
-    gc.set_threshold(50_000, 5, 2)
     await _Server(engine, Listener(address), relay).run()
 
 
@@ -86,6 +86,7 @@ class _Server:
 
     def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._idle.cancel()
+        gc.set_threshold(*_GC_WHILE_BUSY)
         task = asyncio.create_task(self._converse(reader, writer))
         self._clients.add(task)
         task.add_done_callback(self._parted)
@@ -93,6 +94,7 @@ class _Server:
     def _parted(self, task: asyncio.Task[None]) -> None:
         self._clients.discard(task)
         if not self._clients:
+            gc.set_threshold(*_GC_WHILE_IDLE)
             # With no desktop to watch, nothing else would ever end this engine early.
             seconds = IDLE_SECONDS if self._backend and self._backend.attached else 1
             self._idle = self._loop.call_later(seconds, self._rest)

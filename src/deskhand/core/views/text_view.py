@@ -30,7 +30,9 @@ _NOISE = frozenset({"scrollbar", "tooltip", "ruler"})
 _KEPT_UNNAMED = DIALOGS | {"menu", "popover", "table", "outline"}
 _TEXTS = frozenset({"statictext", "heading", "paragraph", "cell"})
 _UNFOLDING = ROWS | {"button"}
+_PRESSED = BUTTONS | CHECKABLE
 _INLINE = frozenset({"statictext", "link"})
+_JSON = json.JSONEncoder(ensure_ascii=False)
 
 
 def view(root: NodePath) -> Shown:
@@ -83,7 +85,8 @@ def line(shown: Shown, ref: str | None) -> str:
 
 def _has_overflowed(place: NodePath) -> bool:
     """A toolbar's control that there was no room for, which no scrolling brings into view."""
-    if "offscreen" not in place.node.states or place.node.role not in CONTROLS - {"menuitem"}:
+    node = place.node
+    if node.role not in CONTROLS or node.role == "menuitem" or "offscreen" not in node.states:
         return False
     bar = next((each.node for each in place.ancestors() if each.node.role == "toolbar"), None)
     return bar is not None and "offscreen" not in bar.states
@@ -117,12 +120,16 @@ def describe(node: Node, limit: int = TEXT_CHARS) -> str:
         parts.append("partly-read")
     elif node.blank:
         parts.append("empty-or-drawn")
-    return " ".join([*parts, *(state for state in NOTABLE if state in node.states)])
+    return " ".join(parts + _notable_states(node.states))
+
+
+@functools.lru_cache(maxsize=256)
+def _notable_states(states: frozenset[str]) -> list[str]:
+    return [state for state in NOTABLE if state in states]
 
 
 def quote(text: str, limit: int = TEXT_CHARS) -> str:
-    quoted = json.dumps(text[:limit], ensure_ascii=False)
-    quoted = inert(quoted)
+    quoted = inert(_JSON.encode(text[:limit]))
     return quoted if len(text) <= limit else f"{quoted}…"
 
 
@@ -173,7 +180,7 @@ def _show(place: NodePath, opened: bool, said: str) -> list[Shown]:
         fields = [each for each in _below(place) if each.place.node.role == "textfield"]
         count = own_item_count if node.role == "menuitem" else item_count
         return [Shown(place, fields, True, count(node))]
-    if node.role in BUTTONS | CHECKABLE and _has_closed_menu(node):
+    if node.role in _PRESSED and _has_closed_menu(node):
         return [Shown(place, [], True, item_count(node))]
     if node.role == "datefield" and "SetValue" in node.actions:
         return [Shown(place, [], True)]
@@ -243,19 +250,16 @@ def _has_closed_menu(button: Node) -> bool:
 
 def _without_field_labels(items: list[Shown]) -> list[Shown]:
     """A label next to the field that is named after it."""
-    if not any(item.place.node.role == "statictext" for item in items):
+    if len(items) < 2:
         return items
-    adjacent = {item.place.node.label for item in items} - {""}
-
-    def repeats(index: int) -> bool:
-        if (node := items[index].place.node).role != "statictext":
-            return False
-        beside = (each.place.node for each in items[max(0, index - 1) : index + 2])
-        return node.name in adjacent or any(
-            other.role in CONTROLS and other.name == node.name for other in beside
-        )
-
-    return [item for index, item in enumerate(items) if not repeats(index)]
+    nodes = [item.place.node for item in items]
+    adjacent = {node.label for node in nodes if node.label}
+    controls = [None, *[node.name if node.role in CONTROLS else None for node in nodes], None]
+    return [
+        item
+        for item, node, before, after in zip(items, nodes, controls, controls[2:], strict=False)
+        if node.role != "statictext" or not (node.name in adjacent or node.name in (before, after))
+    ]
 
 
 def _is_plain_row(node: Node) -> bool:

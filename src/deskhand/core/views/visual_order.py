@@ -4,6 +4,7 @@ Only siblings in the tree change places, so what one pane holds stays together.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -20,8 +21,10 @@ _IN_ORDER = (
     FLOATING | ROWS | {"document", "list", "listbox", "menubar", "outline", "table", "webarea"}
 )
 
-# An item, and the way down to it from where its neighbours' ways part from its own.
-_Routed = tuple[list[NodePath], Shown]
+_KEEP_THEIR_ORDER = _IN_ORDER | {"tablist"}
+
+# Items, and the way down to them from where their neighbours' ways part from their own.
+_Routed = tuple[list[NodePath], list[Shown]]
 
 
 def to_measure(items: Sequence[Shown]) -> list[NodePath]:
@@ -48,39 +51,43 @@ def _deciding(item: Shown) -> Iterator[NodePath]:
 
 
 def _routed(item: Shown) -> list[_Routed]:
-    depth = len(item.place.lineage())
-    return [(child.place.lineage()[depth:], child) for child in item.children]
+    """A way ends early at a page or a list that has no line of its own."""
+    own = item.place
+    ways = {own.node: [own] if own.node.role in _KEEP_THEIR_ORDER else []}
+
+    def way_to(place: NodePath) -> list[NodePath]:
+        if (way := ways.get(place.node)) is None:
+            way = way_to(place.parent) if place.parent else []
+            if not way or way[-1].node.role not in _KEEP_THEIR_ORDER:
+                way = [*way, place]
+            ways[place.node] = way
+        return way
+
+    neighbours = groupby(item.children, lambda child: way_to(child.place))
+    return [(way or [own], list(items)) for way, items in neighbours]
 
 
 def _branches(routed: list[_Routed]) -> list[tuple[NodePath, list[_Routed]]]:
     found: dict[str, tuple[NodePath, list[_Routed]]] = {}
-    for way, item in routed:
-        first = way[0] if way else item.place
-        found.setdefault(first.node.address, (first, []))[1].append((way[1:], item))
+    for (first, *rest), items in routed:
+        found.setdefault(first.node.address, (first, []))[1].append((rest, items))
     return list(found.values())
 
 
-def _keeps_its_order(branches: list[tuple[NodePath, list[_Routed]]]) -> bool:
-    """A container that has no line of its own may be a page or a list, too."""
-    parent = branches[0][0].parent
-    return parent is not None and parent.node.role in _IN_ORDER | {"tablist"}
-
-
 def _forks(routed: list[_Routed]) -> Iterator[NodePath]:
-    if len(routed) > 1 and not _keeps_its_order(branches := _branches(routed)):
-        for place, below in branches:
-            yield from [place] if len(branches) > 1 else ()
-            yield from _forks([each for each in below if each[0]])
+    for place, below in (branches := _branches(routed)) if len(routed) > 1 else ():
+        yield from [place] if len(branches) > 1 else ()
+        yield from _forks([each for each in below if each[0]])
 
 
 def _sorted(routed: list[_Routed], bounds: Mapping[str, Rect]) -> list[Shown]:
-    if len(routed) < 2 or _keeps_its_order(branches := _branches(routed)):
-        return [item for _, item in routed]
+    if len(routed) < 2:
+        return [item for _, items in routed for item in items]
     # What has no place stays behind its neighbour in the tree.
     first: list[Shown] = []
     placed: list[tuple[Rect, list[Shown]]] = []
-    for place, below in branches:
-        items = [item for way, item in below if not way]
+    for place, below in _branches(routed):
+        items = [item for way, here in below if not way for item in here]
         items += _sorted([each for each in below if each[0]], bounds)
         if rect := bounds.get(place.node.address):
             placed.append((rect, items))

@@ -1,6 +1,5 @@
 """snapshot, find, get and is."""
 
-import asyncio
 import json
 from collections import Counter
 from collections.abc import Sequence
@@ -11,7 +10,6 @@ from msgspec.structs import replace
 
 from deskhand.backends.protocol import Detail
 from deskhand.core.actionability import can_be
-from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, DeskhandError, Kind, invalid
 from deskhand.core.gaps import gaps_hiding
 from deskhand.core.geometry import Rect
@@ -29,7 +27,6 @@ from deskhand.engine.actions.text_range import selection_of
 from deskhand.engine.job import Job
 from deskhand.engine.observe.diff import Diff
 from deskhand.engine.observe.documents import across_pages, excerpt, widened
-from deskhand.engine.observe.last_reads import remember
 from deskhand.engine.observe.records import catch_up
 from deskhand.engine.observe.resolve import Target, detail_for, whole_value
 from deskhand.engine.observe.scope import read_in_scope, windows_in_scope
@@ -106,17 +103,12 @@ async def snapshot(job: Job, args: Snapshot) -> SnapshotResult | Waited:
         return await _unfold(job, style, saved.window, saved.fingerprint.address, saved.run_end)
     # A drill may open a closed menu, and JSON has the hidden nodes too.
     detail = Detail(concealed=bool(args.root) or not style.is_text)
-    clock = Deadline(0)
     window, tree, root, drilled = await _read(job, args, detail)
-    took = clock.elapsed_ms / 1000
     result = await take_snapshot(job, style, window, tree, shown_from(style, root), drilled)
     # An app that had no time for its window has none for more questions.
     if not style.is_text or root.parent or tree.timed_out:
         return result
-    popups, _ = await asyncio.gather(
-        _popups_beside(job, style, window, tree), remember(job, job.started, took, [(window, tree)])
-    )
-    return result._replace(popups=popups)
+    return result._replace(popups=await _popups_beside(job, style, window, tree))
 
 
 async def _popups_beside(

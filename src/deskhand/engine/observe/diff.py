@@ -305,7 +305,7 @@ class Baseline:
 
     async def _kept(self, look: Look, shots: Mapping[str, Shot]) -> Look:
         reads = ((each.window, each.tree) for each in look.windows.values())
-        await remember(self._job, look.began, look.took, reads, shots)
+        await remember(self._job, look.began, reads, shots)
         return look
 
     def _is_working(self) -> bool:

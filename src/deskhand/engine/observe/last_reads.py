@@ -5,29 +5,37 @@ Only a baseline is ever taken from here. What a reply says of the present is alw
 
 import asyncio
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Awaitable, Iterable, Mapping
 
+from deskhand.backends.protocol import Detail
 from deskhand.core.tree import Tree
 from deskhand.core.windows import Window
 from deskhand.engine.job import Job, LastRead
 from deskhand.engine.observe.pictures import Shot, shoot
 
-# An idle app has drawn by then whatever it did before the command: two frames.
-_DRAWING_SECONDS = 0.033
+FOR_A_VIEW = Detail(concealed=False)
+# Over a frame. By then an app has drawn whatever it did before the command, or is still at it.
+_DRAWING_SECONDS = 0.02
+
+
+async def remembered(job: Job, window: Window, reading: Awaitable[Tree]) -> Tree:
+    """A window that is known to be large is pictured while its app answers."""
+    shots = {}
+    if window.id in job.caches.last_reads:
+        tree, shots[window.id] = await asyncio.gather(reading, shoot(job, window))
+    else:
+        tree = await reading
+    await remember(job, job.started, [(window, tree)], shots)
+    return tree
 
 
 async def remember(
-    job: Job,
-    began: float,
-    took: float,
-    reads: Iterable[tuple[Window, Tree]],
-    shots: Mapping[str, Shot] = {},
+    job: Job, began: float, reads: Iterable[tuple[Window, Tree]], shots: Mapping[str, Shot]
 ) -> None:
-    """In place of all that was kept. `began` and `took` are of the reading; `shots` came since."""
+    """In place of all that was kept. `began` is when the reading did; `shots` came since."""
     kept = {}
     for window, tree in reads:
-        # A quick read is over before the wait with which `recall` begins.
-        if took > _DRAWING_SECONDS and tree.complete and tree.is_large and not job.ocr:
+        if tree.complete and tree.is_large and not job.ocr:
             _, picture = shots.get(window.id) or await shoot(job, window)
             if not isinstance(picture, str):
                 kept[window.id] = LastRead(tree, picture, began)

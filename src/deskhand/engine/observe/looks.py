@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from deskhand.backends.protocol import Detail, Element
+from deskhand.backends.protocol import Element
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
 from deskhand.core.process import Process
@@ -16,7 +16,7 @@ from deskhand.core.views.diff import WholeTexts, are_same
 from deskhand.core.views.outline import Shown
 from deskhand.core.windows import App, Window
 from deskhand.engine.job import Job
-from deskhand.engine.observe.last_reads import recall
+from deskhand.engine.observe.last_reads import FOR_A_VIEW, recall
 from deskhand.engine.observe.pictures import Shot
 from deskhand.engine.observe.resolve import MAX_CHARS
 from deskhand.engine.observe.surfaces import read_each, sibling_windows
@@ -39,7 +39,6 @@ class Look(NamedTuple):
     began: float = 0
     # The pictures of the windows that were not read, since they look as at their last read.
     recalled: Mapping[str, Shot] = {}
-    took: float = 0
 
     @property
     def framed(self) -> list[str]:
@@ -84,7 +83,7 @@ async def take_look(
         for app in others.values():
             was = baseline.others.get(app.process)
             reads |= await _opened_by(job, app, was, deadline.at_most(_BYSTANDER_MS))
-    return Look(reads, others, began, shots, time.monotonic() - began)
+    return Look(reads, others, began, shots)
 
 
 def without_tree(window: Window) -> ShownWindow:
@@ -114,7 +113,7 @@ async def _read(
     reads = {}
     seen: set[str] = set()
     has_popups = any(each.kind == "menu" for each in windows)
-    async for window, tree in read_each(job, windows, deadline, Detail(concealed=False), known):
+    async for window, tree in read_each(job, windows, deadline, FOR_A_VIEW, known):
         shown = text_view.window_view(tree.root)
         addresses = {each.place.node.address for each in shown.walk()} if has_popups else set()
         has_content = shown.children or tree.timed_out

@@ -3,7 +3,7 @@
 import asyncio
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 
 from deskhand.backends.protocol import Detail, Directory, no_answer_from
 from deskhand.core import windows
@@ -12,6 +12,7 @@ from deskhand.core.errors import Code, DeskhandError
 from deskhand.core.tree import Tree
 from deskhand.core.windows import App, Window, no_window, pid_in, unresponsive
 from deskhand.engine.job import Job
+from deskhand.engine.observe.last_reads import FOR_A_VIEW, remembered
 from deskhand.engine.observe.records import catch_up
 from deskhand.spec.shared import Scope
 
@@ -104,16 +105,25 @@ async def read_in_scope(job: Job, scope: Scope, detail: Detail) -> tuple[Window,
     key = (scope, job.request.allow_app, job.request.deny_app)
     likely = job.caches.quick_windows.pop(key, None)
     began = time.monotonic()
-    early = likely and asyncio.create_task(reader.read(likely, deadline, detail))
+    early = asyncio.create_task(reader.read(likely, deadline, detail)) if likely else None
     try:
         window = await window_in_scope(job, scope, deadline)
         is_current = began >= await catch_up(job, window)
-        guessed = await early if early and is_current and window == likely else None
+        if early and is_current and window == likely:
+            reading: Awaitable[Tree] = early
+        else:
+            await _cancel(early)
+            reading = reader.read(window, deadline, detail)
+        # A diff's baseline is read in just this detail.
+        tree = await (remembered(job, window, reading) if detail == FOR_A_VIEW else reading)
     finally:
-        if early:
-            early.cancel()
-            await asyncio.gather(early, return_exceptions=True)
-    tree = guessed or await reader.read(window, deadline, detail)
+        await _cancel(early)
     if not clock.expired:
         job.caches.quick_windows = {key: window}
     return window, tree
+
+
+async def _cancel(task: asyncio.Task[Tree] | None) -> None:
+    if task:
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)

@@ -60,9 +60,9 @@ class PixelWatch:
     async def is_same(self) -> bool:
         """As at the last look. False where another app covers one of them."""
         windows = await sibling_windows(self._job, self._window, self.deadline)
-        old = self.shots
+        # Most of a picture's time is spent on its way here.
+        old, taken = self.shots, time.monotonic()
         self.shots = new = {w.id: await shoot(self._job, w) for w in windows if w.kind != "menu"}
-        taken = time.monotonic()
         if old.keys() == new.keys() and all(new[key].looks_like(old[key]) for key in new):
             return True
         self.has_changed, self._changed_at = True, taken

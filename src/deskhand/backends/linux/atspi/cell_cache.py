@@ -21,10 +21,9 @@ from deskhand.core.deadline import Deadline
 _FORGOTTEN = "org.freedesktop.DBus.Error.UnknownObject"
 _HIT_TEST = "GetAccessibleAtPoint"
 _LENGTH = (TEXT, "CharacterCount")
-# What is so of any cell at a position. Its name is that position.
-_FIXED = {"GetRole", "GetInterfaces"} | {
-    (ACCESSIBLE, name) for name in ("Name", "Description", "ChildCount")
-}
+# What is so of every cell. And a cell's name is its position.
+_COMMON = {"GetRole", "GetInterfaces", (ACCESSIBLE, "Description"), (ACCESSIBLE, "ChildCount")}
+_NAME = (ACCESSIBLE, "Name")
 _KEY = ("cell cache",)
 _MAX_CELLS = 50_000
 
@@ -35,7 +34,12 @@ class _Cell(Struct):
     path: str
     # Its object dates from an earlier read.
     reused: bool = False
-    fixed: dict[Call, object] = {}
+    name: str | None = None
+
+    @property
+    def is_at_a_position(self) -> bool:
+        """What is at a point may be a shape, and another one next time."""
+        return self.lookup.member != _HIT_TEST
 
     def is_outdated(self, call: Call, reply: object) -> bool:
         if isinstance(reply, ErrorReply):
@@ -49,6 +53,7 @@ class CellCache:
         self._sheets: set[str] = set()
         self._by_lookup: dict[Call, _Cell] = {}
         self._by_first_path: dict[str, _Cell] = {}
+        self._common: dict[object, object] = {}
 
     @classmethod
     def of(cls, peer: Peer) -> "CellCache":
@@ -71,8 +76,12 @@ class CellCache:
         for index, call in enumerate(calls):
             if cell := self._by_lookup.get(call):
                 replies[index], cell.reused = cell.first_reply, True
-            elif (cell := self._by_first_path.get(call.path)) and call in cell.fixed:
-                replies[index] = cell.fixed[call]
+            elif (cell := self._by_first_path.get(call.path)) and cell.is_at_a_position:
+                known = (
+                    cell.name if call.body == _NAME else self._common.get(call.body or call.member)
+                )
+                if known is not None:
+                    replies[index] = known
         unknown = {index: call for index, call in enumerate(calls) if index not in replies}
         replies |= await self._ask(unknown, deadline)
         outdated = {}
@@ -80,9 +89,8 @@ class CellCache:
             cell = self._by_first_path.get(call.path)
             if cell and cell.is_outdated(call, replies[index]):
                 outdated[call.path] = cell
-            elif cell and (call.body or call.member) in _FIXED:
-                if not (isinstance(replies[index], ErrorReply) or cell.lookup.member == _HIT_TEST):
-                    cell.fixed[call] = replies[index]
+            elif cell:
+                self._learn(cell, call, replies[index])
             elif call.member in ("GetAccessibleAt", _HIT_TEST) and call.path in self._sheets:
                 replies[index] = self._noted(call, replies[index])
         if outdated:
@@ -90,6 +98,13 @@ class CellCache:
             again = {index: call for index, call in unknown.items() if call.path in outdated}
             replies |= await self._ask(again, deadline)
         return [replies[index] for index in range(len(calls))]
+
+    def _learn(self, cell: _Cell, call: Call, reply: Any) -> None:
+        if cell.is_at_a_position and not isinstance(reply, ErrorReply):
+            if call.body == _NAME:
+                cell.name = reply
+            elif (question := call.body or call.member) in _COMMON:
+                self._common[question] = reply
 
     def _noted(self, lookup: Call, reply: Any) -> object:
         if path := path_of(reply):

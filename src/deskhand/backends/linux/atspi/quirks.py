@@ -35,6 +35,8 @@ class Toolkit(Struct, frozen=True):
 
     # Cache.GetItems gives most of the tree.
     bulk_read: bool = True
+    # Most of that is in closed menus, and takes longer than asking for all that a view shows.
+    bulk_read_is_menus: bool = False
     # Properties.GetAll works. It crashes Qt, and would get past LibreOffice's guards.
     gives_all_properties: bool = False
     # An object is in the bulk read only once its parent has been asked for it.
@@ -209,7 +211,7 @@ class Toolkit(Struct, frozen=True):
     translates_verbs: bool = False
     # Value.CurrentValue can be set. If not, trying may crash the app.
     sets_values: bool = True
-    # An object of these roles whose first action is one of these has no other.
+    # An object of these roles whose first action is one of these has no other that a read uses.
     sole_verb_roles: tuple[str, ...] = ()
     sole_verbs: tuple[str, ...] = ()
     # Containers list their window's commands as actions of their own.
@@ -422,6 +424,7 @@ TABLE = (
     row("chromium", numbers_are_text=True, single_precision=True, number_text_lags=True),
     row("chromium", converts_selection_twice=True, press_leaves_menu_open=False),
     row("chromium", option_states_lag=True, loses_disclosed_content=True),
+    row("chromium", sole_verb_roles=("link",), sole_verbs=("jump",)),
     # Firefox 140.
     row(
         "gecko",
@@ -484,6 +487,7 @@ TABLE = (
     # LibreOffice 7.4.
     row("gtk", before=(4, 0), program=_LIBREOFFICE, leaks_cells=True, keeps_dead_widgets=True),
     row("gtk", before=(4, 0), program=_LIBREOFFICE, combo_lists_are_windows=True),
+    row("gtk", before=(4, 0), program=_LIBREOFFICE, bulk_read_is_menus=True),
     row("gtk", before=(4, 0), program=_LIBREOFFICE, own_bars_take_no_value=True),
     row(program=_LIBREOFFICE, unmapped_boxes_stay_visible=False, editors_mark_user_edits=False),
     row(program=_LIBREOFFICE, options_need_click=True, shapes_need_click=True, selects_panels=True),

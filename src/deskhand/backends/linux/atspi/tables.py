@@ -57,7 +57,7 @@ def survey(path: str, toolkit: Toolkit, *, undrawn_cells: bool) -> Routine[Grid]
     )
 
 
-def headers_of(peer: Peer, table: str, columns: range) -> Routine[list[str | None]]:
+def header_paths(peer: Peer, table: str, columns: range) -> Routine[list[str | None]]:
     """Where each lookup makes a new object, the first is kept, so that a header stays itself."""
     found = {column: peer.memo.get(("header", table, column)) for column in columns}
     if new := [column for column, path in found.items() if path is None]:

@@ -62,6 +62,7 @@ class Walk:
         self._switchers: list[Accessible] = []
         self._hints = Hints(peer)
         self._bulk_wanted = peer.toolkit.bulk_read and concealed.wants_bulk_read
+        self._bulk_wanted &= detail.concealed or not peer.toolkit.bulk_read_is_menus
         # Objects that the bulk read lacks, and their depths. None if they are asked one by one.
         self._unlisted: list[tuple[Accessible, int]] | None = None
         self._woken: set[str] = set()
@@ -331,7 +332,7 @@ class Walk:
         toolkit = self._peer.toolkit
         has_headers = toolkit.gives_headers and (grid.rows or not toolkit.headers_need_a_row)
         if has_headers and not is_list and grid.columns <= tables.DRAWN_COLUMNS:
-            paths = yield from tables.headers_of(self._peer, table.path, grid.columns_read)
+            paths = yield from tables.header_paths(self._peer, table.path, grid.columns_read)
             if toolkit.lists_hidden_columns and table.states & State.SHOWING:
                 flags = yield from hidden_parts.hidden_columns(paths)
                 hidden = set(compress(grid.columns_read, flags))

@@ -74,11 +74,7 @@ class WebPages:
 
     def _ask(self, item: Accessible, known: _KnownObject | None) -> Routine[None]:
         is_text = known and known.role == Role.STATIC
-        members = ["GetState"]
-        if not is_text:
-            members.append("GetRole")
-        if not known:
-            members.append("GetInterfaces")
+        members = ("GetState",) if is_text else ("GetState", "GetRole")
         replies = yield [Call(item.path, at.ACCESSIBLE, member) for member in members]
         if ErrorReply in map(type, replies):
             item.vanished = True
@@ -86,7 +82,13 @@ class WebPages:
         item.states = state_bits(replies[0])
         item.role = role = Role.STATIC if is_text else replies[1]
         if not known:
-            known = _KnownObject(role, replies[2], item.states == _PLAIN)
+            # Most of a page is runs of text, which offer nothing that a read uses.
+            asking = Call(item.path, at.ACCESSIBLE, "GetInterfaces")
+            [interfaces] = [[]] if role == Role.STATIC else (yield [asking])
+            if isinstance(interfaces, ErrorReply):
+                item.vanished = True
+                return
+            known = _KnownObject(role, interfaces, item.states == _PLAIN)
             self._peer.remember(("acquaintance", item.path), known)
         item.interfaces = known.interfaces
 

@@ -76,6 +76,8 @@ class Connection:
     def __init__(self, link: socket.socket, address: str) -> None:
         self.address = address
         self._link = link
+        # Given the socket itself, the loop describes it in an error at each change of watch.
+        self._fd = link.fileno()
         self._loop = asyncio.get_running_loop()
         self._decoder = Unmarshaller(None, link, False)
         self._serial = 0
@@ -150,8 +152,8 @@ class Connection:
         if self.closed:
             return
         self.closed = True
-        self._loop.remove_reader(self._link)
-        self._loop.remove_writer(self._link)
+        self._loop.remove_reader(self._fd)
+        self._loop.remove_writer(self._fd)
         self._link.close()
         for batch, _ in self._awaited.values():
             if not batch.done.done():
@@ -185,15 +187,15 @@ class Connection:
             self.close()
             return
         if self._unsent:
-            self._loop.add_writer(self._link, self._resume)
+            self._loop.add_writer(self._fd, self._resume)
 
     def _resume(self) -> None:
-        self._loop.remove_writer(self._link)
+        self._loop.remove_writer(self._fd)
         self._flush()
 
     def _listen(self) -> None:
         if not self.closed:
-            self._loop.add_reader(self._link, self._receive)
+            self._loop.add_reader(self._fd, self._receive)
 
     def _receive(self) -> None:
         if self.closed:
@@ -203,7 +205,7 @@ class Connection:
             for count in range(WINDOW // 2):
                 message = self._decoder.unmarshall()
                 if message is None:
-                    if len(self._awaited) >= _MANY_REPLIES and self._loop.remove_reader(self._link):
+                    if len(self._awaited) >= _MANY_REPLIES and self._loop.remove_reader(self._fd):
                         self._loop.call_later(_PILING_SECONDS, self._listen)
                     break
                 if count < len(self._paces) and message.reply_serial:
@@ -242,7 +244,7 @@ class Connection:
         if batch.answered == len(batch.calls):
             if not batch.done.done():
                 batch.done.set_result(None)
-        elif len(batch.serials) - batch.answered <= self._window // 2:
+        elif len(batch.calls) > len(batch.serials) <= batch.answered + self._window // 2:
             self._top_up(batch)
             self._flush()
 
