@@ -1,8 +1,10 @@
 """A measured ratio beside its target, as a row of the tables in docs/performance.md."""
 
+import contextlib
 import math
-import operator
+import os
 import time
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,9 +40,9 @@ def timed(call, *args, **options):
 
 
 def answering_ms(user, pid, call):
-    """The CPU time of the busiest thread that answers for an app, during a call.
+    """The least time in which an app and the accessibility bus could do what they do in a call.
 
-    That is its main thread; or the accessibility bus, for an app with no socket of its own.
+    That is the CPU time of their busiest thread, or of them all shared among the cores.
     """
     buses = [
         each.pid
@@ -50,11 +52,16 @@ def answering_ms(user, pid, call):
     ]
 
     def spent():
-        return [int(Path(f"/proc/{p}/schedstat").read_text().split()[0]) for p in (pid, *buses)]
+        times = Counter()
+        for thread in (t for each in (pid, *buses) for t in Path(f"/proc/{each}/task").iterdir()):
+            with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                times[thread] = int((thread / "schedstat").read_text().split()[0]) / 1e6
+        return times
 
     before = spent()
     call()
-    return max(map(operator.sub, spent(), before)) / 1e6
+    times = spent() - before
+    return max([*times.values(), times.total() / len(os.sched_getaffinity(0))])
 
 
 def report(figures):

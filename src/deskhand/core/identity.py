@@ -11,7 +11,7 @@ from deskhand.core.anchors import ROW_NODES, Anchor, AnchorFinder, Rule
 from deskhand.core.context_text import contrast, excerpt
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.records import Record, RecordFinder
-from deskhand.core.tree import FROM_PIXELS, Node, NodePath, Tree, descend
+from deskhand.core.tree import FROM_PIXELS, Node, NodePath, Tree
 from deskhand.core.vocabulary import CONTROLS
 from deskhand.core.windows import MAX_CANDIDATES
 
@@ -45,10 +45,7 @@ class Fingerprinter:
         self._fingerprints: dict[Node, Fingerprint] = {}
         self._records: dict[Node, tuple[Record, ...]] = {}
         self._singular: dict[tuple[str, str], set[Node]] = {}
-        tables = (node for node in descend(tree.root) if node.partial)
-        self._in_partial_tables = {
-            node for table in tables for child in table.children for node in descend(child)
-        }
+        self._partial: dict[Node, bool] = {}
 
     def fingerprint(self, place: NodePath) -> Fingerprint:
         node = place.node
@@ -71,7 +68,13 @@ class Fingerprinter:
         return _likeness(_native_id(place), self._anchors_of(place))
 
     def saw_all_beside(self, place: NodePath) -> bool:
-        return self._complete and place.node not in self._in_partial_tables
+        return self._complete and not (place.parent and self._is_in_partial_table(place.parent))
+
+    def _is_in_partial_table(self, place: NodePath) -> bool:
+        node, parent = place.node, place.parent
+        if node not in self._partial:
+            self._partial[node] = node.partial or bool(parent and self._is_in_partial_table(parent))
+        return self._partial[node]
 
     def _is_singular(self, place: NodePath) -> bool:
         kind = (place.node.role, place.node.name)

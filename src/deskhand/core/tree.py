@@ -5,7 +5,7 @@ from enum import Enum, auto
 from itertools import islice
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from deskhand.core.vocabulary import COLONS, FIELDS, INTERACTIVE, PASSIVE_ACTIONS, VALUE_FIRST
 
@@ -190,6 +190,15 @@ def descend(node: Node) -> Iterator[Node]:
         node = pending.pop()
         yield node
         pending += node.children[::-1]
+
+
+def are_equal(one: Node, other: Node) -> bool:
+    """In every field, at every depth."""
+    return one is other or (
+        astuple(one) == astuple(replace(other, children=one.children))
+        and len(one.children) == len(other.children)
+        and all(map(are_equal, one.children, other.children))
+    )
 
 
 def revised(node: Node, revisions: Mapping[Node, Node]) -> Node:

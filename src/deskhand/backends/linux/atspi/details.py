@@ -33,13 +33,16 @@ _ENDS = dict.fromkeys(("slider", "incrementor"), ("MinimumValue", "MaximumValue"
 _LABELLED = FIELDS | {"menuitem"}
 _CLICKED = BUTTONS | CHECKABLE | {"menu", "menuitem", "combobox"}
 _SETS = frozenset({"table", "list", "listbox"})
+# What these are depends on their actions.
+_TOLD_BY_VERBS = (Role.MENU, Role.ICON)
 _INERT = frozenset({"statictext", "separator", "window", "dialog", "scrollbar", "webarea"})
 
 
-def fetch(item: Accessible, peer: Peer, detail: Detail) -> Routine[None]:
+def fetch(item: Accessible, peer: Peer, detail: Detail, *, actions: bool = True) -> Routine[None]:
     toolkit, every_id = peer.toolkit, detail.every_id
     role = ROLE_NAMES.get(item.role or 0, "unknown")
-    if at.ACTION in item.interfaces and role not in _INERT:
+    actions |= item.role in _TOLD_BY_VERBS
+    if actions and at.ACTION in item.interfaces and role not in _INERT:
         yield from _verbs(item, role, peer)
     if item.role == Role.ICON and item.verbs and not item.states & State.SELECTABLE:
         yield from _icon_states(item)

@@ -37,6 +37,8 @@ class Toolkit(Struct, frozen=True):
     bulk_read: bool = True
     # Most of that is in closed menus, and takes longer than asking for all that a view shows.
     bulk_read_is_menus: bool = False
+    # What is neither VISIBLE nor SHOWING is hidden, and its actions tell nothing else about it.
+    says_what_is_hidden: bool = False
     # Properties.GetAll works. It crashes Qt, and would get past LibreOffice's guards.
     gives_all_properties: bool = False
     # An object is in the bulk read only once its parent has been asked for it.
@@ -330,6 +332,7 @@ TABLE = (
         "gtk",
         before=(4, 0),
         gives_all_properties=True,
+        says_what_is_hidden=True,
         tabs_hold_pages=True,
         flat_tables=True,
         scrolls_under_headers=True,
@@ -386,6 +389,7 @@ TABLE = (
     row(
         "qt",
         bulk_read=False,
+        says_what_is_hidden=True,
         names_tab_list_by_tab=True,
         labels_stray=True,
         lists_by_stacking=True,

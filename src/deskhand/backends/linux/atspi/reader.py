@@ -80,8 +80,10 @@ class AtspiReader:
             is_typical &= not earlier.holders or (
                 walk.reused >= now.holders.keys() and now.wants_bulk_read == earlier.wants_bulk_read
             )
-        if is_typical and not was_early:
-            self._earlier.keep(subject, walk.transcript, tree, walk.size)
+        if tree.complete:
+            tree = self._earlier.shared(subject, tree)
+            transcript = walk.transcript if is_typical and not was_early else None
+            self._earlier.keep(subject, transcript, tree, walk.size)
         return tree
 
     async def read_branch(

@@ -3,19 +3,22 @@
 A walk follows from its answers alone. If each answer is the same now, so is the tree.
 """
 
-import contextlib
+import asyncio
 from collections import deque
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 from deskhand.backends.linux.atspi.constants import ACCESSIBLE, TABLE
 from deskhand.backends.linux.atspi.peer import Responder
 from deskhand.backends.linux.dbus.connection import Call, ReplyTimeout
 from deskhand.core.deadline import Deadline
-from deskhand.core.tree import Tree
+from deskhand.core.errors import DeskhandError
+from deskhand.core.tree import Tree, are_equal
 
-# Past a difference, this many calls at most have been made in vain.
-_CALLS_AT_ONCE = 1000
+# The app answers one part while we compare another. Past a difference, all may be asked in vain.
+_PART_CALLS, _PARTS_OUT = 200, 3
 _COUNTS = ((ACCESSIBLE, "ChildCount"), (TABLE, "NRows"))
 _KEPT_READS, _KEPT_NODES = 32, 10_000
 
@@ -35,51 +38,82 @@ class _Exchange(NamedTuple):
         return {c.path for c in self.calls if c.interface == TABLE or c.member == "GetChildAtIndex"}
 
 
+class _Part(NamedTuple):
+    """Exchanges that are repeated as one."""
+
+    exchanges: list[_Exchange]
+    # It must wait for the parts before it: some apps crash if asked for a child that they lack.
+    needs_counts: bool
+
+    async def repeat(self, app: Responder, deadline: Deadline) -> list[_Exchange]:
+        """With the replies of now. Empty if there are none, and the walk then finds out why."""
+        calls = [call for each in self.exchanges for call in each.calls]
+        try:
+            replies = iter(await app.gather(calls, deadline))
+        except (ReplyTimeout, DeskhandError):
+            return []
+        return [_Exchange(e.calls, list(islice(replies, len(e.calls)))) for e in self.exchanges]
+
+
 class Transcript:
     def __init__(self, peer: Responder) -> None:
         self._peer = peer
         self._exchanges: list[_Exchange] = []
-        # Answers that are fresh, and that the walk has yet to ask for.
-        self._ahead: deque[_Exchange] = deque()
+        # For each exchange that the walk is likely to ask for: the part that repeats it, and where.
+        self._ahead: deque[tuple[asyncio.Task[list[_Exchange]], int]] = deque()
 
     async def gather(self, calls: Sequence[Call], deadline: Deadline) -> list[Any]:
         exchange = _Exchange(calls, [])
         self._exchanges.append(exchange)
-        if self._ahead and (ahead := self._ahead.popleft()).calls == calls:
-            exchange.replies.extend(ahead.replies)
+        fresh: list[_Exchange] = []
+        if self._ahead:
+            asking, index = self._ahead.popleft()
+            fresh = (await asyncio.shield(asking))[index : index + 1]
+        if fresh and fresh[0].calls == calls:
+            exchange.replies.extend(fresh[0].replies)
         else:
             exchange.replies.extend(await self._peer.gather(calls, deadline))
         return exchange.replies
 
     async def repeats(self, earlier: "Transcript", deadline: Deadline) -> bool:
-        """Whether the app answers just as it did. Raises ReplyTimeout at the deadline."""
-        for part in earlier._parts():
-            calls = [call for each in part for call in each.calls]
-            replies, at, same = await self._peer.gather(calls, deadline), 0, True
-            for old in part:
-                self._ahead.append(_Exchange(old.calls, replies[at : at + len(old.calls)]))
-                same = same and self._ahead[-1].replies == old.replies
-                at += len(old.calls)
-            if not same:
-                return False
+        """Whether the app answers just as it did. If not, it goes on as the walk catches up."""
+        waiting = deque(earlier._parts)
+        out: deque[tuple[_Part, asyncio.Task[list[_Exchange]]]] = deque()
+        try:
+            while waiting or out:
+                while waiting and len(out) < _PARTS_OUT and not (out and waiting[0].needs_counts):
+                    part = waiting.popleft()
+                    asking = asyncio.create_task(part.repeat(self._peer, deadline))
+                    out.append((part, asking))
+                    self._ahead.extend((asking, index) for index in range(len(part.exchanges)))
+                part, asking = out.popleft()
+                if await asking != part.exchanges:
+                    return False
+        except asyncio.CancelledError:
+            for _, asking in out:
+                asking.cancel()
+            raise
         return True
 
-    def _parts(self) -> Iterator[list[_Exchange]]:
-        """A count is checked first, since some apps crash if asked for a child that they lack."""
-        part: list[_Exchange] = []
+    @cached_property
+    def _parts(self) -> list[_Part]:
+        parts: list[_Part] = []
         size, unchecked = 0, set[str]()
         for exchange in self._exchanges:
-            if size >= _CALLS_AT_ONCE or not unchecked.isdisjoint(exchange.indexed):
-                yield part
-                part, size, unchecked = [], 0, set()
-            part.append(exchange)
+            if needs_counts := not unchecked.isdisjoint(exchange.indexed):
+                unchecked.clear()
+            if needs_counts or size >= _PART_CALLS or not parts:
+                parts.append(_Part([], needs_counts))
+                size = 0
+            parts[-1].exchanges.append(exchange)
             size += len(exchange.calls)
             unchecked |= exchange.counted
-        yield part
+        return parts
 
 
 class _Read(NamedTuple):
-    transcript: Transcript
+    # None if the next walk will not ask the same.
+    transcript: Transcript | None
     tree: Tree
     nodes: int
 
@@ -94,14 +128,22 @@ class EarlierReads:
         self, subject: Hashable, transcript: Transcript, deadline: Deadline
     ) -> Tree | None:
         """If it has changed, the transcript is left with fresh answers for the walk."""
-        if read := self._reads.pop(subject, None):
-            with contextlib.suppress(ReplyTimeout):
-                if await transcript.repeats(read.transcript, deadline):
-                    self._reads[subject] = read
-                    return read.tree
-        return None
+        read = self._reads.pop(subject, None)
+        if read is None:
+            return None
+        is_same = read.transcript and await transcript.repeats(read.transcript, deadline)
+        self._reads[subject] = read if is_same else read._replace(transcript=None)
+        return read.tree if is_same else None
 
-    def keep(self, subject: Hashable, transcript: Transcript, tree: Tree, nodes: int) -> None:
+    def shared(self, subject: Hashable, tree: Tree) -> Tree:
+        """The last one if it is equal, since views and evidence are cached by identity."""
+        read = self._reads.get(subject)
+        return read.tree if read and are_equal(read.tree.root, tree.root) else tree
+
+    def keep(
+        self, subject: Hashable, transcript: Transcript | None, tree: Tree, nodes: int
+    ) -> None:
+        self._reads.pop(subject, None)
         if nodes <= _KEPT_NODES:
             self._reads[subject] = _Read(transcript, tree, nodes)
         reads = self._reads

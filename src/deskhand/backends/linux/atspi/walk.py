@@ -10,9 +10,10 @@ from deskhand.backends.linux.atspi.cell_cache import CellCache
 from deskhand.backends.linux.atspi.concealed import Concealed, is_as_it_was
 from deskhand.backends.linux.atspi.constants import Role, State
 from deskhand.backends.linux.atspi.hints import GET_ITEMS, Hints
-from deskhand.backends.linux.atspi.objects import Accessible, Cells, path_of
+from deskhand.backends.linux.atspi.objects import Accessible, Cells, is_real, path_of
 from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Peer, expect
 from deskhand.backends.linux.atspi.plugs import split
+from deskhand.backends.linux.atspi.quirks import Toolkit
 from deskhand.backends.linux.atspi.scheduler import Routine, Scheduler
 from deskhand.backends.linux.atspi.transcript import Transcript
 from deskhand.backends.linux.dbus.connection import Call, ErrorReply, ReplyTimeout, get
@@ -54,6 +55,8 @@ class Walk:
         self._in_menu_bars: set[str] = set()
         # Of these a view gives only the number, so their details and submenus are not asked for.
         self._in_closed_menus: set[str] = set()
+        # No view shows these, so their actions are not asked for.
+        self._in_hidden_parts: set[str] = set()
         self._parts: dict[str, Grid] = {}
         self._documents: list[tuple[Accessible, int]] = []
         self._bars: list[Accessible] = []
@@ -180,10 +183,12 @@ class Walk:
             item.vanished = True
             return
         whole = depth is None or (yield from self._descend(item, depth))
+        if is_hidden := self._is_hidden(item, peer.toolkit):
+            self._in_hidden_parts.update(child.address for child in item.children)
         # Only its verbs tell an item with a submenu from a popup.
         is_counted = item.path in self._in_closed_menus and item.role != Role.MENU
         if not is_counted or item.states & State.SHOWING:
-            yield from details.fetch(item, peer, self._detail)
+            yield from details.fetch(item, peer, self._detail, actions=not is_hidden)
         item.finished = whole
         if self._detail.whole_text and at.ROLE_NAMES.get(item.role or 0) == "document":
             self._documents.append((item, depth or 0))
@@ -210,6 +215,13 @@ class Walk:
         document.children += listed
         self._adopt(document, after, depth)
         document.finished, document.missing = True, Gap.NOTES
+
+    def _is_hidden(self, item: Accessible, toolkit: Toolkit) -> bool:
+        if self._detail.concealed or item.states & State.SHOWING or not toolkit.says_what_is_hidden:
+            return False
+        # A cell that has only scrolled away is not VISIBLE either.
+        is_withdrawn = not item.states & State.VISIBLE and is_real(item.address)
+        return is_withdrawn or item.address in self._in_hidden_parts
 
     def _is_dormant(self, item: Accessible, depth: int) -> bool:
         if item.role == Role.MENU_BAR and item.path in self._in_root_panes:
