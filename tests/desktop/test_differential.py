@@ -5,6 +5,7 @@ import json
 import operator
 import random
 import re
+from functools import partial
 
 import pytest
 
@@ -12,7 +13,7 @@ from deskhand import Desktop
 from deskhand.backends.linux.atspi.hints import Hints
 from deskhand.backends.protocol import Detail
 from deskhand.core.deadline import Deadline
-from deskhand.core.tree import descend
+from deskhand.core.tree import are_equal, descend
 from deskhand.core.views import text_view
 from tests.harness import CHANGES, eventually, nodes, open_app
 from tests.services import job_of
@@ -181,7 +182,7 @@ def test_a_view_asks_less_of_a_closed_menu_and_is_the_same_for_it(desk, toolkit)
         brief, whole = (list(text_view.render(text_view.window_view(r), {})) for r in roots)
         assert brief == whole
         listed = [any(node.name == "Notes" for node in descend(root)) for root in roots]
-        found = ["Click" in n.actions for root in roots for n in descend(root) if n.name == "Open"]
+        found = [any(n.name == "Open" and "Click" in n.actions for n in descend(r)) for r in roots]
         assert listed == found
         return found
 
@@ -191,3 +192,38 @@ def test_a_view_asks_less_of_a_closed_menu_and_is_the_same_for_it(desk, toolkit)
         assert can_be_clicked() == [False, True]
         desk.ok("click", "menuitem:File", "--app", app.name, "--headed", "--wait-for", ":Open")
         assert can_be_clicked() == [True, True]
+
+
+@pytest.mark.parametrize("toolkit", ["gtk3", "qt5", "qt6"])
+def test_a_view_is_that_of_a_whole_read_whatever_is_hidden_and_shown(desk, toolkit):
+    async def turns():
+        async with job_of(desk, desk.ok("desktop", "env")["env"]) as job:
+            directory, deadline = job.backend.directory, Deadline(60_000)
+            [window] = await directory.windows(await directory.apps(deadline, app.name), deadline)
+            for turn in range(3 * TURNS):
+                kinds = chance.choices(("hide", *CHANGES), k=6) if turn else ["grow"] * 24
+                changes = [(kind, chance.randrange(999), chance.randrange(999)) for kind in kinds]
+                app.tell("stir", f"Turn {turn}", changes)
+                read = partial(job.backend.reader.read, window, deadline)
+                # Until the app has laid itself out, two whole reads differ too.
+                while True:
+                    before, brief, whole = [
+                        await read(Detail(concealed=c)) for c in (True, False, True)
+                    ]
+                    if are_equal(before.root, whole.root):
+                        break
+                assert shown_in(brief) == shown_in(whole)
+                spared.append(actions_in(brief) < actions_in(whole))
+
+    def shown_in(tree):
+        shown = text_view.window_view(tree.root).walk()
+        return [(text_view.line(e, None), e.has_ref, e.place.node.actions) for e in shown]
+
+    def actions_in(tree):
+        return sum(len(node.actions) for node in descend(tree.root))
+
+    chance, spared = random.Random(toolkit), []
+    with open_app(desk, toolkit) as app:
+        app.tell("jumble")
+        asyncio.run(turns())
+    assert any(spared)

@@ -19,12 +19,16 @@ class Sheet:
     def __init__(self):
         self.texts = ["", "", ""]
         self.made = self.leftmost = 0
-        self.active = None
+        self.active, self.asked, self.names = None, [], ["A1", "B1", "C1"]
         # By path: the object's column, and the last text that it had.
         self.objects = {}
 
     async def gather(self, calls, deadline):
-        return [self.answer(call) for call in calls]
+        self.asked += calls
+        replies = [self.answer(call) for call in calls]
+        if calls:
+            await asyncio.sleep(0)
+        return replies
 
     def answer(self, call):
         if call == HIT_TEST:
@@ -41,6 +45,8 @@ class Sheet:
         if call.path not in self.objects:
             return UNKNOWN_OBJECT
         column, last = self.objects[call.path]
+        if call.body == (ACCESSIBLE, "Name"):
+            return self.names[column]
         text = self.texts[column] or last
         self.objects[call.path] = (column, text)
         return text if call.member == "GetText" else len(text)
@@ -73,13 +79,22 @@ def test_empty_cells_are_looked_up_once(sheet, cache):
     assert sheet.made == 3
 
 
-def test_only_what_a_position_fixes_is_not_asked_again(sheet, cache):
+@pytest.mark.parametrize(
+    ("names", "asked"),
+    [(["A1", "B1", "C1"], ["GetState"]), (["Ada", "Bob", "Cy"], ["Get", "GetState"])],
+)
+def test_what_one_cell_tells_of_all_is_not_asked_of_the_next(sheet, cache, names, asked):
+    def about(path):
+        calls = [Call(path, ACCESSIBLE, member) for member in ("GetRole", "GetState")]
+        return asyncio.run(cache.gather([get(path, ACCESSIBLE, "Name"), *calls], Deadline(1000)))
+
+    sheet.names = names
     read(cache)
-    calls = [get("/cell/1", ACCESSIBLE, "Name"), Call("/cell/1", ACCESSIBLE, "GetState")]
-    assert asyncio.run(cache.gather(calls, Deadline(1000))) == [0, 0]
-    # This sheet answers every question with the text's length.
-    sheet.texts[0] = "x"
-    assert asyncio.run(cache.gather(calls, Deadline(1000))) == [0, 1]
+    assert about("/cell/1") == [names[0], 0, 0]
+    # This sheet answers other questions with the text's length.
+    sheet.texts[2], sheet.asked = "x", []
+    assert about("/cell/3") == [names[2], 0, 1]
+    assert [call.member for call in sheet.asked] == asked
 
 
 def test_a_table_that_was_not_admitted_is_looked_up_each_time(sheet):
@@ -122,3 +137,14 @@ def test_a_hit_test_keeps_its_answer_and_leads_to_the_cell_that_is_there_now(she
     assert ask(text_there) == ["a"]
     sheet.leftmost = 2
     assert ask(HIT_TEST, text_there, own_text) == [hit, "c", "a"]
+
+
+def test_a_call_that_follows_a_hit_test_without_waiting_goes_to_the_new_cell(sheet, cache):
+    async def scroll_and_ask():
+        [hit] = await cache.gather([HIT_TEST], deadline)
+        sheet.leftmost = 2
+        calls = (HIT_TEST, get(path_of(hit), ACCESSIBLE, "Name"))
+        return await asyncio.gather(*(cache.gather([call], deadline) for call in calls))
+
+    deadline = Deadline(1000)
+    assert asyncio.run(scroll_and_ask())[1] == ["C1"]

@@ -5,9 +5,10 @@ import asyncio
 import pytest
 
 from deskhand.backends.linux.atspi.constants import ACCESSIBLE, TABLE
-from deskhand.backends.linux.atspi.transcript import Transcript
-from deskhand.backends.linux.dbus.connection import Call, get
+from deskhand.backends.linux.atspi.transcript import EarlierReads, Transcript
+from deskhand.backends.linux.dbus.connection import Call, ReplyTimeout, get
 from deskhand.core.deadline import Deadline
+from deskhand.core.tree import Node, Tree
 
 
 class App:
@@ -38,3 +39,61 @@ def test_a_part_is_asked_for_only_while_the_count_is_as_it_was(count, part):
     app = App()
     asyncio.run(read_again())
     assert app.asked == [count]
+
+
+class Labels:
+    """Answers each call with its object's text, a moment later."""
+
+    def __init__(self, count):
+        self.texts, self.asked = {f"/{n}": "old" for n in range(count)}, []
+
+    async def gather(self, calls, deadline):
+        self.asked += calls
+        await asyncio.sleep(0)
+        if deadline.expired:
+            raise ReplyTimeout([None] * len(calls))
+        return [self.texts[call.path] for call in calls]
+
+    async def walk(self, transcript, without=None):
+        calls = [get(path, ACCESSIBLE, "Name") for path in self.texts if path != without]
+        batches = (calls[at : at + 90] for at in range(0, len(calls), 90))
+        return [e for batch in batches for e in await transcript.gather(batch, Deadline(60_000))]
+
+    async def changed(self, path, deadline):
+        """A transcript that has found the change."""
+        await self.walk(first := Transcript(self))
+        self.texts[path], self.asked = "new", []
+        second = Transcript(self)
+        assert not await second.repeats(first, deadline)
+        return second
+
+
+@pytest.mark.parametrize("changed", [0, 1500, 2999])
+def test_a_walk_after_a_change_has_the_new_answers_and_asks_nothing_twice(changed):
+    async def read_again():
+        return await app.walk(await app.changed(f"/{changed}", Deadline(60_000)))
+
+    app = Labels(3000)
+    assert asyncio.run(read_again()) == [*app.texts.values()]
+    assert sorted(call.path for call in app.asked) == sorted(app.texts)
+
+
+@pytest.mark.parametrize(("budget_ms", "without"), [(60_000, "/100"), (0, None)])
+def test_a_walk_asks_for_itself_where_it_goes_another_way_or_the_repeat_ran_out_of_time(
+    budget_ms, without
+):
+    async def read_again():
+        return await app.walk(await app.changed("/200", Deadline(budget_ms)), without)
+
+    app = Labels(3000)
+    assert asyncio.run(read_again()) == [v for k, v in app.texts.items() if k != without]
+
+
+def test_a_tree_that_was_built_again_and_is_equal_is_the_earlier_one():
+    def tree(*names):
+        return Tree(Node("/w", "window", children=tuple(Node("/a", "button", n) for n in names)))
+
+    reads, first = EarlierReads(), tree("Save")
+    reads.keep("subject", None, first, 2)
+    others = [tree("Save"), tree("Send"), tree("Save", "Save"), tree()]
+    assert [reads.shared("subject", each) for each in others] == [first, *others[1:]]

@@ -49,7 +49,7 @@ class Detail(NamedTuple):
     # All the pages of a document, and all of each text.
     whole_text: bool = False
     # Without it, what is in hidden panes and closed menus may be as an earlier read found it,
-    # and may lack its actions. A closed menu's items may lack their labels and ids too.
+    # and may lack its actions. A closed menu's items may lack their names and ids too.
     concealed: bool = True
     # False for a read that OCR could add nothing to.
     drawn_text: bool = True

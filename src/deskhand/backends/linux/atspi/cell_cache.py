@@ -7,6 +7,7 @@ path that it was first given. So is the cell at a point, at each hit test: a new
 would make every read of an unchanged sheet differ from the last.
 """
 
+import asyncio
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,30 +17,46 @@ from deskhand.backends.linux.atspi.constants import ACCESSIBLE, NULL, TEXT
 from deskhand.backends.linux.atspi.objects import path_of
 from deskhand.backends.linux.atspi.peer import Peer, Responder
 from deskhand.backends.linux.dbus.connection import Call, ErrorReply
+from deskhand.core.cells import cell_name
 from deskhand.core.deadline import Deadline
 
 _FORGOTTEN = "org.freedesktop.DBus.Error.UnknownObject"
 _HIT_TEST = "GetAccessibleAtPoint"
 _LENGTH = (TEXT, "CharacterCount")
-# What is so of every cell. And a cell's name is its position.
+# What is so of every cell of a sheet.
 _COMMON = {"GetRole", "GetInterfaces", (ACCESSIBLE, "Description"), (ACCESSIBLE, "ChildCount")}
 _NAME = (ACCESSIBLE, "Name")
 _KEY = ("cell cache",)
 _MAX_CELLS = 50_000
 
 
+class _Sheet(Struct):
+    """What its cells have answered that holds for the others too."""
+
+    common: dict[object, object] = {}
+    names_by_position: bool = False
+
+    def learn(self, lookup: Call, call: Call, reply: object) -> None:
+        if call.body == _NAME:
+            self.names_by_position = reply == cell_name(*lookup.body)
+        elif (question := call.body or call.member) in _COMMON:
+            self.common[question] = reply
+
+    def answer(self, lookup: Call, call: Call) -> object:
+        """None if the cell must be asked."""
+        if call.body == _NAME and self.names_by_position:
+            return cell_name(*lookup.body)
+        return self.common.get(call.body or call.member)
+
+
 class _Cell(Struct):
+    # None for what is at a point, which may be a shape, and another one next time.
+    sheet: _Sheet | None
     lookup: Call
     first_reply: object
     path: str
     # Its object dates from an earlier read.
     reused: bool = False
-    name: str | None = None
-
-    @property
-    def is_at_a_position(self) -> bool:
-        """What is at a point may be a shape, and another one next time."""
-        return self.lookup.member != _HIT_TEST
 
     def is_outdated(self, call: Call, reply: object) -> bool:
         if isinstance(reply, ErrorReply):
@@ -50,10 +67,11 @@ class _Cell(Struct):
 class CellCache:
     def __init__(self, app: Responder) -> None:
         self._app = app
-        self._sheets: set[str] = set()
+        self._sheets: dict[str, _Sheet] = {}
         self._by_lookup: dict[Call, _Cell] = {}
         self._by_first_path: dict[str, _Cell] = {}
-        self._common: dict[object, object] = {}
+        # Calls that come meanwhile must go to what is at a point now.
+        self._hit_testing = asyncio.Lock()
 
     @classmethod
     def of(cls, peer: Peer) -> "CellCache":
@@ -67,19 +85,18 @@ class CellCache:
         if len(self._by_first_path) > _MAX_CELLS:
             self._by_lookup.clear()
             self._by_first_path.clear()
-        self._sheets.add(sheet)
+        self._sheets.setdefault(sheet, _Sheet())
 
     async def gather(self, calls: Sequence[Call], deadline: Deadline) -> list[Any]:
         replies: dict[int, object] = {}
         hits = (self._by_lookup.get(call) for call in calls if call.member == _HIT_TEST)
-        await self._renew(list(filter(None, hits)), deadline)
+        async with self._hit_testing:
+            await self._renew(list(filter(None, hits)), deadline)
         for index, call in enumerate(calls):
             if cell := self._by_lookup.get(call):
                 replies[index], cell.reused = cell.first_reply, True
-            elif (cell := self._by_first_path.get(call.path)) and cell.is_at_a_position:
-                known = (
-                    cell.name if call.body == _NAME else self._common.get(call.body or call.member)
-                )
+            elif cell := self._by_first_path.get(call.path):
+                known = cell.sheet and cell.sheet.answer(cell.lookup, call)
                 if known is not None:
                     replies[index] = known
         unknown = {index: call for index, call in enumerate(calls) if index not in replies}
@@ -89,8 +106,8 @@ class CellCache:
             cell = self._by_first_path.get(call.path)
             if cell and cell.is_outdated(call, replies[index]):
                 outdated[call.path] = cell
-            elif cell:
-                self._learn(cell, call, replies[index])
+            elif cell and cell.sheet and not isinstance(replies[index], ErrorReply):
+                cell.sheet.learn(cell.lookup, call, replies[index])
             elif call.member in ("GetAccessibleAt", _HIT_TEST) and call.path in self._sheets:
                 replies[index] = self._noted(call, replies[index])
         if outdated:
@@ -99,19 +116,14 @@ class CellCache:
             replies |= await self._ask(again, deadline)
         return [replies[index] for index in range(len(calls))]
 
-    def _learn(self, cell: _Cell, call: Call, reply: Any) -> None:
-        if cell.is_at_a_position and not isinstance(reply, ErrorReply):
-            if call.body == _NAME:
-                cell.name = reply
-            elif (question := call.body or call.member) in _COMMON:
-                self._common[question] = reply
-
     def _noted(self, lookup: Call, reply: Any) -> object:
         if path := path_of(reply):
+            sheet: _Sheet | None = self._sheets[lookup.path]
             if lookup.member == _HIT_TEST:
                 # The active cell has one object, which must not follow the point to another cell.
-                reply = (reply[0], f"{path}/hit{len(self._by_first_path)}")
-            self._by_lookup[lookup] = self._by_first_path[reply[1]] = _Cell(lookup, reply, path)
+                sheet, reply = None, (reply[0], f"{path}/hit{len(self._by_first_path)}")
+            cell = _Cell(sheet, lookup, reply, path)
+            self._by_lookup[lookup] = self._by_first_path[reply[1]] = cell
         return reply
 
     async def _ask(self, calls: dict[int, Call], deadline: Deadline) -> dict[int, object]:

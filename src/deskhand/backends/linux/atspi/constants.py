@@ -102,6 +102,7 @@ class Role:
     RADIO_MENU_ITEM = 45
     ROOT_PANE = 46
     SCROLL_BAR = 48
+    SEPARATOR = 50
     SPIN_BUTTON = 52
     SCROLL_PANE = 49
     SPLIT_PANE = 53

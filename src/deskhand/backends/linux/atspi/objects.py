@@ -5,7 +5,15 @@ from typing import NamedTuple
 
 from msgspec import Struct, field
 
-from deskhand.backends.linux.atspi.constants import ACCESSIBLE, NULL, ROLE_NAMES, TABLE, state_bits
+from deskhand.backends.linux.atspi.constants import (
+    ACCESSIBLE,
+    NULL,
+    ROLE_NAMES,
+    TABLE,
+    Role,
+    State,
+    state_bits,
+)
 from deskhand.backends.linux.atspi.peer import Peer, expect
 from deskhand.backends.linux.atspi.quirks import Toolkit
 from deskhand.backends.linux.atspi.scheduler import Routine
@@ -13,6 +21,7 @@ from deskhand.backends.linux.dbus.connection import Call, ErrorReply, get, get_a
 from deskhand.core.tree import Gap, Grid, Node
 
 _PROPERTIES = ("Name", "Description", "ChildCount")
+_PLAIN_ITEMS = (Role.MENU_ITEM, Role.CHECK_MENU_ITEM, Role.RADIO_MENU_ITEM, Role.SEPARATOR)
 
 
 class Accessible(Struct, eq=False):
@@ -82,6 +91,16 @@ def load(item: Accessible, peer: Peer) -> Routine[None]:
         rest = [found[name].value if name in found else None for name in _PROPERTIES]
     item.states, item.child_count = state_bits(states), expect(rest[2], 0)
     item.name, item.description = expect(rest[0], ""), expect(rest[1], "")
+
+
+def load_closed_item(item: Accessible) -> Routine[bool]:
+    """Only what it takes to count it. False if it is no plain item of a closed menu."""
+    role, states = yield [Call(item.path, ACCESSIBLE, each) for each in ("GetRole", "GetState")]
+    if role not in _PLAIN_ITEMS or isinstance(states, ErrorReply):
+        return False
+    if not (bits := state_bits(states)) & State.SHOWING:
+        item.role, item.states, item.finished = role, bits, True
+    return item.finished
 
 
 def remember_interfaces(item: Accessible, peer: Peer) -> None:

@@ -77,18 +77,25 @@ class Transcript:
 
     async def repeats(self, earlier: "Transcript", deadline: Deadline) -> bool:
         """Whether the app answers just as it did. If not, it goes on as the walk catches up."""
-        waiting = deque(earlier._parts)
+        waiting, checked = deque(earlier._parts), 0
         out: deque[tuple[_Part, asyncio.Task[list[_Exchange]]]] = deque()
+
+        def top_up(most: int) -> None:
+            while waiting and len(out) < most and not (out and waiting[0].needs_counts):
+                part = waiting.popleft()
+                out.append((part, asking := asyncio.create_task(part.repeat(self._peer, deadline))))
+                self._ahead.extend((asking, index) for index in range(len(part.exchanges)))
+
         try:
             while waiting or out:
-                while waiting and len(out) < _PARTS_OUT and not (out and waiting[0].needs_counts):
-                    part = waiting.popleft()
-                    asking = asyncio.create_task(part.repeat(self._peer, deadline))
-                    out.append((part, asking))
-                    self._ahead.extend((asking, index) for index in range(len(part.exchanges)))
-                part, asking = out.popleft()
+                top_up(_PARTS_OUT)
+                part, asking = out[0]
                 if await asking != part.exchanges:
+                    # The walk goes over what was checked about twice as fast as the app answered.
+                    top_up(_PARTS_OUT + checked // 2)
                     return False
+                out.popleft()
+                checked += 1
         except asyncio.CancelledError:
             for _, asking in out:
                 asking.cancel()

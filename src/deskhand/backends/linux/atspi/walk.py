@@ -10,7 +10,13 @@ from deskhand.backends.linux.atspi.cell_cache import CellCache
 from deskhand.backends.linux.atspi.concealed import Concealed, is_as_it_was
 from deskhand.backends.linux.atspi.constants import Role, State
 from deskhand.backends.linux.atspi.hints import GET_ITEMS, Hints
-from deskhand.backends.linux.atspi.objects import Accessible, Cells, is_real, path_of
+from deskhand.backends.linux.atspi.objects import (
+    Accessible,
+    Cells,
+    is_real,
+    load_closed_item,
+    path_of,
+)
 from deskhand.backends.linux.atspi.peer import PATIENCE_MS, Peer, expect
 from deskhand.backends.linux.atspi.plugs import split
 from deskhand.backends.linux.atspi.quirks import Toolkit
@@ -53,7 +59,7 @@ class Walk:
         self._in_menus: set[str] = set()
         self._in_root_panes: set[str] = set()
         self._in_menu_bars: set[str] = set()
-        # Of these a view gives only the number, so their details and submenus are not asked for.
+        # Of these a view gives only the number, so little else is asked of them.
         self._in_closed_menus: set[str] = set()
         # No view shows these, so their actions are not asked for.
         self._in_hidden_parts: set[str] = set()
@@ -171,6 +177,9 @@ class Walk:
         if self._unlisted is not None and depth is not None and item.path not in self._hints:
             self._unlisted.append((item, depth))
             yield from self._wake(item.path)
+            return
+        is_asked = item.path in self._in_closed_menus and item.path not in self._hints
+        if is_asked and (yield from load_closed_item(item)):
             return
         yield from self._hints.fill(item)
         if item.vanished:

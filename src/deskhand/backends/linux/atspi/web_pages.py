@@ -30,7 +30,8 @@ _NOT_PLAIN = State.EVERY & ~_PLAIN
 # A search costs an eighth of a question for each object of the page, and more as its result grows.
 _SEARCHED_SIZES = range(200, 8000)
 _SEARCHED_SHARE = 1 / 8
-_FETCHING = ("fetching",)
+_PROSE = (Role.STATIC, Role.PARAGRAPH, Role.HEADING, Role.LINK)
+_FETCHING, _FETCHED = ("fetching",), ("fetched",)
 _FETCH_MS, _POLL_SECONDS = 5000, 0.01
 
 
@@ -82,15 +83,18 @@ class WebPages:
         item.states = state_bits(replies[0])
         item.role = role = Role.STATIC if is_text else replies[1]
         if not known:
-            # Most of a page is runs of text, which offer nothing that a read uses.
-            asking = Call(item.path, at.ACCESSIBLE, "GetInterfaces")
-            [interfaces] = [[]] if role == Role.STATIC else (yield [asking])
-            if isinstance(interfaces, ErrorReply):
-                item.vanished = True
-                return
+            interfaces = yield from self._interfaces(item)
             known = _KnownObject(role, interfaces, item.states == _PLAIN)
             self._peer.remember(("acquaintance", item.path), known)
         item.interfaces = known.interfaces
+
+    def _interfaces(self, item: Accessible) -> Routine[list[str]]:
+        # Where text is only in runs of its own, a read has no use for what else prose offers.
+        if item.role in _PROSE and not self._peer.toolkit.inline_text:
+            return [at.ACTION]
+        [interfaces] = yield [Call(item.path, at.ACCESSIBLE, "GetInterfaces")]
+        item.vanished = isinstance(interfaces, ErrorReply)
+        return list(expect(interfaces, []))
 
     def _known(self, path: str) -> _KnownObject | None:
         return self._peer.memo.get(("acquaintance", path))
@@ -160,7 +164,8 @@ async def fetch_pages(peer: Peer, window: Accessible, deadline: Deadline) -> boo
     Asking for attributes fetches all facts but extents. Those are asked for last, and come last.
     """
     limit = peer.memo.get(_FETCHING) or Deadline(_FETCH_MS)
-    if limit.expired or not (pages := [each.path for each in _shown_pages(window)]):
+    is_over = _FETCHED in peer.memo or limit.expired
+    if is_over or not (pages := [each.path for each in _shown_pages(window)]):
         return False
     peer.remember(_FETCHING, limit)
     await peer.ask([Call(each, at.ACCESSIBLE, "GetAttributes") for each in pages], deadline)
@@ -171,7 +176,7 @@ async def fetch_pages(peer: Peer, window: Accessible, deadline: Deadline) -> boo
     patience = limit.at_most(deadline.remaining * 1000 / 2)
     while not patience.expired:
         if any(expect(each, (0, 0, 0, 0))[2] > 0 for each in await peer.ask(calls, deadline)):
-            peer.remember(_FETCHING, Deadline(0))
+            peer.remember(_FETCHED, True)
             break
         await asyncio.sleep(_POLL_SECONDS)
     return True
