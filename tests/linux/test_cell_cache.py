@@ -60,7 +60,7 @@ def sheet():
 @pytest.fixture
 def cache(sheet):
     cache = CellCache(sheet)
-    cache.admit(ROW.table)
+    cache.admit(ROW.table, is_sheet=True)
     return cache
 
 

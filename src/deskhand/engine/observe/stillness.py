@@ -29,18 +29,21 @@ class PixelWatch:
         self.shots = before
         self.has_changed = False
         self._changed_at = -math.inf
+        self._following: asyncio.Task[bool] | None = None
 
     async def follow(self) -> None:
-        """Until they have changed and then stopped."""
-        with contextlib.suppress(DeskhandError):
-            while True:
-                await asyncio.sleep(_FRAME_SECONDS / (1 if self.has_changed else 2))
-                if await self.is_same() and self.has_changed:
-                    return
+        """Until they have changed and then stopped. If it is cancelled, its last look goes on."""
+        while True:
+            await asyncio.sleep(_FRAME_SECONDS / (1 if self.has_changed else 2))
+            self._following = asyncio.create_task(self._has_stopped())
+            if await asyncio.shield(self._following):
+                return
 
     async def comes_to_rest(self, patience: Deadline) -> bool:
         """Whether they have changed and then stopped. If so, the tree has had time to follow."""
         directory = self._job.backend.directory
+        if self._following:
+            await self._following
         while True:
             await self._pause_after_change(_FRAME_SECONDS * 1000)
             is_still = await self.is_same() and self.has_changed
@@ -67,6 +70,11 @@ class PixelWatch:
             return True
         self.has_changed, self._changed_at = True, taken
         return False
+
+    async def _has_stopped(self) -> bool:
+        with contextlib.suppress(DeskhandError):
+            return await self.is_same() and self.has_changed
+        return True
 
     async def _pause_after_change(self, milliseconds: float) -> None:
         await asyncio.sleep(self._changed_at + milliseconds / 1000 - time.monotonic())

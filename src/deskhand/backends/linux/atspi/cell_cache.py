@@ -3,8 +3,11 @@
 A cell's object stands for a position, and can be asked again, with two exceptions. The bus forgets
 it 15 seconds after the lookup. And once it has had text, it keeps that text when the cell is
 emptied. In both cases the cell is looked up afresh, unseen by the caller, who goes on using the
-path that it was first given. So is the cell at a point, at each hit test: a new path in its answer
-would make every read of an unchanged sheet differ from the last.
+path that it was first given.
+
+A new path in an answer would make every read of an unchanged window differ from the last. So the
+cell at a point, and a cell of a tree that makes a new one each time, keep their first paths too.
+These are looked up afresh whenever the caller asks for them.
 """
 
 import asyncio
@@ -22,6 +25,7 @@ from deskhand.core.deadline import Deadline
 
 _FORGOTTEN = "org.freedesktop.DBus.Error.UnknownObject"
 _HIT_TEST = "GetAccessibleAtPoint"
+_LOOKUPS = ("GetAccessibleAt", _HIT_TEST)
 _LENGTH = (TEXT, "CharacterCount")
 # What is so of every cell of a sheet.
 _COMMON = {"GetRole", "GetInterfaces", (ACCESSIBLE, "Description"), (ACCESSIBLE, "ChildCount")}
@@ -50,7 +54,7 @@ class _Sheet(Struct):
 
 
 class _Cell(Struct):
-    # None for what is at a point, which may be a shape, and another one next time.
+    # None if the next lookup may find another object, or another kind of one.
     sheet: _Sheet | None
     lookup: Call
     first_reply: object
@@ -67,11 +71,11 @@ class _Cell(Struct):
 class CellCache:
     def __init__(self, app: Responder) -> None:
         self._app = app
-        self._sheets: dict[str, _Sheet] = {}
+        self._tables: dict[str, _Sheet | None] = {}
         self._by_lookup: dict[Call, _Cell] = {}
         self._by_first_path: dict[str, _Cell] = {}
-        # Calls that come meanwhile must go to what is at a point now.
-        self._hit_testing = asyncio.Lock()
+        # Calls that come meanwhile must go to the objects that it finds.
+        self._renewing = asyncio.Lock()
 
     @classmethod
     def of(cls, peer: Peer) -> "CellCache":
@@ -80,21 +84,23 @@ class CellCache:
         cache: CellCache = peer.memo[_KEY]
         return cache
 
-    def admit(self, sheet: str) -> None:
-        """Cache this table's cells. In other tables an object moves with its row."""
+    def admit(self, table: str, *, is_sheet: bool) -> None:
+        """Only a sheet's objects are used again. In other tables an object moves with its row."""
         if len(self._by_first_path) > _MAX_CELLS:
             self._by_lookup.clear()
             self._by_first_path.clear()
-        self._sheets.setdefault(sheet, _Sheet())
+        self._tables.setdefault(table, _Sheet() if is_sheet else None)
 
     async def gather(self, calls: Sequence[Call], deadline: Deadline) -> list[Any]:
+        if not self._tables:
+            return await self._app.gather(calls, deadline)
         replies: dict[int, object] = {}
-        hits = (self._by_lookup.get(call) for call in calls if call.member == _HIT_TEST)
-        async with self._hit_testing:
-            await self._renew(list(filter(None, hits)), deadline)
+        found = (self._by_lookup.get(call) for call in calls if call.member in _LOOKUPS)
+        async with self._renewing:
+            await self._renew([cell for cell in found if cell and not cell.sheet], deadline)
         for index, call in enumerate(calls):
             if cell := self._by_lookup.get(call):
-                replies[index], cell.reused = cell.first_reply, True
+                replies[index], cell.reused = cell.first_reply, cell.sheet is not None
             elif cell := self._by_first_path.get(call.path):
                 known = cell.sheet and cell.sheet.answer(cell.lookup, call)
                 if known is not None:
@@ -108,7 +114,7 @@ class CellCache:
                 outdated[call.path] = cell
             elif cell and cell.sheet and not isinstance(replies[index], ErrorReply):
                 cell.sheet.learn(cell.lookup, call, replies[index])
-            elif call.member in ("GetAccessibleAt", _HIT_TEST) and call.path in self._sheets:
+            elif call.member in _LOOKUPS and call.path in self._tables:
                 replies[index] = self._noted(call, replies[index])
         if outdated:
             await self._renew(list(outdated.values()), deadline)
@@ -118,10 +124,10 @@ class CellCache:
 
     def _noted(self, lookup: Call, reply: Any) -> object:
         if path := path_of(reply):
-            sheet: _Sheet | None = self._sheets[lookup.path]
-            if lookup.member == _HIT_TEST:
-                # The active cell has one object, which must not follow the point to another cell.
-                sheet, reply = None, (reply[0], f"{path}/hit{len(self._by_first_path)}")
+            sheet = None if lookup.member == _HIT_TEST else self._tables[lookup.path]
+            if sheet is None:
+                # The app may give this object for another lookup too, as it does the active cell.
+                reply = reply[0], f"{path}/as{len(self._by_first_path)}"
             cell = _Cell(sheet, lookup, reply, path)
             self._by_lookup[lookup] = self._by_first_path[reply[1]] = cell
         return reply

@@ -282,7 +282,9 @@ def _attributes(item: Accessible) -> Routine[None]:
 def _accessible_id(item: Accessible, peer: Peer) -> Routine[None]:
     key = ("id", item.path, item.role)
     if key not in peer.memo:
-        [identifier] = yield [get(item.path, at.ACCESSIBLE, "AccessibleId")]
+        identifier = item.native_id
+        if identifier is None:
+            [identifier] = yield [get(item.path, at.ACCESSIBLE, "AccessibleId")]
         peer.remember(key, expect(identifier, ""))
     # A new dict, since the transcript holds the reply.
     item.attributes = item.attributes | {"id": peer.memo.get(key, "")}

@@ -33,6 +33,8 @@ class Accessible(Struct, eq=False):
     role: int | None = None
     name: str = ""
     description: str = ""
+    # If it came with the name, and so need not be asked for.
+    native_id: str | None = None
     states: int = 0
     interfaces: list[str] = field(default_factory=list)
     child_count: int = -1
@@ -89,6 +91,7 @@ def load(item: Accessible, peer: Peer) -> Routine[None]:
     if at_once:
         found = expect(rest[0], {})
         rest = [found[name].value if name in found else None for name in _PROPERTIES]
+        item.native_id = found["AccessibleId"].value if "AccessibleId" in found else None
     item.states, item.child_count = state_bits(states), expect(rest[2], 0)
     item.name, item.description = expect(rest[0], ""), expect(rest[1], "")
 

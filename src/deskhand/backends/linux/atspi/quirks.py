@@ -189,6 +189,8 @@ class Toolkit(Struct, frozen=True):
     toggle_ticks_cell: bool = False
     # Each lookup or hit test of a sheet's cell makes a new object, whose 7 kB are never freed.
     leaks_cells: bool = False
+    # Each lookup of a tree's cell makes a new object. A table's are kept.
+    remakes_tree_cells: bool = False
     spreadsheet: Spreadsheet | None = None
     # A tree view of the old kind is a plain widget, with only its headers' buttons in it.
     draws_tree_views: bool = False
@@ -404,6 +406,7 @@ TABLE = (
         lists_hidden_columns=True,
         headers_need_a_row=True,
         remakes_headers=True,
+        remakes_tree_cells=True,
         misplaces_headers=True,
         hides_scroll_bars=True,
         scrolls_under_headers=True,

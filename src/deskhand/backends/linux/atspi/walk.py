@@ -51,7 +51,8 @@ class Walk:
         self.reused: set[str] = set()
         self._peer = peer
         self._detail = detail
-        self._cells = CellCache.of(peer) if peer.toolkit.leaks_cells and not fresh_cells else None
+        remakes_cells = peer.toolkit.leaks_cells or peer.toolkit.remakes_tree_cells
+        self._cells = CellCache.of(peer) if remakes_cells and not fresh_cells else None
         self.transcript = Transcript(self._cells or peer)
         self._scheduler = Scheduler(self.transcript)
         self._seen: set[str] = set()
@@ -347,10 +348,11 @@ class Walk:
             # It shows one column of its model.
             grid = Grid(grid.rows, 1, grid.rows_read, range(1))
         table.grid = grid
-        if self._cells and grid.columns > tables.SHEET_COLUMNS:
-            self._cells.admit(table.path)
-        hidden: set[int] = set()
         toolkit = self._peer.toolkit
+        is_sheet = toolkit.leaks_cells and grid.columns > tables.SHEET_COLUMNS
+        if self._cells and (is_sheet or (toolkit.remakes_tree_cells and table.role == Role.TREE)):
+            self._cells.admit(table.path, is_sheet=is_sheet)
+        hidden: set[int] = set()
         has_headers = toolkit.gives_headers and (grid.rows or not toolkit.headers_need_a_row)
         if has_headers and not is_list and grid.columns <= tables.DRAWN_COLUMNS:
             paths = yield from tables.header_paths(self._peer, table.path, grid.columns_read)
