@@ -5,7 +5,8 @@ import asyncio
 import pytest
 
 from deskhand.backends.linux.atspi.constants import ACCESSIBLE, TABLE
-from deskhand.backends.linux.atspi.transcript import EarlierReads, Transcript
+from deskhand.backends.linux.atspi.earlier_reads import EarlierReads
+from deskhand.backends.linux.atspi.transcript import Transcript
 from deskhand.backends.linux.dbus.connection import Call, ReplyTimeout, get
 from deskhand.core.deadline import Deadline
 from deskhand.core.tree import Node, Tree

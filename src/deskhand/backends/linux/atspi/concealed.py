@@ -28,7 +28,7 @@ class Concealed(NamedTuple):
         if not (addresses := set(_concealing(node))):
             return cls()
         holders = {each.path: each for each in _among(root, addresses)}
-        rest = list(_outside(root, holders))
+        rest = list(outside(root, holders))
         if peer.toolkit.lazy_cache or is_worth_a_bulk_read(peer, (each.path for each in rest)):
             return cls(holders)
         for item in rest:
@@ -36,7 +36,8 @@ class Concealed(NamedTuple):
         return cls(holders, wants_bulk_read=False)
 
 
-def _outside(item: Accessible, holders: Container[str]) -> Iterator[Accessible]:
+def outside(item: Accessible, holders: Container[str]) -> Iterator[Accessible]:
+    """It and all below it, but for what these conceal."""
     pending = [item]
     while pending:
         yield (item := pending.pop())

@@ -4,7 +4,8 @@ They may lack objects, hold unreachable ones and misplace children. So a walk st
 and asks the app wherever a hint does not add up.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
 from typing import Any
 
 from deskhand.backends.linux.atspi import constants as at
@@ -17,6 +18,7 @@ from deskhand.backends.linux.dbus.connection import Call
 
 GET_ITEMS = Call("/org/a11y/atspi/cache", at.CACHE, "GetItems")
 _ITEM_FIELDS = 10
+_AS_A_CHILD = itemgetter(2, 3, 9)
 _LISTED = ("listed",)
 # To ask one object for itself costs as much as so many in the bulk read.
 _ITEMS_PER_OBJECT = 3
@@ -26,6 +28,21 @@ def is_worth_a_bulk_read(peer: Peer, paths: Iterable[str]) -> bool:
     """For these objects alone, by the last one. It is always of the whole app."""
     listed = peer.memo.get(_LISTED, frozenset())
     return _ITEMS_PER_OBJECT * len(listed.intersection(paths)) >= len(listed)
+
+
+def changed_paths(before: object, now: object) -> Iterator[str]:
+    """The objects of which two replies to GET_ITEMS give different hints."""
+    old, new = _by_path(before), _by_path(now)
+    for path in old.keys() | new.keys():
+        if (one := old.get(path)) != (other := new.get(path)):
+            yield path
+            # A parent is told its children's places and states.
+            if not (one and other and _AS_A_CHILD(one) == _AS_A_CHILD(other)):
+                yield from (each[2][1] for each in (one, other) if each)
+
+
+def _by_path(items: object) -> dict[str, tuple[Any, ...]]:
+    return {item[0][1]: item for item in expect(items, []) if len(item) == _ITEM_FIELDS}
 
 
 class Hints:
@@ -40,10 +57,9 @@ class Hints:
 
     def learn(self, items: object) -> None:
         """From the reply to GET_ITEMS."""
-        for item in expect(items, []):
-            if len(item) == _ITEM_FIELDS:
-                self._items[item[0][1]] = item
-                self._placed.setdefault(item[2][1], []).append((item[3], item[0][1]))
+        self._items = _by_path(items)
+        for path, item in self._items.items():
+            self._placed.setdefault(item[2][1], []).append((item[3], path))
         self._peer.remember(_LISTED, frozenset(self._items))
 
     def outline_page(self, path: str) -> Routine[None]:

@@ -12,12 +12,12 @@ from deskhand.backends.linux.atspi import documents, hit_test, root_pane, swing,
 from deskhand.backends.linux.atspi.adjacent_labels import with_labels
 from deskhand.backends.linux.atspi.concealed import Concealed
 from deskhand.backends.linux.atspi.details import text_of
+from deskhand.backends.linux.atspi.earlier_reads import EarlierReads, Walked
 from deskhand.backends.linux.atspi.objects import Accessible, Cells, is_real, path_of, resolve
 from deskhand.backends.linux.atspi.peer import Peer, expect
 from deskhand.backends.linux.atspi.registry import Registry
 from deskhand.backends.linux.atspi.row_depths import with_depths
 from deskhand.backends.linux.atspi.scheduler import Routine, Scheduler, drain, run_routine
-from deskhand.backends.linux.atspi.transcript import EarlierReads
 from deskhand.backends.linux.atspi.translation import NodeBuilder
 from deskhand.backends.linux.atspi.walk import Walk
 from deskhand.backends.linux.atspi.web_pages import fetch_pages
@@ -58,11 +58,11 @@ class AtspiReader:
         key = ("concealing", window.address)
         earlier = Concealed() if detail.concealed else peer.memo.get(key, Concealed())
         subject = (peer, window.address, detail)
-        walk = Walk(peer, detail, earlier)
+        walk, last = Walk(peer, detail, earlier), self._earlier.walked(subject)
         if same := await self._earlier.if_unchanged(subject, walk.transcript, deadline):
             return same
         remembered = len(peer.memo)
-        root, tree = await _walked(walk, peer, window, deadline)
+        root, tree = await _walked(walk, peer, window, deadline, last)
         was_early = peer.toolkit.fetches_pages_on_demand and await fetch_pages(peer, root, deadline)
         walk.disturbed |= was_early
         for _ in range(_READS_OF_A_CHANGING_TREE - 1):
@@ -82,8 +82,8 @@ class AtspiReader:
             )
         if tree.complete:
             tree = self._earlier.shared(subject, tree)
-            transcript = walk.transcript if is_typical and not was_early else None
-            self._earlier.keep(subject, transcript, tree, walk.size)
+            walked = walk.walked(root) if is_typical and not was_early else None
+            self._earlier.keep(subject, walked, tree, walk.size)
         return tree
 
     async def read_branch(
@@ -250,7 +250,7 @@ class AtspiReader:
         root = await walk.branch(spine, deadline, part)
         tree = None if walk.broken else _tree(root, walk, peer)
         if tree and tree.complete and not deadline.expired and len(peer.memo) == remembered:
-            self._earlier.keep(subject, walk.transcript, tree, len(spine) + walk.size)
+            self._earlier.keep(subject, walk.walked(root), tree, len(spine) + walk.size)
         return tree
 
     async def _ask(self, element: Element, deadline: Deadline, *question: Any) -> Any:
@@ -349,9 +349,9 @@ def _moved_with_popups(
 
 
 async def _walked(
-    walk: Walk, peer: Peer, window: Window, deadline: Deadline
+    walk: Walk, peer: Peer, window: Window, deadline: Deadline, last: Walked | None = None
 ) -> tuple[Accessible, Tree]:
-    root = await walk.window(window.address or "", deadline)
+    root = await walk.window(window.address or "", deadline, last)
     if root.vanished:
         raise window_gone(window)
     if root.role is None:

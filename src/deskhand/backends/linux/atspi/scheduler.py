@@ -16,21 +16,29 @@ from deskhand.core.deadline import Deadline
 T = TypeVar("T")
 Routine = Generator[list[Call], list[Any], T]
 
-_Waiting = list[tuple[Routine[None], int, int]]
+_Waiting = list[tuple[Routine[None], object, int, int]]
 # The app answers one while we digest another. Through the bus, two would leave it waiting.
 _BATCHES_OUT = 4
+
+
+class Batch(list[Call]):
+    """The calls of several routines."""
+
+    def __init__(self) -> None:
+        # For each call, what its routine reads, if that was given.
+        self.subjects: list[object] = []
 
 
 class Scheduler:
     def __init__(self, peer: Responder) -> None:
         self._peer = peer
-        self._ready: deque[tuple[Routine[None], Any]] = deque()
+        self._ready: deque[tuple[Routine[None], object, Any]] = deque()
 
     def __len__(self) -> int:
         return len(self._ready)
 
-    def add(self, routine: Routine[None]) -> None:
-        self._ready.append((routine, None))
+    def add(self, routine: Routine[None], subject: object = None) -> None:
+        self._ready.append((routine, subject, None))
 
     async def run(self, deadline: Deadline, pause_above: float = math.inf) -> None:
         """Until all routines end, or more than `pause_above` wait.
@@ -50,23 +58,24 @@ class Scheduler:
                     replies = await out[0][0]
                     # What was begun is finished first, so that a cut read has whole nodes.
                     answered = out.popleft()[1][::-1]
-                    self._ready.extendleft((each, replies[a:b]) for each, a, b in answered)
+                    self._ready.extendleft((r, of, replies[a:b]) for r, of, a, b in answered)
         finally:
             for task, _ in out:
                 task.cancel()
             await asyncio.gather(*(task for task, _ in out), return_exceptions=True)
 
-    def _advance(self) -> tuple[list[Call], _Waiting]:
-        calls: list[Call] = []
+    def _advance(self) -> tuple[Batch, _Waiting]:
+        calls = Batch()
         waiting: _Waiting = []
         while self._ready and len(calls) < WINDOW // 2:
-            routine, replies = self._ready.popleft()
+            routine, subject, replies = self._ready.popleft()
             try:
                 asked = routine.send(replies)
             except StopIteration:
                 continue
-            waiting.append((routine, len(calls), len(calls) + len(asked)))
+            waiting.append((routine, subject, len(calls), len(calls) + len(asked)))
             calls += asked
+            calls.subjects += [subject] * len(asked)
         return calls, waiting
 
 

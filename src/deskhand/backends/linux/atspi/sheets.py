@@ -112,7 +112,7 @@ class AtspiSheet:
             filled.append(any(lengths) or any(expect(each, {}).get("Formula") for each in facts))
 
         cache = CellCache.of(self._peer)
-        cache.admit(table)
+        cache.admit(table, is_sheet=True)
         scheduler = Scheduler(cache)
         for row in block.rows:
             scheduler.add(measure(row))

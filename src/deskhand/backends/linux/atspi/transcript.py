@@ -4,155 +4,153 @@ A walk follows from its answers alone. If each answer is the same now, so is the
 """
 
 import asyncio
+import operator
 from collections import deque
-from collections.abc import Hashable, Sequence
+from collections.abc import Container, Hashable, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import compress
 from typing import Any, NamedTuple
 
-from deskhand.backends.linux.atspi.constants import ACCESSIBLE, TABLE
+from deskhand.backends.linux.atspi.constants import ACCESSIBLE, COLLECTION, TABLE
 from deskhand.backends.linux.atspi.peer import Responder
+from deskhand.backends.linux.atspi.scheduler import Batch
 from deskhand.backends.linux.dbus.connection import Call, ReplyTimeout
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
-from deskhand.core.tree import Tree, are_equal
 
-# The app answers one part while we compare another. Past a difference, all may be asked in vain.
+# The app answers one part while we compare another.
 _PART_CALLS, _PARTS_OUT = 200, 3
 _COUNTS = ((ACCESSIBLE, "ChildCount"), (TABLE, "NRows"))
-_KEPT_READS, _KEPT_NODES = 32, 10_000
 
 
 class _Exchange(NamedTuple):
-    calls: Sequence[Call]
+    calls: list[Call]
     replies: list[Any]
-
-    @property
-    def counted(self) -> set[str]:
-        """The objects that are asked how many children or rows they have."""
-        return {call.path for call in self.calls if call.member == "Get" and call.body in _COUNTS}
-
-    @property
-    def indexed(self) -> set[str]:
-        """Those that are asked for one by its position."""
-        return {c.path for c in self.calls if c.interface == TABLE or c.member == "GetChildAtIndex"}
+    # What each call was asked for the sake of.
+    subjects: list[object]
 
 
 class _Part(NamedTuple):
-    """Exchanges that are repeated as one."""
+    """Calls that are repeated as one."""
 
-    exchanges: list[_Exchange]
+    whole: _Exchange
     # It must wait for the parts before it: some apps crash if asked for a child that they lack.
     needs_counts: bool
 
-    async def repeat(self, app: Responder, deadline: Deadline) -> list[_Exchange]:
-        """With the replies of now. Empty if there are none, and the walk then finds out why."""
-        calls = [call for each in self.exchanges for call in each.calls]
+    async def repeat(self, app: Responder, deadline: Deadline) -> list[Any] | None:
+        """The replies of now. If there are none, the walk finds out why."""
         try:
-            replies = iter(await app.gather(calls, deadline))
+            return await app.gather(self.whole.calls, deadline)
         except (ReplyTimeout, DeskhandError):
-            return []
-        return [_Exchange(e.calls, list(islice(replies, len(e.calls)))) for e in self.exchanges]
+            return None
+
+
+class Change(NamedTuple):
+    call: Call
+    before: Any
+    now: Any
 
 
 class Transcript:
     def __init__(self, peer: Responder) -> None:
         self._peer = peer
         self._exchanges: list[_Exchange] = []
-        # For each exchange that the walk is likely to ask for: the part that repeats it, and where.
-        self._ahead: deque[tuple[asyncio.Task[list[_Exchange]], int]] = deque()
+        # These three are what a repeat has found, if it found a difference.
+        self._answers: dict[Hashable, Any] = {}
+        self.changes: list[Change] = []
+        # The subjects for which some call has another answer, or has none.
+        self.in_doubt: set[object] = set()
 
     async def gather(self, calls: Sequence[Call], deadline: Deadline) -> list[Any]:
-        exchange = _Exchange(calls, [])
-        self._exchanges.append(exchange)
-        fresh: list[_Exchange] = []
-        if self._ahead:
-            asking, index = self._ahead.popleft()
-            fresh = (await asyncio.shield(asking))[index : index + 1]
-        if fresh and fresh[0].calls == calls:
-            exchange.replies.extend(fresh[0].replies)
-        else:
-            exchange.replies.extend(await self._peer.gather(calls, deadline))
+        subjects: list[object] = calls.subjects if isinstance(calls, Batch) else [None] * len(calls)
+        self._exchanges.append(exchange := _Exchange(list(calls), [], subjects))
+        known = [self._answers.get(_key(call)) for call in calls] if self._answers else []
+        unknown = [c for c, r in zip(calls, known, strict=True) if r is None] if known else calls
+        replies = await self._peer.gather(unknown, deadline) if unknown else []
+        if known:
+            asked = iter(replies)
+            replies = [next(asked) if each is None else each for each in known]
+        exchange.replies.extend(replies)
         return exchange.replies
 
     async def repeats(self, earlier: "Transcript", deadline: Deadline) -> bool:
-        """Whether the app answers just as it did. If not, it goes on as the walk catches up."""
-        waiting, checked = deque(earlier._parts), 0
-        out: deque[tuple[_Part, asyncio.Task[list[_Exchange]]]] = deque()
-
-        def top_up(most: int) -> None:
-            while waiting and len(out) < most and not (out and waiting[0].needs_counts):
-                part = waiting.popleft()
-                out.append((part, asking := asyncio.create_task(part.repeat(self._peer, deadline))))
-                self._ahead.extend((asking, index) for index in range(len(part.exchanges)))
-
+        """Whether the app answers just as it did. If not, a walk is given what it answered."""
+        waiting, answered = deque(earlier._parts), []
+        out: deque[tuple[_Part, asyncio.Task[list[Any] | None]]] = deque()
+        recounted: set[str] = set()
         try:
             while waiting or out:
-                top_up(_PARTS_OUT)
-                part, asking = out[0]
-                if await asking != part.exchanges:
-                    # The walk goes over what was checked about twice as fast as the app answered.
-                    top_up(_PARTS_OUT + checked // 2)
-                    return False
-                out.popleft()
-                checked += 1
-        except asyncio.CancelledError:
+                while waiting and len(out) < _PARTS_OUT and not (out and waiting[0].needs_counts):
+                    part = waiting.popleft()
+                    if recounted and not recounted.isdisjoint(_indexed(part.whole.calls)):
+                        waiting.clear()
+                    else:
+                        out.append((part, asyncio.create_task(part.repeat(self._peer, deadline))))
+                if not out:
+                    break
+                part, asking = out.popleft()
+                if (replies := await asking) is None:
+                    break
+                changes = self._compare(part.whole, replies)
+                # The earlier ones, so that few are left to be freed while the caller waits.
+                answered.append(replies if changes else part.whole.replies)
+                recounted.update(each.call.path for each in changes if each.call.body in _COUNTS)
+                if len(changes) > _PART_CALLS / 2:
+                    # So much has gone that the rest would be asked in vain.
+                    waiting.clear()
+        finally:
             for _, asking in out:
                 asking.cancel()
-            raise
-        return True
+        if not self.changes and len(answered) == len(earlier._parts):
+            return True
+        for part, replies in zip(earlier._parts, answered, strict=False):
+            self._answers.update(zip(map(_key, part.whole.calls), replies, strict=True))
+        for part in earlier._parts[len(answered) :]:
+            self.in_doubt.update(part.whole.subjects)
+        return False
+
+    def has_repeated(self, call: Call) -> bool:
+        return _key(call) in self._answers
+
+    def carry_over(self, earlier: "Transcript", subjects: Container[object]) -> None:
+        """The calls for these, which were not asked for again and must still be checked."""
+        for part in earlier._parts:
+            if any(kept := [each in subjects for each in part.whole.subjects]):
+                self._exchanges.append(_Exchange._make([*compress(e, kept)] for e in part.whole))
+
+    def _compare(self, earlier: _Exchange, replies: list[Any]) -> list[Change]:
+        if replies == earlier.replies:
+            return []
+        differ = list(map(operator.ne, earlier.replies, replies))
+        changes = list(compress(map(Change, earlier.calls, earlier.replies, replies), differ))
+        self.changes += changes
+        self.in_doubt.update(compress(earlier.subjects, differ))
+        return changes
 
     @cached_property
     def _parts(self) -> list[_Part]:
-        parts: list[_Part] = []
-        size, unchecked = 0, set[str]()
+        runs = [_Exchange([], [], [])]
+        unchecked: set[str] = set()
         for exchange in self._exchanges:
-            if needs_counts := not unchecked.isdisjoint(exchange.indexed):
+            if not unchecked.isdisjoint(_indexed(exchange.calls)):
+                runs.append(_Exchange([], [], []))
                 unchecked.clear()
-            if needs_counts or size >= _PART_CALLS or not parts:
-                parts.append(_Part([], needs_counts))
-                size = 0
-            parts[-1].exchanges.append(exchange)
-            size += len(exchange.calls)
-            unchecked |= exchange.counted
-        return parts
+            runs[-1].calls.extend(exchange.calls)
+            runs[-1].replies.extend(exchange.replies)
+            runs[-1].subjects.extend(exchange.subjects)
+            unchecked.update([call.path for call in exchange.calls if call.body in _COUNTS])
+        return [
+            _Part(_Exchange._make(each[at : at + _PART_CALLS] for each in run), needs_counts=not at)
+            for run in runs
+            for at in range(0, len(run.calls), _PART_CALLS)
+        ]
 
 
-class _Read(NamedTuple):
-    # None if the next walk will not ask the same.
-    transcript: Transcript | None
-    tree: Tree
-    nodes: int
+def _indexed(calls: list[Call]) -> list[str]:
+    """The objects that are asked for a child by its position."""
+    return [c.path for c in calls if c.interface == TABLE or c.member == "GetChildAtIndex"]
 
 
-class EarlierReads:
-    """The latest reads of windows and branches, by what was asked for."""
-
-    def __init__(self) -> None:
-        self._reads: dict[Hashable, _Read] = {}
-
-    async def if_unchanged(
-        self, subject: Hashable, transcript: Transcript, deadline: Deadline
-    ) -> Tree | None:
-        """If it has changed, the transcript is left with fresh answers for the walk."""
-        read = self._reads.pop(subject, None)
-        if read is None:
-            return None
-        is_same = read.transcript and await transcript.repeats(read.transcript, deadline)
-        self._reads[subject] = read if is_same else read._replace(transcript=None)
-        return read.tree if is_same else None
-
-    def shared(self, subject: Hashable, tree: Tree) -> Tree:
-        """The last one if it is equal, since views and evidence are cached by identity."""
-        read = self._reads.get(subject)
-        return read.tree if read and are_equal(read.tree.root, tree.root) else tree
-
-    def keep(
-        self, subject: Hashable, transcript: Transcript | None, tree: Tree, nodes: int
-    ) -> None:
-        self._reads.pop(subject, None)
-        if nodes <= _KEPT_NODES:
-            self._reads[subject] = _Read(transcript, tree, nodes)
-        reads = self._reads
-        while len(reads) > _KEPT_READS or sum(each.nodes for each in reads.values()) > _KEPT_NODES:
-            del reads[next(iter(reads))]
+def _key(call: Call) -> Hashable:
+    # A search's rule has lists in it.
+    return repr(call) if call.interface == COLLECTION else call

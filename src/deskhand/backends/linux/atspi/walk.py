@@ -7,8 +7,9 @@ from itertools import compress, pairwise
 from deskhand.backends.linux.atspi import constants as at
 from deskhand.backends.linux.atspi import details, documents, hidden_parts, tables
 from deskhand.backends.linux.atspi.cell_cache import CellCache
-from deskhand.backends.linux.atspi.concealed import Concealed, is_as_it_was
+from deskhand.backends.linux.atspi.concealed import Concealed, is_as_it_was, outside
 from deskhand.backends.linux.atspi.constants import Role, State
+from deskhand.backends.linux.atspi.earlier_reads import Walked
 from deskhand.backends.linux.atspi.hints import GET_ITEMS, Hints
 from deskhand.backends.linux.atspi.objects import (
     Accessible,
@@ -56,6 +57,11 @@ class Walk:
         self.transcript = Transcript(self._cells or peer)
         self._scheduler = Scheduler(self.transcript)
         self._seen: set[str] = set()
+        self._sharing: set[str] = set()
+        # Of the last walk: where it can be taken over, and all that has been.
+        self._unchanged: dict[str, Accessible] = {}
+        self._last_concealing: set[str] = set()
+        self._taken: set[Accessible] = set()
         # A closed list's groups of options are not VISIBLE either.
         self._in_menus: set[str] = set()
         self._in_root_panes: set[str] = set()
@@ -85,12 +91,21 @@ class Walk:
     def size(self) -> int:
         return len(self._seen)
 
-    async def window(self, path: str, deadline: Deadline) -> Accessible:
+    def walked(self, root: Accessible) -> Walked:
+        return Walked(self.transcript, root, self.reused, self._sharing)
+
+    async def window(self, path: str, deadline: Deadline, last: Walked | None = None) -> Accessible:
+        """`last` is the walk that the transcript has repeated."""
         root = Accessible(path, path)
+        if last and self._may_take_over():
+            self._unchanged = last.unchanged(self.transcript, self._concealing)
+            self._last_concealing = last.concealing
         if await self._bulk_read(deadline):
-            self._scheduler.add(self._visit(root, 0))
+            self._schedule(root, 0)
             if not self._peer.toolkit.lazy_cache or await self._fill_cache(deadline):
                 await self._finish(deadline)
+        if last and self._taken:
+            self.transcript.carry_over(last.transcript, self._taken)
         return root
 
     async def branch(
@@ -100,7 +115,7 @@ class Walk:
         items = [Accessible(address, address) for address in spine]
         for parent, child in pairwise(items):
             parent.children.append(child)
-            self._scheduler.add(self._visit(parent, None))
+            self._schedule(parent, None)
         for parent_path, path in pairwise([at.ROOT, *spine]):
             if not Cells.parse(path):
                 self._scheduler.add(self._check_link(parent_path, path))
@@ -109,7 +124,7 @@ class Walk:
         if cells := Cells.parse(spine[-1]):
             self._scheduler.add(self._visit_cells(items[-1], cells, len(spine)))
         else:
-            self._scheduler.add(self._visit(items[-1], len(spine)))
+            self._schedule(items[-1], len(spine))
         await self._finish(deadline.at_least(PATIENCE_MS), besides=len(self._scheduler))
         if items[0].role is None and not items[0].vanished:
             raise self._peer.unresponsive()
@@ -127,7 +142,7 @@ class Walk:
         if len(self._woken) > _WORTH_IT_ON_THE_BUS:
             self._hints, self._bulk_wanted = Hints(self._peer), True
         for item, depth in unlisted:
-            self._scheduler.add(self._visit(item, depth))
+            self._schedule(item, depth)
         return await self._bulk_read(deadline)
 
     def _wake(self, path: str) -> Routine[None]:
@@ -172,6 +187,9 @@ class Walk:
             return False
         self._hints.learn(items)
         return True
+
+    def _schedule(self, item: Accessible, depth: int | None) -> None:
+        self._scheduler.add(self._visit(item, depth), item)
 
     def _visit(self, item: Accessible, depth: int | None) -> Routine[None]:
         """Read an object, and what is below it unless `depth` is None."""
@@ -290,7 +308,8 @@ class Walk:
         if not (yield from self._reuse(item, paths)):
             if not self._detail.concealed:
                 yield from self._note_closed_menu(item, paths)
-            self._adopt(item, paths, depth)
+            if not self._take_over(item):
+                self._adopt(item, paths, depth)
         return True
 
     def _note_closed_menu(self, item: Accessible, paths: Sequence[str]) -> Routine[None]:
@@ -316,6 +335,28 @@ class Walk:
             self.reused.add(item.path)
         return item.path in self.reused
 
+    def _may_take_over(self) -> bool:
+        # There, some objects are asked more once others are known, wherever those are.
+        if self._peer.toolkit.lazy_cache or self._detail.whole_text:
+            return False
+        # The bulk read is asked for no one object, so it could not be carried over with some.
+        is_alike = self.transcript.has_repeated(GET_ITEMS) == self._bulk_wanted
+        return bool(self.transcript.changes) and is_alike
+
+    def _take_over(self, item: Accessible) -> bool:
+        """Give it the children that it had in the last walk, if nothing has changed in them."""
+        if (earlier := self._unchanged.pop(item.address, None)) is None:
+            return False
+        _, *below = outside(earlier, self._last_concealing)
+        paths = {each.path for each in below if is_real(each.address)}
+        if not self._seen.isdisjoint(paths):
+            return False
+        item.children = earlier.children
+        self._seen |= paths
+        self._taken.update(below)
+        self.reused |= paths & self._last_concealing
+        return True
+
     def _own_children(self, parent: Accessible, references: object) -> list[str]:
         """A plug that could not be followed has a path that means another object here."""
         if isinstance(references, ErrorReply):
@@ -340,7 +381,9 @@ class Walk:
                     self._in_menus.add(path)
                 elif parent.role == Role.ROOT_PANE:
                     self._in_root_panes.add(path)
-                self._scheduler.add(self._visit(child, depth + 1))
+                self._schedule(child, depth + 1)
+            else:
+                self._sharing.add(parent.path)
 
     def _read_grid(self, table: Accessible, grid: Grid, depth: int) -> Routine[None]:
         is_list = table.role == Role.LIST
@@ -366,7 +409,7 @@ class Walk:
             cells = Cells(table.path, row, grid.columns_read, whole_row=not is_list)
             child = Accessible(str(cells), "")
             table.children.append(child)
-            self._scheduler.add(self._visit_cells(child, cells, depth + 1, hidden))
+            self._scheduler.add(self._visit_cells(child, cells, depth + 1, hidden), child)
 
     def _visit_cells(
         self, item: Accessible, cells: Cells, depth: int, hidden: Container[int] = ()
@@ -380,11 +423,13 @@ class Walk:
             yield from self._visit(item, depth)
         else:
             item.role, item.finished = Role.TABLE_ROW, True
+            if self._take_over(item):
+                return
             for column, path in zip(cells.columns, paths, strict=True):
                 if path:
                     cell = Accessible(str(cells.cell(column)), path, parked=column in hidden)
                     item.children.append(cell)
-                    self._scheduler.add(self._visit(cell, depth + 1))
+                    self._schedule(cell, depth + 1)
 
     def _check_link(self, parent: str, child: str) -> Routine[None]:
         """Whether the parent lists the child. A child's own Parent may outlive the link."""
