@@ -159,6 +159,12 @@ class App:
         self.model.itemChanged.connect(lambda _: report("harm", "changed"))
         self.window.setCentralWidget(self.view)
 
+    def refill(self, names):
+        """The first row goes, and these are put before the rest."""
+        self.model.removeRow(0)
+        for row, name in enumerate(names):
+            self.model.insertRow(row, [QtGui.QStandardItem(name), QtGui.QStandardItem("")])
+
     def highlight(self, row):
         flags = QtCore.QItemSelectionModel.SelectionFlag
         self.view.selectionModel().select(

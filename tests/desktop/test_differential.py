@@ -1,6 +1,7 @@
 """No speed from stale data: while an app changes at random, each snapshot equals a plain walk."""
 
 import asyncio
+import contextlib
 import json
 import operator
 import random
@@ -11,11 +12,12 @@ import pytest
 
 from deskhand import Desktop
 from deskhand.backends.linux.atspi.hints import Hints
+from deskhand.backends.linux.atspi.walk import Walk
 from deskhand.backends.protocol import Detail
 from deskhand.core.deadline import Deadline
 from deskhand.core.tree import are_equal, descend
 from deskhand.core.views import text_view
-from tests.harness import CHANGES, eventually, nodes, open_app
+from tests.harness import CHANGES, NativeApp, eventually, nodes, open_app
 from tests.services import job_of
 
 TURNS = 20
@@ -33,6 +35,16 @@ def look(desktop, app):
 
 def no_outline(*_):
     yield from ()
+
+
+@contextlib.asynccontextmanager
+async def reading(desk, app):
+    """Gives a function that reads the app's window, with one reader for all its calls."""
+    async with job_of(desk, desk.ok("desktop", "env")["env"]) as job:
+        directory, deadline = job.backend.directory, Deadline(60_000)
+        windows = await directory.windows(await directory.apps(deadline, app.name), deadline)
+        [window] = [each for each in windows if each.kind != "menu"]
+        yield partial(job.backend.reader.read, window, deadline)
 
 
 @pytest.fixture
@@ -137,26 +149,44 @@ def test_a_locator_finds_what_a_hidden_page_holds_now(desk):
 @pytest.mark.parametrize("toolkit", ["gtk3", "gtk4", "qt6"])
 def test_a_window_that_has_not_changed_is_not_walked_again(desk, toolkit):
     async def last_two_reads():
-        async with job_of(desk, desk.ok("desktop", "env")["env"]) as job:
-            directory, deadline = job.backend.directory, Deadline(30_000)
-            [window] = await directory.windows(await directory.apps(deadline, app.name), deadline)
-            return [await job.backend.reader.read(window, deadline) for _ in range(4)][-2:]
+        async with reading(desk, app) as read:
+            return [await read() for _ in range(4)][-2:]
 
     with open_app(desk, toolkit) as app:
         app.tell("form")
         assert eventually(lambda: operator.is_(*asyncio.run(last_two_reads())))
 
 
+@pytest.mark.parametrize("toolkit", ["qt5", "qt6"])
+def test_nor_is_a_tree_whose_cells_are_new_each_time_until_its_rows_change(
+    desk, toolkit, monkeypatch
+):
+    async def turns():
+        names = ["Ann", "Bob", "Cy"]
+        async with reading(desk, app) as read:
+            for new in (["Dee"], ["Eve", "Flo"], [], []):
+                app.tell("refill", new)
+                names[:1] = new
+                for _ in range(4):
+                    rows = [each for each in descend((await read()).root) if each.role == "row"]
+                    assert [row.children[0].name for row in rows] == names
+                with monkeypatch.context() as patch:
+                    patch.delattr(Walk, "window")
+                    await read()
+
+    with contextlib.closing(NativeApp(desk, toolkit, "choosing_qt.py")) as app:
+        app.tell("rows", "tree")
+        asyncio.run(turns())
+
+
 @pytest.mark.parametrize("toolkit", ["gtk3", "qt6"])
 def test_only_a_read_for_a_view_spares_what_is_concealed(desk, toolkit):
     async def names_after_a_change():
-        async with job_of(desk, desk.ok("desktop", "env")["env"]) as job:
-            directory, deadline = job.backend.directory, Deadline(30_000)
-            [window] = await directory.windows(await directory.apps(deadline, app.name), deadline)
-            await job.backend.reader.read(window, deadline)
+        async with reading(desk, app) as read:
+            await read()
             app.tell("reveal", ["new 0", "new 1", "new 2", "new 3"], 0, False)
             for detail in (Detail(concealed=False), Detail()):
-                tree = await job.backend.reader.read(window, deadline, detail)
+                tree = await read(detail)
                 found.append(sorted(n.name for n in descend(tree.root) if n.name[:4] == "new "))
 
     with open_app(desk, toolkit) as app:
@@ -170,12 +200,9 @@ def test_only_a_read_for_a_view_spares_what_is_concealed(desk, toolkit):
 @pytest.mark.parametrize("toolkit", ["gtk3", "qt6"])
 def test_a_view_asks_less_of_a_closed_menu_and_is_the_same_for_it(desk, toolkit):
     async def reads():
-        async with job_of(desk, desk.ok("desktop", "env")["env"]) as job:
-            directory, deadline = job.backend.directory, Deadline(30_000)
-            windows = await directory.windows(await directory.apps(deadline, app.name), deadline)
-            [window] = [each for each in windows if each.kind != "menu"]
+        async with reading(desk, app) as read:
             details = (Detail(concealed=False), Detail())
-            return [(await job.backend.reader.read(window, deadline, d)).root for d in details]
+            return [(await read(d)).root for d in details]
 
     def can_be_clicked():
         roots = asyncio.run(reads())
@@ -197,14 +224,11 @@ def test_a_view_asks_less_of_a_closed_menu_and_is_the_same_for_it(desk, toolkit)
 @pytest.mark.parametrize("toolkit", ["gtk3", "qt5", "qt6"])
 def test_a_view_is_that_of_a_whole_read_whatever_is_hidden_and_shown(desk, toolkit):
     async def turns():
-        async with job_of(desk, desk.ok("desktop", "env")["env"]) as job:
-            directory, deadline = job.backend.directory, Deadline(60_000)
-            [window] = await directory.windows(await directory.apps(deadline, app.name), deadline)
+        async with reading(desk, app) as read:
             for turn in range(3 * TURNS):
                 kinds = chance.choices(("hide", *CHANGES), k=6) if turn else ["grow"] * 24
                 changes = [(kind, chance.randrange(999), chance.randrange(999)) for kind in kinds]
                 app.tell("stir", f"Turn {turn}", changes)
-                read = partial(job.backend.reader.read, window, deadline)
                 # Until the app has laid itself out, two whole reads differ too.
                 while True:
                     before, brief, whole = [

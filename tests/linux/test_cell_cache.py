@@ -103,6 +103,23 @@ def test_a_table_that_was_not_admitted_is_looked_up_each_time(sheet):
     assert sheet.made == 6
 
 
+def test_a_trees_cells_keep_their_paths_and_are_looked_up_each_time(sheet):
+    def lookups():
+        calls = [ROW.lookup(each) for each in ROW.columns]
+        return asyncio.run(cache.gather(calls, Deadline(1000)))
+
+    cache = CellCache(sheet)
+    cache.admit(ROW.table, is_sheet=False)
+    sheet.texts = ["a", "b", "c"]
+    first = lookups()
+    assert read(cache) == ["a", "b", "c"]
+    # The old objects would go on giving their texts.
+    sheet.texts = ["", "a", ""]
+    assert read(cache) == ["", "a", ""]
+    assert lookups() == first
+    assert sheet.made == 12
+
+
 def test_a_cell_that_was_emptied_does_not_keep_its_text(sheet, cache):
     read(cache)
     sheet.texts[1] = "x"

@@ -5,11 +5,9 @@ import asyncio
 import pytest
 
 from deskhand.backends.linux.atspi.constants import ACCESSIBLE, TABLE
-from deskhand.backends.linux.atspi.earlier_reads import EarlierReads
 from deskhand.backends.linux.atspi.transcript import Transcript
 from deskhand.backends.linux.dbus.connection import Call, ReplyTimeout, get
 from deskhand.core.deadline import Deadline
-from deskhand.core.tree import Node, Tree
 
 
 class App:
@@ -90,11 +88,12 @@ def test_a_walk_asks_for_itself_where_it_goes_another_way_or_the_repeat_ran_out_
     assert asyncio.run(read_again()) == [v for k, v in app.texts.items() if k != without]
 
 
-def test_a_tree_that_was_built_again_and_is_equal_is_the_earlier_one():
-    def tree(*names):
-        return Tree(Node("/w", "window", children=tuple(Node("/a", "button", n) for n in names)))
+def test_a_repeat_stops_where_most_has_changed():
+    async def read_again():
+        await app.walk(first := Transcript(app))
+        app.texts, app.asked = dict.fromkeys(app.texts, "new"), []
+        assert not await Transcript(app).repeats(first, Deadline(60_000))
 
-    reads, first = EarlierReads(), tree("Save")
-    reads.keep("subject", None, first, 2)
-    others = [tree("Save"), tree("Send"), tree("Save", "Save"), tree()]
-    assert [reads.shared("subject", each) for each in others] == [first, *others[1:]]
+    app = Labels(3000)
+    asyncio.run(read_again())
+    assert 0 < len(app.asked) < 1500

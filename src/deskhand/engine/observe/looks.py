@@ -70,15 +70,15 @@ async def take_look(
 ) -> Look:
     """`own` is any window of the app."""
     began = time.monotonic()
-    apps, windows = await asyncio.gather(
-        job.backend.directory.apps(deadline), sibling_windows(job, own, deadline)
-    )
-    others = {app.process: app for app in apps if app.process != own.process}
+    windows = await sibling_windows(job, own, deadline)
     shots, known = {}, {}
     for window in windows if may_recall else ():
         if recalled := await recall(job, window):
             shots[window.id], known[window.id] = recalled
-    reads = await _read(job, windows, deadline, known)
+    reads, apps = await asyncio.gather(
+        _read(job, windows, deadline, known), job.backend.directory.apps(deadline)
+    )
+    others = {app.process: app for app in apps if app.process != own.process}
     if baseline:
         for app in others.values():
             was = baseline.others.get(app.process)

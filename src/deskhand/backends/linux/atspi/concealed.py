@@ -24,14 +24,14 @@ class Concealed(NamedTuple):
     wants_bulk_read: bool = True
 
     @classmethod
-    def within(cls, peer: Peer, root: Accessible, node: Node) -> "Concealed":
+    def within(cls, peer: Peer, root: Accessible, node: Node, *, was_bulk: bool) -> "Concealed":
         if not (addresses := set(_concealing(node))):
             return cls()
         holders = {each.path: each for each in _among(root, addresses)}
         rest = list(outside(root, holders))
         if peer.toolkit.lazy_cache or is_worth_a_bulk_read(peer, (each.path for each in rest)):
             return cls(holders)
-        for item in rest:
+        for item in rest if was_bulk else ():
             remember_interfaces(item, peer)
         return cls(holders, wants_bulk_read=False)
 

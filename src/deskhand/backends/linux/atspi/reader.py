@@ -75,7 +75,8 @@ class AtspiReader:
         # A walk that learnt what cannot change asked more than the next one needs to.
         is_typical = tree.complete and not deadline.expired and len(peer.memo) == remembered
         if tree.complete and (earlier.holders or walk.size >= LARGE_NODES):
-            peer.remember(key, now := Concealed.within(peer, root, tree.root))
+            now = Concealed.within(peer, root, tree.root, was_bulk=earlier.wants_bulk_read)
+            peer.remember(key, now)
             # So did one that read what has been concealed since.
             is_typical &= not earlier.holders or (
                 walk.reused >= now.holders.keys() and now.wants_bulk_read == earlier.wants_bulk_read

@@ -19,7 +19,7 @@ from deskhand.core.deadline import Deadline
 from deskhand.core.errors import DeskhandError
 
 # The app answers one part while we compare another.
-_PART_CALLS, _PARTS_OUT = 200, 3
+_PART_CALLS, _PARTS_OUT = 200, 5
 _COUNTS = ((ACCESSIBLE, "ChildCount"), (TABLE, "NRows"))
 
 
