@@ -40,6 +40,24 @@ def test_a_part_is_asked_for_only_while_the_count_is_as_it_was(count, part):
     assert app.asked == [count]
 
 
+def test_nor_is_a_column_of_a_table_that_has_as_many_rows_and_fewer_columns():
+    class Table(App):
+        async def gather(self, calls, deadline):
+            replies = await super().gather(calls, deadline)
+            return [9 if call == size[0] else e for call, e in zip(calls, replies, strict=True)]
+
+    async def read_again():
+        first, deadline = Transcript(app), Deadline(1000)
+        await first.gather(size, deadline)
+        await first.gather([Call("/a", TABLE, "GetColumnHeader", "i", (1,))], deadline)
+        app.count, app.asked = 1, []
+        assert not await Transcript(app).repeats(first, deadline)
+
+    app, size = Table(), [get("/a", TABLE, name) for name in ("NRows", "NColumns")]
+    asyncio.run(read_again())
+    assert app.asked == size
+
+
 class Labels:
     """Answers each call with its object's text, a moment later."""
 

@@ -21,6 +21,8 @@ from deskhand.core.errors import DeskhandError
 # The app answers one part while we compare another.
 _PART_CALLS, _PARTS_OUT = 200, 5
 _COUNTS = ((ACCESSIBLE, "ChildCount"), (TABLE, "NRows"))
+# Before a cell is looked up, columns are always counted along with rows.
+_SIZES = (*_COUNTS, (TABLE, "NColumns"))
 
 
 class _Exchange(NamedTuple):
@@ -94,7 +96,7 @@ class Transcript:
                 changes = self._compare(part.whole, replies)
                 # The earlier ones, so that few are left to be freed while the caller waits.
                 answered.append(replies if changes else part.whole.replies)
-                recounted.update(each.call.path for each in changes if each.call.body in _COUNTS)
+                recounted.update(each.call.path for each in changes if each.call.body in _SIZES)
                 if len(changes) > _PART_CALLS / 2:
                     # So much has gone that the rest would be asked in vain.
                     waiting.clear()
