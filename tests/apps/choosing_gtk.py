@@ -29,6 +29,28 @@ class App:
         self.window.add(box)
         self.window.show_all()
 
+    def folders(self, count):
+        """Each holds one file, and all of those have one name."""
+
+        def moved(view):
+            if path := view.get_cursor().path:
+                report("chosen", self.store[path[0]][0])
+
+        self.store = Gtk.TreeStore(str)
+        for number in range(count):
+            self.store.append(self.store.append(None, [f"Folder {number}"]), ["notes"])
+        self.view = Gtk.TreeView(model=self.store, headers_visible=False)
+        self.view.append_column(Gtk.TreeViewColumn("Name", Gtk.CellRendererText(), text=0))
+        self.view.expand_all()
+        self.view.connect("cursor-changed", moved)
+        self.show(Gtk.ScrolledWindow(child=self.view, vexpand=True))
+
+    def scroll_to_end(self):
+        self.view.scroll_to_cell(Gtk.TreePath(len(self.store) - 1))
+
+    def drop_folder(self):
+        del self.store[0]
+
     def ticks(self):
         # Of the two, only the check button reports its tick.
         item, real = Gtk.ModelButton(text="Bold", role="check"), Gtk.CheckButton(label="Wrap")

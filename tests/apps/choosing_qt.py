@@ -22,6 +22,21 @@ class App:
         tabs.addTab(table, "Second")
         self.window.setCentralWidget(tabs)
 
+    def folders(self, count):
+        """Each holds one file, and all of those have one name."""
+        self.view = Qt.QTreeWidget(headerHidden=True)
+        for number in range(count):
+            Qt.QTreeWidgetItem(Qt.QTreeWidgetItem(self.view, [f"Folder {number}"]), ["notes"])
+        self.view.expandAll()
+        self.view.itemClicked.connect(lambda item: report("chosen", item.parent().text(0)))
+        self.window.setCentralWidget(self.view)
+
+    def scroll_to_end(self):
+        self.view.scrollToBottom()
+
+    def drop_folder(self):
+        self.view.takeTopLevelItem(0)
+
     def hidden_column(self, kind):
         self.rows(kind)
         self.model.setHorizontalHeaderLabels(["Name", "Mail"])

@@ -9,7 +9,7 @@ from deskhand.core.ocr.elements import DrawnNode
 from deskhand.core.tree import FROM_PIXELS, Gap, Grid, NodePath
 from deskhand.core.views.diff import compare
 from deskhand.core.views.text_view import view
-from tests.core.trees import n, text, window
+from tests.core.trees import flat_tree, n, text, window
 
 
 def diff(before, after):
@@ -206,3 +206,12 @@ def test_the_rows_that_came_into_view_past_a_listing_are_counted():
     reads = (window(*table(names, first, count=30)) for first in (0, 100))
     changes = compare(*(view(NodePath(each.root)) for each in reads))
     assert (len(changes.in_view), changes.more_in_view) == (20, 10)
+
+
+def test_a_new_row_is_not_taken_for_one_that_reads_the_same_under_another_parent():
+    trees = (flat_tree(["a", "b", " id"]), flat_tree(["a", " id", "b", " id"]))
+    closed, opened = (view(NodePath(window(each).root)) for each in trees)
+    opening, closing = compare(closed, opened), compare(opened, closed)
+    for rows in (opening.appeared, closing.vanished):
+        assert [each.place.node.address for each in rows] == ["/tree#r1"]
+    assert not any(each.moved for each in (*opening.changed, *closing.changed))

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from deskhand.core.errors import DeskhandError
 from deskhand.core.identity import Fingerprinter, identify
 from deskhand.core.tree import Grid, Tree
-from tests.core.trees import n, place, text, window
+from tests.core.trees import flat_tree, n, place, text, window
 
 NAMES = ["Ann", "Bob", "Cy", "Order 17", "Order 18", "17", "18"]
 LAYOUTS = [
@@ -214,3 +214,27 @@ def test_among_hundreds_of_twins_a_look_alike_is_found_near_or_far(beside, far, 
     copies = [row("Ann", None) for _ in range(far)]
     tree = window(n("list", "", ours, *others, *copies))
     assert Fingerprinter(tree).fingerprint(place(tree, "/it")).unique is unique
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (["a", " x", " id"], ["b", " x", " id"]),
+        (["a", " x", " id"], ["a", "b", " id"]),
+        (["a", " x", "id"], ["a", " x", " id"]),
+        (["a", " x", "  id"], ["b", " x", "  id"]),
+        (["a", " x", "  id"], ["a", "x", " id"]),
+    ],
+)
+@pytest.mark.parametrize("address", ["/tree#r2", "/tree#c2"])
+def test_a_row_that_reads_the_same_under_other_parents_is_another(before, after, address):
+    assert verdict(window(flat_tree(before)), window(flat_tree(after)), address) == "STALE_REF"
+
+
+def test_a_row_is_held_only_to_the_parents_that_both_reads_know():
+    lines = ["a", " x", "  y", "  id"]
+    reads = [window(flat_tree(lines, first)) for first in range(4)]
+    reads.append(window(flat_tree([each.strip() for each in lines], states=["hidden"])))
+    assert {verdict(one, other, "/tree#r3") for one in reads for other in reads} == {"/tree#r3"}
+    other = window(flat_tree(["a", " z", "  y", "  id"], 1))
+    assert verdict(reads[1], other, "/tree#r3") == "STALE_REF"

@@ -2,7 +2,7 @@
 
 import itertools
 
-from deskhand.core.tree import Node, NodePath, Tree
+from deskhand.core.tree import Grid, Node, NodePath, Tree
 
 _serial = itertools.count()
 
@@ -22,3 +22,20 @@ def window(*children, role="window", complete=True):
 
 def place(tree, address):
     return NodePath(tree.root).find(address)
+
+
+def flat_tree(lines, first=0, **fields):
+    """A space of indent is a step of depth. Its rows go by position, and are read from `first`."""
+    rows = [
+        n(
+            "row",
+            "",
+            n("cell", line.strip(), at=f"/tree#c{at}"),
+            at=f"/tree#r{at}",
+            depth=line.count(" "),
+            actions=("Click", "Expand"),
+        )
+        for at, line in enumerate(lines)
+    ]
+    grid = Grid(len(rows), 1, range(first, len(rows)), range(1))
+    return n("outline", "", *rows[first:], at="/tree", grid=grid, actions=("Select",), **fields)

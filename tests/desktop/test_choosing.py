@@ -1,6 +1,7 @@
 """Rows, menus, popups and mouse buttons: the app is left as a person's gesture would leave it."""
 
 import contextlib
+import re
 
 import pytest
 
@@ -186,3 +187,23 @@ def test_the_rows_of_a_closed_page_are_hidden(desk, qt, kind):
     qt.tell("rows_put_away", kind)
     desk.ok("wait", "--text", "Editing", "--app", qt.name)
     desk.fails("TIMEOUT", "wait", "--text", "Cy", "--timeout", 300, "--app", qt.name)
+
+
+@pytest.mark.parametrize(("folders", "late"), [(4, 3), (400, 393)])
+def test_a_ref_is_held_to_its_rows_parent_wherever_the_tree_is_scrolled(desk, app, folders, late):
+    def view():
+        return desk.run("snapshot", "--app", app.name, "--format", "text").stdout.decode()
+
+    app.tell("folders", folders)
+    eventually(lambda: '"Folder 2"' in view())
+    assert "hidden-columns" not in view()
+    ref = re.search(r'"Folder 1".*\n +row "notes".* (@\S+)', view())[1]
+    app.tell("scroll_to_end")
+    eventually(lambda: f'"Folder {late}"' in view())
+    desk.ok("click", ref, "--headed")
+    app.saw("chosen", "Folder 1")
+    app.tell("drop_folder")
+    app.forget()
+    error = desk.fails("STALE_REF", "click", ref, "--headed")
+    assert "was 'Folder 1' and is now 'Folder 2'" in error["message"]
+    assert app.settled("chosen") == []

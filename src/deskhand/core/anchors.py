@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from deskhand.core import context_text
 from deskhand.core.context_text import KEPT_CHARS, UNSAVED_MARKS, join, shorten, steady
-from deskhand.core.tree import Node, NodePath, descend
+from deskhand.core.tree import Node, NodePath, descend, parent_rows
 from deskhand.core.vocabulary import BUTTONS, CONTROLS, DIALOGS, FIELDS, ROWS
 
 # Anything with more nodes is a region of the window, not one record or one message.
@@ -27,6 +27,7 @@ _SELF_UPDATING = frozenset({"marquee", "progressbar", "scrollbar", "status", "ti
 _NOT_PROSE = ROWS | _SELF_UPDATING | {"menu", "menubar"}
 _TITLED = frozenset({"tab", "tabpanel", "group", "form", "region", "article", "menuitem"})
 _WRITTEN = ("textfield", "incrementor")
+_UNDER = " > "
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -35,6 +36,7 @@ class Rule(StrEnum):
     BEFORE = "before"  # the text since the previous twin
     AROUND = "around"  # that, and the text up to the next twin
     LIST = "list"  # all of the container's text, and where in it the element stands
+    PARENTS = "parents"  # the titles of the rows that its row is under, in a flat tree
     DIALOG = "dialog"  # its title and message
     TITLE = "title"  # the container's name
     PAGE = "page"  # the document or open tab; an element that lives has not left it
@@ -46,7 +48,7 @@ class Rule(StrEnum):
     @property
     def is_beside(self) -> bool:
         """The text is the element's own, and not that of all in its dialog, group or page."""
-        return self not in (Rule.DIALOG, Rule.TITLE, Rule.PAGE)
+        return self not in (Rule.PARENTS, Rule.DIALOG, Rule.TITLE, Rule.PAGE)
 
 
 class Leeway(IntEnum):
@@ -63,6 +65,7 @@ class Anchor(Struct, frozen=True, array_like=True, gc=False):
     container: str
     text: str
     # Clocks, counters and other fields' values count too, since nothing else tells rows apart.
+    # Of parents: they are all known, and not only the nearest.
     exact: bool = False
     # The text with its times and percentages, and at length, where that differs.
     unmasked: str = ""
@@ -77,6 +80,9 @@ class Anchor(Struct, frozen=True, array_like=True, gc=False):
         return context_text.digest(self.words)
 
     def matches(self, now: "Anchor") -> bool:
+        if self.rule is Rule.PARENTS and self.text != now.text:
+            fewer, more = sorted((self, now), key=lambda each: len(each.text))
+            return not fewer.exact and (not fewer.text or more.text.endswith(_UNDER + fewer.text))
         if self.text == now.text and (self.exact or not self.unmasked):
             # Format 1 kept only the masked text.
             return True
@@ -125,6 +131,7 @@ class AnchorFinder:
         self._varying: dict[tuple[Node, str, str], bool] = {}
         self._labelled: dict[Node, tuple[NodePath, ...]] = {}
         self._row_anchors: dict[Node, Anchor] = {}
+        self._parent_anchors: dict[Node, dict[Node, Anchor]] = {}
         self._twins: dict[tuple[str, str], Counter[Node]] = {}
         self._places: dict[tuple[str, str], list[NodePath]] = {}
         self._all = list(NodePath(root).walk())
@@ -161,12 +168,15 @@ class AnchorFinder:
             own = [*filter(None, [beside]), self._anchor(Rule.TITLE, panel, target)]
         elif not own and target.role != "menuitem":
             own = list(filter(None, [self._repeated(place) or self._lone(place)]))
-        return (*own, *self._enclosing_anchors(place.parent))
+        return (*own, *self._parents(place), *self._enclosing_anchors(place.parent))
 
     def again(self, anchor: Anchor, place: NodePath) -> Anchor | None:
         """As it reads now. None if the element has left its container."""
         if anchor.rule is Rule.PAGE:
             return anchor
+        if anchor.rule is Rule.PARENTS:
+            top = Anchor(Rule.PARENTS, anchor.container, "", exact=True)
+            return next(self._parents(place), top)
         for each in (place, *place.ancestors()):
             if each.node.address == anchor.container:
                 return self._anchor(anchor.rule, each.node, place.node, anchor.exact, anchor.leeway)
@@ -251,6 +261,15 @@ class AnchorFinder:
         if not key or keys[key] > 1 or unproven or _echoes(row.node):
             return self._anchor(Rule.ROW, row.node, target, exact=True)
         return self._row_anchors.setdefault(row.node, self._anchor(Rule.ROW, row.node, target))
+
+    def _parents(self, place: NodePath) -> Iterator[Anchor]:
+        """Rows that read the same may come to stand in one place, under different parents."""
+        for row in self._rows_around(place):
+            if row.parent and (tree := row.parent.node).role == "outline":
+                if tree not in self._parent_anchors:
+                    self._parent_anchors[tree] = _parent_anchors(tree)
+                if anchor := self._parent_anchors[tree].get(row.node):
+                    yield anchor
 
     def _of_drawn_text(self, place: NodePath) -> Iterator[Anchor]:
         """Nothing tells which of the texts around it is its record, so all before it count."""
@@ -488,6 +507,28 @@ def _echoes(row: Node) -> set[str]:
         # While the field is empty, that may be its name.
         if cell.name.split() in ((field.value or "").split(), (field.value or field.name).split())
     }
+
+
+def _parent_anchors(tree: Node) -> dict[Node, Anchor]:
+    """For each row, if the tree lists them flat."""
+    if not tree.grid:
+        return {}
+    rows = [each for each in tree.children if each.role == "row"]
+    # Depths are not measured in a hidden tree.
+    exact = tree.grid.rows_read.start == 0 and "hidden" not in tree.states
+    if exact and not any("Expand" in row.actions for row in rows):
+        return {}
+    return {
+        row: Anchor(Rule.PARENTS, tree.address, _UNDER.join(map(_title, parents)), exact)
+        for row, parents in parent_rows(rows).items()
+    }
+
+
+def _title(row: Node) -> str:
+    """Its first text, unless that may be only its number. The others are often totals."""
+    texts = row_texts(row)
+    title = texts[0] if texts and _LETTER.search(texts[0]) else join(texts)
+    return shorten(context_text.unmarked(title))
 
 
 def _prose(container: Node, of_part: Callable[[Node], list[Node]] | None = None) -> list[Node]:

@@ -137,8 +137,10 @@ def headers_of(table: Node) -> dict[int, Node]:
 
 
 def hidden_headers(table: Node) -> dict[int, Node]:
+    """Those of hidden columns. If all are hidden, the table only has no row of headers."""
     headers = headers_of(table).items()
-    return {column: each for column, each in headers if "hidden" in each.states - table.states}
+    hidden = {column: each for column, each in headers if "hidden" in each.states - table.states}
+    return hidden if len(hidden) < len(headers) else {}
 
 
 def is_header(place: NodePath) -> bool:

@@ -1,6 +1,6 @@
 """The accessibility tree as one read saw it: nodes, and paths from the root."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, auto
 from itertools import islice
 
@@ -190,6 +190,16 @@ def descend(node: Node) -> Iterator[Node]:
         node = pending.pop()
         yield node
         pending += node.children[::-1]
+
+
+def parent_rows(rows: Iterable[Node]) -> dict[Node, tuple[Node, ...]]:
+    """For each row of a tree that lists them flat, those that it is under, outermost first."""
+    found: dict[Node, tuple[Node, ...]] = {}
+    above: tuple[Node, ...] = ()
+    for row in rows:
+        found[row] = tuple(each for each in above if each.depth < row.depth)
+        above = (*found[row], row)
+    return found
 
 
 def are_equal(one: Node, other: Node) -> bool:

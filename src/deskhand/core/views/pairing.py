@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from typing import Protocol
 
 from deskhand.core.identity import is_stable
-from deskhand.core.tree import Gap, Node, NodePath, descend
+from deskhand.core.tree import Gap, Node, NodePath, descend, parent_rows
 from deskhand.core.views.outline import Shown
 from deskhand.core.vocabulary import ROWS
 
@@ -62,7 +62,7 @@ def texts_of(node: Node) -> tuple[str, ...]:
 
 def _pairs(olds: list[Shown], news: list[Shown], old: Side, new: Side) -> Pairs:
     """A row goes by its text, since its object may be reused or be only a position."""
-    pairs: Pairs = {}
+    pairs = _under_same_parents(olds, news)
 
     def left() -> tuple[list[Shown], list[Shown]]:
         taken = set(pairs.values())
@@ -78,6 +78,19 @@ def _pairs(olds: list[Shown], news: list[Shown], old: Side, new: Side) -> Pairs:
         gone, come = _absent_from(gone, new), _absent_from(come, old)
         pairs |= _aligned(gone, come, old_key, new_key)
     return pairs | _matched(*left(), _position, _position)
+
+
+def _under_same_parents(olds: list[Shown], news: list[Shown]) -> Pairs:
+    """In a flat tree, rows that read the same are told apart by those that they are under."""
+    if not any(each.place.node.depth for each in (*olds, *news)):
+        return {}
+    parents = parent_rows(e.place.node for e in olds) | parent_rows(e.place.node for e in news)
+
+    def key(item: Shown) -> Hashable:
+        texts = _row_text(item)
+        return texts and (texts, *(texts_of(each)[:1] for each in parents[item.place.node]))
+
+    return _matched(olds, news, key, key)
 
 
 def _without_strangers(pairs: Pairs, is_as_long: bool) -> Pairs:

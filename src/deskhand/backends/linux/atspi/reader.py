@@ -96,7 +96,8 @@ class AtspiReader:
                 spine.append(address)
             if not is_real(address):
                 break
-        return await self._branch(window, spine, None, deadline)
+        row = next(map(Cells.parse, path[len(spine) :]), None) if is_real(spine[-1]) else None
+        return await self._branch(window, spine, row, deadline)
 
     async def read_part(self, table: Element, part: Grid, deadline: Deadline) -> Tree | None:
         return await self._branch(table.window, table.place.path(), part, deadline)
@@ -240,7 +241,7 @@ class AtspiReader:
         return await self._drawn(peer, window, area, deadline) if peer else None
 
     async def _branch(
-        self, window: Window, spine: Sequence[str], part: Grid | None, deadline: Deadline
+        self, window: Window, spine: Sequence[str], part: Grid | Cells | None, deadline: Deadline
     ) -> Tree | None:
         peer = await self._registry.owner(window, deadline)
         # Cells that are asked for by name are evidence for an action, so nothing cached will do.
@@ -250,6 +251,8 @@ class AtspiReader:
             return same
         root = await walk.branch(spine, deadline, part)
         tree = None if walk.broken else _tree(root, walk, peer)
+        if tree and not peer.toolkit.web:
+            tree = await with_depths(tree, walk.transcript, deadline, peer.toolkit.space)
         if tree and tree.complete and not deadline.expired and len(peer.memo) == remembered:
             self._earlier.keep(subject, walk.walked(root), tree, len(spine) + walk.size)
         return tree

@@ -57,6 +57,14 @@ def survey(path: str, toolkit: Toolkit, *, undrawn_cells: bool) -> Routine[Grid]
     )
 
 
+def up_to(grid: Grid, cells: Cells) -> Grid:
+    """Of a large table, these cells' row and those before it, among which are its parents."""
+    if not grid.partial or cells.row >= grid.rows or cells.columns.stop > grid.columns:
+        return grid
+    rows = range(max(0, cells.row + 1 - DRAWN_ROWS), cells.row + 1)
+    return Grid(grid.rows, grid.columns, rows, cells.columns)
+
+
 def header_paths(peer: Peer, table: str, columns: range) -> Routine[list[str | None]]:
     """Where each lookup makes a new object, the first is kept, so that a header stays itself."""
     found = {column: peer.memo.get(("header", table, column)) for column in columns}

@@ -70,7 +70,7 @@ class Walk:
         self._in_closed_menus: set[str] = set()
         # No view shows these, so their actions are not asked for.
         self._in_hidden_parts: set[str] = set()
-        self._parts: dict[str, Grid] = {}
+        self._parts: dict[str, Grid | Cells] = {}
         self._documents: list[tuple[Accessible, int]] = []
         self._bars: list[Accessible] = []
         self._has_virtual_list = False
@@ -109,7 +109,7 @@ class Walk:
         return root
 
     async def branch(
-        self, spine: Sequence[str], deadline: Deadline, part: Grid | None = None
+        self, spine: Sequence[str], deadline: Deadline, part: Grid | Cells | None = None
     ) -> Accessible:
         """The objects on the spine and all below its last: of a table, the part that is given."""
         items = [Accessible(address, address) for address in spine]
@@ -273,11 +273,7 @@ class Walk:
             item.missing = Gap.DRAWN
             return True
         if at.TABLE in item.interfaces and (item.toolkit or self._peer.toolkit).flat_tables:
-            grid = self._parts.get(item.path) or (
-                yield from tables.survey(
-                    item.path, self._peer.toolkit, undrawn_cells=self._detail.undrawn_cells
-                )
-            )
+            grid = yield from self._part_of(item.path)
             # Dolphin 22.12 does not count a first row that is not full. Headers would fill one.
             if grid.rows or not 0 < item.child_count < grid.columns:
                 yield from self._read_grid(item, grid, depth)
@@ -311,6 +307,13 @@ class Walk:
             if not self._take_over(item):
                 self._adopt(item, paths, depth)
         return True
+
+    def _part_of(self, table: str) -> Routine[Grid]:
+        if isinstance(part := self._parts.get(table), Grid):
+            return part
+        toolkit, undrawn = self._peer.toolkit, self._detail.undrawn_cells
+        grid = yield from tables.survey(table, toolkit, undrawn_cells=undrawn)
+        return tables.up_to(grid, part) if part else grid
 
     def _note_closed_menu(self, item: Accessible, paths: Sequence[str]) -> Routine[None]:
         toolkit = item.toolkit or self._peer.toolkit
