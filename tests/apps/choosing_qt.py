@@ -31,6 +31,20 @@ class App:
         self.view.itemClicked.connect(lambda item: report("chosen", item.parent().text(0)))
         self.window.setCentralWidget(self.view)
 
+    def two_files_selected(self):
+        """The second is current."""
+        self.folders(400)
+        self.view.setSelectionMode(View.SelectionMode.ExtendedSelection)
+        self.view.setEditTriggers(View.EditTrigger.SelectedClicked)
+        files = [self.view.topLevelItem(number).child(0) for number in (300, 1)]
+        files[1].setFlags(files[1].flags() | QtCore.Qt.ItemFlag.ItemIsEditable)
+        self.view.setCurrentItem(files[1])
+        files[0].setSelected(True)
+
+    def selected_files(self):
+        self.await_editor()
+        report("selected_files", [each.parent().text(0) for each in self.view.selectedItems()])
+
     def scroll_to_end(self):
         self.view.scrollToBottom()
 
@@ -41,6 +55,12 @@ class App:
         self.rows(kind)
         self.model.setHorizontalHeaderLabels(["Name", "Mail"])
         self.view.setColumnHidden(1, True)
+
+    def column_of_bars(self):
+        self.rows("tree")
+        self.model.itemChanged.disconnect()
+        for row in range(len(PEOPLE)):
+            self.model.item(row, 1).setSelectable(False)
 
     def hidden_first_column(self, kind):
         self.rows(kind)
@@ -186,13 +206,16 @@ class App:
             self.model.index(row, 0), flags.ClearAndSelect | flags.Rows
         )
 
-    def state(self):
+    def await_editor(self):
         # An editor opens only once it is too late for a double click.
         loop = QtCore.QEventLoop()
         QtCore.QTimer.singleShot(Qt.QApplication.doubleClickInterval() + 50, loop.quit)
         loop.exec()
         if self.view.findChild(Qt.QLineEdit):
             report("harm", "editing")
+
+    def state(self):
+        self.await_editor()
         selected = {PEOPLE[each.row()] for each in self.view.selectionModel().selectedIndexes()}
         report("state", [PEOPLE[self.view.currentIndex().row()], sorted(selected)])
 

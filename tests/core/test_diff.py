@@ -215,3 +215,8 @@ def test_a_new_row_is_not_taken_for_one_that_reads_the_same_under_another_parent
     for rows in (opening.appeared, closing.vanished):
         assert [each.place.node.address for each in rows] == ["/tree#r1"]
     assert not any(each.moved for each in (*opening.changed, *closing.changed))
+
+
+def test_nor_is_a_row_that_takes_the_place_of_such_a_one():
+    before, after = flat_tree(["a", " id", "b"]), flat_tree(["a", "b", " id"])
+    assert diff([before], [after]) == {"+": ["id"], "-": ["id"]}

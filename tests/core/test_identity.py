@@ -238,3 +238,11 @@ def test_a_row_is_held_only_to_the_parents_that_both_reads_know():
     assert {verdict(one, other, "/tree#r3") for one in reads for other in reads} == {"/tree#r3"}
     other = window(flat_tree(["a", " z", "  y", "  id"], 1))
     assert verdict(reads[1], other, "/tree#r3") == "STALE_REF"
+
+
+def test_a_row_that_was_not_read_is_not_said_to_be_gone():
+    lines = ["a", "b", "c"]
+    before = window(flat_tree(lines))
+    seen = Fingerprinter(before).fingerprint(place(before, "/tree#r0"))
+    with pytest.raises(DeskhandError, match="is gone, or has moved out of view"):
+        identify(seen, window(flat_tree(lines, 1)))

@@ -207,3 +207,29 @@ def test_a_ref_is_held_to_its_rows_parent_wherever_the_tree_is_scrolled(desk, ap
     error = desk.fails("STALE_REF", "click", ref, "--headed")
     assert "was 'Folder 1' and is now 'Folder 2'" in error["message"]
     assert app.settled("chosen") == []
+
+
+def test_select_leaves_no_other_nested_row_selected_or_says_so(desk, qt):
+    qt.tell("two_files_selected")
+    choose = ("select", "outline", "--row", 4, "--app", qt.name)
+    reply = desk.ok(*choose, "--headless")
+    assert reply["disposition"]["delivery"] == "delivered_unverified"
+    assert reply["details"]["verification_reason"] == "other_rows_selected"
+    assert sorted(asked(qt, "selected_files")) == ["Folder 1", "Folder 300"]
+    assert desk.ok(*choose)["disposition"]["delivery"] == "delivered_verified"
+    assert asked(qt, "selected_files") == ["Folder 1"]
+    assert qt.settled("harm") == []
+
+
+def test_a_row_is_selected_though_one_of_its_cells_cannot_be(desk, qt):
+    qt.tell("column_of_bars")
+    desk.ok("select", "outline", "Bob", "--app", qt.name)
+    assert asked(qt, "state") == ["Bob", ["Bob"]]
+    rows = desk.ok("table", "outline", "--app", qt.name)
+    assert rows["selected_rows"] == [2]
+
+
+def test_a_row_is_found_within_the_row_that_it_is_under(desk, app):
+    app.tell("folders", 4)
+    desk.ok("click", "row:notes", "--within", 'row="Folder 2"', "--app", app.name, "--headed")
+    app.saw("chosen", "Folder 2")

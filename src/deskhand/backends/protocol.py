@@ -83,6 +83,8 @@ class Route(NamedTuple):
     physical: bool = False
     # It selects a row, and may leave the list's current row where it was.
     highlights_only: bool = False
+    # Other rows were selected when it was planned, in view or not. It may fail to clear them.
+    others_selected: bool = False
 
 
 Edge = Literal["top", "bottom"]

@@ -11,7 +11,7 @@ from deskhand.core.anchors import ROW_NODES, Anchor, AnchorFinder, Rule
 from deskhand.core.context_text import contrast, excerpt
 from deskhand.core.errors import Code, DeskhandError, Kind
 from deskhand.core.records import Record, RecordFinder
-from deskhand.core.tree import FROM_PIXELS, Node, NodePath, Tree
+from deskhand.core.tree import FROM_PIXELS, Node, NodePath, Tree, descend
 from deskhand.core.vocabulary import CONTROLS
 from deskhand.core.windows import MAX_CANDIDATES
 
@@ -163,7 +163,10 @@ def identify(seen: Fingerprint, tree: Tree, is_own: IsOwn | None = None) -> Node
         raise stale(f"the pixels under {_named(seen)} have changed, or are out of sight")
     alike = [place for place in alike if not place.node.from_pixels]
     if not alike:
-        raise stale(f"{describe(seen)} is gone", Kind.RESOLVE_NO_CANDIDATE)
+        is_in_row = any(each.rule is Rule.ROW for each in seen.anchors)
+        may_be_unread = is_in_row and any(node.partial for node in descend(tree.root))
+        fate = "is gone, or has moved out of view" if may_be_unread else "is gone"
+        raise stale(f"{describe(seen)} {fate}", Kind.RESOLVE_NO_CANDIDATE)
     if len(alike) == 1 and seen.unique and fingerprinter.saw_all_beside(alike[0]):
         return alike[0]
     if is_stable(seen.address):

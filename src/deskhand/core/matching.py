@@ -1,6 +1,7 @@
 """Matching elements in a tree: by the filters of `find`, and by a locator's selector."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -258,7 +259,18 @@ def _of_role(selector: Selector, root: NodePath) -> Iterator[NodePath]:
     roles = ("table", "outline") if selector.role == "table" else (selector.role,)
     if selector.by == "labelled":
         return (place for place in root.walk() if place.node.role in _LABELLED)
-    return (place for place in root.walk() if selector.role is None or place.node.role in roles)
+    places = chain(root.walk(), _rows_under(root) if selector.role == "row" else ())
+    return (place for place in places if selector.role is None or place.node.role in roles)
+
+
+def _rows_under(row: NodePath) -> Iterator[NodePath]:
+    """A flat tree lists them after it, and not inside it."""
+    if row.node.role == "row" and row.parent and row.parent.node.role == "outline":
+        rows = row.parent.node.children
+        for node in rows[rows.index(row.node) + 1 :]:
+            if node.depth <= row.node.depth:
+                return
+            yield NodePath(node, row.parent)
 
 
 def _means(selector: Selector, place: NodePath) -> bool:

@@ -23,7 +23,15 @@ class Side(Protocol):
 
 
 def pair_siblings(olds: list[Shown], news: list[Shown], old: Side, new: Side) -> Pairs:
-    return _without_strangers(_pairs(olds, news, old, new), len(olds) == len(news))
+    parents = _parents(olds) | _parents(news)
+    pairs = _pairs(olds, news, old, new, _by_text_and_parents(olds, news, parents))
+    pairs = _without_strangers(pairs, len(olds) == len(news))
+    for now in news:
+        above, before = parents.get(now), now in pairs and parents.get(pairs[now])
+        # What reads the same under another parent is another row.
+        if above and before and pairs.get(above[-1]) is not before[-1]:
+            del pairs[now]
+    return pairs
 
 
 def pair_identical(olds: Iterable[Shown], news: Iterable[Shown]) -> Pairs:
@@ -60,9 +68,8 @@ def texts_of(node: Node) -> tuple[str, ...]:
     return tuple(text for each in parts for text in (each.name, each.value) if text)
 
 
-def _pairs(olds: list[Shown], news: list[Shown], old: Side, new: Side) -> Pairs:
+def _pairs(olds: list[Shown], news: list[Shown], old: Side, new: Side, pairs: Pairs) -> Pairs:
     """A row goes by its text, since its object may be reused or be only a position."""
-    pairs = _under_same_parents(olds, news)
 
     def left() -> tuple[list[Shown], list[Shown]]:
         taken = set(pairs.values())
@@ -80,17 +87,22 @@ def _pairs(olds: list[Shown], news: list[Shown], old: Side, new: Side) -> Pairs:
     return pairs | _matched(*left(), _position, _position)
 
 
-def _under_same_parents(olds: list[Shown], news: list[Shown]) -> Pairs:
-    """In a flat tree, rows that read the same are told apart by those that they are under."""
-    if not any(each.place.node.depth for each in (*olds, *news)):
+def _parents(items: list[Shown]) -> dict[Shown, list[Shown]]:
+    """Of the rows of a flat tree."""
+    if not any(each.place.node.depth for each in items):
         return {}
-    parents = parent_rows(e.place.node for e in olds) | parent_rows(e.place.node for e in news)
+    shown = {each.place.node: each for each in items}
+    return {shown[row]: [shown[e] for e in above] for row, above in parent_rows(shown).items()}
 
+
+def _by_text_and_parents(
+    olds: list[Shown], news: list[Shown], parents: Mapping[Shown, list[Shown]]
+) -> Pairs:
     def key(item: Shown) -> Hashable:
         texts = _row_text(item)
-        return texts and (texts, *(texts_of(each)[:1] for each in parents[item.place.node]))
+        return texts and (texts, *(texts_of(e.place.node)[:1] for e in parents.get(item, ())))
 
-    return _matched(olds, news, key, key)
+    return _matched(olds, news, key, key) if parents else {}
 
 
 def _without_strangers(pairs: Pairs, is_as_long: bool) -> Pairs:

@@ -22,7 +22,7 @@ _HIGHLIGHT_ONLY = (
 )
 
 
-async def make_current(row: Attempt, *, multiselectable: bool) -> Verify | None:
+async def make_current(row: Attempt, planned: Route, *, multiselectable: bool) -> Verify | None:
     """Make it the current row, and the only one that is highlighted."""
     job = row.job
 
@@ -37,7 +37,7 @@ async def make_current(row: Attempt, *, multiselectable: bool) -> Verify | None:
         # Some tables let only one cell be selected.
         return _has_state(node, "selected")
 
-    if is_done():
+    if is_done() and not planned.others_selected:
         row.skip(Operation.SELECT)
         return None
     must_move = allows_real_input(job) and not _is_current(row.node)
@@ -48,19 +48,28 @@ async def make_current(row: Attempt, *, multiselectable: bool) -> Verify | None:
         if await comes_true(has_moved, READ_BACK_MS // 2) and not is_done():
             await row.prepare(await job.backend.actor.select(row.element, job.deadline))
 
+    async def is_one_of_several() -> bool:
+        route = await job.backend.actor.select(row.element, job.deadline)
+        if route and route.others_selected:
+            return True
+        others = await _other_rows(row) if multiselectable else []
+        return any(_has_state(each.node, "selected") for each in others)
+
     async def verify() -> None:
         # Where the app has answered with other rows, nothing more is sent.
         with contextlib.suppress(DeskhandError):
             if must_move and "caveat" not in row.details:
                 await complete()
+            may_click = allows_real_input(job) and "caveat" not in row.details
+            if may_click and planned.others_selected and await is_one_of_several():
+                await _click_alone(row)
         await row.expect(is_selected, "element_state")()
         if job.delivery is not Delivery.VERIFIED:
             return
         if not _is_current(row.node):
             row.unverifiable("current_row_unseen")
         with contextlib.suppress(DeskhandError):
-            others = await _other_rows(row) if multiselectable else []
-            if any(_has_state(each.node, "selected") for each in others):
+            if await is_one_of_several():
                 row.unverifiable("other_rows_selected")
 
     return verify
@@ -104,6 +113,13 @@ def _moving(row: Attempt) -> Planner:
         return route
 
     return plan
+
+
+async def _click_alone(row: Attempt) -> None:
+    """For others that the API could not clear. A click on a selected row may open its editor."""
+    await row.reconfirm()
+    for modifiers in (["ctrl"], []) if _has_state(row.node, "selected") else ():
+        await row.prepare(await clicking(_plainest_cell(row), modifiers=modifiers)())
 
 
 def _plainest_cell(row: Attempt) -> Attempt:

@@ -17,6 +17,7 @@ _NOTES = {
     "changed_afterwards": "It showed and then changed, so it may not have lasted.",
     "edit_pending": "The cell is still being edited. `press return` makes it take this.",
     "only_drawn": "The cell looks different, but its text is not in the tree. Do not repeat it.",
+    "other_rows_selected": "Other rows are still selected, and the app may act on them too.",
     "record_changed": "The text around it changed meanwhile, so it may be in another record.",
     "tick_unknown": "Its app does not report this tick, and any click on it reverses it. "
     "`screenshot` shows it, and `toggle` reverses it.",

@@ -26,7 +26,7 @@ from deskhand.engine.lease import LeaseHold
 from deskhand.engine.observe.diff import Diff
 from deskhand.engine.observe.records import BranchReader, catch_up, confirm_records
 from deskhand.engine.observe.refmaps import SavedRef
-from deskhand.engine.observe.resolve import Target, may_yet_match, recheck
+from deskhand.engine.observe.resolve import Target, element_json, may_yet_match, recheck
 from deskhand.engine.observe.series import baseline_for
 from deskhand.engine.observe.wait_for import Awaited, Waited
 from deskhand.engine.polling import polling
@@ -269,7 +269,8 @@ def _obstacle(job: Job, element: Element) -> DeskhandError | None:
     reasons = " and ".join(filter(None, checks.values()))
     if not reasons:
         return None
-    message = f"Cannot {job.spec.name} {element.node.role} {element.node.name!r}: {reasons}"
+    name = element.node.name or element_json(job, element.node).get("name", "")
+    message = f"Cannot {job.spec.name} {element.node.role} {name!r}: {reasons}"
     report = actionability.report(checks)
     if checks["unblocked"]:
         return blocked(message, report)

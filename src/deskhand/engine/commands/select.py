@@ -61,7 +61,7 @@ async def _select_item(attempt: Attempt, place: NodePath) -> Verify | None:
         return item.expect_state(state)
     route = await job.backend.actor.select(item.element, job.deadline)
     if route and route.highlights_only:
-        return await make_current(item, multiselectable=multiselectable)
+        return await make_current(item, route, multiselectable=multiselectable)
     if state in place.node.states and not multiselectable:
         item.skip(Operation.SELECT)
         return None

@@ -144,7 +144,10 @@ class AtspiActor:
             return Reply.SILENT if clearing and reply is Reply.REFUSED else reply
 
         # GTK 3's tree view and all of Qt's views keep a cursor, which Table's calls do not move.
-        return last._replace(send=send, highlights_only=choosing.interface == at.TABLE)
+        is_row = choosing.interface == at.TABLE
+        return last._replace(
+            send=send, highlights_only=is_row, others_selected=is_row and bool(clearing)
+        )
 
     async def highlight(self, container: Element, index: int, deadline: Deadline) -> Route | None:
         peer, path = await self._reach(container, at.SELECTION, deadline)

@@ -71,8 +71,14 @@ def _row(cells: Cells, toolkit: Toolkit) -> Routine[list[Call]]:
             Call(cells.table, at.SELECTION, "ClearSelection"),
             Call(cells.table, at.SELECTION, "SelectChild", "i", (index,)),
         ]
-    [selected] = yield [Call(cells.table, at.TABLE, "GetSelectedRows")]
-    others = [row for row in expect(selected, []) if row != cells.row]
+    selected, is_own = yield [
+        Call(cells.table, at.TABLE, "GetSelectedRows"),
+        Call(cells.table, at.TABLE, "IsRowSelected", "i", (cells.row,)),
+    ]
+    # A Qt tree numbers these, and one to remove, among their siblings. Only their count is sure.
+    others = expect(selected, [])
+    if expect(is_own, cells.row in others) and len(others) == 1:
+        others = []
     if len(others) > _MAX_CLEARED:
         return []
     return [

@@ -111,7 +111,7 @@ class NodeBuilder:
                 children = tuple(replace(c, label=f"Page {n}") for n, c in enumerate(children, 1))
         self.complete &= not cut
         if item.role == Role.TABLE_ROW and not is_real(item.address):
-            return _row_of(item.address, _without_headers(item, children))
+            return _row_of(item, _without_headers(item, children))
         value = _value(item)
         is_rich = self._toolkit.web and role == "textfield" and at.EMBEDDED in (value or "")
         if is_rich and not item.clipped:
@@ -439,18 +439,22 @@ def _without_headers(row: Accessible, cells: tuple[Node, ...]) -> tuple[Node, ..
     )
 
 
-def _row_of(address: str, cells: tuple[Node, ...]) -> Node:
+def _row_of(row: Accessible, cells: tuple[Node, ...]) -> Node:
     # A selection leaves out hidden columns.
     drawn = [cell for cell in cells if "hidden" not in cell.states] or cells
     states = frozenset.intersection(*(cell.states for cell in drawn)) if cells else _NOTHING
     shared = states & {"selected", "offscreen", "hidden", "disabled"}
+    # It also leaves out a column that only draws, such as a bar.
+    selectable = {each.address for each in row.children if each.states & State.SELECTABLE}
+    if {"selected" in each.states for each in drawn if each.address in selectable} == {True}:
+        shared |= {"selected"}
     arrow = next((cell for cell in cells if "Expand" in cell.actions), None)
     shared |= arrow.states & {"expanded"} if arrow else _NOTHING
     # A tick that is only drawn has no line of its own in a view.
     if any("checked" in cell.states and "Toggle" not in cell.actions for cell in cells):
         shared |= {"checked"}
     actions = ("Click", "Expand", "Collapse") if arrow else ("Click",)
-    return Node(address, "row", states=shared, actions=actions, children=cells)
+    return Node(row.address, "row", states=shared, actions=actions, children=cells)
 
 
 def _without_class_name(name: str, role: str, children: tuple[Node, ...]) -> str:
