@@ -138,3 +138,12 @@ def test_with_no_desktop_at_all_nothing_is_an_empty_success(user):
     user.fails("PERM_DENIED", "list-windows")
     user.fails("PLATFORM_NOT_SUPPORTED", "screenshot")
     assert user.ok("status")["permissions"]["accessibility"]["state"] == "denied"
+
+
+def test_the_trash_works_for_a_user_who_has_none_yet_and_outlives_the_desktop(user):
+    (letter := user.home / "letter.txt").write_text("Dear all")
+    user.ok("desktop", "start")
+    script = f"from gi.repository import Gio; Gio.File.new_for_path({str(letter)!r}).trash()"
+    assert inside(user, "default", "/usr/bin/python3", "-c", script).returncode == 0
+    user.ok("desktop", "stop")
+    assert [each.read_text() for each in user.home.glob("**/Trash/files/*")] == ["Dear all"]

@@ -193,6 +193,10 @@ def _prepare(
         private_folder(f"{folder}/{child}")
     # What an app moves to the trash must outlive the desktop.
     trash = os.path.realpath(f"{data_folders(env)[0]}/Trash")
+    if not sandbox:
+        # No app makes the folder that a link points to.
+        with contextlib.suppress(OSError):
+            os.makedirs(trash, 0o700, exist_ok=True)
     os.symlink(trash, f"{folder}/data/Trash")
     variables = environment.variables(name, folder, env, wayland=wayland)
     desktop = DesktopRecord(name, folder, secrets.token_hex(16), variables, {}, False, sandbox)
