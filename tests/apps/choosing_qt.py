@@ -31,6 +31,11 @@ class App:
         self.view.itemClicked.connect(lambda item: report("chosen", item.parent().text(0)))
         self.window.setCentralWidget(self.view)
 
+    def deeper_notes(self):
+        self.folders(2)
+        Qt.QTreeWidgetItem(Qt.QTreeWidgetItem(self.view.topLevelItem(0), ["Old"]), ["notes"])
+        self.view.expandAll()
+
     def two_files_selected(self):
         """The second is current."""
         self.folders(400)

@@ -246,3 +246,18 @@ def test_a_row_that_was_not_read_is_not_said_to_be_gone():
     seen = Fingerprinter(before).fingerprint(place(before, "/tree#r0"))
     with pytest.raises(DeskhandError, match="is gone, or has moved out of view"):
         identify(seen, window(flat_tree(lines, 1)))
+
+
+@pytest.mark.parametrize(
+    ("after", "expected"),
+    [
+        (["note", "note", "note", "todo"], "/tree#r1"),
+        (["note", "note", "note*"], "STALE_REF"),
+        (["note", "note"], "STALE_REF"),
+        (["todo", "note"], "STALE_REF"),
+    ],
+)
+def test_a_place_among_rows_that_read_the_same_holds_while_there_are_as_many(after, expected):
+    assert (
+        verdict(window(flat_tree(["note"] * 3)), window(flat_tree(after)), "/tree#r1") == expected
+    )

@@ -233,3 +233,25 @@ def test_a_row_is_found_within_the_row_that_it_is_under(desk, app):
     app.tell("folders", 4)
     desk.ok("click", "row:notes", "--within", 'row="Folder 2"', "--app", app.name, "--headed")
     app.saw("chosen", "Folder 2")
+
+
+@pytest.mark.parametrize("folders", [4, 400])
+def test_a_path_that_is_not_found_leaves_the_selection_below_an_open_row(desk, app, folders):
+    def selected():
+        view = desk.run("snapshot", "--app", app.name, "--format", "text").stdout.decode()
+        return re.findall(r'"(Folder \d+)".*\n +row "notes" selected', view)
+
+    app.tell("folders", folders)
+    desk.ok("select", "outline", "Folder 2 > notes", "--app", app.name)
+    eventually(lambda: "Folder 2" in app.events("chosen"))
+    app.forget()
+    desk.fails("ELEMENT_NOT_FOUND", "select", "outline", "Folder 2 > nope", "--app", app.name)
+    assert (app.settled("chosen"), selected()) == ([], ["Folder 2"])
+
+
+def test_a_path_means_a_child_before_a_deeper_row_of_its_name(desk, qt):
+    qt.tell("deeper_notes")
+    desk.ok("select", "outline", "Folder 0 > notes", "--app", qt.name)
+    assert asked(qt, "selected_files") == ["Folder 0"]
+    desk.ok("select", "outline", "Folder 0 > Old > notes", "--app", qt.name)
+    assert asked(qt, "selected_files") == ["Old"]

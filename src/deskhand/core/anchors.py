@@ -5,7 +5,7 @@ the rule chosen then, and needs only the anchor's container to have been read.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from enum import IntEnum, StrEnum
 from functools import cached_property
@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from deskhand.core import context_text
 from deskhand.core.context_text import KEPT_CHARS, UNSAVED_MARKS, join, shorten, steady
-from deskhand.core.tree import Node, NodePath, descend, parent_rows
+from deskhand.core.tree import Grid, Node, NodePath, descend, parent_rows
 from deskhand.core.vocabulary import BUTTONS, CONTROLS, DIALOGS, FIELDS, ROWS
 
 # Anything with more nodes is a region of the window, not one record or one message.
@@ -37,6 +37,7 @@ class Rule(StrEnum):
     AROUND = "around"  # that, and the text up to the next twin
     LIST = "list"  # all of the container's text, and where in it the element stands
     PARENTS = "parents"  # the titles of the rows that its row is under, in a flat tree
+    ALIKE = "alike"  # how many rows of a flat table read just as its row does
     DIALOG = "dialog"  # its title and message
     TITLE = "title"  # the container's name
     PAGE = "page"  # the document or open tab; an element that lives has not left it
@@ -48,7 +49,11 @@ class Rule(StrEnum):
     @property
     def is_beside(self) -> bool:
         """The text is the element's own, and not that of all in its dialog, group or page."""
-        return self not in (Rule.PARENTS, Rule.DIALOG, Rule.TITLE, Rule.PAGE)
+        return self not in (Rule.PARENTS, Rule.ALIKE, Rule.DIALOG, Rule.TITLE, Rule.PAGE)
+
+
+# A flat table's rows have only places, where rows that read the same may stand in turn.
+_OF_PLACES = (Rule.PARENTS, Rule.ALIKE)
 
 
 class Leeway(IntEnum):
@@ -65,7 +70,7 @@ class Anchor(Struct, frozen=True, array_like=True, gc=False):
     container: str
     text: str
     # Clocks, counters and other fields' values count too, since nothing else tells rows apart.
-    # Of parents: they are all known, and not only the nearest.
+    # Of the rules for flat tables: all the rows that count were read.
     exact: bool = False
     # The text with its times and percentages, and at length, where that differs.
     unmasked: str = ""
@@ -80,7 +85,7 @@ class Anchor(Struct, frozen=True, array_like=True, gc=False):
         return context_text.digest(self.words)
 
     def matches(self, now: "Anchor") -> bool:
-        if self.rule is Rule.PARENTS and self.text != now.text:
+        if self.rule in _OF_PLACES and self.text != now.text:
             fewer, more = sorted((self, now), key=lambda each: len(each.text))
             return not fewer.exact and (not fewer.text or more.text.endswith(_UNDER + fewer.text))
         if self.text == now.text and (self.exact or not self.unmasked):
@@ -131,7 +136,7 @@ class AnchorFinder:
         self._varying: dict[tuple[Node, str, str], bool] = {}
         self._labelled: dict[Node, tuple[NodePath, ...]] = {}
         self._row_anchors: dict[Node, Anchor] = {}
-        self._parent_anchors: dict[Node, dict[Node, Anchor]] = {}
+        self._flat_tables: dict[Node, dict[Node, list[Anchor]]] = {}
         self._twins: dict[tuple[str, str], Counter[Node]] = {}
         self._places: dict[tuple[str, str], list[NodePath]] = {}
         self._all = list(NodePath(root).walk())
@@ -168,15 +173,16 @@ class AnchorFinder:
             own = [*filter(None, [beside]), self._anchor(Rule.TITLE, panel, target)]
         elif not own and target.role != "menuitem":
             own = list(filter(None, [self._repeated(place) or self._lone(place)]))
-        return (*own, *self._parents(place), *self._enclosing_anchors(place.parent))
+        return (*own, *self._of_places(place), *self._enclosing_anchors(place.parent))
 
     def again(self, anchor: Anchor, place: NodePath) -> Anchor | None:
         """As it reads now. None if the element has left its container."""
         if anchor.rule is Rule.PAGE:
             return anchor
-        if anchor.rule is Rule.PARENTS:
-            top = Anchor(Rule.PARENTS, anchor.container, "", exact=True)
-            return next(self._parents(place), top)
+        if anchor.rule in _OF_PLACES:
+            tables = (each.node for each in place.ancestors() if each.node.grid)
+            none = Anchor(anchor.rule, anchor.container, "", not any(e.partial for e in tables))
+            return next((each for each in self._of_places(place) if each.rule is anchor.rule), none)
         for each in (place, *place.ancestors()):
             if each.node.address == anchor.container:
                 return self._anchor(anchor.rule, each.node, place.node, anchor.exact, anchor.leeway)
@@ -262,14 +268,14 @@ class AnchorFinder:
             return self._anchor(Rule.ROW, row.node, target, exact=True)
         return self._row_anchors.setdefault(row.node, self._anchor(Rule.ROW, row.node, target))
 
-    def _parents(self, place: NodePath) -> Iterator[Anchor]:
-        """Rows that read the same may come to stand in one place, under different parents."""
+    def _of_places(self, place: NodePath) -> Iterator[Anchor]:
         for row in self._rows_around(place):
-            if row.parent and (tree := row.parent.node).role == "outline":
-                if tree not in self._parent_anchors:
-                    self._parent_anchors[tree] = _parent_anchors(tree)
-                if anchor := self._parent_anchors[tree].get(row.node):
-                    yield anchor
+            if row.parent and (table := row.parent.node).grid:
+                if table not in self._flat_tables:
+                    found = self._flat_tables[table] = defaultdict(list)
+                    for each, anchor in _place_anchors(table, table.grid, self._row_texts):
+                        found[each].append(anchor)
+                yield from self._flat_tables[table][row.node]
 
     def _of_drawn_text(self, place: NodePath) -> Iterator[Anchor]:
         """Nothing tells which of the texts around it is its record, so all before it count."""
@@ -509,24 +515,28 @@ def _echoes(row: Node) -> set[str]:
     }
 
 
-def _parent_anchors(tree: Node) -> dict[Node, Anchor]:
-    """For each row, if the tree lists them flat."""
-    if not tree.grid:
-        return {}
-    rows = [each for each in tree.children if each.role == "row"]
-    # Depths are not measured in a hidden tree.
-    exact = tree.grid.rows_read.start == 0 and "hidden" not in tree.states
-    if exact and not any("Expand" in row.actions for row in rows):
-        return {}
-    return {
-        row: Anchor(Rule.PARENTS, tree.address, _UNDER.join(map(_title, parents)), exact)
-        for row, parents in parent_rows(rows).items()
+def _place_anchors(
+    table: Node, grid: Grid, texts_of: Callable[[Node], list[str]]
+) -> Iterator[tuple[Node, Anchor]]:
+    rows = [each for each in table.children if each.role == "row"]
+    parents = {
+        row: _UNDER.join(_title(texts_of(each)) for each in above)
+        for row, above in parent_rows(rows).items()
     }
+    # Depths are not measured in a hidden tree.
+    exact = grid.rows_read.start == 0 and "hidden" not in table.states
+    if table.role == "outline" and (not exact or any("Expand" in row.actions for row in rows)):
+        yield from ((row, Anchor(Rule.PARENTS, table.address, parents[row], exact)) for row in rows)
+    if not grid.partial:
+        keys = {row: (parents[row], *texts_of(row)) for row in rows if texts_of(row)}
+        counts = Counter(keys.values())
+        for row, key in keys.items():
+            if counts[key] > 1:
+                yield row, Anchor(Rule.ALIKE, table.address, f"{counts[key]} alike", exact=True)
 
 
-def _title(row: Node) -> str:
-    """Its first text, unless that may be only its number. The others are often totals."""
-    texts = row_texts(row)
+def _title(texts: list[str]) -> str:
+    """A row's first text, unless that may be only its number. The others are often totals."""
     title = texts[0] if texts and _LETTER.search(texts[0]) else join(texts)
     return shorten(context_text.unmarked(title))
 

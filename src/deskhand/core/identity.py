@@ -189,7 +189,7 @@ def describe(fingerprint: Fingerprint) -> str:
     context = (
         f" {'near' if each.rule in _NEARBY else 'in'} {text!r}"
         for each in fingerprint.anchors
-        if each.rule is not Rule.PAGE
+        if each.rule not in (Rule.PAGE, Rule.ALIKE)
         and (text := excerpt(each.words)) not in ("", fingerprint.name)
     )
     return _named(fingerprint) + "".join(context)

@@ -1,5 +1,7 @@
 """Finding the row or option that a choice names: in a table, a list, or down a tree."""
 
+from itertools import compress, takewhile
+
 from deskhand.backends.protocol import Element
 from deskhand.core import choices
 from deskhand.core.choices import Choice, choices_in
@@ -12,6 +14,8 @@ from deskhand.engine.observe.tables import rows_at
 from deskhand.engine.polling import settled
 
 _SHOWN_COLUMNS = 30
+# How many rows are read, in turn, in search of the end of an open row's own.
+_SPANS = (16, 128, 1024)
 
 
 async def find_choice(attempt: Attempt, choice: Choice) -> NodePath:
@@ -76,9 +80,10 @@ async def _among_rows(attempt: Attempt, choice: Choice) -> NodePath:
 
 async def _down_the_tree(tree: Attempt, names: list[str]) -> NodePath:
     """Opens each row on the way. That changes no data, so a retry stays safe."""
-    job, within = tree.job, range(await _size(tree))
+    job, within, children = tree.job, range(await _size(tree)), list[int]()
     for depth, name in enumerate(names, 1):
         found = [each for each in await _positions(tree, name) if each in within]
+        found = [each for each in found if each in children] or found
         if len(found) > 1:
             raise choices.ambiguous(name, found)
         if not found:
@@ -86,7 +91,9 @@ async def _down_the_tree(tree: Attempt, names: list[str]) -> NodePath:
             raise choices.absent(name, near)
         if depth < len(names):
             delivery = job.delivery
-            within = range(found[0] + 1, found[0] + 1 + await _open(tree, found[0]))
+            are_children = await _open(tree, found[0])
+            within = range(found[0] + 1, found[0] + 1 + len(are_children))
+            children = list(compress(within, are_children))
             job.delivery = delivery
             tree.more.pop("post_state", None)
     row = await _row_at(tree, found[0])
@@ -95,21 +102,41 @@ async def _down_the_tree(tree: Attempt, names: list[str]) -> NodePath:
     return row
 
 
-async def _open(tree: Attempt, position: int) -> int:
-    """How many rows are below it. Where rows do not nest, only opening it tells."""
+async def _open(tree: Attempt, position: int) -> list[bool]:
+    """For each row below it, whether that is known to be directly below."""
     row = await _row_at(tree, position)
     if nested := choices_in(row):
-        return len(nested)
+        nodes = {each.node for each in nested}
+        return [nodes.isdisjoint(e.node for e in each.ancestors()) for each in nested]
     if "Expand" not in row.node.actions:
         raise DeskhandError(
             Code.ELEMENT_NOT_FOUND, f"{choices.labels(row.node)[0]!r} has no rows below it"
         )
+    if "expanded" in row.node.states and (below := await _indented_below(tree, position)):
+        return below
+    # Closing it would move a selection that is below it, so that comes last.
     size = await _size(tree)
     for wanted in (False, True)[("expanded" not in row.node.states) :]:
         arrow = arrow_in(tree.on(Element(tree.element.window, await _row_at(tree, position))))
         await (await turn(arrow, wanted=wanted))()
         before, size = size, await settled(lambda: _size(tree), size, READ_BACK_MS)
-    return size - before
+    below = await _indented_below(tree, position)
+    return below if len(below) == size - before else [False] * (size - before)
+
+
+async def _indented_below(tree: Attempt, position: int) -> list[bool]:
+    """The same by a flat tree's indents. Empty if they do not tell."""
+    if not (grid := (await tree.reread()).grid):
+        return []
+    columns = range(min(grid.columns, _SHOWN_COLUMNS))
+    for span in _SPANS:
+        part = range(position, min(position + span, grid.rows))
+        rows = await rows_at(tree.job, tree.element, part, columns)
+        own, *depths = (each.node.depth for each in rows)
+        below = list(takewhile(own.__lt__, depths))
+        if len(below) < len(depths) or part.stop == grid.rows:
+            return [each == below[0] for each in below]
+    return []
 
 
 async def _size(tree: Attempt) -> int:
