@@ -92,6 +92,8 @@ def caja_rename_among_icons(agent):
     agent.call("wait", element='option="scan2.txt"')
     agent.steps(
         step("select", ref_id='listbox="Icon View"', value="scan2.txt"),
+        # Caja enables Rename a moment after the selection, when it also updates its status.
+        step("wait", element="status:scan2.txt"),
         step("press", combo="f2"),
         step("type-text", text="invoice\n"),
     )
