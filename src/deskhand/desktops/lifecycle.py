@@ -7,6 +7,7 @@ import secrets
 import socket
 import stat
 from collections.abc import Mapping
+from pathlib import Path
 
 from deskhand.core.deadline import Deadline
 from deskhand.core.errors import Code, Delivery, DeskhandError, invalid
@@ -24,6 +25,8 @@ DEFAULT_SIZE = "1280x800"
 START_MS = 60_000
 # Programs may start others while they are being ended.
 _SWEEPS = 5
+# In a desktop's folder: a link to the outermost folder that was made for the trash.
+_MADE_FOR_TRASH = "made-for-trash"
 
 
 def start(
@@ -194,9 +197,7 @@ def _prepare(
     # What an app moves to the trash must outlive the desktop.
     trash = os.path.realpath(f"{data_folders(env)[0]}/Trash")
     if not sandbox:
-        # No app makes the folder that a link points to.
-        with contextlib.suppress(OSError):
-            os.makedirs(trash, 0o700, exist_ok=True)
+        _make_trash(Path(trash), folder)
     os.symlink(trash, f"{folder}/data/Trash")
     variables = environment.variables(name, folder, env, wayland=wayland)
     desktop = DesktopRecord(name, folder, secrets.token_hex(16), variables, {}, False, sandbox)
@@ -204,10 +205,27 @@ def _prepare(
     return desktop
 
 
+def _make_trash(trash: Path, folder: str) -> None:
+    """No app makes the folder that a link points to."""
+    with contextlib.suppress(OSError):
+        if missing := [each for each in (trash, *trash.parents) if not each.exists()]:
+            Path(folder, _MADE_FOR_TRASH).symlink_to(missing[-1])
+            trash.mkdir(0o700, parents=True)
+
+
+def _remove_unused_trash(folder: str) -> None:
+    with contextlib.suppress(OSError):
+        made, trash = (Path(folder, each).readlink() for each in (_MADE_FOR_TRASH, "data/Trash"))
+        for each in (trash, *trash.parents):
+            if each.is_relative_to(made):
+                each.rmdir()
+
+
 def _dismantle(name: str, env: Mapping[str, str]) -> bool:
     desktop = record.load(name, env)
     if desktop:
         _end_processes(desktop)
+        _remove_unused_trash(desktop.folder)
     remove_tree(record.folder_of(name, env))
     return desktop is not None
 
